@@ -1,0 +1,22 @@
+//! `cells`.
+
+use clap::Args;
+
+use super::{Exit, terminal};
+use crate::output::text;
+use crate::{CellRange, Error};
+
+/// Draw Trump's fill order, with the looped, random and forced cells of a range
+#[derive(Args)]
+#[command(after_help = "Examples:\n  magicount cells\n  magicount cells 5..17")]
+pub(super) struct Cells {
+    /// The free cells that are random, within 2..23
+    #[arg(value_name = "A..B", default_value_t)]
+    range: CellRange,
+}
+
+impl Cells {
+    pub fn run(self) -> Result<Exit, Error> {
+        terminal::print(text::fill_order(self.range)).map(|()| Exit::Done)
+    }
+}

@@ -1,0 +1,113 @@
+//! Flags that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::terminal;
+use crate::input::quantities;
+use crate::input::seeds::{self, Seeds};
+use crate::run::Stops;
+use crate::samplers::Machine;
+use crate::{Error, Filler, Simd};
+
+#[derive(Args)]
+#[command(next_help_heading = "Seeds")]
+#[group(multiple = false)]
+pub(super) struct SeedFlags {
+    /// One seed, decimal or 0x hex [default: the directory's, or a fresh one]
+    #[arg(long, value_name = "S", value_parser = seeds::seed, allow_negative_numbers = true)]
+    seed: Option<u64>,
+    /// Several seeds, such as 1,2,7..20, or random:N for N fresh ones
+    #[arg(long, value_name = "LIST", value_parser = Seeds::from_list, allow_hyphen_values = true)]
+    seeds: Option<Seeds>,
+    /// A file of seeds, or a table with a `seed` column; - is standard input
+    #[arg(long, value_name = "FILE")]
+    seed_file: Option<PathBuf>,
+}
+
+impl SeedFlags {
+    /// The seeds in ascending order, and the warnings that were given about them.
+    pub fn read(self) -> Result<(Vec<u64>, Vec<String>), Error> {
+        let Some(seeds) =
+            self.seed_file.as_deref().map(Seeds::from_file).transpose()?.or(self.seeds)
+        else {
+            return Ok((Vec::from_iter(self.seed), Vec::new()));
+        };
+        let warnings = seeds.warnings();
+        warnings.iter().for_each(terminal::warn);
+        Ok((seeds.to_vec(), warnings))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Stops (the first one reached ends the run)")]
+pub(super) struct StopFlags {
+    /// Trials in all for each seed: 100000, 100_000 or 1e5
+    #[arg(long, value_name = "T", value_parser = quantities::trials, allow_hyphen_values = true)]
+    trials: Option<u64>,
+    /// Wall time of this invocation: 90s, 1h30m, 2d or 1-12:00:00 [default: 10s]
+    #[arg(long, value_name = "D", value_parser = quantities::time, allow_hyphen_values = true)]
+    time: Option<Duration>,
+    /// Relative standard error: 1e-4 or 0.01%
+    #[arg(long, value_name = "P", value_parser = quantities::precision, allow_hyphen_values = true)]
+    precision: Option<f64>,
+}
+
+impl From<StopFlags> for Stops {
+    fn from(StopFlags { trials, time, precision }: StopFlags) -> Self {
+        Self { trials, seconds: time.map(|time| time.as_secs_f64()), precision }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct ThreadFlag {
+    /// Threads [default: every allowed core]
+    #[arg(long, value_name = "J", value_parser = quantities::threads, allow_negative_numbers = true)]
+    pub threads: Option<usize>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Machine (these change no digit)")]
+pub(super) struct MachineFlags {
+    #[command(flatten)]
+    threads: ThreadFlag,
+    /// SIMD level of the line method
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    simd: Simd,
+    /// Filler of the cell method
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    filler: Filler,
+    /// Which GPU, by number or part of its name; a wrong one lists them all
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+}
+
+impl From<MachineFlags> for Machine {
+    fn from(MachineFlags { threads, simd, filler, adapter }: MachineFlags) -> Self {
+        Self { threads: threads.threads, simd, filler, adapter, emulate_gpu: false }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct OutputFlags {
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Show no progress
+    #[arg(long, short)]
+    pub quiet: bool,
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+pub(super) struct FormatFlags {
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Print CSV
+    #[arg(long)]
+    pub csv: bool,
+}

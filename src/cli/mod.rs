@@ -1,0 +1,116 @@
+//! The command line: a file for each command. Only this module prints.
+
+mod cells;
+mod compare;
+mod construct;
+mod estimate;
+mod flags;
+mod manual;
+mod progress;
+mod replay;
+mod report;
+mod selftest;
+mod signals;
+mod terminal;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::{Error, Stop};
+
+const EXAMPLES: &str = "\
+Examples:
+  magicount estimate
+  magicount estimate --order 7 --time 2d --run order7
+  magicount report order7
+  magicount construct 5 | magicount verify
+
+Exit codes:
+  0   done
+  1   a check failed, a file is damaged, or the machine failed
+  2   a wrong flag or input
+  75  stopped by a signal, with the result so far printed and saved";
+
+/// Estimate how many magic squares there are, and build and check them
+#[derive(Parser)]
+#[command(name = "magicount", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Estimate(estimate::Estimate),
+    Resume(estimate::Resume),
+    Report(report::Report),
+    Replay(replay::Replay),
+    Compare(compare::Compare),
+    Cells(cells::Cells),
+    Construct(construct::Construct),
+    Verify(verify::Verify),
+    Selftest(selftest::Selftest),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+/// How a command that ran to its end went.
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    Signalled = 75,
+}
+
+const WRONG_INPUT: u8 = 2;
+
+impl Exit {
+    fn passed(passed: bool) -> Self {
+        if passed { Self::Done } else { Self::Failed }
+    }
+
+    /// Names the failures, if any, and otherwise says whether a signal ended the work.
+    fn after(failures: &[Error], stop: Option<Stop>) -> Self {
+        failures.iter().for_each(terminal::error);
+        match stop {
+            Some(Stop::Cancelled) if failures.is_empty() => Self::Signalled,
+            _ => Self::passed(failures.is_empty()),
+        }
+    }
+}
+
+/// With no desktop, Mesa's device-select layer prints an "error" about XDG_RUNTIME_DIR. All that
+/// the layer does is sort the adapters, which we do ourselves.
+#[allow(unsafe_code)]
+fn quieten_mesa() {
+    if cfg!(feature = "gpu") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: this is the first thing that `main` does, so there is no other thread.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
+/// Runs the command that the process's arguments name. It must be the first call in the process.
+pub fn main() -> ExitCode {
+    quieten_mesa();
+    signals::survive_file_size_limit();
+    let result = match Cli::parse().command {
+        Command::Estimate(command) => command.run(),
+        Command::Resume(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Replay(command) => command.run(),
+        Command::Compare(command) => command.run(),
+        Command::Cells(command) => command.run(),
+        Command::Construct(command) => command.run(),
+        Command::Verify(command) => command.run(),
+        Command::Selftest(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
+    };
+    ExitCode::from(match result.inspect_err(terminal::error) {
+        Ok(exit) => exit as u8,
+        Err(Error::Input(_)) => WRONG_INPUT,
+        Err(Error::Failure(_)) => Exit::Failed as u8,
+    })
+}

@@ -1,0 +1,51 @@
+//! `selftest`.
+
+use clap::Args;
+use serde_json::json;
+
+use super::{Exit, terminal};
+use crate::samplers::Machine;
+use crate::{Device, Error, selftest};
+
+/// Check this binary on this machine against the oracles, the pinned digits and the exact counts
+#[derive(Args)]
+#[command(after_help = "Examples:\n  magicount selftest\n  magicount selftest --device gpu --json")]
+pub(super) struct Selftest {
+    /// What to check
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    device: Device,
+    /// Which GPU, by number or part of its name
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Selftest {
+    pub fn run(self) -> Result<Exit, Error> {
+        let (mut checks, mut printed) = (Vec::new(), Ok(()));
+        selftest::run(
+            self.device,
+            &Machine { adapter: self.adapter, ..Machine::default() },
+            &mut |check| {
+                if !self.json && printed.is_ok() {
+                    let mark = if check.passed { "ok    " } else { "FAILED" };
+                    printed =
+                        terminal::print(format_args!("{mark} {}: {}\n", check.name, check.detail));
+                }
+                checks.push(check);
+            },
+        )?;
+        printed?;
+        let passed = checks.iter().all(|check| check.passed);
+        match (self.json, passed) {
+            (true, _) => terminal::print_json(&json!({"passed": passed, "checks": checks})),
+            (_, true) => terminal::print(format_args!("All {} checks passed.\n", checks.len())),
+            (_, false) => {
+                terminal::print("A check failed: do not trust this binary on this machine.\n")
+            }
+        }?;
+        Ok(Exit::passed(passed))
+    }
+}

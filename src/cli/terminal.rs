@@ -1,0 +1,82 @@
+//! Writing results, messages and plots, without a panic whatever has become of the destination.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use console::style;
+use serde::Serialize;
+
+use crate::Error;
+
+/// Writes to standard output. A reader that has gone away is no error.
+pub(super) fn print_with(
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Error> {
+    /// The EIO of a terminal that has hung up.
+    const HUNG_UP: i32 = 5;
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error)
+            if error.kind() != io::ErrorKind::BrokenPipe
+                && error.raw_os_error() != Some(HUNG_UP) =>
+        {
+            Err(Error::Failure(format!("cannot write the result ({error}): send it elsewhere")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print(text: impl Display) -> Result<(), Error> {
+    print_with(|out| write!(out, "{text}"))
+}
+
+pub(super) fn print_json(value: &impl Serialize) -> Result<(), Error> {
+    print_with(|out| {
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+pub(super) fn note(text: impl Display) {
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+pub(super) fn warn(text: impl Display) {
+    note(format_args!("{} {text}", style("warning:").for_stderr().yellow().bold()));
+}
+
+pub(super) fn error(error: &Error) {
+    note(format_args!("{} {error}", style("error:").for_stderr().red().bold()));
+}
+
+/// Refuses a plot's path before any work is done, and leaves the disk as it was.
+pub(super) fn check_plot(path: Option<&Path>) -> Result<(), Error> {
+    let Some(path) = path else { return Ok(()) };
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
+        return Err(Error::Input(format!(
+            "plots are SVG, and {} is not: end the name in .svg",
+            path.display()
+        )));
+    }
+    let opened = match fs::File::create_new(path) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+            fs::File::options().append(true).open(path).map(drop)
+        }
+        created => created.and_then(|_| fs::remove_file(path)),
+    };
+    opened.map_err(|error| Error::Input(plot_problem(path, &error)))
+}
+
+pub(super) fn write_plot(path: Option<&Path>, draw: impl FnOnce() -> String) -> Result<(), Error> {
+    let Some(path) = path else { return Ok(()) };
+    fs::write(path, draw()).map_err(|error| Error::Failure(plot_problem(path, &error)))
+}
+
+fn plot_problem(path: &Path, error: &io::Error) -> String {
+    format!(
+        "cannot write the plot {} ({error}): name a file in a folder that you can write to",
+        path.display()
+    )
+}

@@ -1,0 +1,106 @@
+//! The GPU's plan, and its encoding as the words that the shader reads.
+//!
+//! The words are: 17 for each step, in the order of the shader's `Step`; the first population;
+//! then the lists that the steps point to. A swap is `a | b << 8`, and a stir adds `bit << 16`.
+
+use crate::lines::group::{Position, Table};
+use crate::lines::plan::{Plan, Shuffle, Step};
+use crate::lines::tuning::Tuning;
+use crate::samplers::Problem;
+
+/// The threads of a workgroup, and the particles of every step but the last.
+const LANES: usize = 128;
+
+const WORDS_PER_STEP: usize = 17;
+
+pub(super) fn plan(problem: Problem) -> Plan {
+    let tuning = Tuning {
+        candidates: if problem.order == 8 { 600 } else { 450 },
+        particles: LANES,
+        last_column: LANES,
+        main_diagonal: LANES,
+        // Small orders have few pairings, so they need more squares to find any.
+        other_diagonal: if problem.order <= 6 { 4 * LANES } else { LANES },
+        diagonal_pairs: false,
+        ..Tuning::for_cpu(problem)
+    };
+    Plan::new(problem, &tuning)
+}
+
+/// The outer and the inner table. The inner sums live in registers, and the last step only
+/// counts, so there the smaller table goes inside.
+fn tables(step: &Step) -> [&Table; 2] {
+    if step.children == 0 { [&step.inner, &step.outer] } else { [&step.outer, &step.inner] }
+}
+
+pub(super) fn source(plan: &Plan) -> String {
+    let constants = [
+        ("ORDER", plan.order),
+        ("STEPS", plan.steps.len()),
+        ("LANES", LANES),
+        ("INNER_WORDS", plan.largest(|step| tables(step)[1].len()).div_ceil(4)),
+    ];
+    constants.map(|(name, value)| format!("const {name} = {value}u; ")).concat()
+        + include_str!("lines.wgsl")
+}
+
+pub(super) fn encode(plan: &Plan) -> Vec<u32> {
+    let mut words = vec![0; plan.steps.len() * WORDS_PER_STEP];
+    for word in 0..(plan.order * plan.order).div_ceil(4) {
+        words.extend(plan.start.iter().map(|square| {
+            let cells = square.iter().skip(4 * word).take(4);
+            cells.rfold(0, |word, &cell| word << 8 | usize::from(cell))
+        }));
+    }
+    for (number, step) in plan.steps.iter().enumerate() {
+        let (kind, extent) = match step.shuffle {
+            Shuffle::Pool { rows } => (0, rows),
+            Shuffle::WithinRows { columns } => (1, columns),
+            Shuffle::RowsAndColumns => (2, 0),
+            Shuffle::Alike => (3, 0),
+        };
+        let mut header =
+            vec![step.particles, kind, extent, words.len(), words.len() + step.stirs.len()];
+        words.extend(step.stirs.iter().map(|stir| swap_word(stir.swap) | stir.bit << 16));
+        header.extend([1, step.fixed.len(), words.len(), 0]);
+        words.extend(&step.fixed);
+        assert!(step.children == 0 || LANES * step.most_matches() < 1 << 16, "draws are 16-bit");
+        for table in tables(step) {
+            header.extend(encode_table(table, plan.order * plan.order, &mut words));
+        }
+        words[number * WORDS_PER_STEP..][..WORDS_PER_STEP].copy_from_slice(&header);
+    }
+    words.into_iter().map(|word| word as u32).collect()
+}
+
+fn swap_word([a, b]: [Position; 2]) -> usize {
+    a | b << 8
+}
+
+fn encode_table(table: &Table, area: usize, words: &mut Vec<usize>) -> [usize; 4] {
+    let entries = words.len();
+    words.extend(table.entries.iter().flatten());
+    let bounds = words.len();
+    words.resize(bounds + table.len() + 1, bounds + table.len() + 1);
+    for entry in 0..table.len() {
+        words.extend(shortest(table.swaps(entry), area).into_iter().map(swap_word));
+        words[bounds + entry + 1] = words.len();
+    }
+    [table.len(), table.entries[0].len(), entries, bounds]
+}
+
+/// The fewest swaps with the same effect as these.
+fn shortest(swaps: impl Iterator<Item = [Position; 2]>, area: usize) -> Vec<[Position; 2]> {
+    let mut arrangement: Vec<Position> = (0..area).collect();
+    swaps.for_each(|[a, b]| arrangement.swap(a, b));
+    let mut undoing = Vec::new();
+    for place in 0..area {
+        while arrangement[place] != place {
+            let home = arrangement[place];
+            arrangement.swap(place, home);
+            undoing.push([place, home]);
+        }
+    }
+    undoing.reverse();
+    undoing
+}

@@ -1,0 +1,5 @@
+//! Reading what people type and save.
+
+pub(crate) mod quantities;
+pub(crate) mod seeds;
+pub(crate) mod text;

@@ -1,0 +1,96 @@
+//! Text files however they were saved: the one place where encodings and line ends are dealt with.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::Error;
+
+/// What to call a file in a message. `-` is standard input.
+pub(crate) fn name(path: &Path) -> String {
+    if path == "-" { "standard input".into() } else { path.display().to_string() }
+}
+
+/// Reads and decodes a file of at most `limit_mib` MiB.
+pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
+    let (limit, mut bytes) = (limit_mib << 20, Vec::new());
+    let mut read_all = |source: &mut dyn Read| source.take(limit + 1).read_to_end(&mut bytes);
+    let length = if path == "-" {
+        read_all(&mut io::stdin().lock()).map(|length| length as u64)
+    } else {
+        File::open(path).and_then(|mut file| match file.metadata()?.len() {
+            length if length > limit => Ok(length),
+            _ => read_all(&mut file).map(|length| length as u64),
+        })
+    };
+    let problem = match length {
+        Err(error) => format!("cannot be read ({error}): check the path"),
+        Ok(length) if length > limit => format!("is over the limit of {limit_mib} MiB: split it"),
+        Ok(_) => match decode(&bytes) {
+            Some(text) => return Ok(text),
+            None => "is not a text file: save it as plain text or CSV".into(),
+        },
+    };
+    Err(Error::Input(format!("{} {problem}", name(path))))
+}
+
+/// UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252.
+pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
+    let zeros_at =
+        |parity: usize| bytes.iter().take(256).skip(parity).step_by(2).filter(|&&b| b == 0).count();
+    let encoding = match Encoding::for_bom(bytes) {
+        Some((encoding, _)) => encoding,
+        None if zeros_at(1) > zeros_at(0) => UTF_16LE,
+        None if zeros_at(0) > 0 => UTF_16BE,
+        None if std::str::from_utf8(bytes).is_ok() => UTF_8,
+        None => WINDOWS_1252,
+    };
+    let text = encoding.decode(bytes).0;
+    (!text.contains('\0') && !bytes.starts_with(b"PK\x03\x04")).then(|| text.into_owned())
+}
+
+/// The lines with their numbers from 1, less comments (`#` or `//`) and surrounding space.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    (1..).zip(lines.map(|line| {
+        // A spreadsheet's `#N/A` or `#VALUE!` is a cell that went wrong, not a comment.
+        let is_comment = |&(at, _): &(usize, &str)| {
+            !["#N/A", "#VALUE!", "#REF!", "#NUM!", "#DIV/0!", "#NAME?"]
+                .iter()
+                .any(|e| line[at..].starts_with(e))
+        };
+        let hash = line.match_indices('#').find(is_comment).map(|found| found.0);
+        let end = [hash, line.find("//")].into_iter().flatten().min().unwrap_or(line.len());
+        line[..end].trim_matches(|c: char| is_space(c) && c != '\t')
+    }))
+}
+
+/// Any white space, and the invisible marks that editors and `cat` leave in the middle of files.
+pub(crate) fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+}
+
+pub(crate) fn is_separator(c: char) -> bool {
+    is_space(c) || matches!(c, ',' | ';' | '|' | '│' | '║' | '，')
+}
+
+pub(crate) fn is_minus(c: char) -> bool {
+    matches!(c, '-' | '−' | '–' | '‐' | '‑' | '‒' | '－')
+}
+
+/// A cell without the quotes around it, or the `=` by which a spreadsheet keeps it as text.
+pub(crate) fn unquoted(cell: &str) -> &str {
+    cell.trim_matches(|c| {
+        is_space(c) || matches!(c, '"' | '\'' | '“' | '”' | '‘' | '’' | '`' | '=')
+    })
+}
+
+/// A whole number as a spreadsheet may write it, such as `42.00`, without the zero decimals.
+pub(crate) fn without_zero_decimals(number: &str) -> &str {
+    match number.split_once('.') {
+        Some((whole, decimals)) if decimals.bytes().all(|digit| digit == b'0') => whole,
+        _ => number,
+    }
+}

@@ -1,0 +1,320 @@
+//! The steps of a trial, as data. The SIMD kernel, the GPU shader and the oracle all follow it.
+//!
+//! Every step starts with a uniform shuffle of the positions, so each of its candidates is a
+//! uniform draw from the lines that could come next, whatever the groups are. The shape of the
+//! groups therefore changes the variance and the speed, but never the mean.
+
+use super::group::{Group, Position, Table, all_orders, pairings};
+use super::tuning::Tuning;
+use crate::Class;
+use crate::rng::{Draws, block_generator};
+use crate::samplers::Problem;
+use crate::stats::Wide;
+
+/// Up to order 8 a line's sum is within 255 of the magic sum, so wrapping bytes compare exactly.
+pub(crate) const MAX_BYTE_ORDER: usize = 8;
+
+/// The pairs of diagonals that permuting rows and columns can give a square of order 6.
+const ORDER_6_DIAGONAL_PAIRS: f64 = 720.0 * 15.0 / 2.0;
+
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub order: usize,
+    /// The first population: fixed, unrelated arrangements of 0..order².
+    pub start: Vec<Vec<u16>>,
+    pub steps: Vec<Step>,
+    /// Whether the trial ends by counting every pair of magic diagonals (order 6 only).
+    pub diagonal_pairs: bool,
+    /// A trial is worth this times the product of its steps' matches.
+    pub(super) scale: Wide,
+}
+
+/// Count the candidates with the magic sum in every particle, then draw children among them.
+#[derive(Debug)]
+pub(crate) struct Step {
+    pub particles: usize,
+    /// Zero in the last step, which only counts.
+    pub children: usize,
+    pub shuffle: Shuffle,
+    pub stirs: Vec<Stir>,
+    /// The positions of the line, and those among them that no group owns.
+    pub line: Vec<Position>,
+    pub fixed: Vec<Position>,
+    pub outer: Table,
+    pub inner: Table,
+    /// What one match among one particle's candidates stands for.
+    weight: Wide,
+}
+
+/// A uniform permutation of positions, shared by the whole population.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Shuffle {
+    /// Of all the cells in the first rows.
+    Pool { rows: usize },
+    /// Of the first columns, in each row by itself.
+    WithinRows { columns: usize },
+    /// Of whole rows and of whole columns.
+    RowsAndColumns,
+    /// Of whole rows and whole columns alike, which keeps the main diagonal.
+    Alike,
+}
+
+/// A swap made only in the particles whose number has this bit set. Siblings are neighbours, so
+/// this gives them different candidates. A uniform shuffle followed by a fixed swap is uniform.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stir {
+    pub bit: usize,
+    pub swap: [Position; 2],
+}
+
+/// The bits of a particle's number that stirs look at.
+pub(crate) const STIR_BITS: usize = 6;
+
+impl Shuffle {
+    #[inline(always)]
+    pub fn apply<T>(self, order: usize, cells: &mut [T], draws: &mut impl Draws) {
+        let swap_rows = |cells: &mut [T], a: usize, b: usize| {
+            (0..order).for_each(|column| cells.swap(a * order + column, b * order + column));
+        };
+        let swap_columns = |cells: &mut [T], a: usize, b: usize| {
+            cells.chunks_exact_mut(order).for_each(|row| row.swap(a, b));
+        };
+        match self {
+            Self::Pool { rows } => draws.shuffle(&mut cells[..rows * order]),
+            Self::WithinRows { columns } => {
+                cells.chunks_exact_mut(order).for_each(|row| draws.shuffle(&mut row[..columns]));
+            }
+            Self::RowsAndColumns => {
+                draws.shuffle_with(order, |a, b| swap_rows(cells, a, b));
+                draws.shuffle_with(order, |a, b| swap_columns(cells, a, b));
+            }
+            Self::Alike => draws.shuffle_with(order, |a, b| {
+                swap_rows(cells, a, b);
+                swap_columns(cells, a, b);
+            }),
+        }
+    }
+}
+
+impl Plan {
+    pub fn new(Problem { order, class }: Problem, tuning: &Tuning) -> Self {
+        let n = order;
+        let mut steps = Vec::new();
+        steps.extend((2..=n).rev().map(|left| row_step(n, left, tuning)));
+        steps.extend((2..=n).rev().map(|left| column_step(n, left, tuning)));
+        let diagonal_pairs = class == Class::Magic && tuning.diagonal_pairs;
+        assert!(!diagonal_pairs || order == 6);
+        if class == Class::Magic && !diagonal_pairs {
+            steps.extend([main_diagonal_step(n, tuning), other_diagonal_step(n, tuning)]);
+        }
+
+        // Squares are counted up to their eight rotations and reflections.
+        let mut scale = Wide::new(1.0 / 8.0);
+        let mut children = 0;
+        if diagonal_pairs {
+            children = tuning.main_diagonal;
+            scale = scale / ORDER_6_DIAGONAL_PAIRS / children as f64;
+        }
+        for step in steps.iter_mut().rev() {
+            step.assert_fits_lanes(order);
+            step.children = std::mem::replace(&mut children, step.particles);
+            scale = scale * step.weight / step.particles as f64;
+        }
+
+        let mut draws = block_generator("lines-start", 0, 0);
+        let mut values: Vec<u16> = (0..(n * n) as u16).collect();
+        let start = (0..steps[0].particles).map(|_| {
+            draws.shuffle(&mut values);
+            values.clone()
+        });
+        Self { order, start: start.collect(), steps, diagonal_pairs, scale }
+    }
+
+    pub fn magic_sum(&self) -> usize {
+        self.order * (self.order * self.order - 1) / 2
+    }
+
+    pub fn largest(&self, measure: impl Fn(&Step) -> usize) -> usize {
+        self.steps.iter().map(measure).fold(0, usize::max)
+    }
+
+    /// The value of a trial whose steps found these matches. A trial that died ends with a zero.
+    pub fn value(&self, matches: &[u32]) -> Wide {
+        matches.iter().fold(self.scale, |value, &count| value * f64::from(count))
+    }
+}
+
+impl Step {
+    /// A step on `line`, out of `lines` equally likely ones that could come next.
+    fn new(
+        particles: usize,
+        shuffle: Shuffle,
+        line: Vec<Position>,
+        groups: Vec<Group>,
+        lines: Wide,
+    ) -> Self {
+        let owned = |position| groups.iter().any(|group| group.options[0].contains(&position));
+        let fixed: Vec<_> = line.into_iter().filter(|&position| !owned(position)).collect();
+        let [outer, inner] = Table::split(groups);
+        let weight = lines / (outer.len() * inner.len()) as f64;
+        let line = [fixed.as_slice(), &outer.entries[0], &inner.entries[0]].concat();
+        Self {
+            particles,
+            children: 0,
+            shuffle,
+            stirs: Vec::new(),
+            line,
+            fixed,
+            outer,
+            inner,
+            weight,
+        }
+    }
+
+    /// Adds stirs, each round of swaps under the next bit.
+    fn stirred(mut self, rounds: impl IntoIterator<Item = Vec<[Position; 2]>>) -> Self {
+        for (round, swaps) in rounds.into_iter().enumerate() {
+            self.stirs.extend(swaps.into_iter().map(|swap| Stir { bit: round % STIR_BITS, swap }));
+        }
+        self
+    }
+
+    /// A bound on one particle's matches. Values are distinct, so of the options of a group that
+    /// owns a single position at most one completes a match.
+    pub fn most_matches(&self) -> usize {
+        let groups = self.outer.groups.iter().chain(&self.inner.groups);
+        let singles = groups.filter(|group| group.options[0].len() == 1);
+        let exclusive = singles.map(|group| group.options.len()).fold(1, usize::max);
+        self.outer.len() * self.inner.len() / exclusive
+    }
+
+    /// Proves that no counter overflows.
+    fn assert_fits_lanes(&self, order: usize) {
+        let most_matches = self.most_matches();
+        let limit = if order <= MAX_BYTE_ORDER { u8::MAX.into() } else { u16::MAX.into() };
+        assert!(most_matches.max(self.inner.len()) <= limit, "too many candidates");
+        assert!(self.particles.is_power_of_two() && self.particles * most_matches < 1 << 24);
+    }
+}
+
+/// Takes a row from the values in the first `left` rows, into the last of them.
+fn row_step(n: usize, left: usize, tuning: &Tuning) -> Step {
+    let at = |column: usize, depth: usize| (left - 1 - depth) * n + column;
+    let subsets =
+        (0..n).fold(Wide::new(1.0), |count, i| count * (n * left - i) as f64 / (i + 1) as f64);
+    let (groups, stirs) = if left == 2 && n <= 10 {
+        let redeal = (0..n).map(|column| vec![[at(column, 0), at((column + 1) % n, 1)]]);
+        (halving_groups(n, tuning.candidates, at), redeal.collect())
+    } else {
+        transversal_groups(n, left, tuning.candidates, at)
+    };
+    let line = (0..n).map(|column| at(column, 0)).collect();
+    Step::new(tuning.particles, Shuffle::Pool { rows: left }, line, groups, subsets).stirred(stirs)
+}
+
+/// Takes a column from the first `left` values of each row, into the last of those columns.
+fn column_step(n: usize, left: usize, tuning: &Tuning) -> Step {
+    // Successive steps start at different rows, so that the wider groups move about.
+    let at = |row: usize, depth: usize| (row + left * (n / 2)) % n * n + left - 1 - depth;
+    let transversals = (0..n).fold(Wide::new(1.0), |count, _| count * left as f64);
+    let (groups, stirs) = transversal_groups(n, left, tuning.candidates, at);
+    let particles = if left == 2 { tuning.last_column } else { tuning.particles };
+    let line = (0..n).map(|row| at(row, 0)).collect();
+    Step::new(particles, Shuffle::WithinRows { columns: left }, line, groups, transversals)
+        .stirred(stirs)
+}
+
+/// Groups and stirs for taking one value from each of `n` piles of `left`, where `at(pile, depth)`
+/// is a value's position and depth 0 is on the line.
+///
+/// The candidates are spread over all the piles: a pile that offers one value shifts every
+/// candidate's sum alike, which adds variance. Where the budget cannot give each pile a second
+/// value, piles are bundled and switch together.
+fn transversal_groups(
+    n: usize,
+    left: usize,
+    candidates: usize,
+    at: impl Fn(usize, usize) -> Position,
+) -> (Vec<Group>, Vec<Vec<[Position; 2]>>) {
+    // Near the end one pile stays put, or the same split of the values would be met again.
+    let piles = if left <= 3 { n - 1 } else { n };
+    let count = piles.min(candidates.ilog2() as usize);
+    let mut widths = vec![2; count];
+    for index in (0..count).cycle() {
+        let grown = widths.iter().product::<usize>() / widths[index] * (widths[index] + 1);
+        if widths[index] == left || grown > candidates {
+            break;
+        }
+        widths[index] += 1;
+    }
+    let groups = widths.iter().enumerate().map(|(first, &width)| {
+        let option = |depth| (first..piles).step_by(count).map(|pile| at(pile, depth)).collect();
+        Group::exchanging((0..width).map(option).collect())
+    });
+    let spare_depth = |pile: usize| if pile < piles { widths[pile % count] } else { 1 };
+    let stirs = (0..n)
+        .filter(|&pile| left > 3 && spare_depth(pile) < left || count < piles)
+        .map(|pile| vec![[at(pile, 0), at(pile, left - 1)]]);
+    (groups.collect(), stirs.collect())
+}
+
+/// Groups for splitting the last 2`n` values into two rows. Two piles of two give four options,
+/// but six when any two of their four values may be taken.
+fn halving_groups(
+    n: usize,
+    candidates: usize,
+    at: impl Fn(usize, usize) -> Position,
+) -> Vec<Group> {
+    let mut groups = Vec::new();
+    let mut total = 1 << (n - 1);
+    let mut pile = 0;
+    while pile < n - 1 {
+        let [a, b, c, d] = [at(pile, 0), at(pile + 1, 0), at(pile, 1), at(pile + 1, 1)];
+        let options = if total / 2 * 3 > candidates {
+            vec![vec![a], vec![c]]
+        } else if pile + 1 == n - 1 {
+            vec![vec![a], vec![c], vec![d]]
+        } else {
+            [[a, b], [c, b], [d, b], [d, a], [c, a], [c, d]].map(Vec::from).into()
+        };
+        total = total / (1 << options[0].len()) * options.len();
+        pile += options[0].len();
+        groups.push(Group::exchanging(options));
+    }
+    groups
+}
+
+/// Splits `0..n` into runs of at most these lengths; what is left over stays put.
+fn runs(n: usize, lengths: &[usize]) -> impl Iterator<Item = Vec<usize>> {
+    let mut indices = 0..n;
+    lengths.iter().map(move |&length| indices.by_ref().take(length).collect())
+}
+
+/// Finds a magic main diagonal among the orders of a few runs of columns.
+fn main_diagonal_step(n: usize, tuning: &Tuning) -> Step {
+    let swap_columns = |a, b| (0..n).map(|row| [row * n + a, row * n + b]).collect();
+    let groups = runs(n, tuning.column_runs).map(|run| {
+        let rounds = all_orders(run.len()).into_iter().map(|[a, b]| swap_columns(run[a], run[b]));
+        Group::walking(run.iter().map(|i| i * n + i).collect(), rounds.collect())
+    });
+    let line = (0..n).map(|i| i * n + i).collect();
+    let stirs = (0..(n / 2).min(STIR_BITS)).map(|column| swap_columns(column, n - 1 - column));
+    Step::new(tuning.main_diagonal, Shuffle::RowsAndColumns, line, groups.collect(), Wide::new(1.0))
+        .stirred(stirs)
+}
+
+/// With the main diagonal in place the other one is a pairing of the indices: cells (i, j) and
+/// (j, i) for each pair. Of an odd order, the first run is odd and supplies the centre.
+fn other_diagonal_step(n: usize, tuning: &Tuning) -> Step {
+    let cells = |pairs: &Vec<[usize; 2]>| {
+        let mut cells: Vec<_> = pairs.iter().flat_map(|&[i, j]| [i * n + j, j * n + i]).collect();
+        cells.dedup();
+        cells
+    };
+    let lengths = tuning.pairing_runs;
+    let groups: Vec<_> = runs(n, lengths)
+        .map(|run| Group::counted(pairings(&run).iter().map(cells).collect()))
+        .collect();
+    let line = cells(&(lengths.iter().sum()..n).step_by(2).map(|i| [i, i + 1]).collect());
+    Step::new(tuning.other_diagonal, Shuffle::Alike, line, groups, Wide::new(1.0))
+}

@@ -1,0 +1,5 @@
+//! The `magicount` command.
+
+fn main() -> std::process::ExitCode {
+    magicount::cli::main()
+}

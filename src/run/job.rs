@@ -1,0 +1,191 @@
+//! The settings of an estimate.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::invocation::Invocation;
+use super::runner::{MAX_THREADS, default_threads};
+use super::{Cancel, Outcome, Sampler, Stops};
+use crate::samplers::{Machine, Problem, Spec};
+use crate::stats::Summary;
+use crate::store::Store;
+use crate::{Class, Device, Error, Filler, Method, Simd};
+
+pub(crate) const MAX_SEEDS: usize = 200_000;
+
+/// An estimate to run. With no stop it runs for ten seconds; of several, the first ends it.
+///
+/// ```
+/// use magicount::{Class, Job};
+///
+/// let outcome = Job::new(5, Class::Magic).seeds([42]).trials(2_000).run()?;
+/// let estimate = outcome.summary().estimate.expect("some trial found a square");
+/// assert!((estimate.to_f64() / 275_305_224.0 - 1.0).abs() < 0.02);
+/// # Ok::<(), magicount::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Job {
+    pub(crate) spec: Spec,
+    pub(crate) machine: Machine,
+    pub(crate) seeds: Vec<u64>,
+    pub(crate) stops: Stops,
+    pub(crate) directory: Option<PathBuf>,
+}
+
+/// News from a running job.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// Something that the user should know now, not at the end.
+    Warning(&'a str),
+    /// The state of the run, some twenty times a second.
+    #[non_exhaustive]
+    Progress {
+        /// The estimate so far.
+        summary: &'a Summary,
+        /// The time since the job began.
+        elapsed: Duration,
+        /// The expected time to the first stop, once that can be told.
+        remaining: Option<Duration>,
+    },
+}
+
+pub(crate) fn fresh_seed() -> u64 {
+    rand::random()
+}
+
+impl Job {
+    /// Counts the squares of an order from 3 to 30 by the line method, on every allowed core.
+    pub fn new(order: usize, class: Class) -> Self {
+        let problem = Problem { order, class };
+        Self {
+            spec: Spec { problem, method: Method::Lines, device: Device::Cpu },
+            machine: Machine::default(),
+            seeds: Vec::new(),
+            stops: Stops::default(),
+            directory: None,
+        }
+    }
+
+    /// Chooses the method.
+    pub fn method(mut self, method: Method) -> Self {
+        self.spec.method = method;
+        self
+    }
+
+    /// Runs on the CPU or on a GPU.
+    pub fn device(mut self, device: Device) -> Self {
+        self.spec.device = device;
+        self
+    }
+
+    /// Chooses among several GPUs, by number or by part of the name.
+    pub fn adapter(mut self, adapter: impl Into<String>) -> Self {
+        self.machine.adapter = Some(adapter.into());
+        self
+    }
+
+    /// The seeds to run. Without any, those of the directory go on, or a fresh one is drawn.
+    pub fn seeds(mut self, seeds: impl IntoIterator<Item = u64>) -> Self {
+        self.seeds = seeds.into_iter().take(MAX_SEEDS + 1).collect();
+        self
+    }
+
+    /// Stops when each seed has this many trials in all.
+    pub fn trials(mut self, trials: u64) -> Self {
+        self.stops.trials = Some(trials);
+        self
+    }
+
+    /// Stops after this much wall time.
+    pub fn time(mut self, time: Duration) -> Self {
+        self.stops.seconds = Some(time.as_secs_f64());
+        self
+    }
+
+    /// Stops when a reliable relative standard error is this small.
+    pub fn precision(mut self, relative_error: f64) -> Self {
+        self.stops.precision = Some(relative_error);
+        self
+    }
+
+    /// The number of threads. It changes no digit.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.machine.threads = Some(threads);
+        self
+    }
+
+    /// The SIMD level of the line method. It changes no digit.
+    pub fn simd(mut self, simd: Simd) -> Self {
+        self.machine.simd = simd;
+        self
+    }
+
+    /// The filler of the cell method. It changes no digit.
+    pub fn filler(mut self, filler: Filler) -> Self {
+        self.machine.filler = filler;
+        self
+    }
+
+    /// Keeps the run in a directory, and goes on from what is there.
+    pub fn directory(mut self, path: impl Into<PathBuf>) -> Self {
+        self.directory = Some(path.into());
+        self
+    }
+
+    /// Runs to the first stop.
+    pub fn run(&self) -> Result<Outcome, Error> {
+        self.run_with(&Cancel::new(), |_| {})
+    }
+
+    /// Runs to the first stop or until cancelled, and tells `observe` how it goes.
+    pub fn run_with(
+        &self,
+        cancel: &Cancel,
+        mut observe: impl FnMut(Event<'_>),
+    ) -> Result<Outcome, Error> {
+        let began = Instant::now();
+        self.run_in(&mut Store::for_job(self.directory.as_deref())?, began, cancel, &mut observe)
+    }
+
+    /// Runs in a store that the caller has opened already.
+    pub(crate) fn run_in(
+        &self,
+        store: &mut Store,
+        began: Instant,
+        cancel: &Cancel,
+        observe: &mut dyn FnMut(Event<'_>),
+    ) -> Result<Outcome, Error> {
+        store.admit(self.spec.problem)?;
+        self.run_on(self.spec.sampler(&self.machine)?.as_ref(), store, began, cancel, observe)
+    }
+
+    /// Runs with a sampler that the caller has made from this job's settings.
+    pub(crate) fn run_on(
+        &self,
+        sampler: &dyn Sampler,
+        store: &mut Store,
+        began: Instant,
+        cancel: &Cancel,
+        observe: &mut dyn FnMut(Event<'_>),
+    ) -> Result<Outcome, Error> {
+        if self.seeds.len() > MAX_SEEDS {
+            return Err(Error::Input(format!("a run takes at most {MAX_SEEDS} seeds: use fewer")));
+        }
+        let stored = store.last_job().map(|job| job.stops);
+        let stops = self.stops.if_any().or(stored).unwrap_or(Stops::DEFAULT).check()?;
+        let threads = sampler.threads(self.machine.allowed_threads()?);
+        Invocation::new(self, stops, store, began, observe).run(sampler, threads, cancel)
+    }
+}
+
+impl Machine {
+    pub fn allowed_threads(&self) -> Result<usize, Error> {
+        match self.threads {
+            None => Ok(default_threads()),
+            Some(threads @ 1..=MAX_THREADS) => Ok(threads),
+            Some(_) => Err(Error::Input(format!("the threads must number 1 to {MAX_THREADS}"))),
+        }
+    }
+}

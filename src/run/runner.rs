@@ -1,0 +1,255 @@
+//! Runs a schedule on a rayon pool, while the calling thread watches the clock.
+//!
+//! A worker takes the lock once for each block, for microseconds in some ten milliseconds of work.
+
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use cpu_time::ThreadTime;
+
+use super::schedule::{Schedule, Stream};
+use super::{Cancel, Sampler, Stop};
+use crate::Error;
+use crate::stats::Work;
+
+pub(crate) const MAX_THREADS: usize = 4096;
+
+/// The blocks that each thread may run past an unfinished one. This bounds the memory.
+const LOOK_AHEAD_PER_THREAD: usize = 64;
+
+/// After a stop, the time that running blocks get to finish before they are cancelled.
+const GRACE: Duration = Duration::from_millis(150);
+
+const TICK: Duration = Duration::from_millis(50);
+
+/// What the affinity mask, the cgroup and Slurm allow, unless `RAYON_NUM_THREADS` says otherwise.
+pub(crate) fn default_threads() -> usize {
+    let setting = |name| std::env::var(name).ok()?.trim().parse().ok().filter(|&count| count > 0);
+    let allowed = std::thread::available_parallelism().map_or(1, usize::from);
+    let allowed = allowed.min(setting("SLURM_CPUS_PER_TASK").unwrap_or(usize::MAX));
+    setting("RAYON_NUM_THREADS").unwrap_or(allowed).min(MAX_THREADS)
+}
+
+pub(crate) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
+        Error::Failure(format!(
+            "cannot start {threads} threads ({error}): ask for fewer with --threads"
+        ))
+    })
+}
+
+/// The first `trials` trials of one seed.
+pub(crate) fn tally_of(
+    sampler: &dyn Sampler,
+    seed: u64,
+    trials: u64,
+    threads: usize,
+) -> Result<Work, Error> {
+    let schedule = Schedule::new(vec![Stream { seed, work: Work::default(), goals: vec![trials] }]);
+    let ending =
+        Runner::new(sampler, schedule, threads, &|_| false).run(None, &Cancel::new(), |_| Ok(()));
+    ending.failure.map_or(Ok(ending.schedule.total), Err)
+}
+
+pub(crate) struct Runner<'a> {
+    sampler: &'a dyn Sampler,
+    threads: usize,
+    /// Says whether the total is precise enough.
+    is_enough: &'a (dyn Fn(&Work) -> bool + Sync),
+    state: Mutex<State>,
+    /// Wakes workers that wait for a gap to close.
+    room: Condvar,
+    /// Wakes the watcher when a worker leaves.
+    left: Condvar,
+    interrupt: Cancel,
+}
+
+struct State {
+    schedule: Schedule,
+    stop: Option<(Stop, Instant)>,
+    failure: Option<Error>,
+    workers: usize,
+    /// The precision is tested at trial counts 1% apart, which no scheduling can change.
+    next_test: u64,
+}
+
+impl State {
+    fn stop(&mut self, stop: Stop) {
+        self.stop.get_or_insert((stop, Instant::now()));
+    }
+
+    fn fail(&mut self, error: Error) {
+        self.failure.get_or_insert(error);
+        self.stop(Stop::Failure);
+    }
+}
+
+/// How a run ended.
+pub(crate) struct Ending {
+    pub schedule: Schedule,
+    pub stop: Stop,
+    pub failure: Option<Error>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(
+        sampler: &'a dyn Sampler,
+        schedule: Schedule,
+        threads: usize,
+        is_enough: &'a (dyn Fn(&Work) -> bool + Sync),
+    ) -> Self {
+        let state = State { schedule, stop: None, failure: None, workers: threads, next_test: 0 };
+        Self {
+            sampler,
+            threads,
+            is_enough,
+            state: Mutex::new(state),
+            room: Condvar::new(),
+            left: Condvar::new(),
+            interrupt: Cancel::new(),
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The work so far.
+    pub fn total(&self) -> Work {
+        self.lock().schedule.total.clone()
+    }
+
+    /// The tallies that changed since the last call, as they would stand after a crash now.
+    pub fn take_news(&self) -> Vec<(u64, Work)> {
+        let schedule = &mut self.lock().schedule;
+        let stalled = schedule.seconds_stalled();
+        if stalled > GRACE.as_secs_f64() {
+            schedule.abandon(stalled * self.threads as f64);
+        }
+        schedule.take_news()
+    }
+
+    /// Runs to the first stop. `tick` is called twenty times a second, and an error from it ends
+    /// the run.
+    pub fn run(
+        self,
+        deadline: Option<Instant>,
+        cancel: &Cancel,
+        mut tick: impl FnMut(&Self) -> Result<(), Error>,
+    ) -> Ending {
+        self.test_precision(&mut self.lock());
+        match thread_pool(self.threads) {
+            Ok(pool) => pool.in_place_scope(|scope| {
+                scope.spawn_broadcast(|_, _| {
+                    let _leaving = OnExit(|| {
+                        self.halt_on_panic();
+                        self.lock().workers -= 1;
+                        self.left.notify_one();
+                    });
+                    if let Err(error) = self.work() {
+                        self.lock().fail(error);
+                    }
+                });
+                let _leaving = OnExit(|| self.halt_on_panic());
+                while self.watch(deadline, cancel) {
+                    if let Err(error) = tick(&self) {
+                        self.lock().fail(error);
+                    }
+                }
+            }),
+            Err(error) => self.lock().fail(error),
+        }
+        let State { mut schedule, stop, failure, .. } =
+            self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let stop = match stop {
+            _ if failure.is_some() => Stop::Failure,
+            Some((stop, _)) if stop == Stop::Precision || !schedule.is_finished() => stop,
+            _ => Stop::Trials,
+        };
+        // A stop by precision looks only at the prefix, so what lay beyond cannot bias it.
+        let lost = if stop == Stop::Precision { 0.0 } else { schedule.uncounted_seconds() };
+        schedule.abandon(lost);
+        Ending { schedule, stop, failure }
+    }
+
+    /// Lets the other threads go, so that a panic reaches the caller instead of hanging the run.
+    fn halt_on_panic(&self) {
+        if std::thread::panicking() {
+            self.lock().stop(Stop::Failure);
+            self.interrupt.cancel();
+            self.room.notify_all();
+        }
+    }
+
+    /// Waits a tick, applies the stops, and says whether any worker is left.
+    fn watch(&self, deadline: Option<Instant>, cancel: &Cancel) -> bool {
+        let until_deadline = deadline.and_then(|end| end.checked_duration_since(Instant::now()));
+        let pause = until_deadline.map_or(TICK, |left| left.min(TICK));
+        let waited = self.left.wait_timeout_while(self.lock(), pause, |state| state.workers > 0);
+        let mut state = waited.unwrap_or_else(PoisonError::into_inner).0;
+        if cancel.is_cancelled() {
+            state.stop(Stop::Cancelled);
+        } else if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            state.stop(Stop::Time);
+        }
+        if let Some((_, since)) = state.stop {
+            self.room.notify_all();
+            if since.elapsed() >= GRACE {
+                self.interrupt.cancel();
+            }
+        }
+        state.workers > 0
+    }
+
+    fn work(&self) -> Result<(), Error> {
+        let mut worker = self.sampler.worker();
+        let batch_size = || self.sampler.batch_size();
+        let is_full = |state: &mut State| {
+            state.stop.is_none()
+                && state.schedule.look_ahead() >= LOOK_AHEAD_PER_THREAD * self.threads
+        };
+        let mut state = self.lock();
+        loop {
+            state = self.room.wait_while(state, is_full).unwrap_or_else(PoisonError::into_inner);
+            if state.stop.is_some() {
+                return Ok(());
+            }
+            let Some(block) = state.schedule.hand_out(batch_size()) else { return Ok(()) };
+            drop(state);
+
+            let clock = ThreadTime::now();
+            let tally = worker.run(block.seed, block.trials.clone(), &self.interrupt)?;
+            let cpu_seconds = clock.elapsed().as_secs_f64();
+
+            state = self.lock();
+            let was_full = is_full(&mut state);
+            state.schedule.hand_in(&block, tally, cpu_seconds);
+            while state.schedule.count_next() {
+                self.test_precision(&mut state);
+            }
+            if was_full {
+                self.room.notify_all();
+            }
+        }
+    }
+
+    fn test_precision(&self, state: &mut State) {
+        let trials = state.schedule.total.tally.trials;
+        if trials >= state.next_test && state.stop.is_none() {
+            state.next_test = trials.saturating_add(trials / 100);
+            if (self.is_enough)(&state.schedule.total) {
+                state.stop(Stop::Precision);
+                state.schedule.cut();
+                self.interrupt.cancel();
+            }
+        }
+    }
+}
+
+struct OnExit<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnExit<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}

@@ -1,0 +1,82 @@
+//! What ends a run.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::stats::{Moments, Summary};
+
+/// Centuries of the fastest trials on one core, and far from overflowing a counter.
+pub(crate) const MAX_TRIALS: u64 = 1_000_000_000_000_000_000;
+
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Stop {
+    /// Its time ran out.
+    Time,
+    /// Every seed has its trials.
+    Trials,
+    /// A reliable error bar met the target.
+    Precision,
+    /// It was cancelled.
+    #[serde(rename = "signal")]
+    Cancelled,
+    /// The disk or the GPU failed.
+    Failure,
+}
+
+/// The first of these that is reached ends the run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stops {
+    /// For each seed, in all.
+    pub trials: Option<u64>,
+    /// Of this invocation.
+    pub seconds: Option<f64>,
+    pub precision: Option<f64>,
+}
+
+impl Stops {
+    pub const DEFAULT: Self = Self { trials: None, seconds: Some(10.0), precision: None };
+
+    pub fn if_any(self) -> Option<Self> {
+        (self != Self::default()).then_some(self)
+    }
+
+    pub fn check(self) -> Result<Self, Error> {
+        let problem = if self.trials.is_some_and(|trials| !(1..=MAX_TRIALS).contains(&trials)) {
+            "the number of trials must be from 1 to 1e18"
+        } else if self.seconds.is_some_and(|seconds| seconds <= 0.0) {
+            "the time must be above zero"
+        } else if self.precision.is_some_and(|precision| !(precision > 0.0 && precision < 1.0)) {
+            "the precision must be between 0 and 1, such as 1e-4"
+        } else {
+            return Ok(self);
+        };
+        Err(Error::Input(problem.into()))
+    }
+
+    /// The time to the first stop. `whole` is everything that the precision is tested on.
+    pub fn time_left(self, elapsed: Duration, pace: &Pace, whole: &Summary) -> Option<Duration> {
+        let by_time = self.seconds.map(|seconds| seconds - elapsed.as_secs_f64());
+        let by_trials = self.trials.map(|_| pace.trials_left * pace.seconds_per_trial);
+        let by_precision = self.precision.and_then(|precision| {
+            let missing = precision.max(1e-15).powi(-2) - whole.relative_error()?.powi(-2);
+            let relative_variance = pace.own?.variance?.ratio(pace.own?.mean.squared());
+            Some(missing * relative_variance * pace.seconds_per_trial)
+        });
+        let known = [by_time, by_trials, by_precision].into_iter().flatten();
+        let seconds = known.filter(|seconds| seconds.is_finite()).reduce(f64::min)?;
+        Some(Duration::from_secs_f64(seconds.clamp(0.0, 1e18)))
+    }
+}
+
+/// How an invocation is getting on.
+pub(crate) struct Pace {
+    /// In wall time. It is infinite until a trial has finished.
+    pub seconds_per_trial: f64,
+    pub trials_left: f64,
+    pub own: Option<Moments>,
+}

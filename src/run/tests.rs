@@ -1,0 +1,107 @@
+use std::sync::Mutex;
+use std::time::Duration;
+
+use super::runner::Runner;
+use super::schedule::{Schedule, Stream};
+use super::*;
+use crate::stats::{Wide, Work};
+
+/// Trial t of any seed is worth t + 1. Trial `stuck` never finishes, and `broken` fails.
+#[derive(Default)]
+struct Counting {
+    stuck: Option<u64>,
+    broken: Option<u64>,
+    started: Mutex<Vec<(u64, u64)>>,
+}
+
+impl Sampler for Counting {
+    fn backend(&self) -> String {
+        "test".into()
+    }
+
+    fn batch_size(&self) -> u64 {
+        4
+    }
+
+    fn worker(&self) -> Box<dyn Worker + '_> {
+        Box::new(self)
+    }
+}
+
+impl Worker for &Counting {
+    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, Error> {
+        self.started.lock().unwrap().push((seed, trials.start));
+        if self.broken.is_some_and(|trial| trials.contains(&trial)) {
+            return Err(Error::Failure("broken".into()));
+        }
+        let stuck = self.stuck.filter(|trial| trials.contains(trial));
+        while stuck.is_some() && !cancel.is_cancelled() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        Ok(first_trials(trials.start..stuck.unwrap_or(trials.end)))
+    }
+}
+
+fn first_trials(trials: Range<u64>) -> Tally {
+    trials.map(|trial| Wide::new(trial as f64 + 1.0)).collect()
+}
+
+fn schedule(lengths: &[u64], goal: u64) -> Schedule {
+    let stream = |(seed, &length)| Stream {
+        seed,
+        work: Work { tally: first_trials(0..length), ..Work::default() },
+        goals: vec![goal],
+    };
+    Schedule::new((0..).zip(lengths).map(stream).collect())
+}
+
+#[test]
+fn blocks_go_to_the_shortest_stream_first_and_end_at_block_bounds() {
+    let sampler = Counting::default();
+    let runner = Runner::new(&sampler, schedule(&[8, 0, 5, 20], 10), 1, &|_| false);
+    let ending = runner.run(None, &Cancel::new(), |_| Ok(()));
+    assert_eq!(*sampler.started.lock().unwrap(), [(1, 0), (1, 4), (2, 5), (0, 8), (1, 8), (2, 8)]);
+    assert_eq!((ending.stop, ending.schedule.total.tally.trials), (Stop::Trials, 50));
+}
+
+#[test]
+fn only_the_gap_free_prefix_counts_and_the_look_ahead_is_bounded() {
+    let (sampler, cancel) = (Counting { stuck: Some(10), ..Counting::default() }, Cancel::new());
+    let started = || sampler.started.lock().unwrap().len();
+    let mut ticks_when_full = 0;
+    let ending =
+        Runner::new(&sampler, schedule(&[0], MAX_TRIALS), 3, &|_| false).run(None, &cancel, |_| {
+            ticks_when_full += usize::from(started() >= 2 + 3 * 64);
+            if ticks_when_full == 3 {
+                cancel.cancel();
+            }
+            Ok(())
+        });
+    assert_eq!(started(), 2 + 3 * 64);
+    assert_eq!(
+        (ending.stop, &ending.schedule.total.tally),
+        (Stop::Cancelled, &first_trials(0..10))
+    );
+    assert!(ending.schedule.total.abandoned_seconds > 0.0);
+}
+
+#[test]
+fn a_failure_ends_the_run_and_keeps_what_came_before() {
+    let sampler = Counting { broken: Some(9), ..Counting::default() };
+    let runner = Runner::new(&sampler, schedule(&[0], MAX_TRIALS), 3, &|_| false);
+    let ending = runner.run(None, &Cancel::new(), |_| Ok(()));
+    assert_eq!((ending.stop, ending.schedule.total.tally), (Stop::Failure, first_trials(0..8)));
+}
+
+#[test]
+fn a_stop_by_precision_does_not_depend_on_the_threads() {
+    let stop_at = |threads| {
+        let sampler = Counting::default();
+        let is_enough = |work: &Work| work.tally.trials >= 5000;
+        let runner = Runner::new(&sampler, schedule(&[0, 0, 0], MAX_TRIALS), threads, &is_enough);
+        let ending = runner.run(None, &Cancel::new(), |_| Ok(()));
+        (ending.stop, ending.schedule.total.tally)
+    };
+    assert_eq!(stop_at(1).0, Stop::Precision);
+    assert_eq!(stop_at(1), stop_at(256));
+}

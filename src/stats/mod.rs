@@ -1,0 +1,19 @@
+//! From trial values to an estimate whose error bar knows when it is wrong.
+
+mod exact;
+mod moments;
+mod pool;
+mod reliability;
+mod summary;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod wide;
+
+pub(crate) use moments::Moments;
+pub(crate) use pool::{Spread, pool};
+pub(crate) use reliability::{Calibration, Doubt};
+pub use summary::Summary;
+pub(crate) use summary::student_95;
+pub(crate) use tally::{Accumulator, Tally, Work};
+pub use wide::Wide;

@@ -1,0 +1,78 @@
+//! Central moments from exact power sums. Every subtraction is made in integers, so a huge mean
+//! with a tiny spread loses nothing.
+
+use super::Wide;
+use super::exact::Exact;
+use super::tally::Tally;
+
+/// The mean and the variance of one trial.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moments {
+    pub trials: f64,
+    pub mean: Wide,
+    /// Unknown after a single trial.
+    pub variance: Option<Wide>,
+}
+
+/// The shape of the trials' distribution.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tail {
+    /// (Σx)² / Σx²: how many equal trials would carry the mean as well.
+    pub effective_trials: f64,
+    pub skewness: f64,
+    pub kurtosis: f64,
+}
+
+fn product(factor: u64, terms: &[&Exact]) -> Exact {
+    terms.iter().fold(Exact::from(factor), |product, &term| product * term)
+}
+
+impl Moments {
+    /// From Σx and Σx². With no hits the mean is unknown, not zero.
+    pub fn from_sums(trials: u64, sum: &Exact, squares: &Exact) -> Option<Self> {
+        let n = trials as f64;
+        let spread = product(trials, &[squares]).minus(&product(1, &[sum, sum])).max(Wide::ZERO);
+        (trials > 0 && !sum.to_wide().is_zero()).then(|| Self {
+            trials: n,
+            mean: sum.to_wide() / n,
+            variance: (trials > 1).then(|| spread / n / (n - 1.0)),
+        })
+    }
+
+    pub fn standard_error(&self) -> Option<Wide> {
+        Some((self.variance? / self.trials).sqrt())
+    }
+}
+
+impl Tally {
+    pub fn moments(&self) -> Option<Moments> {
+        Moments::from_sums(self.trials, &self.sums[0], &self.sums[1])
+    }
+
+    /// The moments of each named part that has a hit.
+    pub fn part_moments(&self, name: &str) -> Option<Moments> {
+        let [sum, squares] = self.parts.get(name)?;
+        Moments::from_sums(self.trials, sum, squares)
+    }
+
+    /// Known once two trials differ.
+    pub fn tail(&self) -> Option<Tail> {
+        let [s1, s2, s3, s4] = &self.sums;
+        let n = &Exact::from(self.trials);
+        let plus = |mut a: Exact, b: Exact| {
+            a += &b;
+            a
+        };
+        // The central moments, times n², n³ and n⁴.
+        let second = product(1, &[n, s2]).minus(&product(1, &[s1, s1]));
+        let third = plus(product(1, &[n, n, s3]), product(2, &[s1, s1, s1]))
+            .minus(&product(3, &[n, s1, s2]));
+        let fourth = plus(product(1, &[n, n, n, s4]), product(6, &[n, s1, s1, s2]))
+            .minus(&plus(product(4, &[n, n, s1, s3]), product(3, &[s1, s1, s1, s1])));
+        (second > Wide::ZERO).then(|| Tail {
+            effective_trials: s1.to_wide().squared().ratio(s2.to_wide()),
+            skewness: third.ratio(second * second.sqrt()),
+            kurtosis: fourth.ratio(second.squared()),
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! Combining samplers, and checking that the parts of a run agree with one another.
+
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+use super::{Moments, Summary, Wide};
+
+/// Several samplers as one estimate.
+pub(crate) struct Pooled {
+    pub summary: Summary,
+    /// For each sampler, whether its estimate went in.
+    pub included: Vec<bool>,
+    /// How the included samplers agree.
+    pub spread: Option<Spread>,
+}
+
+/// Pools the reliable samplers by inverse variance. An unreliable one stays out, since a short
+/// unlucky run has both a low mean and a low variance. If none is reliable, the one with the most
+/// hits stands alone. Trials, hits and times cover them all. `samplers` must not be empty.
+pub(crate) fn pool(samplers: &[Summary]) -> Pooled {
+    let mut included: Vec<bool> = samplers.iter().map(Summary::is_reliable).collect();
+    let best = (0..samplers.len())
+        .max_by_key(|&index| (included[index], samplers[index].hits, samplers[index].trials))
+        .expect("at least one sampler");
+    included[best] = true;
+
+    let add = |part: fn(&Summary) -> f64| samplers.iter().map(part).sum();
+    let count = |part: fn(&Summary) -> u64| samplers.iter().map(part).fold(0, u64::saturating_add);
+    let mut summary = Summary {
+        trials: count(|sampler| sampler.trials),
+        hits: count(|sampler| sampler.hits),
+        cpu_seconds: add(|sampler| sampler.cpu_seconds),
+        wall_seconds: add(|sampler| sampler.wall_seconds),
+        costed_seconds: add(|sampler| sampler.costed_seconds),
+        device_seconds: samplers.iter().filter_map(|s| s.device_seconds).reduce(|a, b| a + b),
+        ..samplers[best].clone()
+    };
+    let reliable = samplers.iter().filter(|sampler| sampler.is_reliable());
+    let estimates: Vec<(Wide, Wide)> =
+        reliable.filter_map(|s| Some((s.estimate?, s.standard_error?.squared()))).collect();
+    let mut spread = None;
+    if estimates.len() > 1 {
+        let one = Wide::new(1.0);
+        let weight = estimates.iter().fold(Wide::ZERO, |sum, part| sum + one / part.1);
+        let mean = estimates.iter().fold(Wide::ZERO, |sum, part| sum + part.0 / part.1) / weight;
+        summary.estimate = Some(mean);
+        summary.standard_error = Some((one / weight).sqrt());
+        summary.variance = None;
+        spread = Spread::new(mean, estimates.into_iter());
+    }
+    Pooled { summary, included, spread }
+}
+
+/// The scatter of some estimates against what their error bars predict.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spread {
+    /// √(χ² / degrees of freedom), near 1 when all is well.
+    pub ratio: f64,
+    pub chi_squared: f64,
+    pub freedom: usize,
+    /// The chance of so wide a scatter, were the estimates normal.
+    pub p_value: f64,
+}
+
+impl Spread {
+    /// From each estimate and its variance, and their weighted mean.
+    fn new(mean: Wide, estimates: impl Iterator<Item = (Wide, Wide)>) -> Option<Self> {
+        let terms: Vec<f64> =
+            estimates.map(|(value, variance)| (value - mean).squared().ratio(variance)).collect();
+        let (chi_squared, freedom) = (terms.iter().sum::<f64>(), terms.len().checked_sub(1)?);
+        let p_value = ChiSquared::new(freedom as f64).ok()?.sf(chi_squared.min(f64::MAX));
+        Some(Self { ratio: (chi_squared / freedom as f64).sqrt(), chi_squared, freedom, p_value })
+    }
+
+    /// Between the seeds of one sampler, given as means and trials. All are measured by the pooled
+    /// variance, since a short seed's own is unsteady.
+    pub fn between_seeds(all: Moments, seeds: impl Iterator<Item = (Wide, u64)>) -> Option<Self> {
+        let variance = all.variance.filter(|variance| !variance.is_zero())?;
+        let seeds = seeds.filter(|seed| seed.1 > 0);
+        Self::new(all.mean, seeds.map(|(mean, trials)| (mean, variance / trials as f64)))
+    }
+
+    pub fn is_suspect(&self) -> bool {
+        self.p_value < 1e-4
+    }
+}

@@ -1,0 +1,106 @@
+//! When an error bar may be believed.
+//!
+//! A run that has missed the tail has a low mean and a low variance, and looks healthiest of all.
+//! So the tests of the tail come on top of a least number of hits, which is set high enough for
+//! those tests seldom to decide. `scripts/calibrate.py` measures the coverage that results.
+
+use std::fmt;
+
+use super::Work;
+
+/// What is known about a sampler beyond its tallies.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Calibration {
+    pub least_hits: u64,
+    /// Whether its cost is measured in wall seconds, as on a GPU.
+    pub on_device: bool,
+}
+
+/// The least effective sample size, as a share of the least hits.
+const LEAST_EFFECTIVE_SHARE: f64 = 0.4;
+
+/// The largest Σd⁴ / (Σd²)², d being a trial's distance from the mean. Its reciprocal is the
+/// number of trials that carry the variance.
+const MOST_VARIANCE_OF_VARIANCE: f64 = 0.1;
+
+/// Slow trials tend to be the rich ones, so cutting them off lowers the mean.
+const MOST_ABANDONED_SHARE: f64 = 0.05;
+
+/// Why an error bar is not reliable.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Doubt {
+    NoTrials,
+    NoHits,
+    FewHits { hits: u64, least: u64 },
+    NoVariance,
+    FewEffectiveTrials { effective: f64, least: f64 },
+    HeavyTail { carriers: f64 },
+    Abandoned { share: f64 },
+}
+
+impl Calibration {
+    pub fn doubt(self, work: &Work) -> Option<Doubt> {
+        let (trials, hits, least) = (work.tally.trials, work.tally.hits, self.least_hits);
+        if trials == 0 {
+            return Some(Doubt::NoTrials);
+        }
+        if hits == 0 {
+            return Some(Doubt::NoHits);
+        }
+        if hits < least {
+            return Some(Doubt::FewHits { hits, least });
+        }
+        let Some(tail) = work.tally.tail() else { return Some(Doubt::NoVariance) };
+        let (effective, least) = (tail.effective_trials, least as f64 * LEAST_EFFECTIVE_SHARE);
+        let carriers = trials as f64 / tail.kurtosis;
+        let share = work.abandoned_seconds / (work.cpu_seconds + work.abandoned_seconds);
+        if effective < least {
+            Some(Doubt::FewEffectiveTrials { effective, least })
+        } else if carriers * MOST_VARIANCE_OF_VARIANCE < 1.0 {
+            Some(Doubt::HeavyTail { carriers })
+        } else {
+            (share > MOST_ABANDONED_SHARE).then_some(Doubt::Abandoned { share })
+        }
+    }
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const BAR: &str = "the error bar is not reliable:";
+        match *self {
+            Self::NoTrials => write!(
+                f,
+                "there is no estimate: no trial finished, and an unfinished one cannot be counted; \
+                 allow more time"
+            ),
+            Self::NoHits => write!(
+                f,
+                "there is no estimate: no trial found a square, which means unknown, not zero; \
+                 run longer"
+            ),
+            Self::FewHits { hits, least } => write!(
+                f,
+                "{BAR} it rests on {hits} of the {least} hits that it needs; run about {:.0} times \
+                 as long, or use --precision",
+                (least as f64 / hits as f64).ceil()
+            ),
+            Self::NoVariance => write!(f, "{BAR} every trial gave the same value; run longer"),
+            Self::FewEffectiveTrials { effective, least } => write!(
+                f,
+                "{BAR} the effective sample size is {effective:.0} and needs to be {least:.0}; \
+                 run longer, or use --precision"
+            ),
+            Self::HeavyTail { carriers } => write!(
+                f,
+                "{BAR} about {carriers:.0} large trials carry the variance; run several times as \
+                 long, or use --precision"
+            ),
+            Self::Abandoned { share } => write!(
+                f,
+                "{BAR} {:.0}% of the work was cut off unfinished, and slow trials tend to be rich; \
+                 run longer, or stop by --trials",
+                share * 100.0
+            ),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What is kept of a run of trials: counts and exact sums, which merge in any order.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Wide;
+use super::exact::{Exact, PowerSums};
+
+/// The totals of some trials.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub trials: u64,
+    /// The trials above zero.
+    pub hits: u64,
+    /// Σx, Σx², Σx³ and Σx⁴. The last two describe the tail.
+    pub sums: [Exact; 4],
+    /// Σx and Σx² of each named part of the trials, such as Trump's cases A and B.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub parts: BTreeMap<String, [Exact; 2]>,
+}
+
+impl Tally {
+    pub fn merge(&mut self, other: &Tally) {
+        fn add_all(sums: &mut [Exact], others: &[Exact]) {
+            sums.iter_mut().zip(others).for_each(|(sum, other)| *sum += other);
+        }
+        self.trials = self.trials.saturating_add(other.trials);
+        self.hits = self.hits.saturating_add(other.hits);
+        add_all(&mut self.sums, &other.sums);
+        for (name, sums) in &other.parts {
+            add_all(self.parts.entry(name.clone()).or_default(), sums);
+        }
+    }
+}
+
+/// Collects trial values into a [`Tally`].
+#[derive(Default)]
+pub(crate) struct Accumulator {
+    trials: u64,
+    hits: u64,
+    sums: PowerSums,
+    parts: BTreeMap<&'static str, PowerSums>,
+}
+
+impl Accumulator {
+    #[inline]
+    pub fn add(&mut self, value: Wide) {
+        self.trials += 1;
+        if !value.is_zero() {
+            self.hits += 1;
+            self.sums.add(value);
+        }
+    }
+
+    /// Adds one trial, whose value is the sum of its parts.
+    pub fn add_parts(&mut self, parts: &[(&'static str, Wide)]) {
+        self.add(parts.iter().fold(Wide::ZERO, |sum, part| sum + part.1));
+        for &(name, value) in parts {
+            self.parts.entry(name).or_default().add(value);
+        }
+    }
+
+    pub fn finish(&self) -> Tally {
+        let parts = self.parts.iter().map(|(name, sums)| (name.to_string(), sums.totals()));
+        Tally {
+            trials: self.trials,
+            hits: self.hits,
+            sums: self.sums.totals(),
+            parts: parts.collect(),
+        }
+    }
+}
+
+impl FromIterator<Wide> for Tally {
+    fn from_iter<I: IntoIterator<Item = Wide>>(values: I) -> Self {
+        let mut accumulator = Accumulator::default();
+        values.into_iter().for_each(|value| accumulator.add(value));
+        accumulator.finish()
+    }
+}
+
+/// A tally with the time that went into it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Work {
+    pub tally: Tally,
+    pub cpu_seconds: f64,
+    pub wall_seconds: f64,
+    /// CPU time spent past the end of the tally when it was last cut off.
+    pub abandoned_seconds: f64,
+}
+
+impl Work {
+    pub fn merge(&mut self, other: &Work) {
+        self.tally.merge(&other.tally);
+        self.cpu_seconds += other.cpu_seconds;
+        self.wall_seconds += other.wall_seconds;
+        self.abandoned_seconds += other.abandoned_seconds;
+    }
+}
+
+impl<'a> std::iter::Sum<&'a Work> for Work {
+    fn sum<I: Iterator<Item = &'a Work>>(parts: I) -> Self {
+        let mut total = Self::default();
+        parts.for_each(|part| total.merge(part));
+        total
+    }
+}

@@ -1,0 +1,139 @@
+//! The records of a run, in memory: for each stream its latest tally and those at doubling lengths.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::samplers::SamplerName;
+use crate::stats::Work;
+
+/// The first trials of one stream, which is one sampler with one seed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub sampler: SamplerName,
+    /// A string in files, because JSON readers round large numbers.
+    #[serde(with = "as_string")]
+    pub seed: u64,
+    /// The release that computed it.
+    pub version: Cow<'static, str>,
+    #[serde(flatten)]
+    pub work: Work,
+}
+
+mod as_string {
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(seed: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(seed)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+    }
+}
+
+/// Names a record: its sampler, seed and length.
+pub(crate) type Key = (SamplerName, u64, u64);
+
+impl Record {
+    pub fn new(sampler: &SamplerName, seed: u64, work: Work) -> Self {
+        Self { sampler: sampler.clone(), seed, version: crate::VERSION.into(), work }
+    }
+
+    pub fn trials(&self) -> u64 {
+        self.work.tally.trials
+    }
+
+    pub fn key(&self) -> Key {
+        (self.sampler.clone(), self.seed, self.trials())
+    }
+
+    /// Milestones are kept for good. Any other record gives way to a longer one.
+    fn is_milestone(&self) -> bool {
+        self.trials().is_power_of_two()
+    }
+}
+
+/// The ledger already has another tally for the same trials.
+#[derive(Debug)]
+pub(crate) struct Contradiction;
+
+#[derive(Debug, Default)]
+pub(crate) struct Ledger {
+    /// Each stream's records by ascending length. The last is its *head*.
+    samplers: BTreeMap<SamplerName, BTreeMap<u64, Vec<Record>>>,
+}
+
+impl Ledger {
+    fn stream_mut(&mut self, record: &Record) -> &mut Vec<Record> {
+        let streams = self.samplers.entry(record.sampler.clone()).or_default();
+        streams.entry(record.seed).or_insert_with(|| Vec::with_capacity(1))
+    }
+
+    /// Adds a record, unless a longer one makes it needless.
+    pub fn insert(&mut self, record: Record) -> Result<(), Contradiction> {
+        let records = self.stream_mut(&record);
+        match records.binary_search_by_key(&record.trials(), Record::trials) {
+            Ok(place) if records[place].work.tally != record.work.tally => {
+                return Err(Contradiction);
+            }
+            Ok(place) => {
+                let abandoned = &mut records[place].work.abandoned_seconds;
+                *abandoned = abandoned.max(record.work.abandoned_seconds);
+            }
+            Err(place) if place == records.len() => {
+                records.pop_if(|head| !head.is_milestone());
+                records.push(record);
+            }
+            Err(place) if record.is_milestone() => records.insert(place, record),
+            Err(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Keeps only this record of its stream, for runs that need no history.
+    pub fn replace_head(&mut self, record: Record) {
+        let records = self.stream_mut(&record);
+        records.clear();
+        records.push(record);
+    }
+
+    pub fn remove_stream(&mut self, sampler: &SamplerName, seed: u64) {
+        self.samplers.get_mut(sampler).and_then(|streams| streams.remove(&seed));
+    }
+
+    pub fn samplers(&self) -> impl Iterator<Item = &SamplerName> {
+        self.samplers.keys()
+    }
+
+    pub fn streams(&self, sampler: &SamplerName) -> impl Iterator<Item = (u64, &[Record])> {
+        let streams = self.samplers.get(sampler).into_iter().flatten();
+        streams.map(|(&seed, records)| (seed, records.as_slice()))
+    }
+
+    pub fn heads(&self, sampler: &SamplerName) -> impl Iterator<Item = (u64, &Record)> {
+        self.streams(sampler).filter_map(|(seed, records)| Some((seed, records.last()?)))
+    }
+
+    pub fn head(&self, sampler: &SamplerName, seed: u64) -> Option<&Record> {
+        self.samplers.get(sampler)?.get(&seed)?.last()
+    }
+
+    pub fn get(&self, (sampler, seed, trials): &Key) -> Option<&Record> {
+        let records = self.samplers.get(sampler)?.get(seed)?;
+        records.iter().find(|record| record.trials() == *trials)
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.samplers.values().flat_map(BTreeMap::values).flatten()
+    }
+
+    /// The seeds that go on when none are given: the sampler's own, or else everyone's.
+    pub fn seeds_to_continue(&self, sampler: &SamplerName) -> Vec<u64> {
+        match self.samplers.get(sampler) {
+            Some(streams) => streams.keys().copied().collect(),
+            None => self.samplers.values().flat_map(BTreeMap::keys).copied().collect(),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Numbers as people read them.
+
+/// A length of time to two or three digits, in the unit that suits it.
+pub(crate) fn rough_duration(seconds: f64) -> String {
+    const YEAR: f64 = 365.25 * 86_400.0;
+    let units = [
+        (2.0 * YEAR, YEAR, "years"),
+        (172_800.0, 86_400.0, "days"),
+        (7200.0, 3600.0, "h"),
+        (120.0, 60.0, "min"),
+        (1.0, 1.0, "s"),
+        (1e-3, 1e-3, "ms"),
+        (1e-6, 1e-6, "µs"),
+        (1e-12, 1e-9, "ns"),
+    ];
+    let (_, size, unit) =
+        units.into_iter().find(|unit| seconds >= unit.0).unwrap_or((0.0, 1.0, "s"));
+    format!("{} {unit}", rough(seconds / size))
+}
+
+/// A positive number to two or three digits.
+pub(crate) fn rough(value: f64) -> String {
+    match value {
+        1e6.. => format!("{value:.1e}"),
+        10.0.. => grouped(value.round() as u64),
+        1.0.. | 0.0 => format!("{value:.1}"),
+        1e-6.. => format!("{value:.*}", (1.0 - value.log10().floor()) as usize),
+        _ => format!("{value:.1e}"),
+    }
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{}%", rough(share * 100.0))
+}
+
+/// With commas between the thousands.
+pub(crate) fn grouped(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}
+
+/// `1 seed`, `2 seeds`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// A user's text, made short and harmless enough to quote in a message.
+pub(crate) fn quoted(text: &str) -> String {
+    let shown: String =
+        text.chars().take(40).map(|c| if c.is_control() { '?' } else { c }).collect();
+    format!("`{shown}{}`", if text.chars().nth(40).is_some() { "…" } else { "" })
+}
