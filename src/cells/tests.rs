@@ -117,7 +117,7 @@ fn from_a_deep_prefix_both_fillers_count_what_a_naive_search_counts() {
 
 #[test]
 fn from_a_deep_prefix_the_random_version_has_the_right_mean() {
-    const TRIALS: usize = 200_000;
+    const TRIALS: usize = 5_000_000;
     let cancel = Cancel::new();
     for case in Case::BOTH {
         let square = squares(case, 1)[0];
@@ -131,11 +131,8 @@ fn from_a_deep_prefix_the_random_version_has_the_right_mean() {
             let moments = trials.collect::<Tally>().moments().unwrap();
             let error = moments.standard_error().unwrap().to_f64();
             assert!((moments.mean.to_f64() - exact as f64).abs() < 3.5 * error, "{range}");
-            // One wrong 36 − m would be off by at least 1 in 20.
-            assert!(
-                error < exact as f64 / 20.0 || last == 21,
-                "{range} has too little power: {error}, {exact}"
-            );
+            // One wrong 36 − m would be off by 1 in 20 or more.
+            assert!(3.5 * error < exact as f64 / 20.0, "{range} has too little power: {error}");
         }
     }
 }

@@ -28,7 +28,7 @@ fn the_oracle_agrees_with_the_published_counts() {
         [(6, Class::Magic), (6, Class::SemiMagic), (7, Class::Magic), (8, Class::Magic)]
     {
         let problem = Problem { order, class };
-        let work = tally_of(&Emulator::new("test".into(), problem), 1, 3000, 2).unwrap();
+        let work = tally_of(&Emulator::new("test".into(), problem), 1, 6000, 2).unwrap();
         let summary = crate::Summary::new(
             &work,
             crate::stats::Calibration { least_hits: 200, on_device: true },

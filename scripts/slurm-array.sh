@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# A Slurm job array in which each task runs its own seeds into one shared run directory.
+#
+#   sbatch --array=0-99 --cpus-per-task=8 --time=12:00:00 \
+#       scripts/slurm-array.sh DIR BASE --order 7 --trials 1e10
+#   magicount report DIR
+#
+# Task t runs seed BASE + t. You must choose BASE, because two people who use the same seeds do the
+# same work twice. The flags after it go to `magicount estimate`, and must include a stop.
+#
+# A task that is requeued, or submitted again, goes on from its saved work. Shortly before its time
+# limit a task saves and requeues itself, so a job may need many times that limit.
+#
+# MAGICOUNT names the binary, if it is not on the PATH. With SEEDS_PER_TASK=k, task t runs the k
+# seeds from BASE + k·t on.
+#
+#SBATCH --job-name=magicount
+#SBATCH --requeue
+#SBATCH --open-mode=append
+#SBATCH --signal=B:USR1@60
+set -uo pipefail
+
+refuse() {
+    echo "slurm-array.sh: $1" >&2
+    echo "usage: sbatch --array=0-99 slurm-array.sh DIR BASE [FLAG]... --trials T" >&2
+    exit 2
+}
+
+(($# >= 2)) || refuse "give the run directory and the first seed"
+directory=$1 base=$2 count=${SEEDS_PER_TASK:-1}
+shift 2
+# The shell's arithmetic is signed 64-bit.
+[[ $base =~ ^[0-9]{1,18}$ ]] || refuse "BASE, the first seed, must be a whole number of up to 18 digits"
+[[ $count =~ ^[1-9][0-9]{0,4}$ ]] || refuse "SEEDS_PER_TASK must be from 1 to 99999"
+[[ " $* " =~ \ --(trials|precision|time)[\ =] ]] || refuse "give a stop: --trials, --precision or --time"
+[[ -n ${SLURM_ARRAY_TASK_ID:-} ]] || refuse "submit this as a job array"
+first=$((10#$base + count * SLURM_ARRAY_TASK_ID))
+
+# Slurm signals this shell, which passes the signal on. USR1 is the warning of the time limit.
+child='' is_stopped='' is_near_limit=''
+pass_on() {
+    is_stopped=yes
+    [[ -z $child ]] || kill -TERM "$child" 2>/dev/null
+}
+trap pass_on TERM INT HUP
+trap 'is_near_limit=yes; pass_on' USR1
+
+"${MAGICOUNT:-magicount}" estimate --run "$directory" --seeds "$first..$((first + count - 1))" "$@" &
+child=$!
+[[ -z $is_stopped ]] || pass_on
+
+# A trapped signal ends `wait` early, so wait until the program itself is gone.
+while kill -0 "$child" 2>/dev/null; do wait "$child"; done
+wait "$child"
+status=$?
+
+if [[ -n $is_near_limit ]] && ((status != 0 && status != 2)); then
+    scontrol requeue "$SLURM_JOB_ID"
+fi
+exit "$status"

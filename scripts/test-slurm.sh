@@ -1,0 +1,93 @@
+#!/usr/bin/env bash
+# Tests slurm-array.sh against a real one-node Slurm on loopback.
+#
+#   scripts/test-slurm.sh BINARY
+#
+# One task is requeued in the middle of its work, and the other gets the warning of the time limit
+# and requeues itself. The merge must have the digits of an unbroken run. This needs root, python3
+# and Debian's slurmctld, slurmd, slurm-client and munge.
+set -euo pipefail
+
+MAGICOUNT=$(realpath "${1:?give the magicount binary}")
+array_script=$(realpath "$(dirname "$0")/slurm-array.sh")
+scratch=$(mktemp -d)
+export MAGICOUNT SLURM_CONF=$scratch/slurm.conf PATH=$PATH:/usr/sbin
+cd "$scratch"
+
+daemons=()
+finish() {
+    local status=$?
+    ((status == 0)) || tail -n 20 ./*.log ./*.out || true
+    scancel --user=root 2>/dev/null || true
+    kill "${daemons[@]}" 2>/dev/null || true
+    wait
+    rm -rf "$scratch"
+    exit "$status"
+}
+trap finish EXIT
+
+await() {
+    for _ in {1..900}; do
+        "$@" && return
+        sleep 0.1
+    done
+    echo "gave up waiting for: $*" >&2
+    return 1
+}
+
+start_slurm() {
+    local host
+    host=$(hostname -s)
+    chmod 755 .
+    mkdir state spool
+    printf '%s\n' \
+        ClusterName=magicount SlurmUser=root MailProg=/bin/true KillWait=5 \
+        "SlurmctldHost=$host(127.0.0.1)" SlurmctldPort=26817 SlurmdPort=26818 \
+        CommunicationParameters=NoCtldInAnyAddr,NoInAddrAny \
+        AuthType=auth/munge "AuthInfo=socket=$scratch/munge.socket,cred_expire=5" \
+        "StateSaveLocation=$scratch/state" "SlurmdSpoolDir=$scratch/spool" \
+        "SlurmctldPidFile=$scratch/controller.pid" "SlurmdPidFile=$scratch/node.pid" \
+        ProctrackType=proctrack/linuxproc TaskPlugin=task/none \
+        SelectType=select/cons_tres SelectTypeParameters=CR_CPU SlurmdParameters=config_overrides \
+        SchedulerParameters=batch_sched_delay=0,sched_interval=1 \
+        "NodeName=$host NodeAddr=127.0.0.1 CPUs=2" "PartitionName=all Nodes=$host Default=YES" \
+        >"$SLURM_CONF"
+    mungekey --create --keyfile munge.key
+    munged --foreground --force --socket "$scratch/munge.socket" --key-file "$scratch/munge.key" \
+        --pid-file "$scratch/munge.pid" --seed-file "$scratch/munge.seed" &>munge.log &
+    daemons+=($!)
+    await test -S munge.socket
+    slurmctld -D -c &>controller.log &
+    daemons+=($!)
+    slurmd -D &>node.log &
+    daemons+=($!)
+    await node_is_idle
+}
+
+node_is_idle() { [[ $(sinfo -h -o %T 2>/dev/null) == idle ]]; }
+queue_is_empty() { [[ -z $(squeue -h) ]]; }
+both_have_started() { [[ $("$MAGICOUNT" report run --csv 2>/dev/null | wc -l) == 5 ]]; }
+digits() {
+    python3 -c 'import json, sys
+result = json.load(sys.stdin)
+result = result.get("results", [result])[0]
+print(result["estimate"], result["variance"], result["seeds"])'
+}
+
+start_slurm
+job=(--order 7 --trials 80000)
+id=$(SEEDS_PER_TASK=2 sbatch --parsable --array=0-1 -c 1 "$array_script" run 1000 "${job[@]}")
+await both_have_started
+sleep 0.5
+scontrol requeue "${id}_0"
+scancel --batch --signal=USR1 "${id}_1"
+await queue_is_empty
+
+for task in 0 1; do
+    grep -q 'stopped by *a signal' "slurm-${id}_$task.out"
+    grep -q 'stopped by *trials' "slurm-${id}_$task.out"
+done
+merged=$("$MAGICOUNT" report run --json | digits)
+unbroken=$("$MAGICOUNT" estimate "${job[@]}" --seeds 1000..1003 --json --quiet | digits)
+[[ $merged == "$unbroken" ]]
+echo "Slurm: both tasks were requeued, and the merge equals an unbroken run."

@@ -1,0 +1,178 @@
+use magicount::Simd;
+use serde_json::Value;
+
+use crate::{Shell, digits, number};
+
+#[test]
+fn the_selftest_passes() {
+    let result = Shell::new().json("selftest");
+    assert!(result["passed"] == true && result["checks"].as_array().unwrap().len() >= 12);
+}
+
+#[test]
+fn estimates_agree_with_the_published_ones() {
+    let shell = Shell::new();
+    for (what, most_error) in [
+        ("--order 6 --trials 100000", 4e-4),
+        ("--order 7 --trials 20000", 1e-3),
+        ("--order 7 --class semi-magic --trials 20000", 1e-3),
+        ("--order 8 --trials 20000", 1.2e-3),
+        ("--order 9 --trials 4000", 3e-3),
+        ("--order 10 --trials 4000", 3e-3),
+        ("--order 30 --trials 250", 2.2e-2),
+        ("--method cells --trials 1e7", 1.5e-2),
+        ("--mc-cells 4-16 --trials 30000", 1.5e-2),
+    ] {
+        let result = shell.json(&format!("estimate {what} --seed 5"));
+        let (reference, error) = (&result["reference"], number(&result["relative_error"]));
+        // Orders 9 and 10 have no published uncertainty, and so no z.
+        let z = reference["z"].as_f64().unwrap_or_else(|| {
+            (number(&result["estimate"]) / number(&reference["value"]) - 1.0) / error
+        });
+        assert!(
+            z.abs() < 3.5 && error < most_error && result["reliable"] == true,
+            "{what}: {result}"
+        );
+    }
+}
+
+#[test]
+fn the_cases_add_up_and_a_has_about_28_percent() {
+    let result = Shell::new().json("estimate --method cells --seed 1 --trials 4e6");
+    let [a, b] = ["A", "B"].map(|case| number(&result["cases"][case]["estimate"]));
+    assert!(((a + b) / number(&result["estimate"]) - 1.0).abs() < 1e-12);
+    assert!((a / (a + b) - 0.28).abs() < 0.03);
+}
+
+#[test]
+fn the_digits_do_not_depend_on_the_machine_or_the_order_of_the_seeds() {
+    let shell = Shell::new();
+    let expected = shell.json("estimate --seeds 1,2 --trials 530 --threads 1");
+    for (simd, threads) in Simd::available().into_iter().zip([7, 256, 3, 2]) {
+        let result = shell
+            .json(&format!("estimate --seeds 2,1 --trials 530 --threads {threads} --simd {simd}"));
+        assert_eq!(
+            (digits(&result), result["backend"].as_str()),
+            (digits(&expected), Some(&*simd.to_string()))
+        );
+    }
+    let cells =
+        |flags| shell.json(&format!("estimate --mc-cells 2..16 --seed 3 --trials 100000 {flags}"));
+    assert_eq!(digits(&cells("--threads 1")), digits(&cells("--threads 5 --filler plain")));
+}
+
+#[test]
+fn over_many_seeds_intervals_cover_and_neighbours_are_uncorrelated() {
+    const EXACT: f64 = 17_753_889_197_660_635_632.0;
+    let shell = Shell::new();
+    shell.json("estimate --seeds 1..400 --trials 256 --run run");
+    let table = shell.run("report run --csv").stdout;
+    let rows = table.lines().skip(1).map(|row| row.split(',').collect::<Vec<_>>());
+    let z: Vec<f64> = rows
+        .map(|row| (row[6].parse::<f64>().unwrap() - EXACT) / row[8].parse::<f64>().unwrap())
+        .collect();
+    let covered = z.iter().filter(|z| z.abs() < 1.97).count();
+    let correlation = z.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>()
+        / z.iter().map(|z| z * z).sum::<f64>();
+    // Each bound is three standard errors.
+    assert!((367..=393).contains(&covered), "{covered} of {}", z.len());
+    assert!(correlation.abs() < 0.15 && (z.iter().sum::<f64>() / 400.0).abs() < 0.15);
+}
+
+#[test]
+fn precision_waits_for_a_reliable_error_bar() {
+    let result = Shell::new().json("estimate --method cells --seed 1 --precision 50%");
+    assert!(result["stopped_by"] == "precision" && result["reliable"] == true);
+    assert!(number(&result["hits"]) >= 400.0);
+}
+
+#[test]
+fn no_hits_gives_nulls_and_a_remedy() {
+    let result = Shell::new().json("estimate --mc-cells 2..23 --seed 1 --trials 1000");
+    for key in [
+        "estimate",
+        "log10_estimate",
+        "standard_error",
+        "relative_error",
+        "variance",
+        "interval95",
+        "cost",
+    ] {
+        assert_eq!(result.get(key), Some(&Value::Null), "{key}");
+    }
+    assert!(
+        result["reliable"] == false
+            && result["warnings"][0].as_str().unwrap().contains("such as 2..")
+    );
+}
+
+#[test]
+fn a_trial_of_years_is_announced_and_then_left_out() {
+    for filler in ["fast", "plain"] {
+        let ran = Shell::new()
+            .run(&format!("estimate --mc-cells 20..22 --time 0.5 --filler {filler} --json"));
+        assert_eq!(ran.json(0)["trials"], 0);
+        assert!(
+            ran.stderr.contains("years") && ran.stderr.contains("no trial finished"),
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn wrong_flags_get_one_message() {
+    let shell = Shell::new();
+    let lacking = if cfg!(target_arch = "aarch64") { "--simd avx2" } else { "--simd neon" };
+    for (flags, cause) in [
+        ("--mc-cells 9..3", "2..23"),
+        ("--mc-cells 1..24", "2..23"),
+        ("--trials 0", "from 1"),
+        ("--time soon", "90s"),
+        ("--precision -1", "between 0 and 1"),
+        ("--threads 0", "1 to"),
+        (lacking, "lacks"),
+        ("--order 1", "nothing to estimate"),
+        ("--order 2", "nothing to estimate"),
+        ("--order 31", "3 to 30"),
+        ("--order 7 --method cells", "--method lines"),
+        ("--class semi-magic --mc-cells 2..16", "--method lines"),
+        ("--method lines --mc-cells 2..16", "--method cells"),
+        ("--method cells --device gpu", "--device cpu"),
+        ("--order 9 --device gpu", "--device cpu"),
+        ("--seed -1", "negative"),
+        ("--seed 1 --seeds 2", "cannot be used with"),
+        ("--seeds 0..18446744073709551615", "limit"),
+        ("--seed-file missing", "missing"),
+    ] {
+        shell.run(&format!("estimate {flags} --run run")).assert_refused(cause);
+        assert!(!shell.path("run").exists());
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_every_command_quietly() {
+    let shell = Shell::new();
+    for command in ["estimate --trials 600", "construct 500", "completions bash", "man", "cells"] {
+        let ran = shell.script(&format!("set -o pipefail; $M {command} | true"));
+        assert_eq!((ran.code, ran.stderr.as_str()), (Some(0), ""), "{command}");
+    }
+}
+
+#[test]
+fn a_long_run_that_is_not_kept_warns() {
+    let result = Shell::new()
+        .script("timeout --preserve-status 2 $M estimate --time 2d --threads 1 --json")
+        .json(75);
+    assert!(result["warnings"][0].as_str().unwrap().contains("nothing is being saved"));
+}
+
+#[test]
+fn slurm_and_rayon_set_the_threads() {
+    let threads = |setting: &str| {
+        Shell::new().script(&format!("{setting} $M estimate --trials 1 --json")).json(0)["threads"]
+            .take()
+    };
+    assert_eq!(threads("SLURM_CPUS_PER_TASK=1"), 1);
+    assert_eq!(threads("RAYON_NUM_THREADS=5"), 5);
+}

@@ -1,0 +1,207 @@
+use std::fs;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use crate::{Shell, digits, number};
+
+/// Edits every file of a run, and gives each a right checksum again.
+fn forge(shell: &Shell, directory: &str, edit: impl Fn(&str) -> String) {
+    for path in shell.files(directory) {
+        let text = fs::read_to_string(&path).unwrap();
+        let body = edit(&text[..text.rfind("{\"sha256\"").unwrap()]);
+        let sum: String = Sha256::digest(&body).iter().map(|byte| format!("{byte:02x}")).collect();
+        fs::write(path, format!("{body}{{\"sha256\":\"{sum}\"}}\n")).unwrap();
+    }
+}
+
+#[test]
+fn an_extended_run_ends_with_the_digits_of_an_unbroken_one() {
+    for (what, lengths) in
+        [("--order 7", [1, 512, 700, 2100]), ("--mc-cells 2..16", [1, 999, 70_000, 200_000])]
+    {
+        let shell = Shell::new();
+        shell.json(&format!("estimate {what} --seeds 1,2 --trials {} --run run", lengths[0]));
+        shell.json(&format!("resume run --trials {}", lengths[1]));
+        shell.json(&format!("resume run --seeds 3 --trials {}", lengths[3]));
+        shell.json(&format!("estimate {what} --trials {} --run run", lengths[2]));
+        shell.json(&format!("resume run --seed 2 --trials {}", lengths[3]));
+        let unbroken = shell.json(&format!("estimate {what} --seeds 1..3 --trials {}", lengths[3]));
+        assert_eq!(digits(&shell.json("resume run")), digits(&unbroken));
+        assert_eq!(digits(&shell.report("run")), digits(&unbroken));
+        assert_eq!(shell.json("replay run")["passed"], true);
+    }
+}
+
+#[test]
+fn the_directory_fixes_the_problem_and_keeps_other_files() {
+    let shell = Shell::new();
+    fs::create_dir(shell.path("run")).unwrap();
+    for name in ["notes.txt", "magicount-mine.tmp", "data.jsonl"] {
+        fs::write(shell.path("run").join(name), "mine").unwrap();
+    }
+    shell.json("estimate --order 5 --trials 300 --run run");
+    let before = shell.contents("run");
+    shell.run("estimate --order 6 --run run").assert_refused("order 5");
+    shell.run("estimate --class semi-magic --run run").assert_refused("another directory");
+    assert_eq!(shell.contents("run"), before);
+    assert_eq!(shell.json("estimate --run run")["order"], 5);
+    assert_eq!(shell.contents("run").iter().filter(|file| *file == b"mine").count(), 3);
+    shell.run("resume nowhere").assert_refused("does not exist");
+    shell.run("estimate --run run/notes.txt").assert_refused("another path");
+}
+
+#[test]
+fn the_size_does_not_grow_with_requeues() {
+    let shell = Shell::new();
+    let size = || shell.contents("run").concat().len();
+    shell.json("estimate --order 3 --seeds 1..12 --trials 1100 --run run");
+    let first = size();
+    for round in 0..30 {
+        shell.json(&format!("resume run --seeds {}..12 --trials {}", 1 + round % 12, 1101 + round));
+    }
+    assert!(size() < 2 * first, "{first} became {}", size());
+}
+
+#[test]
+fn a_report_counts_each_stream_once() {
+    let shell = Shell::new();
+    shell.json("estimate --seeds 1,2 --trials 600 --run mine");
+    shell.json("estimate --seeds 2,3 --trials 1500 --run theirs");
+    shell.copy_in(&shell.path("mine"), "copy");
+    let merged = shell.report("mine theirs copy --into merged --plot merged.svg");
+    assert_eq!([&merged["trials"], &merged["overlap"]["trials"]], [3600, 1800]);
+    assert_eq!(digits(&shell.report("merged")), digits(&merged));
+    assert_eq!(digits(&shell.report("copy theirs mine")), digits(&merged));
+    assert!(fs::read_to_string(shell.path("merged.svg")).unwrap().contains("Mino"));
+
+    let again =
+        shell.script("$M report merged --csv | $M estimate --seed-file - --trials 1500 --json");
+    assert_eq!(digits(&shell.json("resume merged")), digits(&again.json(0)));
+}
+
+#[test]
+fn samplers_are_pooled_and_problems_kept_apart() {
+    let shell = Shell::new();
+    let lines = shell.json("estimate --seed 1 --trials 600 --run run");
+    let short = shell.json("estimate --method cells --trials 20000 --run run");
+    assert!(
+        short["warnings"].to_string().contains("adding")
+            && short["warnings"].to_string().contains("left out")
+    );
+    assert_eq!(short["estimate"], lines["estimate"]);
+    let pooled = shell.json("resume run --trials 1e6");
+    assert!(
+        pooled["method"] == "cells"
+            && number(&pooled["standard_error"]) < number(&lines["standard_error"])
+    );
+
+    let huge = shell.json("estimate --order 30 --seed 1 --trials 4 --run huge");
+    let results = shell.json("report huge run --plot both.svg")["results"].take();
+    assert_eq!(results[0]["samplers"].as_array().unwrap().len(), 2);
+    assert_eq!(digits(&results[1]), digits(&huge));
+    assert!(
+        huge["estimate"].as_str().unwrap().ends_with("e2056")
+            && huge["variance"].as_str().unwrap().contains("e411")
+    );
+    assert!(shell.run("report huge --csv").stdout.contains(huge["estimate"].as_str().unwrap()));
+    shell.run("report huge run --into both").assert_refused("one order");
+}
+
+#[test]
+fn precision_tests_the_whole_directory() {
+    let shell = Shell::new();
+    shell.json("estimate --seed 1 --trials 2000 --run run");
+    let result = shell.json("resume run --seed 2 --precision 1%");
+    assert!(result["stopped_by"] == "precision" && result["trials"] == 2000);
+}
+
+#[test]
+fn a_damaged_file_is_named_and_kept_and_the_rest_is_used() {
+    let damages: [fn(&mut Vec<u8>); 3] =
+        [Vec::clear, |file| file.truncate(700), |file| file[400] ^= 1];
+    for damage in damages {
+        let shell = Shell::new();
+        shell.json("estimate --seed 1 --trials 600 --run run");
+        let (path, mut bytes) = (shell.files("run").remove(0), shell.contents("run").remove(0));
+        shell.json("estimate --seed 2 --trials 600 --run run");
+        damage(&mut bytes);
+        fs::write(&path, &bytes).unwrap();
+
+        let ran = shell.run("report run --json");
+        assert_eq!(ran.json(1)["results"][0]["trials"], 600);
+        assert!(ran.stderr.contains(path.file_name().unwrap().to_str().unwrap()));
+        assert_eq!(shell.run("resume run --seeds 1,2 --json").json(1)["trials"], 1200);
+        assert_eq!(fs::read(&path).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn records_that_disagree_are_named_and_replay_finds_the_wrong_one() {
+    let shell = Shell::new();
+    shell.json("estimate --seeds 1,2 --trials 600 --run right");
+    shell.copy_in(&shell.path("right"), "wrong");
+    forge(&shell, "wrong", |text| text.replacen("\"hits\":512", "\"hits\":511", 1));
+    let ran = shell.run("report right wrong --into merged --json");
+    assert_eq!(ran.json(1)["results"][0]["trials"], 600);
+    assert!(
+        ran.stderr.contains("disagree") && ran.stderr.contains("wrong/magicount-"),
+        "{}",
+        ran.stderr
+    );
+    assert!(!shell.path("merged").exists());
+
+    let streams = shell.run("replay wrong --json").json(1)["streams"].take();
+    assert_eq!([&streams[0]["status"], &streams[1]["status"]], ["differs", "same"]);
+    assert_eq!(shell.json("replay wrong --seeds 2")["passed"], true);
+    shell.run("replay wrong --seeds 3").assert_refused("seed 3");
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name() {
+    let shell = Shell::new();
+    shell.json("estimate --trials 10 --run run");
+    forge(&shell, "run", |text| text.replace("\"format\":1", "\"format\":2"));
+    let before = shell.contents("run");
+    for command in ["resume run", "report run", "replay run", "estimate --run run"] {
+        shell.run(command).assert_refused("format 2");
+    }
+    assert_eq!(shell.contents("run"), before);
+}
+
+#[test]
+fn a_retired_sampler_is_kept_and_pooled_with_the_new() {
+    let shell = Shell::new();
+    shell.json("estimate --seed 1 --trials 600 --run run");
+    forge(&shell, "run", |text| {
+        text.replace("lines-v1", "lines-v0").replace(env!("CARGO_PKG_VERSION"), "0.0.9")
+    });
+    let result = shell.json("resume run");
+    assert!(result["trials"] == 1200 && result["samplers"][0]["pooled"] == true);
+    let ran = shell.run("replay run");
+    assert!(ran.code == Some(1) && ran.stdout.contains("install magicount 0.0.9"));
+}
+
+/// The fixture was written by release 0.1.0 and must never be regenerated.
+#[test]
+fn a_format_1_directory_opens_whole_and_goes_on() {
+    let shell = Shell::new();
+    shell.copy_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"), "run");
+    let report = shell.report("run");
+    let samplers = report["samplers"].as_array().unwrap().iter();
+    let found: Vec<_> =
+        samplers.map(|s| ["sampler", "estimate"].map(|key| s[key].as_str().unwrap())).collect();
+    assert_eq!(
+        found,
+        [
+            ["cells-v1-magic-6-2..15", "1.9390663450882286e19"],
+            ["lines-v1-magic-6", "1.7804820982918595e19"]
+        ]
+    );
+    assert_eq!(shell.json("replay run --seeds 1,18446744073709551615")["passed"], true);
+    assert_eq!(digits(&shell.json("resume run")), digits(&report));
+    assert_eq!(
+        number(&shell.json("resume run --trials 2000")["trials"]),
+        number(&report["trials"]) + 1000.0
+    );
+}
