@@ -81,19 +81,8 @@ impl Exit {
     }
 }
 
-/// With no desktop, Mesa's device-select layer prints an "error" about XDG_RUNTIME_DIR. All that
-/// the layer does is sort the adapters, which we do ourselves.
-#[allow(unsafe_code)]
-fn quieten_mesa() {
-    if cfg!(feature = "gpu") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
-        // SAFETY: this is the first thing that `main` does, so there is no other thread.
-        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
-    }
-}
-
-/// Runs the command that the process's arguments name. It must be the first call in the process.
+/// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    quieten_mesa();
     signals::survive_file_size_limit();
     let result = match Cli::parse().command {
         Command::Estimate(command) => command.run(),

@@ -25,8 +25,8 @@ const FINALIST_TRIALS: f64 = 1000.0;
 /// alike. The turns double in length, between these bounds.
 const TURN_SECONDS: [f64; 2] = [0.25, 30.0];
 
-/// Prediction runs at least this many batches, and at most this many, which bounds the memory.
-const BATCHES: [u64; 2] = [4, 20_000];
+/// Prediction runs at least this many batches, and at most this many, which give 1% or so.
+const BATCHES: [u64; 2] = [4, 2000];
 
 pub(crate) struct Comparison {
     /// With none, the whole triangle of ranges is surveyed.
@@ -155,7 +155,9 @@ impl Comparison {
         let (began, next) = (Instant::now(), AtomicU64::new(0));
         let (sender, receiver) = std::sync::mpsc::channel();
         let (next, mut batches) = (&next, Vec::new());
-        crate::run::thread_pool(threads)?.in_place_scope(|scope| {
+        // A batch cannot be cut short, so more threads than cores would overrun the time.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        crate::run::thread_pool(threads.min(cores))?.in_place_scope(|scope| {
             scope.spawn_broadcast(move |_, _| {
                 loop {
                     let batch = next.fetch_add(1, Ordering::Relaxed);

@@ -219,7 +219,7 @@ mod tests {
         let count = Wide::from_decimal(656, 2054);
         assert_eq!(format!("{:.4}", count.squared()), "4.3034e4113");
         assert_eq!(format!("{:.2}", count.squared().sqrt()), "6.56e2056");
-        assert!((count.log10() - 2056.816_903_8).abs() < 1e-6);
+        assert!((count.log10() - 2_056.816_903_8).abs() < 1e-6);
     }
 
     #[test]

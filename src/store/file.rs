@@ -96,7 +96,7 @@ pub(crate) fn read(path: &Path) -> Result<(Header, Vec<Record>), ReadError> {
         hash.update("\n");
     }
     let records = match rest.split_last() {
-        Some((last, records)) if *last == checksum_line(hash) => records,
+        Some((last, records @ [_, ..])) if *last == checksum_line(hash) => records,
         _ => return Err(ReadError::Damaged("it is cut short or its checksum is wrong".into())),
     };
     let parse = || -> serde_json::Result<(Header, Vec<Record>)> {
