@@ -121,7 +121,7 @@ fn from_a_deep_prefix_the_random_version_has_the_right_mean() {
     let cancel = Cancel::new();
     for case in Case::BOTH {
         let square = squares(case, 1)[0];
-        for (filled, first, last) in [(16, 14, 17), (19, 17, 19), (23, 19, 21)] {
+        for (filled, first, last) in [(16, 14, 17), (20, 17, 18), (23, 19, 20), (26, 21, 23)] {
             let exact =
                 fast::count_from(case, &square, filled, &mut search(CellRange::NONE, 0, &cancel));
             let range = CellRange { first, last };

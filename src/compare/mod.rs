@@ -19,7 +19,7 @@ const LEAST_TRIALS: f64 = 50.0;
 /// must be quick enough for this many trials.
 const SURVEY_SHARE: f64 = 0.25;
 const FINALISTS: usize = 8;
-const FINALIST_TRIALS: f64 = 1000.0;
+const FINALIST_TRIALS: f64 = 150.0;
 
 /// The entrants take turns, so that a drift in the machine's speed or an early stop treats them
 /// alike. The turns double in length, between these bounds.

@@ -48,11 +48,6 @@ impl Cost {
     pub fn interval95(self) -> [f64; 2] {
         [-self.log_margin, self.log_margin].map(|margin| self.value * margin.exp())
     }
-
-    /// The CPU time for a relative error of 0.1%.
-    pub fn seconds_for_a_thousandth(self) -> f64 {
-        self.value * 1e6
-    }
 }
 
 pub(crate) struct Row {
@@ -100,6 +95,16 @@ impl Row {
             }),
             ..Self::measured(spec, &Ledger::default(), None)
         }
+    }
+
+    /// The CPU time for a relative error of 0.1%. No run is shorter than one trial.
+    pub fn seconds_for_a_thousandth(&self) -> Option<f64> {
+        Some((self.cost?.value * 1e6).max(self.seconds_per_trial?))
+    }
+
+    /// Whether a trial is so long that nobody would choose the range.
+    pub fn is_impractical(&self) -> bool {
+        self.seconds_per_trial.is_some_and(|seconds| seconds > 3600.0)
     }
 
     pub fn best_first(&self, other: &Self) -> Ordering {

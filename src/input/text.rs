@@ -51,20 +51,19 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
     (!text.contains('\0') && !bytes.starts_with(b"PK\x03\x04")).then(|| text.into_owned())
 }
 
-/// The lines with their numbers from 1, less comments (`#` or `//`) and surrounding space.
+/// The lines with their numbers from 1, whatever ends them. A tab at either end is an empty cell.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    (1..).zip(lines.map(|line| {
-        // A spreadsheet's `#N/A` or `#VALUE!` is a cell that went wrong, not a comment.
-        let is_comment = |&(at, _): &(usize, &str)| {
-            !["#N/A", "#VALUE!", "#REF!", "#NUM!", "#DIV/0!", "#NAME?"]
-                .iter()
-                .any(|e| line[at..].starts_with(e))
-        };
-        let hash = line.match_indices('#').find(is_comment).map(|found| found.0);
-        let end = [hash, line.find("//")].into_iter().flatten().min().unwrap_or(line.len());
-        line[..end].trim_matches(|c: char| is_space(c) && c != '\t')
-    }))
+    (1..).zip(lines.map(|line| line.trim_matches(|c: char| is_space(c) && c != '\t')))
+}
+
+/// What comes before a `#` or a `//`.
+pub(crate) fn without_comment(line: &str) -> &str {
+    // In a spreadsheet these are cells that went wrong, and must not pass for comments.
+    const ERRORS: [&str; 6] = ["#N/A", "#VALUE!", "#REF!", "#NUM!", "#DIV/0!", "#NAME?"];
+    let mut hashes = line.match_indices('#').map(|found| found.0);
+    let hash = hashes.find(|&at| !ERRORS.iter().any(|error| line[at..].starts_with(error)));
+    &line[..[hash, line.find("//")].into_iter().flatten().fold(line.len(), usize::min)]
 }
 
 /// Any white space, and the invisible marks that editors and `cat` leave in the middle of files.

@@ -96,7 +96,7 @@ pub(crate) fn comparison(comparison: &Table) -> String {
             float(row.cost.map(|cost| cost.interval95()[0])),
             float(row.cost.map(|cost| cost.interval95()[1])),
             float(comparison.ratio_to_best(row)),
-            float(row.cost.map(|cost| cost.seconds_for_a_thousandth())),
+            float(row.seconds_for_a_thousandth()),
         ]
     });
     table(header, rows)

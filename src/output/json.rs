@@ -168,7 +168,7 @@ fn row(table: &Table, row: &Row) -> Value {
             "cost": row.cost.map(|cost| cost.value),
             "cost_interval95": row.cost.map(|cost| cost.interval95()),
             "ratio_to_best": table.ratio_to_best(row),
-            "seconds_for_0.1_percent": row.cost.map(|cost| cost.seconds_for_a_thousandth()),
+            "seconds_for_0.1_percent": row.seconds_for_a_thousandth(),
             "threads": table.threads,
             "backend": row.backend,
             "stopped_by": table.stop,

@@ -96,6 +96,7 @@ impl Rows {
     pub fn read(text: &str) -> Result<Self, String> {
         let mut rows = Self::default();
         for (line, text) in text::lines(text) {
+            let text = text::without_comment(text);
             rows.last_line = line;
             match if rows.open.is_empty() { list_start(text) } else { Some(0) } {
                 Some(start) => rows.read_bracketed(line, &text[start..])?,

@@ -41,6 +41,10 @@ fn a_file_reads_the_same_however_it_was_saved() {
         "seed,,\n11,,\n22,,\n33,,",
         "seed trials\n11 5\n22 5\n33 5",
         "| seed | n |\n|---|---|\n| 11 | 5 |\n| 22 | 5 |\n| 33 | 5 |",
+        "note,seed\nrun #1,11\n# a comment\n\"two\nlines\",22\nhttp://x,33 # last",
+        "# seed trials\n11 5\n22 5\n33 5",
+        "# seed values, batch two\n11,22\n33,33",
+        "Seeds, second batch\n11,22,33",
         "seed,n\n11,5\nseed,n\n22,5\n33,5",
     ] {
         assert_eq!(read(text), Ok(vec![11, 22, 33]), "{text:?}");
@@ -76,6 +80,10 @@ fn what_is_unclear_is_refused_with_its_line() {
         ("−5", 1, "negative"),
         ("1\n18446744073709551616", 2, "too large"),
         ("1\nabc\n2", 2, "not a seed"),
+        ("seed\nabout 11\n2", 2, "not a seed"),
+        ("NaN\n2", 1, "not a seed"),
+        ("１１\n2", 1, "not a seed"),
+        ("1\n123\u{a0}456", 2, "one number"),
         ("1\n#N/A\n2", 2, "not a seed"),
         ("title\nid,value\n1,2", 2, "unclear"),
         ("seed a,seed b\n1,2", 1, "unclear"),

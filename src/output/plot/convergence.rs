@@ -11,8 +11,8 @@ use crate::samplers::SamplerName;
 use crate::stats::{Wide, Work};
 use crate::store::Ledger;
 
-/// The height shows the intervals over this last factor of each sampler's work.
-const WORK_IN_VIEW: f64 = 100.0;
+/// The plot shows this last factor of each sampler's work. Earlier intervals would dwarf the last.
+const WORK_IN_VIEW: f64 = 500.0;
 
 struct Point {
     log_seconds: f64,
@@ -33,7 +33,10 @@ fn history(name: &SamplerName, ledger: &Ledger, unit: Wide) -> Vec<Point> {
         let values = [low, summary.estimate?, high].map(|value| value.ratio(unit));
         Some(Point { log_seconds: summary.costed_seconds.max(1e-9).log10(), values })
     });
-    points.collect()
+    let mut points: Vec<Point> = points.collect();
+    let from = points.last().map_or(0.0, |last| last.log_seconds - WORK_IN_VIEW.log10());
+    points.retain(|point| point.log_seconds >= from);
+    points
 }
 
 pub(super) fn draw(area: &Area, findings: &Findings, ledger: &Ledger) -> Drawn {
@@ -45,12 +48,8 @@ pub(super) fn draw(area: &Area, findings: &Findings, ledger: &Ledger) -> Drawn {
         findings.samplers.iter().map(|found| history(&found.name, ledger, unit)).collect();
 
     let level = published.map(|published| published.value().ratio(unit));
-    let in_view = histories.iter().flat_map(|points| {
-        let from = points.last().map_or(0.0, |last| last.log_seconds - WORK_IN_VIEW.log10());
-        points.iter().filter(move |point| point.log_seconds >= from).flat_map(|point| point.values)
-    });
-    let heights = span(in_view.chain(level));
-    let margin = ((heights.end - heights.start) * 0.25).max(1e-9);
+    let heights = span(histories.iter().flatten().flat_map(|point| point.values).chain(level));
+    let margin = ((heights.end - heights.start) * 0.08).max(1e-9);
     let (bottom, top) = (heights.start - margin, heights.end + margin);
     let ticks = RangedCoordf64::from(bottom..top).key_points(8);
     let decimals = (1.0 - ((top - bottom) / 4.0).log10()).floor().max(0.0) as usize;
@@ -75,18 +74,10 @@ pub(super) fn draw(area: &Area, findings: &Findings, ledger: &Ledger) -> Drawn {
     for ((points, found), &colour) in
         histories.iter().zip(&findings.samplers).zip(COLOURS.iter().cycle())
     {
-        let edge = |which: usize| {
-            points.iter().map(move |p| (p.log_seconds, p.values[which].clamp(bottom, top)))
-        };
+        let edge = |which: usize| points.iter().map(move |p| (p.log_seconds, p.values[which]));
         let band: Vec<_> = edge(0).chain(edge(2).rev()).collect();
         chart.draw_series([Polygon::new(band, colour.mix(0.2))])?;
-        // The line starts once it stays in view.
-        let start = points
-            .iter()
-            .rposition(|p| !(bottom..top).contains(&p.values[1]))
-            .map_or(0, |last| last + 1);
-        let line =
-            LineSeries::new(edge(1).skip(start), colour.filled().stroke_width(2)).point_size(3);
+        let line = LineSeries::new(edge(1), colour.filled().stroke_width(2)).point_size(3);
         chart.draw_series(line)?.label(found.name.to_string()).legend(swatch(colour));
     }
     if let Some((published, level)) = published.zip(level) {

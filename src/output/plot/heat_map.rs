@@ -10,9 +10,6 @@ use crate::compare::{Status, Table};
 /// The colours span this many decades from the lowest cost, so that the good ranges differ.
 const DECADES: i32 = 6;
 
-/// A trial that takes longer than this is marked as impractical.
-const SLOW_TRIAL_SECONDS: f64 = 3600.0;
-
 const OUTLINE: RGBColor = RGBColor(213, 40, 0);
 
 /// Viridis, from bright for the lowest cost to dark for the highest.
@@ -29,8 +26,10 @@ fn tile((x, y): (f64, f64), style: ShapeStyle) -> Rectangle<(f64, f64)> {
     Rectangle::new([(x - 0.5, y - 0.5), (x + 0.5, y + 0.5)], style)
 }
 
-fn slow_mark(place: (f64, f64)) -> Circle<(f64, f64), i32> {
-    Circle::new(place, 2, BLACK.mix(0.55).filled())
+/// A dot that shows on this background.
+fn slow_mark(place: (f64, f64), background: RGBColor) -> Circle<(f64, f64), i32> {
+    let is_dark = background.1 < 120;
+    Circle::new(place, 2, if is_dark { WHITE } else { BLACK }.mix(0.6).filled())
 }
 
 fn caption(chart: &mut Chart, place: (f64, f64), text: &str) -> Drawn {
@@ -53,8 +52,8 @@ pub(super) fn draw(area: &Area, table: &Table) -> Drawn {
             .cost
             .map_or(PALE, |cost| colour((cost.value.log10() - lowest) / f64::from(DECADES)));
         chart.draw_series([tile(place, fill.filled())])?;
-        if row.seconds_per_trial.is_some_and(|seconds| seconds > SLOW_TRIAL_SECONDS) {
-            chart.draw_series([slow_mark(place)])?;
+        if row.is_impractical() {
+            chart.draw_series([slow_mark(place, fill)])?;
         }
         if row.status == Status::Measured {
             chart.draw_series([tile(place, OUTLINE.stroke_width(2))])?;
@@ -84,7 +83,7 @@ pub(super) fn draw(area: &Area, table: &Table) -> Drawn {
         tile((3.0, 19.0), OUTLINE.stroke_width(2)),
         tile((3.0, 17.7), PALE.filled()),
     ])?;
-    chart.draw_series([slow_mark((3.0, 16.4))])?;
+    chart.draw_series([slow_mark((3.0, 16.4), WHITE)])?;
     caption(&mut chart, (3.8, 19.0), "measured; the others are predicted")?;
     caption(&mut chart, (3.8, 17.7), "variance out of reach")?;
     caption(&mut chart, (3.8, 16.4), "one trial takes over an hour")

@@ -7,7 +7,7 @@ use crate::Method;
 use crate::compare::{Row, Status, Table, label};
 use crate::words::{counted, grouped, rough, rough_duration};
 
-/// A survey's table shows the finalists and this many of the predictions.
+/// A survey's table shows the finalists and this many of the practical predictions.
 const PREDICTIONS_SHOWN: usize = 6;
 
 const HEADER: [&str; 10] = [
@@ -37,18 +37,17 @@ fn cells(comparison: &Table, row: &Row) -> Vec<String> {
         cost.map(|cost| format!("{:.2e}", cost.value)),
         cost.map(|cost| cost.interval95()).map(|[low, high]| format!("{low:.1e} to {high:.1e}")),
         comparison.ratio_to_best(row).map(rough),
-        cost.map(|cost| rough_duration(cost.seconds_for_a_thousandth())),
+        row.seconds_for_a_thousandth().map(rough_duration),
     ];
     [label(row.method), row.status.name().into()].into_iter().chain(figures.map(or_dash)).collect()
 }
 
 pub(crate) fn comparison(comparison: &Table) -> String {
-    let shown = if comparison.is_survey {
-        comparison.measured().count() + PREDICTIONS_SHOWN
-    } else {
-        usize::MAX
-    };
-    let shown = &comparison.rows[..shown.min(comparison.rows.len())];
+    let mut shown: Vec<&Row> = comparison.rows.iter().collect();
+    if comparison.is_survey {
+        shown.retain(|row| !row.is_impractical());
+        shown.truncate(comparison.measured().count() + PREDICTIONS_SHOWN);
+    }
     let mut rows = vec![HEADER.map(String::from).to_vec()];
     rows.extend(shown.iter().map(|row| cells(comparison, row)));
     let width = |rows: &[Vec<String>]| -> usize {
@@ -99,9 +98,10 @@ fn advice(comparison: &Table) -> Vec<String> {
     }
     if !rivals.is_empty() {
         let rivals: Vec<_> = rivals.iter().map(|row| label(row.method)).collect();
-        let (best, rivals) = (label(best.method), rivals.join(", "));
         advice.push(format!(
-            "The leaders cannot be told apart: {best} and {rivals}. More time may separate them."
+            "The leaders cannot be told apart: {}, {}. More time may separate them.",
+            label(best.method),
+            rivals.join(", ")
         ));
     }
     advice.push(format!("Recommended range: --mc-cells {}", label(best.method)));
