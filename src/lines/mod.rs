@@ -12,6 +12,7 @@ mod lanes;
 pub(crate) mod oracle;
 pub(crate) mod plan;
 mod resample;
+mod steps;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tuning;

@@ -67,17 +67,20 @@ pub(crate) fn is_unfinished(path: &Path) -> bool {
     has_our_name(path, UNFINISHED)
 }
 
+/// Whether another process, perhaps on another host, deleted the file.
+fn is_gone(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::StaleNetworkFileHandle)
+}
+
 fn checksum_line(hash: Sha256) -> String {
     let hex: String = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
     format!("{{\"sha256\":\"{hex}\"}}")
 }
 
 pub(crate) fn read(path: &Path) -> Result<(Header, Vec<Record>), ReadError> {
-    let bytes = fs::read(path).map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::StaleNetworkFileHandle if !path.is_symlink() => {
-            ReadError::Vanished
-        }
-        _ => ReadError::Damaged(error.to_string()),
+    let bytes = fs::read(path).map_err(|error| {
+        let has_vanished = is_gone(&error) && !path.is_symlink();
+        if has_vanished { ReadError::Vanished } else { ReadError::Damaged(error.to_string()) }
     })?;
     // Git and editors may add carriage returns or a byte-order mark. They change no meaning.
     let text = String::from_utf8_lossy(&bytes);
@@ -117,7 +120,7 @@ pub(crate) fn write(directory: &Path, header: &Header, records: &[&Record]) -> i
         match written {
             Ok(()) => return sync_directory(directory).map(|()| path),
             // Another process took the draft for a crash's leftover.
-            Err(error) if error.kind() == io::ErrorKind::NotFound && tries < 5 => {}
+            Err(error) if is_gone(&error) && tries < 50 => {}
             Err(error) => {
                 let _ = fs::remove_file(&draft);
                 return Err(error);
