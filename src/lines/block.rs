@@ -21,7 +21,33 @@ impl<S: Simd, W: Word, const K: usize> Block<'_, S, W, K> {
     pub fn count(&self, step: &Step, running: &mut [Pack<S, W, K>], scratch: &mut [Pack<S, W, K>]) {
         let lacks = self.tabulate::<true>(&step.outer, self.lack(step), running);
         let gains = self.tabulate::<false>(&step.inner, Pack::splat(self.simd, 0), scratch);
-        for k in 0..K {
+        if step.inner.is_symmetric() {
+            self.count_pairs::<true>(lacks, gains);
+        } else {
+            self.count_pairs::<false>(lacks, gains);
+        }
+    }
+
+    /// Replaces each lack by the running count of the gains that equal it.
+    ///
+    /// The gains of a symmetric table come in pairs, x and D − x, where D is the last. A lack
+    /// equals one of a pair just when min(lack, D − lack) = min(x, D − x), so folding both sides
+    /// halves the comparisons. A lack of D / 2 equals both.
+    #[inline(always)]
+    fn count_pairs<const FOLD: bool>(
+        &self,
+        lacks: &mut [Pack<S, W, K>],
+        gains: &mut [Pack<S, W, K>],
+    ) {
+        let last = gains[gains.len() - 1];
+        let compared = if FOLD { gains.len() / 2 } else { gains.len() };
+        let gains = &mut gains[..compared];
+        for (k, &last) in last.0.iter().enumerate() {
+            if FOLD {
+                for gain in &mut *gains {
+                    gain.0[k] = gain.0[k].min(last - gain.0[k]);
+                }
+            }
             let mut total = splat::<S, W>(self.simd, 0);
             let mut rest = &mut *lacks;
             // Several outer entries at a time share each load and keep several additions going.
@@ -31,14 +57,21 @@ impl<S: Simd, W: Word, const K: usize> Block<'_, S, W, K> {
                     (batches, rest) = rest.as_chunks_mut::<$size>();
                     for batch in batches {
                         let mut counts = [splat::<S, W>(self.simd, 0); $size];
+                        let mut needs = counts;
+                        for (need, lack) in needs.iter_mut().zip(&*batch) {
+                            *need = if FOLD { lack.0[k].min(last - lack.0[k]) } else { lack.0[k] };
+                        }
                         for gain in &*gains {
-                            for (count, lack) in counts.iter_mut().zip(&*batch) {
-                                count_where::<S, W>(count, gain.0[k].simd_eq(lack.0[k]));
+                            for (count, &need) in counts.iter_mut().zip(&needs) {
+                                count_where::<S, W>(count, gain.0[k].simd_eq(need));
                             }
                         }
-                        for (entry, count) in batch.iter_mut().zip(counts) {
+                        for (lack, count) in batch.iter_mut().zip(counts) {
                             total += count;
-                            entry.0[k] = total;
+                            if FOLD {
+                                total = lack.0[k].simd_eq(last - lack.0[k]).select(total + count, total);
+                            }
+                            lack.0[k] = total;
                         }
                     }
                 )*};

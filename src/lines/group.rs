@@ -118,6 +118,14 @@ impl Table {
     /// Shares groups between an outer and an inner table of about equal size.
     pub fn split(mut groups: Vec<Group>) -> [Self; 2] {
         groups.sort_by_key(|group| std::cmp::Reverse(group.options.len()));
+        // A symmetric inner table is twice as fast, so have one if it can be large enough.
+        let all: usize = groups.iter().map(|group| group.options.len()).product();
+        let wide = groups.partition_point(|group| group.options.len() > 2);
+        let needed = (0..).find(|inner| 1 << (2 * inner) >= all).expect("an endless range");
+        if wide > 0 && wide + needed <= groups.len() {
+            let inner = groups.split_off(groups.len() - needed);
+            return [groups, inner].map(Self::new);
+        }
         let mut halves = [(1, Vec::new()), (1, Vec::new())];
         for group in groups {
             let smaller = &mut halves[usize::from(halves[1].0 < halves[0].0)];
@@ -131,6 +139,11 @@ impl Table {
 
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    /// Whether every group has two options, so that switching them all pairs up the entries.
+    pub fn is_symmetric(&self) -> bool {
+        self.len() > 1 && self.len() == 1 << self.groups.len()
     }
 
     /// The swaps that put entry `index` on the line.
