@@ -75,7 +75,7 @@ print(result["estimate"], result["variance"], result["seeds"])'
 }
 
 start_slurm
-job=(--order 7 --trials 80000)
+job=(--order 7 --trials 150000)
 id=$(SEEDS_PER_TASK=2 sbatch --parsable --array=0-1 -c 1 "$array_script" run 1000 "${job[@]}")
 await both_have_started
 sleep 0.5

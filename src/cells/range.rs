@@ -21,7 +21,7 @@ pub struct CellRange {
 }
 
 impl Default for CellRange {
-    /// The range that measured best.
+    /// 2..15. No range whose trials are quick has measured cheaper beyond the noise.
     fn default() -> Self {
         Self { first: 2, last: 15 }
     }

@@ -13,7 +13,7 @@ fn the_selftest_passes() {
 fn a_gpu_run_stops_resumes_replays_and_pools_with_the_cpu() {
     let shell = Shell::new();
     let child = shell.start("estimate --device gpu --seeds 1,2 --time 1h --json", "run");
-    let trials = number(&signal(child, Signal::TERM).json(75)["trials"]) + 125.0;
+    let trials = number(&signal(child, Signal::TERM).json(75)["trials"]).max(200.0);
     let resumed = shell.json(&format!("resume run --trials {trials}"));
     assert_eq!(
         digits(&resumed),
