@@ -19,7 +19,7 @@ const MOST_Z: f64 = 4.0;
 const PINNED_LINES: (&str, &str) = ("lines-v1", "13b37529ea64a8ca");
 const PINNED_CELLS: (&str, &str) = ("cells-v1", "5f68827d16328de2");
 #[cfg(feature = "gpu")]
-const PINNED_GPU: (&str, &str) = ("lines-gpu-v1", "c4e44c60a59c9526");
+const PINNED_GPU: (&str, &str) = ("lines-gpu-v1", "00d0ef90feda5572");
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Check {

@@ -85,7 +85,7 @@ impl Card {
             name,
             is_software: info.device_type == wgpu::DeviceType::Cpu,
             layout: pipeline.get_bind_group_layout(0),
-            bytes_per_trial: 4 * plan.steps.len() as u64,
+            bytes_per_trial: 4 * program::steps(plan) as u64,
             device,
             queue,
             pipeline,

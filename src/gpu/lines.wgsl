@@ -1,7 +1,7 @@
 // The line method on a GPU. A workgroup runs one trial and a thread is one particle.
 //
 // It follows the same plan as the CPU, read from `program` (program.rs has the layout), and works
-// in integers alone. The host defines ORDER, STEPS, LANES and INNER_WORDS in front of this text.
+// in integers alone. The host defines the other constants in front of this text.
 
 const AREA = ORDER * ORDER;
 const WORDS = (AREA + 3u) / 4u;
@@ -32,12 +32,13 @@ struct Step {
 @group(0) @binding(2) var<storage, read_write> found: array<u32>;
 
 // Two generations of squares, four cells to a word. Neighbouring threads have neighbouring words.
-var<workgroup> squares: array<u32, 2u * WORDS * LANES>;
+var<workgroup> squares: array<u32, 2u * WORDS * MOST_PARTICLES>;
 // For each step, the cell that stands for each position, and the draw that places the children.
 var<workgroup> slots: array<u32, STEPS * AREA>;
 var<workgroup> offsets: array<vec2<u32>, STEPS>;
-// The matches up to and including each particle, and their subtotals by sixteens.
-var<workgroup> running: array<u32, LANES>;
+// For two generations, the matches up to and including each particle.
+var<workgroup> running: array<u32, 2u * MOST_PARTICLES>;
+var<workgroup> unsummed: array<u32, LANES>;
 var<workgroup> subtotals: array<u32, LANES / 16u>;
 
 var<private> generator: vec4<u32>;
@@ -140,27 +141,28 @@ fn draw_step(trial: vec2<u32>, number: u32) {
             }
         }
         case 2u: { shuffle(first, ORDER, ROWS); shuffle(first, ORDER, COLUMNS); }
-        default: { shuffle(first, ORDER, ROWS | COLUMNS); }
+        case 3u: { shuffle(first, ORDER, ROWS | COLUMNS); }
+        default: {}
     }
     offsets[number] = next_word();
 }
 
 // ---- Squares. One is named by the index of its first word, and seen through a step's slots.
 
-fn square_of(number: u32, lane: u32) -> u32 {
-    return (number % 2u) * WORDS * LANES + lane;
+fn square_of(number: u32, particle: u32) -> u32 {
+    return (number % 2u) * WORDS * MOST_PARTICLES + particle;
 }
 
 fn cell(square: u32, slot: u32) -> u32 {
-    return extractBits(squares[square + slot / 4u * LANES], slot % 4u * 8u, 8u);
+    return extractBits(squares[square + slot / 4u * MOST_PARTICLES], slot % 4u * 8u, 8u);
 }
 
 fn swap_cells(square: u32, number: u32, swap: u32) {
     let a = slots[number * AREA + (swap & 0xffu)];
     let b = slots[number * AREA + ((swap >> 8u) & 0xffu)];
     let difference = cell(square, a) ^ cell(square, b);
-    squares[square + a / 4u * LANES] ^= difference << (a % 4u * 8u);
-    squares[square + b / 4u * LANES] ^= difference << (b % 4u * 8u);
+    squares[square + a / 4u * MOST_PARTICLES] ^= difference << (a % 4u * 8u);
+    squares[square + b / 4u * MOST_PARTICLES] ^= difference << (b % 4u * 8u);
 }
 
 fn entry_sum(square: u32, number: u32, table: Table, entry: u32) -> u32 {
@@ -223,20 +225,108 @@ fn search(square: u32, number: u32, step: Step, rank: u32) -> vec3<u32> {
 
 // Systematic resampling: fills `square` with child number `child` of step `number`.
 fn breed(square: u32, number: u32, child: u32, children: u32) {
-    let total = running[LANES - 1u];
+    let step = read_step(number);
+    let first = number % 2u * MOST_PARTICLES;
+    let total = running[first + step.particles - 1u];
     let pick = (child * total + below(offsets[number], total)) / children;
     var parent = 0u;
-    for (var bit = LANES / 2u; bit > 0u; bit /= 2u) {
-        parent += select(0u, bit, running[parent + bit - 1u] <= pick);
+    var before = 0u;
+    for (var bit = step.particles / 2u; bit > 0u; bit /= 2u) {
+        let passed = running[first + parent + bit - 1u];
+        parent += select(0u, bit, passed <= pick);
+        before = select(before, passed, passed <= pick);
     }
-    let rank = pick - select(running[max(parent, 1u) - 1u], 0u, parent == 0u);
-    for (var word = 0u; word < WORDS; word++) {
-        squares[square + word * LANES] = squares[square_of(number, parent) + word * LANES];
+    for (var word = 0u; word < WORDS * MOST_PARTICLES; word += MOST_PARTICLES) {
+        squares[square + word] = squares[square_of(number, parent) + word];
     }
-    let step = read_step(number);
-    let chosen = search(square, number, step, rank);
+    let chosen = search(square, number, step, pick - before);
     take(square, number, step.outer, chosen.y);
     take(square, number, step.inner, chosen.z);
+}
+
+// ---- Order 6 ends by counting all pairs of magic diagonals (lines/diagonal_pairs.rs has the
+// mathematics). Each pair has one even permutation, so find those, then try their 15 partners.
+
+fn cell_at(square: u32, row: u32, column: u32) -> u32 {
+    return cell(square, slots[(STEPS - 1u) * AREA + row * ORDER + column]);
+}
+
+// A split has a hex digit for each row's column, and is an even permutation. Each half can be
+// turned three ways; reversing both halves keeps it even.
+fn column_of(split: u32, row: u32, turn: u32, reversed: u32) -> u32 {
+    return (split >> (4u * (row / 3u * 3u + (turn + row * (1u + reversed)) % 3u))) & 7u;
+}
+
+// Bit 9 · reversed + 3 · top turn + bottom turn is set where the diagonal is magic.
+fn magic_diagonals(square: u32, split: u32) -> u32 {
+    var cells: array<u32, 18>;
+    for (var i = 0u; i < 18u; i++) {
+        cells[i] = cell_at(square, i / 3u, (split >> (4u * (i / 9u * 3u + i % 3u))) & 7u);
+    }
+    var bits = 0u;
+    for (var reversed = 0u; reversed < 2u; reversed++) {
+        var sums: array<u32, 6>;
+        for (var i = 0u; i < 6u; i++) {
+            let first = i / 3u * 9u;
+            sums[i] = cells[first + i % 3u] + cells[first + 3u + (i + 1u + reversed) % 3u]
+                + cells[first + 6u + (i + 2u - reversed) % 3u];
+        }
+        for (var turns = 0u; turns < 9u; turns++) {
+            bits |= u32(sums[turns / 3u] + sums[3u + turns % 3u] == MAGIC_SUM) << (9u * reversed + turns);
+        }
+    }
+    return bits;
+}
+
+fn magic_partners(square: u32, split: u32, bit: u32) -> u32 {
+    var columns: array<u32, 6>;
+    for (var row = 0u; row < 6u; row++) {
+        columns[row] = column_of(split, row, select(bit, bit / 3u, row < 3u), bit / 9u);
+    }
+    var swapped: array<u32, 36>;
+    for (var i = 0u; i < 5u; i++) {
+        for (var j = i + 1u; j < 6u; j++) {
+            swapped[6u * i + j] = cell_at(square, i, columns[j]) + cell_at(square, j, columns[i]);
+        }
+    }
+    var partners = 0u;
+    for (var pairing = 0u; pairing < 15u; pairing++) {
+        let pairs = PAIRINGS[pairing];
+        partners += u32(swapped[pairs.x] + swapped[pairs.y] + swapped[pairs.z] == MAGIC_SUM);
+    }
+    return partners;
+}
+
+fn diagonal_pairs(square: u32) -> u32 {
+    var magic: array<u32, 20>;
+    var pending = 0u;
+    for (var split = 0u; split < 20u; split++) {
+        magic[split] = magic_diagonals(square, SPLITS[split]);
+        pending |= u32(magic[split] != 0u) << split;
+    }
+    // One loop over all the finds keeps the threads together, wherever each one's lie.
+    var pairs = 0u;
+    while pending != 0u {
+        let split = firstTrailingBit(pending);
+        pairs += magic_partners(square, SPLITS[split], firstTrailingBit(magic[split]));
+        magic[split] &= magic[split] - 1u;
+        pending ^= u32(magic[split] == 0u) << split;
+    }
+    return pairs;
+}
+
+// ---- The trial.
+
+// The matches of this thread and of all before it. Every thread must call it.
+fn sum_up_to(lane: u32, matches: u32) -> u32 {
+    var sum = matches;
+    unsummed[lane] = matches;
+    workgroupBarrier();
+    for (var other = lane & ~15u; other < lane; other++) { sum += unsummed[other]; }
+    if lane % 16u == 15u { subtotals[lane / 16u] = sum; }
+    workgroupBarrier();
+    for (var other = 0u; other < lane / 16u; other++) { sum += subtotals[other]; }
+    return sum;
 }
 
 @compute @workgroup_size(LANES)
@@ -246,7 +336,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         draw_step(vec2(low, batch.first_trial.y + u32(low < group.x)), lane);
     }
     for (var word = 0u; word < WORDS; word++) {
-        squares[lane + word * LANES] = program[STEPS * 17u + lane + word * LANES];
+        squares[lane + word * MOST_PARTICLES] = program[STEPS * 17u + lane + word * LANES];
     }
     // A trial with no match left runs on, harmlessly: its value is a product with a zero in it.
     for (var number = 0u; number < STEPS; number++) {
@@ -257,27 +347,26 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         }
         workgroupBarrier();
 
-        // Only the last step has more particles than threads. It keeps none of them.
         let step = read_step(number);
-        let square = square_of(number, lane);
-        var matches = 0u;
-        for (var particle = lane; particle < step.particles; particle += LANES) {
+        let first = number % 2u * MOST_PARTICLES;
+        for (var done = 0u; done < step.particles; done += LANES) {
+            let particle = done + lane;
+            let square = square_of(number, particle);
             if number > 0u { breed(square, number - 1u, particle, step.particles); }
             for (var at = step.stirs.x; at < step.stirs.y; at++) {
                 let stir = program[at];
                 if ((particle >> (stir >> 16u)) & 1u) == 1u { swap_cells(square, number, stir); }
             }
-            matches += search(square, number, step, NO_RANK).x;
+            var matches: u32;
+            if DIAGONAL_PAIRS == 1u && number == STEPS - 1u {
+                matches = diagonal_pairs(square);
+            } else {
+                matches = search(square, number, step, NO_RANK).x;
+            }
+            matches = sum_up_to(lane, matches);
+            if done > 0u { matches += running[first + done - 1u]; }
+            running[first + particle] = matches;
+            if particle == step.particles - 1u { found[group.x * STEPS + number] = matches; }
         }
-
-        workgroupBarrier();
-        running[lane] = matches;
-        workgroupBarrier();
-        for (var other = lane & ~15u; other < lane; other++) { matches += running[other]; }
-        if lane % 16u == 15u { subtotals[lane / 16u] = matches; }
-        workgroupBarrier();
-        for (var other = 0u; other < lane / 16u; other++) { matches += subtotals[other]; }
-        running[lane] = matches;
-        if lane == LANES - 1u { found[group.x * STEPS + number] = matches; }
     }
 }

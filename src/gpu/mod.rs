@@ -56,7 +56,7 @@ impl GpuSampler {
     /// The first of these trials in which the shader and the oracle differ at any step.
     pub fn first_difference(&self, seed: u64, trials: Range<u64>) -> Result<Option<u64>, Error> {
         let found = self.card.port().run(key(&self.name, seed), trials.clone(), &Cancel::new())?;
-        let mut found = found.chunks_exact(self.plan.steps.len());
+        let mut found = found.chunks_exact(program::steps(&self.plan));
         Ok(trials.into_iter().find(|&trial| {
             let expected = oracle::trial(&self.plan, key(&self.name, seed), trial);
             !found.next().is_some_and(|found| found.starts_with(&expected))
@@ -109,6 +109,6 @@ impl Worker for GpuWorker<'_> {
         };
         // Only a dispatch of the current size says anything about that size.
         let _ = batch_size.compare_exchange(length, resized, Ordering::Relaxed, Ordering::Relaxed);
-        Ok(found.chunks_exact(plan.steps.len()).map(|matches| plan.value(matches)).collect())
+        Ok(found.chunks_exact(program::steps(plan)).map(|matches| plan.value(matches)).collect())
     }
 }

@@ -3,12 +3,13 @@
 //! The words are: 17 for each step, in the order of the shader's `Step`; the first population;
 //! then the lists that the steps point to. A swap is `a | b << 8`, and a stir adds `bit << 16`.
 
-use crate::lines::group::{Position, Table};
+use crate::lines::diagonal_pairs;
+use crate::lines::group::{Position, Table, pairings};
 use crate::lines::plan::{Plan, Shuffle, Step};
 use crate::lines::tuning::Tuning;
 use crate::samplers::Problem;
 
-/// The threads of a workgroup, and the particles of every step but the last.
+/// The threads of a workgroup, and the particles of nearly every step.
 const LANES: usize = 128;
 
 const WORDS_PER_STEP: usize = 17;
@@ -17,11 +18,10 @@ pub(super) fn plan(problem: Problem) -> Plan {
     let tuning = Tuning {
         candidates: if problem.order == 8 { 600 } else { 450 },
         particles: LANES,
-        last_column: LANES,
+        // Only at order 6 does the gain outweigh the workgroup memory.
+        last_column: if problem.order == 6 { 2 * LANES } else { LANES },
         main_diagonal: LANES,
-        // Small orders have few pairings, so they need more squares to find any.
-        other_diagonal: if problem.order <= 6 { 4 * LANES } else { LANES },
-        diagonal_pairs: false,
+        other_diagonal: LANES,
         ..Tuning::for_cpu(problem)
     };
     Plan::new(problem, &tuning)
@@ -33,19 +33,45 @@ fn tables(step: &Step) -> [&Table; 2] {
     if step.children == 0 { [&step.inner, &step.outer] } else { [&step.outer, &step.inner] }
 }
 
+/// The plan's steps, and the count of diagonal pairs as one more.
+pub(super) fn steps(plan: &Plan) -> usize {
+    plan.steps.len() + usize::from(plan.diagonal_pairs)
+}
+
 pub(super) fn source(plan: &Plan) -> String {
-    let constants = [
+    let numbers = [
         ("ORDER", plan.order),
-        ("STEPS", plan.steps.len()),
+        ("STEPS", steps(plan)),
         ("LANES", LANES),
+        ("MOST_PARTICLES", plan.largest(|step| step.particles)),
         ("INNER_WORDS", plan.largest(|step| tables(step)[1].len()).div_ceil(4)),
+        ("DIAGONAL_PAIRS", plan.diagonal_pairs.into()),
     ];
-    constants.map(|(name, value)| format!("const {name} = {value}u; ")).concat()
-        + include_str!("lines.wgsl")
+    let splits = diagonal_pairs::splits().map(|[top, mut bottom]| {
+        if !diagonal_pairs::is_even(&[top, bottom].concat()) {
+            bottom.swap(0, 1);
+        }
+        format!("{}u,", top.iter().chain(&bottom).rfold(0, |digits, column| digits << 4 | column))
+    });
+    let pairings = pairings(&[0, 1, 2, 3, 4, 5]).into_iter().map(|pairs| {
+        let [a, b, c] = [0, 1, 2].map(|pair| 6 * pairs[pair][0] + pairs[pair][1]);
+        format!("vec3({a}u, {b}u, {c}u),")
+    });
+    format!(
+        "{} const SPLITS = array({}); const PAIRINGS = array({}); {}",
+        numbers.map(|(name, value)| format!("const {name} = {value}u; ")).concat(),
+        splits.collect::<String>(),
+        pairings.collect::<String>(),
+        include_str!("lines.wgsl")
+    )
 }
 
 pub(super) fn encode(plan: &Plan) -> Vec<u32> {
-    let mut words = vec![0; plan.steps.len() * WORDS_PER_STEP];
+    const NO_SHUFFLE: usize = 4;
+    let mut words = vec![0; steps(plan) * WORDS_PER_STEP];
+    if plan.diagonal_pairs {
+        words[plan.steps.len() * WORDS_PER_STEP..][..2].copy_from_slice(&[LANES, NO_SHUFFLE]);
+    }
     for word in 0..(plan.order * plan.order).div_ceil(4) {
         words.extend(plan.start.iter().map(|square| {
             let cells = square.iter().skip(4 * word).take(4);
@@ -64,7 +90,10 @@ pub(super) fn encode(plan: &Plan) -> Vec<u32> {
         words.extend(step.stirs.iter().map(|stir| swap_word(stir.swap) | stir.bit << 16));
         header.extend([1, step.fixed.len(), words.len(), 0]);
         words.extend(&step.fixed);
-        assert!(step.children == 0 || LANES * step.most_matches() < 1 << 16, "draws are 16-bit");
+        assert!(
+            step.children == 0 || step.particles * step.most_matches() < 1 << 16,
+            "draws are 16-bit"
+        );
         for table in tables(step) {
             header.extend(encode_table(table, plan.order * plan.order, &mut words));
         }

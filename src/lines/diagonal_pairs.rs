@@ -23,20 +23,29 @@ const BATCH: usize = 512;
 struct Bits([u8; BATCH / 8]);
 
 struct Graph {
-    /// The 20 ways to share the columns between the top three rows and the bottom three. Split
-    /// `s`, top order `t` and bottom order `b` make permutation number `36 s + 6 t + b`.
+    /// Split `s`, top order `t` and bottom order `b` make permutation number `36 s + 6 t + b`.
     splits: Vec<[[usize; 3]; 2]>,
     /// Each even permutation with its partners.
     partners: Vec<(u32, [u32; 15])>,
 }
 
-static GRAPH: LazyLock<Graph> = LazyLock::new(|| {
+/// The 20 ways to share the columns between the top three rows and the bottom three.
+pub(crate) fn splits() -> impl Iterator<Item = [[usize; 3]; 2]> {
     let columns_in = |set: u32| {
         let mut columns = (0..6).filter(|column| set >> column & 1 == 1);
         std::array::from_fn(|_| columns.next().expect("three columns"))
     };
-    let sets = (0..64u32).filter(|set| set.count_ones() == 3);
-    let splits: Vec<[[usize; 3]; 2]> = sets.map(|set| [set, !set].map(columns_in)).collect();
+    (0..64u32).filter(|set| set.count_ones() == 3).map(move |set| [set, !set].map(columns_in))
+}
+
+pub(crate) fn is_even(permutation: &[usize]) -> bool {
+    let inversions =
+        |i: usize| permutation[..i].iter().filter(|&&earlier| earlier > permutation[i]).count();
+    (0..permutation.len()).map(inversions).sum::<usize>() % 2 == 0
+}
+
+static GRAPH: LazyLock<Graph> = LazyLock::new(|| {
+    let splits: Vec<_> = splits().collect();
     let permutations: Vec<[usize; 6]> = (0..720)
         .map(|number| {
             let orders = [number / 6 % 6, number % 6].map(|order| ORDERS_OF_THREE[order]);
@@ -44,12 +53,8 @@ static GRAPH: LazyLock<Graph> = LazyLock::new(|| {
         })
         .collect();
     let numbers: std::collections::HashMap<_, _> = permutations.iter().copied().zip(0..).collect();
-    let is_even = |p: &&[usize; 6]| {
-        let inversions = (0..6).map(|i| (0..i).filter(|&j| p[j] > p[i]).count());
-        inversions.sum::<usize>() % 2 == 0
-    };
     let pairings = pairings(&[0, 1, 2, 3, 4, 5]);
-    let partners = permutations.iter().filter(is_even).map(|even| {
+    let partners = permutations.iter().filter(|&each| is_even(each)).map(|even| {
         let partner = |pairing: usize| {
             let mut odd = *even;
             pairings[pairing].iter().for_each(|&[i, j]| odd.swap(i, j));

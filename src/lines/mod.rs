@@ -5,7 +5,7 @@
 //! matched is an unbiased estimate of the count. `docs/lines.md` has the mathematics.
 
 mod block;
-mod diagonal_pairs;
+pub(crate) mod diagonal_pairs;
 pub(crate) mod group;
 mod kernel;
 mod lanes;

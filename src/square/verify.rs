@@ -18,7 +18,7 @@ pub struct Verdict {
     pub associative: bool,
     /// It is magic, and so are the broken diagonals.
     pub pandiagonal: bool,
-    /// The sum that most of its rows and columns have.
+    /// The sum that most of its lines have.
     pub sum: i128,
     /// Each line whose sum is off, and what keeps it from being normal.
     pub faults: Vec<Fault>,
@@ -85,7 +85,7 @@ impl Square {
                 rising[(column + row + 1) % n] += value;
             }
         }
-        let sum = usual_sum(&rows, &columns);
+        let sum = usual_sum([&rows, &columns, &falling[..1], &rising[..1]].concat());
         let lines = (1..).map(Line::Row).zip(rows).chain((1..).map(Line::Column).zip(columns));
         let fault =
             |(line, found)| (found != sum).then_some(Fault::Sum { line, found, expected: sum });
@@ -113,9 +113,8 @@ impl Square {
 }
 
 /// The commonest sum; of equally common ones, the nearest to the mean.
-fn usual_sum(rows: &[i128], columns: &[i128]) -> i128 {
-    let mean = rows.iter().sum::<i128>() / rows.len() as i128;
-    let mut sums = [rows, columns].concat();
+fn usual_sum(mut sums: Vec<i128>) -> i128 {
+    let mean = sums.iter().sum::<i128>() / sums.len() as i128;
     sums.sort_unstable();
     let runs = sums.chunk_by(i128::eq);
     runs.max_by_key(|run| (run.len(), -(run[0] - mean).abs())).map_or(mean, |run| run[0])

@@ -55,7 +55,11 @@ fn headline(findings: &Findings) -> Lines {
     }
     add(
         "trials",
-        Some(format!("{}, with {} hits", grouped(summary.trials), grouped(summary.hits))),
+        Some(format!(
+            "{}, with {}",
+            grouped(summary.trials),
+            counted(summary.hits as usize, "hit")
+        )),
     );
     add("variance", summary.variance.map(|variance| format!("{variance:.2} a trial")));
     let device =
