@@ -87,24 +87,31 @@ def estimates(binary: str) -> None:
 
 
 def costs(binary: str) -> None:
-    """The truth is the relative variance of all the repeats together, times their mean time."""
+    """The truth is the mean variance of all the repeats, times a trial's time.
+
+    That time is taken in two ways: as each repeat measured it, which tests the statistics alone,
+    and as the mean of all, which adds the drift in the machine's speed.
+    """
     ranges, repeats = ["2..14", "2..15", "2..17", "4..16"], 100
     tables = [
         json.loads(run(binary, f"compare {' '.join(ranges)} --time 0.8 --json --seed {seed}"))
         for seed in range(FIRST_SEED, FIRST_SEED + repeats)
     ]
-    print("| Range | Median hits | Measured | Coverage |\n|---|--:|--:|--:|")
+    print("| Range | Median hits | Drift in speed | Coverage, own speed | Coverage, mean speed |")
+    print("|---|--:|--:|--:|--:|")
     for name in ranges:
         rows = [row for table in tables for row in table["rows"] if row["mc_cells"] == name]
         rows = [row for row in rows if row["status"] == "measured"]
-        variance = statistics.mean(float(row["variance"]) for row in rows)
-        seconds = statistics.mean(row["seconds_per_trial"] for row in rows)
-        truth = variance / float(EXACT_6) ** 2 * seconds
-        covered = [low <= truth <= high for low, high in (row["cost_interval95"] for row in rows)]
-        hits = statistics.median(row["hits"] for row in rows)
-        print(
-            f"| {name} | {hits:.0f} | {len(rows)} of {repeats} | {statistics.mean(covered):.0%} |"
+        variance = statistics.mean(float(row["variance"]) for row in rows) / float(EXACT_6) ** 2
+        times = [row["seconds_per_trial"] for row in rows]
+        intervals = [row["cost_interval95"] for row in rows]
+        own, mean = (
+            statistics.mean(low <= variance * t <= high for t, (low, high) in zip(each, intervals))
+            for each in (times, [statistics.mean(times)] * len(rows))
         )
+        hits = statistics.median(row["hits"] for row in rows)
+        drift = statistics.stdev(times) / statistics.mean(times)
+        print(f"| {name} | {hits:.0f} | {drift:.0%} | {own:.0%} | {mean:.0%} |")
 
 
 def predictions(binary: str) -> None:

@@ -16,9 +16,9 @@ use cpu_time::ThreadTime;
 
 use super::order::{Case, FREE_CELLS};
 use super::plain::{self, Board};
-use super::{CellRange, Filler, Search, fast};
+use super::{CellRange, CellSampler, Filler, Search, fast};
 use crate::rng::block_generator;
-use crate::run::Cancel;
+use crate::run::{Cancel, Sampler};
 
 /// A number for each case and depth.
 type ByDepth = [[f64; FREE_CELLS + 1]; 2];
@@ -75,6 +75,16 @@ impl Search<'_> {
     }
 }
 
+/// The best of a few timings, since a short one is easily disturbed.
+fn least_seconds<T>(mut work: impl FnMut() -> T) -> f64 {
+    let timings = (0..4).map(|_| {
+        let clock = ThreadTime::now();
+        std::hint::black_box(work());
+        clock.elapsed().as_secs_f64()
+    });
+    timings.fold(f64::INFINITY, f64::min)
+}
+
 /// The size of the tree, and this processor's speed in it.
 pub(crate) struct Times {
     nodes: ByDepth,
@@ -92,7 +102,8 @@ impl Times {
 
     fn measure(filler: Filler) -> Self {
         const PROBES: u32 = 300_000;
-        const SEARCHED: usize = 60;
+        const SEARCHED: usize = 30;
+        const TIMED_TRIALS: u64 = 1 << 15;
         let (generator, cancel) = (block_generator("cells-times", 0, 0), &Cancel::new());
         let mut search = Search { range: CellRange::NONE, generator, cancel };
         let mut times =
@@ -115,32 +126,23 @@ impl Times {
             for depth in [16, 17] {
                 let timed =
                     &reached[..if filler == Filler::Fast { reached.len() } else { SEARCHED }];
-                let boards = timed
-                    .iter()
-                    .map(|b| Board::with_prefix(case, &b.cells, filled_at(case, depth)));
-                let clock = ThreadTime::now();
-                for board in boards {
-                    std::hint::black_box(
-                        search.exhaustive().count_below(filler, case, &board, depth),
-                    );
-                }
-                times.seconds_below[case as usize][depth] =
-                    clock.elapsed().as_secs_f64() / timed.len() as f64;
+                let prefix =
+                    |board: &Board| Board::with_prefix(case, &board.cells, filled_at(case, depth));
+                let boards: Vec<Board> = timed.iter().map(prefix).collect();
+                let seconds = least_seconds(|| {
+                    boards
+                        .iter()
+                        .map(|board| search.exhaustive().count_below(filler, case, board, depth))
+                        .sum::<u64>()
+                });
+                times.seconds_below[case as usize][depth] = seconds / boards.len() as f64;
             }
         }
-        let (boards, clock) = (Case::BOTH.map(Board::new), ThreadTime::now());
-        for case in (0..PROBES / 4).flat_map(|_| Case::BOTH) {
-            std::hint::black_box(search.with(2, FREE_CELLS).count_below(
-                filler,
-                case,
-                &boards[case as usize],
-                1,
-            ));
-        }
-        let all_random = CellRange { first: 2, last: FREE_CELLS };
-        let visited: f64 =
-            Case::BOTH.map(|case| times.visited(case, all_random, 1..FREE_CELLS)).iter().sum();
-        times.seconds_per_node = clock.elapsed().as_secs_f64() / f64::from(PROBES / 4) / visited;
+        let range = CellRange { first: 2, last: FREE_CELLS };
+        let sampler = CellSampler { name: "cells-times".into(), range, filler };
+        let seconds = least_seconds(|| sampler.worker().run(0, 0..TIMED_TRIALS, cancel));
+        let visited = Case::BOTH.map(|case| times.visited(case, range, 1..FREE_CELLS));
+        times.seconds_per_node = seconds / TIMED_TRIALS as f64 / visited.iter().sum::<f64>();
         times
     }
 

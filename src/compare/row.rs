@@ -12,10 +12,11 @@ use crate::{CellRange, Device, Method};
 /// With fewer hits than this a variance is not shown at all.
 const LEAST_HITS: u64 = 30;
 
-/// Allowances for the time of a trial, as standard errors of its logarithm. A measured one varies
-/// with the machine's state, and a predicted one also with the simple model behind it.
-const MEASURED_TIME_ERROR: f64 = 0.05;
-const PREDICTED_TIME_ERROR: f64 = 0.2;
+/// Allowances for the time of a trial, as standard errors of its logarithm. A machine's speed
+/// drifts, though entrants that take turns share most of that. A prediction has a simple model.
+const DRIFT: f64 = 0.1;
+const DRIFT_BETWEEN_TURNS: f64 = 0.04;
+const MODEL_ERROR: f64 = 0.25;
 
 /// In the order of the table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,13 +41,18 @@ impl Status {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cost {
     pub value: f64,
-    /// Half the width of the 95% interval of its logarithm.
+    /// Half the width of the 95% interval of its logarithm, if the speed were known.
     log_margin: f64,
+    time_error: f64,
 }
 
 impl Cost {
+    fn margin_with(self, time_error: f64) -> f64 {
+        self.log_margin.hypot(2.0 * time_error)
+    }
+
     pub fn interval95(self) -> [f64; 2] {
-        [-self.log_margin, self.log_margin].map(|margin| self.value * margin.exp())
+        [-1.0, 1.0].map(|sign| self.value * (sign * self.margin_with(self.time_error)).exp())
     }
 }
 
@@ -73,7 +79,7 @@ impl Row {
             variance: cost.and(summary.variance),
             seconds_per_trial: (summary.trials > 0)
                 .then(|| summary.cpu_seconds / summary.trials as f64),
-            cost: cost.map(|(value, log_margin)| Cost { value, log_margin }),
+            cost: cost.map(|(value, log_margin)| Cost { value, log_margin, time_error: DRIFT }),
             found,
             backend,
         }
@@ -91,7 +97,8 @@ impl Row {
             seconds_per_trial: Some(seconds),
             cost: variance.map(|predicted| Cost {
                 value: predicted.relative * seconds,
-                log_margin: t * predicted.log_error.hypot(PREDICTED_TIME_ERROR),
+                log_margin: t * predicted.log_error,
+                time_error: MODEL_ERROR,
             }),
             ..Self::measured(spec, &Ledger::default(), None)
         }
@@ -115,8 +122,10 @@ impl Row {
     /// Whether the two costs differ at the 5% level.
     pub fn differs_from(&self, other: &Self) -> bool {
         let costs = self.cost.zip(other.cost);
-        costs
-            .is_some_and(|(a, b)| (a.value / b.value).ln().abs() > a.log_margin.hypot(b.log_margin))
+        costs.is_some_and(|(a, b)| {
+            (a.value / b.value).ln().abs()
+                > a.margin_with(DRIFT_BETWEEN_TURNS).hypot(b.margin_with(DRIFT_BETWEEN_TURNS))
+        })
     }
 }
 
@@ -128,5 +137,5 @@ fn log_margin(tally: &Tally) -> Option<f64> {
     let c = moments.variance?.sqrt().ratio(moments.mean);
     let variance = (tail.kurtosis - 1.0 - 4.0 * c * tail.skewness + 4.0 * c * c) / moments.trials;
     let carriers = (moments.trials / tail.kurtosis).max(1.0);
-    Some(student_95(carriers) * variance.max(0.0).sqrt().hypot(MEASURED_TIME_ERROR))
+    Some(student_95(carriers) * variance.max(0.0).sqrt())
 }
