@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Makes or extends the records in results/: every order from 3 to 30, magic and semi-magic.
+# Makes or extends the records in results/: all five classes, at every order up to 30 that has
+# squares, and at orders 40, 50, 64, 100, 256 and 1,000.
 #
-#   scripts/records.sh [FACTOR]
+#   scripts/records.sh [FACTOR [PART...]]
 #
 # The seeds and the trials are fixed here, before any result is seen. FACTOR (default 1) multiplies
-# the trials: 1 is about an hour of two cores. Work that is already there is not done again.
+# the trials: 1 is about six CPU hours. The parts are exact, series, search and lines, and by
+# default all are run. Work that is already saved is not done again.
 # MAGICOUNT names the binary; without it the release build is made and used.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -14,27 +16,67 @@ factor=${1:-1}
 [[ -n ${MAGICOUNT:-} ]] || cargo build --release --locked
 magicount=${MAGICOUNT:-target/release/magicount}
 
-seeds=1..4
-# An order, then the trials of each seed for magic and for semi-magic squares.
-budget="
-3 800000 800000     4 500000 500000     5 400000 400000     6 5000000 4000000
-7 9000000 5000000   8 3200000 2000000   9 450000 250000     10 350000 200000
-11 150000 150000    12 105000 105000    13 85000 85000      14 66000 66000
-15 58000 58000      16 52000 52000      17 46000 46000      18 41000 41000
-19 28000 28000      20 25000 25000      21 22000 22000      22 20000 20000
-23 18000 18000      24 16000 16000      25 6000 6000        26 5600 5600
-27 5300 5300        28 5000 5000        29 4700 4700        30 20000 8000"
+parts=("${@:2}")
+((${#parts[@]})) || parts=(exact series search lines)
 
-run() {
-    echo "order $1, $2" >&2
-    "$magicount" estimate --order "$1" --class "$2" --seeds "$seeds" --trials $(($3 * factor)) \
-        --run "results/runs/$2-$(printf %02d "$1")" --quiet >/dev/null
+directory() { printf 'results/runs/%s-%02d' "$1" "$2"; }
+
+# estimate CLASS ORDER TRIALS [FLAG...], where TRIALS are those of each seed.
+estimate() {
+    echo "$1 $2: ${*:4}" >&2
+    "$magicount" estimate --class "$1" --order "$2" --trials $(($3 * factor)) "${@:4}" \
+        --run "$(directory "$1" "$2")" --quiet >/dev/null
 }
 
-while read -r order magic semi_magic; do
-    run "$order" magic "$magic"
-    run "$order" semi-magic "$semi_magic"
-done < <(xargs -n 3 <<<"$budget")
+# Runs `estimate` on each ORDER:TRIALS of a list.
+budget() {
+    for entry in $2; do estimate "$1" "${entry%:*}" "${entry#*:}" "${@:3}"; done
+}
+
+exact() {
+    for entry in associative:{3,4,5} pandiagonal:{4,5} ultramagic:5; do
+        "$magicount" count --class "${entry%:*}" --order "${entry#*:}" \
+            --run "$(directory "${entry%:*}" "${entry#*:}")" --quiet >/dev/null
+    done
+}
+
+series() {
+    for class in magic semi-magic associative pandiagonal ultramagic; do
+        for order in {7..30} 40 50 64 100 256 1000; do
+            # These classes have no squares of orders 10, 14, 18 and so on.
+            [[ $class != magic && $class != semi-magic ]] && ((order % 4 == 2)) && continue
+            estimate "$class" "$order" $((order < 256 ? 8192 : 2048)) --method series --seed 1
+        done
+    done
+}
+
+search() {
+    budget associative "7:1200000 8:1200000 9:800000 11:400000 12:40000 13:160000 15:40000
+        16:40000" --method search --seed 1
+    budget ultramagic "7:60000 8:100000 9:64000" --method search --seed 1
+    budget pandiagonal 7:24000 --method search --seed 1
+}
+
+lines() {
+    budget magic "3:800000 4:500000 5:400000 6:5000000 7:9000000 8:3200000 9:450000 10:350000
+        11:150000 12:105000 13:85000 14:66000 15:58000 16:52000 17:46000 18:41000 19:28000
+        20:25000 21:22000 22:20000 23:18000 24:16000 25:6000 26:5600 27:5300 28:5000 29:4700
+        30:20000" --method lines --seeds 1..4
+    budget semi-magic "3:800000 4:500000 5:400000 6:4000000 7:5000000 8:2000000 9:250000 10:200000
+        11:150000 12:105000 13:85000 14:66000 15:58000 16:52000 17:46000 18:41000 19:28000
+        20:25000 21:22000 22:20000 23:18000 24:16000 25:6000 26:5600 27:5300 28:5000 29:4700
+        30:8000" --method lines --seeds 1..4
+}
+
+for part in "${parts[@]}"; do
+    case $part in
+    exact) exact ;;
+    series) series ;;
+    search) search ;;
+    lines) lines ;;
+    *) echo "there is no part $part: choose exact, series, search or lines" >&2; exit 2 ;;
+    esac
+done
 
 {
     cat <<'END'
