@@ -5,8 +5,8 @@
 #   scripts/records.sh [FACTOR [PART...]]
 #
 # The seeds and the trials are fixed here, before any result is seen. FACTOR (default 1) multiplies
-# the trials: 1 is about six CPU hours. The parts are exact, series, search and lines, and by
-# default all are run. Work that is already saved is not done again.
+# the trials: 1 is about five CPU hours. The parts are exact, series, search, lines-v1 and lines-v2,
+# and by default all are run. Work that is already saved is not done again.
 # MAGICOUNT names the binary; without it the release build is made and used.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -17,7 +17,7 @@ factor=${1:-1}
 magicount=${MAGICOUNT:-target/release/magicount}
 
 parts=("${@:2}")
-((${#parts[@]})) || parts=(exact series search lines)
+((${#parts[@]})) || parts=(exact series search lines-v1 lines-v2)
 
 directory() { printf 'results/runs/%s-%02d' "$1" "$2"; }
 
@@ -57,15 +57,21 @@ search() {
     budget pandiagonal 7:24000 --method search --seed 1
 }
 
-lines() {
+lines-v1() {
     budget magic "3:800000 4:500000 5:400000 6:5000000 7:9000000 8:3200000 9:450000 10:350000
         11:150000 12:105000 13:85000 14:66000 15:58000 16:52000 17:46000 18:41000 19:28000
         20:25000 21:22000 22:20000 23:18000 24:16000 25:6000 26:5600 27:5300 28:5000 29:4700
-        30:20000" --method lines --seeds 1..4
+        30:20000" --method lines --sampler-version 1 --seeds 1..4
     budget semi-magic "3:800000 4:500000 5:400000 6:4000000 7:5000000 8:2000000 9:250000 10:200000
         11:150000 12:105000 13:85000 14:66000 15:58000 16:52000 17:46000 18:41000 19:28000
         20:25000 21:22000 22:20000 23:18000 24:16000 25:6000 26:5600 27:5300 28:5000 29:4700
-        30:8000" --method lines --seeds 1..4
+        30:8000" --method lines --sampler-version 1 --seeds 1..4
+}
+
+lines-v2() {
+    budget magic "7:9200000 8:400000 9:100000 10:100000 11:50000 16:20000 30:2000 6:1000000" \
+        --method lines --sampler-version 2 --seeds 1..4
+    budget semi-magic "7:250000 10:50000 6:500000" --method lines --sampler-version 2 --seeds 1..4
 }
 
 for part in "${parts[@]}"; do
@@ -73,8 +79,9 @@ for part in "${parts[@]}"; do
     exact) exact ;;
     series) series ;;
     search) search ;;
-    lines) lines ;;
-    *) echo "there is no part $part: choose exact, series, search or lines" >&2; exit 2 ;;
+    lines-v1) lines-v1 ;;
+    lines-v2) lines-v2 ;;
+    *) echo "there is no part $part: choose exact, series, search, lines-v1 or lines-v2" >&2; exit 2 ;;
     esac
 done
 
