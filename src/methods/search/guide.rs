@@ -6,6 +6,7 @@
 
 use std::f64::consts::LOG2_E;
 
+use super::model::LEAST_ROOM;
 use super::plan::{Level, Plan};
 use super::tail;
 use crate::sampler::rng::Draws;
@@ -15,9 +16,6 @@ pub(super) const CERTAIN: u32 = 1 << 30;
 
 /// The branches that are weighed at once.
 pub(super) const LANES: usize = 8;
-
-/// A solution can exist at room 0, so the model is given at least this share of the radius.
-const LEAST_ROOM: f32 = 0.02;
 
 /// log₂ of the branches that a trial follows at each of the first levels.
 const LOG_WIDTH: f32 = 3.6;
@@ -110,7 +108,7 @@ impl Guide {
         for lane in 0..LANES {
             let x = values[lane] - node.centre;
             let radius = at_least(node.radius[0] + x * (node.radius[1] + x * node.radius[2]), 1.0);
-            let room = at_least(node.room - precision * x * x, LEAST_ROOM * radius);
+            let room = at_least(node.room - precision * x * x, LEAST_ROOM as f32 * radius);
             let log_promise = (model.log_scale * LOG2_E) as f32
                 + model.room_power as f32 * rough_log2(room)
                 - model.radius_power as f32 * rough_log2(radius);

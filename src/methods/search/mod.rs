@@ -80,9 +80,12 @@ pub(super) fn prepare(
         Prepared::Proven(proof) => return Ok(Prepared::Proven(proof)),
     };
     let count = all_solutions(&plan).map(|paths| paths.len());
+    if count == Some(0) {
+        return Ok(Prepared::Proven(Proof::by_search(0u8.into(), problem)?));
+    }
     let sampler = SearchSampler::new(name, plan, problem.symmetries(), simd);
     Ok(match count {
-        Some(count) if count == 0 || sampler.always_finds(count) => {
+        Some(count) if sampler.always_finds(count) => {
             Prepared::Proven(Proof::by_search(count.into(), problem)?)
         }
         _ => Prepared::Ready(sampler),

@@ -15,7 +15,7 @@ use num_traits::Zero;
 use super::geometry::{Geometry, dot, to_doubles};
 use super::images::{Demands, Images};
 use super::layout::Layout;
-use super::model::Model;
+use super::model::{LEAST_ROOM, Model};
 use super::order;
 use crate::Error;
 use crate::figure::{Lattice, System};
@@ -158,7 +158,7 @@ impl Plan {
             tolerance: 1e-9 * radius * largest_entry * largest_entry,
             log_expected: whole.log_scale
                 + geometry.log_volume(0)
-                + whole.room_power * libm::log(room.max(0.02 * radius).max(1.0))
+                + whole.room_power * libm::log(room.max(LEAST_ROOM * radius).max(1.0))
                 - whole.radius_power * libm::log(radius.max(1.0)),
             uses_complement: demands.uses_complement,
             multiplicity: demands.sizes.into_iter().map(BigUint::from).product(),

@@ -92,14 +92,14 @@ impl Series {
         self.terms_of(self.ratios(means).iter().map(ln).collect())
     }
 
-    /// How each term changes with the mean of each monomial.
-    pub fn slopes(&self, means: &[f64]) -> Vec<Vec<f64>> {
+    /// How the sum of the terms changes with the mean of each monomial.
+    pub fn slopes(&self, means: &[f64]) -> Vec<f64> {
         let mut changes = vec![vec![BigInt::ZERO; self.factors.len()]; means.len()];
         for (k, (factors, ratio)) in self.factors.iter().zip(self.ratios(means)).enumerate() {
             factors
                 .iter()
                 .for_each(|(place, factor)| changes[*place][k] = (factor << POINT) / &ratio);
         }
-        changes.into_iter().map(|change| self.terms_of(change)).collect()
+        changes.into_iter().map(|change| self.terms_of(change).iter().sum()).collect()
     }
 }

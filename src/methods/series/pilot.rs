@@ -76,9 +76,8 @@ impl Linearised {
         let mean =
             |place: usize| groups.iter().map(|group| group[place]).sum::<f64>() / GROUPS as f64;
         let means: Vec<f64> = (0..monomials.parts.len()).map(mean).collect();
-        let (terms, slopes) = (series.terms(&means), series.slopes(&means));
-        let factors: Vec<(f64, f64)> =
-            slopes.iter().map(|slope| slope.iter().sum()).zip(means).collect();
+        let terms = series.terms(&means);
+        let factors: Vec<(f64, f64)> = series.slopes(&means).into_iter().zip(means).collect();
 
         let logarithm: f64 = terms.iter().sum();
         let remainders = groups.iter().map(|group| {
