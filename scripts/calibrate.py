@@ -141,7 +141,8 @@ def series(binary: str) -> None:
 def tails(binary: str) -> None:
     """`sample` is off by at most E[(Z − c)⁺] / E[Z], for a trial's value Z and a bound c.
 
-    No trial may be seen past c, so a lognormal is fitted through two high quantiles.
+    It draws from the trials of `lines-v1`. No trial may be seen past c, so a lognormal is fitted
+    through two high quantiles.
     """
     normal = statistics.NormalDist()
     print("| Order | Trials | Bound ÷ mean | Largest trial ÷ mean | Distance, by the fit |")
@@ -157,7 +158,8 @@ def tails(binary: str) -> None:
         (16, 10000),
         (30, 4000),
     ]:
-        runs = each_seed(binary, f"--order {order} --trials 1", FIRST_SEED, trials)
+        flags = f"--order {order} --sampler-version 1 --trials 1"
+        runs = each_seed(binary, flags, FIRST_SEED, trials)
         values = sorted(Decimal(result["estimate"] or 0) for result in runs)
         mean, bound = (
             statistics.mean(values),

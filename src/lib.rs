@@ -46,7 +46,7 @@ pub use error::Error;
 pub use figure::{Class, Problem};
 #[cfg(feature = "tuning")]
 #[doc(hidden)]
-pub use methods::lines::tuning::neighbours as tuning_neighbours;
+pub use methods::lines::neighbours::neighbours as tuning_neighbours;
 pub use methods::{CellRange, Filler, Method};
 pub use ops::{
     Agreement, Count, Counted, Event, Findings, Job, Outcome, Replay, Replayed, ReplayedStream,

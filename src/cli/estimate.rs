@@ -60,6 +60,9 @@ struct RunFlags {
     /// What runs the trials; a GPU is a sampler of its own
     #[arg(long, value_enum, ignore_case = true)]
     device: Option<Device>,
+    /// Version of the method, which decides what a seed draws; for lines, 2 is cheaper than 1 [default: the saved run's, or the latest]
+    #[arg(long, value_name = "V")]
+    sampler_version: Option<u32>,
     #[command(flatten)]
     seeds: SeedFlags,
     #[command(flatten)]
@@ -84,8 +87,11 @@ impl Estimate {
 
 impl Resume {
     pub fn run(self) -> Result<Exit, Error> {
-        let RunFlags { seeds, stops, .. } = &self.flags;
-        let is_plain = !seeds.are_given() && stops.trials.is_none() && stops.precision.is_none();
+        let RunFlags { seeds, stops, sampler_version, .. } = &self.flags;
+        let is_plain = !seeds.are_given()
+            && stops.trials.is_none()
+            && stops.precision.is_none()
+            && sampler_version.is_none();
         if is_plain && Count::was_last_in(&self.directory) {
             let RunFlags { stops, machine, output, .. } = self.flags;
             return count::count(
@@ -106,7 +112,7 @@ impl RunFlags {
         // Until standard input has been read, a signal should just end the program.
         let (seeds, seed_warnings) = self.seeds.read()?;
         let cancel = signals::cancel_on_signal();
-        let request = Request { device: self.device, ..job.request };
+        let request = Request { device: self.device, version: self.sampler_version, ..job.request };
         let job =
             Job { request, machine: self.machine.into(), seeds, stops: self.stops.into(), ..job };
 

@@ -11,6 +11,7 @@ const TRANSLATIONS: &[(&str, &str)] = &[
     ("`Job::new`", "`magicount estimate --order N --class C`"),
     ("`Job::precision`", "--precision"),
     ("`Job::resume`", "`magicount resume`"),
+    ("`Job::sampler_version`", "--sampler-version"),
     ("`Job::threads`", "--threads"),
     ("`Job::time`", "--time"),
     ("`Job::trials`", "--trials"),

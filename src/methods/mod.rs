@@ -98,7 +98,7 @@ impl Method {
     /// and the digests of the self-test catch a change that nobody meant.
     fn versions(self, device: Device) -> RangeInclusive<u32> {
         match (self, device) {
-            (Self::Lines, Device::Cpu) => 1..=1,
+            (Self::Lines, Device::Cpu) => lines::VERSIONS,
             (Self::Lines, Device::Gpu) => 1..=1,
             (Self::Cells(_), _) => 1..=1,
             (Self::Search, _) => 1..=1,
@@ -128,6 +128,7 @@ impl Spec {
             (Method::Lines, Device::Cpu) => Prepared::Ready(boxed(lines::LineSampler::new(
                 name,
                 lines::Target::of(problem)?,
+                self.version,
                 simd,
             ))),
             (Method::Lines, Device::Gpu) => {
@@ -157,9 +158,8 @@ impl Spec {
     pub fn source(&self, simd: Simd) -> Result<Prepared<Box<dyn Source>>, Error> {
         match self.method {
             Method::Lines => {
-                let sampler =
-                    lines::LineSampler::new(String::new(), lines::Target::of(&self.problem)?, simd);
-                Ok(Prepared::Ready(Box::new(sampler)))
+                let target = lines::Target::of(&self.problem)?;
+                Ok(Prepared::Ready(Box::new(lines::LineSource::new(target, simd))))
             }
             Method::Search => search::source(&self.problem, simd),
             Method::Cells(_) | Method::Series => Err(Error::Input(format!(

@@ -1,6 +1,7 @@
 //! A sampler's identity, and its translation to and from the stored name.
 
-use super::{CellRange, Method};
+use super::{CellRange, Method, lines};
+use crate::Error;
 use crate::figure::Problem;
 use crate::sampler::{Device, SamplerName};
 use crate::stats::{Calibration, Doubt};
@@ -18,6 +19,27 @@ impl Spec {
     /// The latest version of a sampler.
     pub fn new(problem: Problem, method: Method, device: Device) -> Self {
         Self { problem, method, device, version: *method.versions(device).end() }
+    }
+
+    /// This sampler in another version, if this release has that.
+    pub fn in_version(self, version: u32) -> Result<Self, Error> {
+        let versions = self.method.versions(self.device);
+        if versions.contains(&version) {
+            return Ok(Self { version, ..self });
+        }
+        let known: Vec<_> = versions.map(|version| version.to_string()).collect();
+        Err(Error::Input(format!(
+            "there is no sampler {}: set `Job::sampler_version` to {}, or leave it out",
+            Self { version, ..self }.family(),
+            known.join(" or ")
+        )))
+    }
+
+    /// The latest version, where that is cheaper than this one.
+    pub fn cheaper_version(&self) -> Option<Self> {
+        let latest = Self::new(self.problem.clone(), self.method, self.device);
+        let gains = self.problem.order().is_some_and(|order| order >= lines::FIRST_ORDER_OF_V2);
+        (latest.version > self.version && gains).then_some(latest)
     }
 
     /// `METHOD[-gpu]-vVERSION`.

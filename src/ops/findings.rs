@@ -18,7 +18,7 @@ pub struct Findings {
     pub(crate) proof: Option<Proof>,
 }
 
-/// What one sampler, such as `lines-v1-magic-7`, has found with all its seeds.
+/// What one sampler, such as `lines-v2-magic-7`, has found with all its seeds.
 #[derive(Debug)]
 pub struct SamplerFindings {
     pub(crate) name: SamplerName,

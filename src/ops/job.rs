@@ -89,6 +89,13 @@ impl Job {
         self
     }
 
+    /// Chooses the version of the method's sampler, which decides what a seed draws. Without it a
+    /// run that is in the directory goes on in its own version, and a new one takes the latest.
+    pub fn sampler_version(mut self, version: u32) -> Self {
+        self.request.version = Some(version);
+        self
+    }
+
     /// Runs on the CPU or on a GPU.
     pub fn device(mut self, device: Device) -> Self {
         self.request.device = Some(device);
@@ -207,6 +214,15 @@ impl Job {
         check_precision(spec, sampler, stops.precision)?;
         let threads = sampler.threads(allowed_threads(self.machine.threads)?);
         store.create()?;
+        if let (None, Some(cheaper)) = (self.request.version, spec.cheaper_version()) {
+            observe(Event::Note(&format!(
+                "This run continues with {}. {} is cheaper: set `Job::sampler_version` to {} to add \
+                 its trials to the same estimate.",
+                spec.family(),
+                cheaper.family(),
+                cheaper.version
+            )));
+        }
         let invocation =
             Invocation::new(&spec.problem, spec.name(), &self.seeds, rule, store, began, observe);
         let mut outcome = invocation.run(sampler, threads, cancel);

@@ -19,6 +19,7 @@ pub(crate) struct Request {
     pub class: Option<Class>,
     pub method: Option<Method>,
     pub device: Option<Device>,
+    pub version: Option<u32>,
     /// Whether the directory's last sampler fills the gaps, where otherwise the defaults do.
     pub resumes: bool,
 }
@@ -43,7 +44,11 @@ impl Request {
             Origin::Current(past) if (past.method, past.device) == (method, device) => Some(past),
             _ => None,
         });
-        Ok(stored.unwrap_or_else(|| Spec::new(problem, method, device)))
+        let spec = stored.unwrap_or_else(|| Spec::new(problem, method, device));
+        match self.version {
+            Some(version) => spec.in_version(version),
+            None => Ok(spec),
+        }
     }
 
     /// The problem is never guessed: a directory with files in it must settle what was not given.

@@ -17,12 +17,12 @@ fn the_selftest_passes() {
 fn estimates_agree_with_the_published_ones() {
     let shell = Shell::new();
     for (what, most_error) in [
-        ("--order 6 --trials 100000", 4e-4),
-        ("--order 7 --trials 20000", 1e-3),
-        ("--order 7 --class semi-magic --trials 20000", 1e-3),
-        ("--order 8 --trials 20000", 1.2e-3),
-        ("--order 9 --trials 4000", 3e-3),
-        ("--order 10 --trials 4000", 3e-3),
+        ("--order 6 --trials 40000", 4e-4),
+        ("--order 7 --trials 6000", 1e-3),
+        ("--order 7 --class semi-magic --trials 6000", 1e-3),
+        ("--order 8 --trials 6000", 1.2e-3),
+        ("--order 9 --trials 2000", 3e-3),
+        ("--order 10 --trials 2000", 3e-3),
         ("--order 30 --trials 250", 2.2e-2),
         ("--method cells --trials 1e7", 1.5e-2),
         ("--mc-cells 4-16 --trials 30000", 1.5e-2),
@@ -66,7 +66,7 @@ fn the_digits_do_not_depend_on_the_machine_or_the_order_of_the_seeds() {
 fn over_many_seeds_intervals_cover_and_neighbours_are_uncorrelated() {
     const EXACT: f64 = 17_753_889_197_660_635_632.0;
     let shell = Shell::new();
-    shell.json("estimate --seeds 1..400 --trials 256 --run run");
+    shell.json("estimate --seeds 1..1600 --trials 256 --run run");
     let table = shell.run("report run --csv").stdout;
     let rows = table.lines().skip(1).map(|row| row.split(',').collect::<Vec<_>>());
     let z: Vec<f64> = rows
@@ -76,8 +76,9 @@ fn over_many_seeds_intervals_cover_and_neighbours_are_uncorrelated() {
     let correlation = z.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>()
         / z.iter().map(|z| z * z).sum::<f64>();
     // Each bound is three standard errors.
-    assert!((367..=393).contains(&covered), "{covered} of {}", z.len());
-    assert!(correlation.abs() < 0.15 && (z.iter().sum::<f64>() / 400.0).abs() < 0.15);
+    assert!((1494..=1546).contains(&covered), "{covered} of {}", z.len());
+    assert!(correlation.abs() < 0.075, "{correlation}");
+    assert!((z.iter().sum::<f64>() / 1600.0).abs() < 0.075);
 }
 
 #[test]

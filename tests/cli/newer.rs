@@ -45,7 +45,7 @@ fn a_file_with_unknown_keys_is_used_and_kept_whole() {
 
 #[test]
 fn a_newer_sampler_is_neither_resumed_nor_pooled_nor_called_retired() {
-    let (shell, _) = forged(|text| text.replace("lines-v1", "lines-v99"));
+    let (shell, _) = forged(|text| text.replace("lines-v2", "lines-v99"));
     shell.run("resume run").assert_refused("newer release");
     assert_eq!(shell.run("replay run --json").json(1)["streams"][0]["status"], "newer");
     let samplers = shell.json("estimate --trials 300 --run run")["samplers"].take();

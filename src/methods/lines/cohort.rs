@@ -1,152 +1,98 @@
-//! One step's work on one cohort of particles: count the matches, and take a chosen one.
+//! One cohort of particles, and the sums that counting its matches and taking one both need.
 
 use fearless_simd::prelude::*;
 
-use super::group::{Position, Table};
-use super::lanes::{Mask, Pack, Word, count_where, splat};
-use super::plan::Step;
+use super::group::{Group, Position};
+use super::lanes::{Mask, Pack, Word};
+use super::plan::{Plan, Step};
 
 /// The squares of one cohort. Shuffles move no data: they only change which pack of `cells`, or
 /// *slot*, stands for each position.
-pub(crate) struct Cohort<'a, S: Simd, W: Word, const K: usize> {
+///
+/// Only the first order² cells and slots are the cohort's own. The arrays are longer, a power of
+/// two, so that taking an index modulo their length costs nothing and replaces a bounds check.
+pub(crate) struct Cohort<'a, S: Simd, W: Word, const K: usize, const A: usize> {
     pub simd: S,
-    pub cells: &'a mut [Pack<S, W, K>],
-    pub slots: &'a [u16],
+    pub cells: &'a mut [Pack<S, W, K>; A],
+    pub slots: &'a [u16; A],
     pub magic_sum: usize,
 }
 
-impl<S: Simd, W: Word, const K: usize> Cohort<'_, S, W, K> {
-    /// Leaves in `running` the number of matches up to and including each outer entry.
+impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Cohort<'a, S, W, K, A> {
+    /// The cohort whose cells are the first of `packs`.
     #[inline(always)]
-    pub fn count(&self, step: &Step, running: &mut [Pack<S, W, K>], scratch: &mut [Pack<S, W, K>]) {
-        let lacks = self.tabulate::<true>(&step.outer, self.lack(step), running);
-        let gains = self.tabulate::<false>(&step.inner, Pack::splat(self.simd, 0), scratch);
-        if step.inner.is_symmetric() {
-            self.count_pairs::<true>(lacks, gains);
-        } else {
-            self.count_pairs::<false>(lacks, gains);
-        }
-    }
-
-    /// Replaces each lack by the running count of the gains that equal it.
-    ///
-    /// The gains of a symmetric table come in pairs, x and D − x, where D is the last. A lack
-    /// equals one of a pair just when min(lack, D − lack) = min(x, D − x), so folding both sides
-    /// halves the comparisons. A lack of D / 2 equals both.
-    #[inline(always)]
-    fn count_pairs<const FOLD: bool>(
-        &self,
-        lacks: &mut [Pack<S, W, K>],
-        gains: &mut [Pack<S, W, K>],
-    ) {
-        let last = gains[gains.len() - 1];
-        let compared = if FOLD { gains.len() / 2 } else { gains.len() };
-        let gains = &mut gains[..compared];
-        for (k, &last) in last.0.iter().enumerate() {
-            if FOLD {
-                for gain in &mut *gains {
-                    gain.0[k] = gain.0[k].min(last - gain.0[k]);
-                }
-            }
-            let mut total = splat::<S, W>(self.simd, 0);
-            let mut rest = &mut *lacks;
-            // Several outer entries at a time share each load and keep several additions going.
-            macro_rules! in_batches_of {
-                ($($size:literal),*) => {$(
-                    let batches;
-                    (batches, rest) = rest.as_chunks_mut::<$size>();
-                    for batch in batches {
-                        let mut counts = [splat::<S, W>(self.simd, 0); $size];
-                        let mut needs = counts;
-                        for (need, lack) in needs.iter_mut().zip(&*batch) {
-                            *need = if FOLD { lack.0[k].min(last - lack.0[k]) } else { lack.0[k] };
-                        }
-                        for gain in &*gains {
-                            for (count, &need) in counts.iter_mut().zip(&needs) {
-                                count_where::<S, W>(count, gain.0[k].simd_eq(need));
-                            }
-                        }
-                        for (lack, count) in batch.iter_mut().zip(counts) {
-                            total += count;
-                            if FOLD {
-                                total = lack.0[k].simd_eq(last - lack.0[k]).select(total + count, total);
-                            }
-                            lack.0[k] = total;
-                        }
-                    }
-                )*};
-            }
-            in_batches_of!(6, 4, 3, 2, 1);
-            debug_assert!(rest.is_empty());
-        }
-    }
-
-    /// Moves each particle's match number `rank` onto the line. `running` is what `count` left,
-    /// less its last entry, which is above every rank.
-    #[inline(always)]
-    pub fn take_match(
-        &mut self,
-        step: &Step,
-        rank: Pack<S, W, K>,
-        running: &[Pack<S, W, K>],
-        scratch: &mut [Pack<S, W, K>],
-    ) {
-        let zero = Pack::splat(self.simd, 0);
-        let (mut entry, mut passed) = (zero, zero);
-        for &count in running {
-            let earlier = count.at_most(rank);
-            entry.count_where(earlier);
-            passed = passed.replaced(earlier, count);
-        }
-        self.take_entry(&step.outer, entry);
-
-        entry = zero;
-        for lack in self.tabulate::<true>(&step.inner, self.lack(step), scratch) {
-            passed.count_where(lack.equals(zero));
-            entry.count_where(passed.at_most(rank));
-        }
-        self.take_entry(&step.inner, entry);
+    pub fn new(simd: S, packs: &'a mut [Pack<S, W, K>], slots: &'a [u16; A], plan: &Plan) -> Self {
+        let cells = packs.first_chunk_mut().expect("a population ends with spare packs");
+        Self { simd, cells, slots, magic_sum: plan.magic_sum() }
     }
 
     #[inline(always)]
     pub fn swap_where(&mut self, mask: [Mask<S, W>; K], [a, b]: [Position; 2]) {
-        let (a, b) = (usize::from(self.slots[a]), usize::from(self.slots[b]));
+        let (a, b) = (self.slot(a), self.slot(b));
         let (first, second) = (self.cells[a], self.cells[b]);
         self.cells[a] = first.replaced(mask, second);
         self.cells[b] = second.replaced(mask, first);
     }
 
     #[inline(always)]
-    fn at(&self, position: Position) -> Pack<S, W, K> {
-        self.cells[usize::from(self.slots[position])]
+    pub fn at(&self, position: Position) -> Pack<S, W, K> {
+        self.cells[self.slot(position)]
+    }
+
+    #[inline(always)]
+    pub fn slot(&self, position: Position) -> usize {
+        usize::from(self.slots[position % A]) % A
+    }
+
+    #[inline(always)]
+    pub fn sum(&self, positions: &[Position]) -> Pack<S, W, K> {
+        let mut sum = Pack::splat(self.simd, 0);
+        for &position in positions {
+            sum = sum + self.at(position);
+        }
+        sum
+    }
+
+    /// All ones in the particles whose line, which has the magic sum modulo 256, truly has it.
+    ///
+    /// The values' sixteenths add up without wrapping, and place the sum to within 15 × order.
+    #[inline(always)]
+    pub fn has_true_sum(&self, line: &[Position]) -> Pack<S, W, K> {
+        let splat = |value| Pack::splat(self.simd, value);
+        let least = (self.magic_sum - 15 * line.len()).div_ceil(16);
+        let mut excess = splat(0) - splat(least);
+        for &position in line {
+            excess = excess + (self.at(position) >> 4);
+        }
+        splat(0).replaced(excess.at_most(splat(self.magic_sum / 16 - least)), splat(usize::MAX))
     }
 
     /// What the line, as it stands, lacks of the magic sum.
     #[inline(always)]
-    fn lack(&self, step: &Step) -> Pack<S, W, K> {
-        let mut lack = Pack::splat(self.simd, self.magic_sum);
-        for &position in &step.line {
-            lack = lack - self.at(position);
-        }
-        lack
+    pub fn lack(&self, step: &Step) -> Pack<S, W, K> {
+        Pack::splat(self.simd, self.magic_sum) - self.sum(&step.line)
     }
 
     /// For each entry, `first` plus or minus what taking it would add to the line's sum.
     #[inline(always)]
-    fn tabulate<'t, const MINUS: bool>(
+    pub fn tabulate<'t, const MINUS: bool>(
         &self,
-        table: &Table,
+        groups: &[Group],
         first: Pack<S, W, K>,
         sums: &'t mut [Pack<S, W, K>],
     ) -> &'t mut [Pack<S, W, K>] {
         sums[0] = first;
-        for group in &table.groups {
+        let Some((lowest, others)) = groups.split_first() else { return &mut sums[..1] };
+        let mut sum = first;
+        for (changes, entry) in lowest.changes.iter().zip(&mut sums[1..]) {
+            sum = self.changed::<MINUS>(sum, changes);
+            *entry = sum;
+        }
+        for group in others {
             let (known, mut rest) = sums.split_at_mut(group.place_value);
             let mut gain = Pack::splat(self.simd, 0);
-            for step in &group.moves {
-                for &[joins, leaves] in &step.changes {
-                    gain = gain + self.at(joins) - self.at(leaves);
-                }
+            for changes in &group.changes {
+                gain = self.changed::<false>(gain, changes);
                 let option;
                 (option, rest) = rest.split_at_mut(known.len());
                 for (sum, &known) in option.iter_mut().zip(&*known) {
@@ -154,21 +100,21 @@ impl<S: Simd, W: Word, const K: usize> Cohort<'_, S, W, K> {
                 }
             }
         }
-        &mut sums[..table.len()]
+        let highest = &groups[groups.len() - 1];
+        &mut sums[..highest.place_value * highest.options.len()]
     }
 
-    /// Puts each particle's entry on the line.
+    /// `sum` plus or minus what these changes add to the line.
     #[inline(always)]
-    fn take_entry(&mut self, table: &Table, mut entry: Pack<S, W, K>) {
-        for group in table.groups.iter().rev() {
-            let place_value = Pack::splat(self.simd, group.place_value);
-            for step in &group.moves {
-                let further = place_value.at_most(entry);
-                entry = entry.replaced(further, entry - place_value);
-                for &swap in &step.swaps {
-                    self.swap_where(further, swap);
-                }
-            }
+    pub fn changed<const MINUS: bool>(
+        &self,
+        mut sum: Pack<S, W, K>,
+        changes: &[[Position; 2]],
+    ) -> Pack<S, W, K> {
+        for &[joins, leaves] in changes {
+            let (more, less) = if MINUS { (leaves, joins) } else { (joins, leaves) };
+            sum = sum + self.at(more) - self.at(less);
         }
+        sum
     }
 }

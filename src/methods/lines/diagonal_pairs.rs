@@ -5,9 +5,11 @@
 //! so every pair joins one of the 360 even permutations to one of its 15 odd partners. With a bit
 //! for each particle that says "this permutation has the magic sum", one AND tests hundreds.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
+use fearless_simd::{u8x64, u16x32};
 
 use super::group::pairings;
 use super::lanes::{Pack, Vector, Word, splat};
@@ -16,17 +18,28 @@ const ORDERS_OF_THREE: [[usize; 3]; 6] =
     [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
 
 /// The particles whose bits are held at once.
-const BATCH: usize = 512;
+pub(crate) const BATCH: usize = 512;
 
-#[derive(Clone, Copy)]
+/// The bytes that have a bit for each particle of a batch.
+const BYTES: usize = BATCH / 8;
+
+/// The bits of each permutation in turn. There is room past any 16-bit offset, so that reading at
+/// one needs no check.
 #[repr(align(64))]
-struct Bits([u8; BATCH / 8]);
+struct Bits([u8; (1 << 16) + BYTES]);
+
+impl Bits {
+    #[inline(always)]
+    fn at(&self, offset: u16) -> &[u8; BYTES] {
+        self.0[offset.into()..].first_chunk().expect("room past any offset")
+    }
+}
 
 struct Graph {
     /// Split `s`, top order `t` and bottom order `b` make permutation number `36 s + 6 t + b`.
     splits: Vec<[[usize; 3]; 2]>,
-    /// Each even permutation with its partners.
-    partners: Vec<(u32, [u32; 15])>,
+    /// Each even permutation with its partners, by the offsets of their bits.
+    partners: Vec<(u16, [u16; 15])>,
 }
 
 /// The 20 ways to share the columns between the top three rows and the bottom three.
@@ -52,30 +65,30 @@ static GRAPH: LazyLock<Graph> = LazyLock::new(|| {
             std::array::from_fn(|row| splits[number / 36][row / 3][orders[row / 3][row % 3]])
         })
         .collect();
-    let numbers: std::collections::HashMap<_, _> = permutations.iter().copied().zip(0..).collect();
+    let offsets: HashMap<_, _> = permutations.iter().copied().zip((0..).step_by(BYTES)).collect();
     let pairings = pairings(&[0, 1, 2, 3, 4, 5]);
     let partners = permutations.iter().filter(|&each| is_even(each)).map(|even| {
         let partner = |pairing: usize| {
             let mut odd = *even;
             pairings[pairing].iter().for_each(|&[i, j]| odd.swap(i, j));
-            numbers[&odd]
+            offsets[&odd]
         };
-        (numbers[even], std::array::from_fn(partner))
+        (offsets[even], std::array::from_fn(partner))
     });
     Graph { partners: partners.collect(), splits }
 });
 
 pub(crate) struct DiagonalPairs {
     /// For each permutation, the particles in which it has the magic sum.
-    magic_in: Vec<Bits>,
+    magic_in: Box<Bits>,
 }
 
 impl DiagonalPairs {
     pub fn new() -> Self {
-        Self { magic_in: vec![Bits([0; BATCH / 8]); 720] }
+        Self { magic_in: Box::new(Bits([0; _])) }
     }
 
-    /// The pairs of magic diagonals in all the squares of these cohorts: a whole number of batches.
+    /// The pairs of magic diagonals in the squares of these cohorts, which are `BATCH` in all.
     #[inline(always)]
     pub fn count<S: Simd, W: Word, const K: usize>(
         &mut self,
@@ -86,25 +99,27 @@ impl DiagonalPairs {
         magic_sum: usize,
     ) -> u32 {
         let magic = splat::<S, W>(simd, magic_sum);
-        let batches = cohorts.chunks_exact(BATCH / Pack::<S, W, K>::LANES * stride);
-        assert!(batches.remainder().is_empty());
-        let mut total = 0;
-        for batch in batches {
-            for vector in 0..BATCH / Vector::<S, W>::LEN {
-                let mut cells = [magic; 36];
-                for (cell, &slot) in cells.iter_mut().zip(slots) {
-                    *cell = batch[vector / K * stride + usize::from(slot)].0[vector % K];
+        let cohorts = &cohorts[..BATCH / Pack::<S, W, K>::LANES * stride];
+        let magic_in = self.magic_in.0.as_chunks_mut::<BYTES>().0.as_chunks_mut::<36>().0;
+        for (split, magic_in) in GRAPH.splits.iter().zip(magic_in) {
+            // For each row, the slots of the three columns that its half of the square has.
+            let slots: [usize; 18] =
+                std::array::from_fn(|i| slots[i / 3 * 6 + split[i / 9][i % 3]].into());
+            for number in 0..BATCH / Pack::<S, W, K>::LANES {
+                let cohort = &cohorts[number * stride..];
+                let mut cells = [&cohort[0]; 18];
+                cells.iter_mut().zip(slots).for_each(|(cell, slot)| *cell = &cohort[slot]);
+                for k in 0..K {
+                    mark(&cells, k, magic, number * K + k, magic_in);
                 }
-                self.mark::<S, W>(&cells, magic, vector);
             }
-            total += self.count_marked(simd);
         }
-        total
+        self.count_marked(simd)
     }
 
-    /// The pairs in each particle of the last batch, which in a trial is the only one.
+    /// The pairs in each particle that was last counted.
     pub fn of_each_particle(&self) -> [u32; BATCH] {
-        let words = |number: u32| self.magic_in[number as usize].0.as_chunks::<8>().0;
+        let words = |offset: u16| self.magic_in.at(offset).as_chunks::<8>().0;
         let mut counts = [0; BATCH];
         for (even, partners) in &GRAPH.partners {
             for (place, first) in words(*even).iter().enumerate().filter(|word| *word.1 != [0; 8]) {
@@ -121,52 +136,68 @@ impl DiagonalPairs {
         counts
     }
 
-    /// Sets the bits of the batch's vector number `vector`.
-    #[inline(always)]
-    fn mark<S: Simd, W: Word>(
-        &mut self,
-        cells: &[Vector<S, W>; 36],
-        magic: Vector<S, W>,
-        vector: usize,
-    ) {
-        let bytes = Vector::<S, W>::LEN / 8;
-        let rows = cells.as_chunks::<6>().0;
-        for (split, magic_in) in GRAPH.splits.iter().zip(self.magic_in.as_chunks_mut::<36>().0) {
-            let mut sums = [[magic; 6]; 2];
-            for ((sums, columns), rows) in sums.iter_mut().zip(split).zip(rows.chunks_exact(3)) {
-                for (sum, [a, b, c]) in sums.iter_mut().zip(ORDERS_OF_THREE) {
-                    *sum = rows[0][columns[a]] + rows[1][columns[b]] + rows[2][columns[c]];
-                }
-            }
-            for (&top, magic_in) in sums[0].iter().zip(magic_in.as_chunks_mut::<6>().0) {
-                for (bottom, bits) in sums[1].iter().zip(magic_in) {
-                    let found = bottom.simd_eq(magic - top).to_bitmask().to_le_bytes();
-                    bits.0[vector * bytes..][..bytes].copy_from_slice(&found[..bytes]);
-                }
-            }
-        }
-    }
-
+    /// Few particles have any one pair, so the bits of many pairs are merged before they are
+    /// counted. Their sum equals their OR unless two of them met, and then each is counted alone.
     #[inline(always)]
     fn count_marked<S: Simd>(&self, simd: S) -> u32 {
-        let width = S::u8s::LEN;
+        const MERGED: usize = 40;
+        const AT_ONCE: usize = 3;
+        let zero = u8x64::splat(simd, 0);
+        macro_rules! bits {
+            ($offset:expr) => {
+                u8x64::load_array_ref(simd, self.magic_in.at($offset))
+            };
+        }
         let mut total = 0;
-        // A byte gains at most 15 × 8 from one permutation, and a word 180 times twice that.
-        for half in GRAPH.partners.chunks(180) {
-            for start in (0..BATCH / 8).step_by(width) {
-                let bytes = |number: u32| &self.magic_in[number as usize].0[start..][..width];
-                let mut words = S::u16s::splat(simd, 0);
-                for (even, partners) in half {
-                    let first = S::u8s::from_slice(simd, bytes(*even));
-                    let mut pairs = S::u8s::splat(simd, 0);
-                    for &odd in partners {
-                        pairs += (first & S::u8s::from_slice(simd, bytes(odd))).count_ones();
+        for evens in GRAPH.partners.chunks(MERGED) {
+            // A word gains at most 16 from each of 15 × MERGED pairs.
+            let mut words = u16x32::splat(simd, 0);
+            for first_pairing in (0..15).step_by(AT_ONCE) {
+                let (mut sums, mut unions) = ([zero; AT_ONCE], [zero; AT_ONCE]);
+                for (even, partners) in evens {
+                    let first = bits!(*even);
+                    for (i, &odd) in partners[first_pairing..][..AT_ONCE].iter().enumerate() {
+                        let both = first & bits!(odd);
+                        (sums[i], unions[i]) = (sums[i].saturating_add(both), unions[i] | both);
                     }
-                    words += pairs.pairwise_widening_add();
                 }
-                total += words.as_slice().iter().map(|&word| u32::from(word)).sum::<u32>();
+                for (i, (sum, union)) in sums.into_iter().zip(unions).enumerate() {
+                    if (sum.simd_eq(union) & sum.simd_ne(u8::MAX)).all_true() {
+                        words += union.count_ones().pairwise_widening_add();
+                        continue;
+                    }
+                    for (even, partners) in evens {
+                        let both = bits!(*even) & bits!(partners[first_pairing + i]);
+                        words += both.count_ones().pairwise_widening_add();
+                    }
+                }
             }
+            total += words.as_slice().iter().map(|&word| u32::from(word)).sum::<u32>();
         }
         total
+    }
+}
+
+/// Sets the bits of one split's 36 permutations, for vector `k` of these cells, which is number
+/// `vector` of the batch.
+#[inline(always)]
+fn mark<S: Simd, W: Word, const K: usize>(
+    cells: &[&Pack<S, W, K>; 18],
+    k: usize,
+    magic: Vector<S, W>,
+    vector: usize,
+    magic_in: &mut [[u8; BYTES]; 36],
+) {
+    let (bytes, mut sums) = (Vector::<S, W>::LEN / 8, [[magic; 6]; 2]);
+    for (sums, half) in sums.iter_mut().zip(cells.as_chunks::<9>().0) {
+        for (sum, [a, b, c]) in sums.iter_mut().zip(ORDERS_OF_THREE) {
+            *sum = half[a].0[k] + half[3 + b].0[k] + half[6 + c].0[k];
+        }
+    }
+    for (&top, magic_in) in sums[0].iter().zip(magic_in.as_chunks_mut::<6>().0) {
+        for (bottom, bits) in sums[1].iter().zip(magic_in) {
+            let found = bottom.simd_eq(magic - top).to_bitmask().to_le_bytes();
+            bits[vector * bytes..][..bytes].copy_from_slice(&found[..bytes]);
+        }
     }
 }

@@ -1,23 +1,11 @@
 //! From a particle of the last step to a whole square, by a uniform choice among its matches.
 
 use super::oracle::{self, Square};
-use super::plan::{Plan, Step};
+use super::plan::Plan;
 use crate::sampler::rng::Draws;
 
-fn last_step(plan: &Plan) -> &Step {
-    &plan.steps[plan.steps.len() - 1]
-}
-
-pub(super) fn last_matches(plan: &Plan, square: &Square) -> u32 {
-    if plan.diagonal_pairs {
-        oracle::diagonal_pairs(plan, square)
-    } else {
-        oracle::matches(plan, last_step(plan), std::slice::from_ref(square)).len() as u32
-    }
-}
-
 pub(super) fn complete(plan: &Plan, mut square: Square, draws: &mut impl Draws) -> Square {
-    let (n, step) = (plan.order, last_step(plan));
+    let (n, step) = (plan.order, plan.last_step());
     if plan.diagonal_pairs {
         let mut pairs = oracle::ordered_diagonal_pairs(plan, &square);
         let (columns, pairing) = pairs.swap_remove(draws.below(pairs.len()));

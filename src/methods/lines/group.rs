@@ -3,63 +3,121 @@
 //! A *position* is a place in the square, `row × order + column`. A step builds a line on fixed
 //! positions. Each group owns a few of them and offers some options for what goes there.
 
+use std::collections::BTreeSet;
+
 pub(crate) type Position = usize;
 
-/// Some options for part of a line, as a walk: option `j` is what `j` moves leave on the line.
+/// Some options for part of a line.
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
     /// The positions whose values each option would put on the line. The first is the line's own.
     pub options: Vec<Vec<Position>>,
-    pub moves: Vec<Move>,
+    /// From each option to the next, the pairs of a position that joins the line and one that
+    /// leaves it. Sums are tabulated from these.
+    pub changes: Vec<Vec<[Position; 2]>>,
+    /// How an option is taken: the digits of its number, the highest first.
+    pub digits: Vec<Digit>,
     /// How many entries of its table lie between two of its options.
     pub place_value: usize,
 }
 
-/// The way from one option to the next.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Move {
-    /// Pairs of a position that joins the line and one that leaves it, before any swap is made.
-    pub changes: Vec<[Position; 2]>,
-    /// The swaps that make the move, once the earlier moves are made.
-    pub swaps: Vec<[Position; 2]>,
+/// Exchanges of two positions, made one after another.
+pub(crate) type Swaps = Vec<[Position; 2]>;
+
+/// One digit of an option's number. A digit of value `j` makes the first `j` moves.
+#[derive(Clone, Debug)]
+pub(crate) struct Digit {
+    /// How many options lie between two of its values.
+    pub place_value: usize,
+    pub moves: Vec<Swaps>,
+    /// The same moves, if they fall into chains that do not meet.
+    pub chains: Option<Vec<Chain>>,
+}
+
+/// One swap of each move, all with the same position at one end.
+#[derive(Clone, Debug)]
+pub(crate) struct Chain {
+    pub end: Position,
+    pub others: Vec<Position>,
+}
+
+impl Digit {
+    fn new(place_value: usize, moves: Vec<Swaps>) -> Self {
+        let chain = |number: usize| {
+            let swaps = moves.iter().map(|swaps| swaps.get(number));
+            let end = moves[0][number][1];
+            let others = swaps.map(|swap| Some(swap.filter(|swap| swap[1] == end)?[0]));
+            Some(Chain { end, others: others.collect::<Option<_>>()? })
+        };
+        let chains: Option<Vec<_>> = (0..moves.first().map_or(0, Vec::len)).map(chain).collect();
+        // They hold every swap and do not meet if the positions number one a swap and one a chain.
+        let positions: BTreeSet<_> = moves.iter().flatten().flatten().collect();
+        let chains = chains.filter(|chains| {
+            moves.iter().all(|swaps| swaps.len() == chains.len())
+                && positions.len() == chains.len() * (moves.len() + 1)
+        });
+        Self { place_value, moves, chains }
+    }
 }
 
 impl Group {
     /// Options that are only counted, never taken.
     pub fn counted(options: Vec<Vec<Position>>) -> Self {
-        let moves = options.windows(2).map(|pair| {
-            let changes = missing(&pair[1], &pair[0]).zip(missing(&pair[0], &pair[1]));
-            Move { changes: changes.map(Into::into).collect(), swaps: Vec::new() }
+        let changes = options.windows(2).map(|pair| {
+            missing(&pair[1], &pair[0]).zip(missing(&pair[0], &pair[1])).map(Into::into).collect()
         });
-        Self { moves: moves.collect(), options, place_value: 1 }
+        Self { changes: changes.collect(), options, digits: Vec::new(), place_value: 1 }
     }
 
     /// Options whose values may land on the line in any order.
     pub fn exchanging(options: Vec<Vec<Position>>) -> Self {
         let mut group = Self::counted(options);
         let mut layout = Layout::default();
-        for step in &mut group.moves {
-            for change in &step.changes {
-                let swap = change.map(|origin| layout.place_of(origin));
-                layout.swap(swap);
-                step.swaps.push(swap);
-            }
-        }
+        let mut swap_for = |change: &[Position; 2]| {
+            let swap = change.map(|origin| layout.place_of(origin));
+            layout.0.push(swap);
+            swap
+        };
+        let moves = group.changes.iter().map(|changes| changes.iter().map(&mut swap_for).collect());
+        group.digits = vec![Digit::new(1, moves.collect())];
         group
     }
 
-    /// The options that these rounds of swaps bring to `line`, one after another.
-    pub fn walking(line: Vec<Position>, rounds: Vec<Vec<[Position; 2]>>) -> Self {
-        let mut layout = Layout::default();
-        let mut options = vec![line.clone()];
-        for swaps in &rounds {
-            swaps.iter().for_each(|&swap| layout.swap(swap));
-            options.push(line.iter().map(|&place| layout.origin_of(place)).collect());
+    /// The options that the moves of some digits, the highest first, bring to `line`.
+    pub fn moving(line: &[Position], moves_of_digits: Vec<Vec<Swaps>>) -> Self {
+        let (mut digits, mut options) = (Vec::new(), 1);
+        for moves in moves_of_digits.into_iter().rev() {
+            let place_value = options;
+            options *= moves.len() + 1;
+            digits.insert(0, Digit::new(place_value, moves));
         }
-        let mut group = Self::counted(options);
-        group.moves.iter_mut().zip(rounds).for_each(|(step, swaps)| step.swaps = swaps);
-        group
+        let options = (0..options).map(|option| {
+            let layout = Layout(swaps_of(&digits, option).collect());
+            line.iter().map(|&place| layout.origin_of(place)).collect()
+        });
+        let group = Self::counted(options.collect());
+        Self { digits, ..group }
     }
+
+    /// Whether the second half of the options are the complements of the first half, within the
+    /// positions of the first and the last.
+    fn is_symmetric(&self) -> bool {
+        let (firsts, seconds) = self.options.split_at(self.options.len() / 2);
+        let both = |a: &[Position], b: &[Position]| {
+            let mut both = [a, b].concat();
+            both.sort_unstable();
+            both
+        };
+        let all = both(&self.options[0], &seconds[seconds.len() - 1]);
+        firsts.len() == seconds.len()
+            && firsts.iter().all(|first| seconds.iter().any(|second| both(first, second) == all))
+    }
+}
+
+fn swaps_of(digits: &[Digit], option: usize) -> impl Iterator<Item = [Position; 2]> {
+    digits.iter().flat_map(move |Digit { place_value, moves, .. }| {
+        moves[..option / place_value % (moves.len() + 1)].iter().flatten().copied()
+    })
 }
 
 fn missing<'a>(these: &'a [Position], from: &'a [Position]) -> impl Iterator<Item = Position> {
@@ -68,13 +126,9 @@ fn missing<'a>(these: &'a [Position], from: &'a [Position]) -> impl Iterator<Ite
 
 /// Where the values are after some swaps.
 #[derive(Default)]
-struct Layout(Vec<[Position; 2]>);
+struct Layout(Swaps);
 
 impl Layout {
-    fn swap(&mut self, swap: [Position; 2]) {
-        self.0.push(swap);
-    }
-
     fn place_of(&self, origin: Position) -> Position {
         self.0.iter().fold(origin, follow)
     }
@@ -100,6 +154,8 @@ pub(crate) struct Table {
     pub groups: Vec<Group>,
     /// The positions of each combination.
     pub entries: Vec<Vec<Position>>,
+    /// Whether every group is symmetric, so that taking all their complements pairs up the entries.
+    pub is_symmetric: bool,
 }
 
 impl Table {
@@ -112,7 +168,8 @@ impl Table {
             });
             entries = extended.collect();
         }
-        Self { groups, entries }
+        let is_symmetric = !groups.is_empty() && groups.iter().all(Group::is_symmetric);
+        Self { groups, entries, is_symmetric }
     }
 
     /// Shares groups between an outer and an inner table of about equal size.
@@ -141,18 +198,31 @@ impl Table {
         self.entries.len()
     }
 
-    /// Whether every group has two options, so that switching them all pairs up the entries.
-    pub fn is_symmetric(&self) -> bool {
-        self.len() > 1 && self.len() == 1 << self.groups.len()
-    }
-
     /// The swaps that put entry `index` on the line.
     pub fn swaps(&self, index: usize) -> impl Iterator<Item = [Position; 2]> {
-        self.groups.iter().flat_map(move |group| {
-            let option = index / group.place_value % group.options.len();
-            group.moves[..option].iter().flat_map(|step| step.swaps.iter().copied())
-        })
+        self.groups.iter().flat_map(move |group| swaps_of(&group.digits, index / group.place_value))
     }
+}
+
+/// Every half of some values, as the options of a symmetric group. Neighbours differ in one value,
+/// except at the middle of the list.
+pub(crate) fn halves(values: &[Position]) -> Vec<Vec<Position>> {
+    /// The revolving-door order.
+    fn walk(values: &[Position], k: usize) -> Vec<Vec<Position>> {
+        match values.split_last() {
+            Some((&last, rest)) if k > 0 && k < values.len() => {
+                let with_last = walk(rest, k - 1).into_iter().rev();
+                walk(rest, k)
+                    .into_iter()
+                    .chain(with_last.map(|some| [some, vec![last]].concat()))
+                    .collect()
+            }
+            _ => vec![values[..k].to_vec()],
+        }
+    }
+    let firsts = walk(&values[..values.len() - 1], values.len() / 2);
+    let seconds = firsts.iter().rev().map(|first| missing(values, first).collect()).collect();
+    [firsts, seconds].concat()
 }
 
 /// Heap's swaps, which lead through all the orders of `length` things.

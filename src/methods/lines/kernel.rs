@@ -1,49 +1,61 @@
 //! The line method on SIMD vectors, one particle in each lane.
 //!
-//! A population is a run of cohorts, each holding a pack for every cell of the square and then one
-//! for the running count of every outer entry. The digits do not depend on the vectors' width.
+//! A population is a run of cohorts. Each holds a pack for the running count of every outer entry,
+//! and then one for every cell of the square. The digits do not depend on the vectors' width.
 
 use fearless_simd::prelude::*;
 
 use super::cohort::Cohort;
-use super::diagonal_pairs::DiagonalPairs;
+use super::diagonal_pairs::{BATCH, DiagonalPairs};
+use super::islands::Lineage;
 use super::lanes::{Mask, Pack, Vector, Word};
-use super::oracle::Square;
+use super::oracle::{Oracle, Square};
 use super::plan::{Plan, STIR_BITS, Step};
-use super::resample::{Resampler, inherit};
-use super::{Engine, holder};
+use super::resample::{self, Resampler};
+use super::take::Search;
+use super::tuning::Scheme;
+use super::{Engine, holder, islands, pairings};
 use crate::sampler::rng::{Draws, Generator};
 
-pub(crate) struct Kernel<'a, S: Simd, W: Word, const K: usize> {
+/// The most matches of one particle that the lanes can count and rank. Plans expect far fewer, and
+/// a trial in which a particle has more is run again by the oracle.
+const MOST_MATCHES: u32 = 127;
+
+/// `K` is the vectors in a pack, and `A` a power of two that is at least the packs in a cohort.
+pub(crate) struct Kernel<'a, S: Simd, W: Word, const K: usize, const A: usize> {
     simd: S,
     plan: &'a Plan,
-    /// The packs in a cohort.
+    /// The packs in a cohort, and those of them that come before its cells.
     stride: usize,
-    start: Vec<Pack<S, W, K>>,
+    first_cell: usize,
     parents: Vec<Pack<S, W, K>>,
     children: Vec<Pack<S, W, K>>,
     scratch: Vec<Pack<S, W, K>>,
-    slots: Vec<u16>,
+    /// Scratch space with 16-bit lanes, for the last step of a plan that has false matches.
+    words: Vec<Pack<S, u16, K>>,
+    slots: [u16; A],
     /// For each cohort, the particles whose number has each bit set.
     stir_masks: Vec<[[Mask<S, W>; K]; STIR_BITS]>,
+    /// For each cohort, all ones in the particles that took no false match.
+    alive: Vec<Pack<S, W, K>>,
     counts: Vec<W>,
+    island_counts: Vec<u16>,
     resampler: Resampler,
-    diagonal_pairs: Option<DiagonalPairs>,
+    /// One for each batch of the last population, if the plan ends with them.
+    diagonal_pairs: Vec<DiagonalPairs>,
+    /// The oracle, if it had to run the last trial.
+    stand_in: Option<Oracle<'a>>,
 }
 
-impl<'a, S: Simd, W: Word, const K: usize> Kernel<'a, S, W, K> {
+impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Kernel<'a, S, W, K, A> {
     const LANES: usize = Pack::<S, W, K>::LANES;
+    const ISLAND: usize = islands::BYTES / size_of::<W>();
 
     pub fn new(simd: S, plan: &'a Plan) -> Self {
-        let area = plan.order * plan.order;
         let zeros = |length| vec![Pack::splat(simd, 0); length];
-        let stride = area + plan.largest(|step| step.outer.len());
-        let mut start = zeros(plan.start.len() / Self::LANES * stride);
-        for (cohort, squares) in start.chunks_mut(stride).zip(plan.start.chunks(Self::LANES)) {
-            for (position, cell) in cohort[..area].iter_mut().enumerate() {
-                *cell = Pack::from_fn(simd, |lane| squares[lane][position].into());
-            }
-        }
+        let first_cell = plan.largest(|step| step.outer.len());
+        let stride = first_cell + plan.area();
+        assert!(stride <= A && plan.last_step().children.is_multiple_of(BATCH));
         let population = plan.largest(|step| step.particles.max(step.children));
         let stir_masks = (0..population).step_by(Self::LANES).map(|first| {
             std::array::from_fn(|bit| {
@@ -51,61 +63,129 @@ impl<'a, S: Simd, W: Word, const K: usize> Kernel<'a, S, W, K> {
                 set.equals(Pack::splat(simd, 1))
             })
         });
+        let scratch = plan.largest(|step| step.inner.len()).max(pairings::SCRATCH);
+        let words = if plan.has_false_matches() { A + first_cell + scratch } else { 0 };
         Self {
             simd,
             plan,
             stride,
-            start,
-            parents: zeros(population / Self::LANES * stride),
-            children: zeros(population / Self::LANES * stride),
-            scratch: zeros(plan.largest(|step| step.inner.len())),
-            slots: vec![0; area],
+            first_cell,
+            parents: zeros(population / Self::LANES * stride + A),
+            children: zeros(population / Self::LANES * stride + A),
+            scratch: zeros(scratch),
+            words: vec![Pack::splat(simd, 0); words],
+            slots: [0; A],
             stir_masks: stir_masks.collect(),
+            alive: zeros(population / Self::LANES),
             counts: vec![W::default(); population],
+            island_counts: vec![0; population / Self::ISLAND],
             resampler: Resampler::default(),
-            diagonal_pairs: plan.diagonal_pairs.then(DiagonalPairs::new),
+            diagonal_pairs: (0..plan.last_step().children / BATCH)
+                .map(|_| DiagonalPairs::new())
+                .collect(),
+            stand_in: None,
         }
     }
 
-    /// Stirs every cohort and counts its matches.
     #[inline(always)]
-    fn count(&mut self, step: &Step) -> usize {
-        let (simd, slots, magic_sum) = (self.simd, &self.slots[..], self.plan.magic_sum());
-        let counts = &mut self.counts[..step.particles];
-        let cohorts = self.parents.chunks_exact_mut(self.stride).zip(&self.stir_masks);
-        for ((packs, masks), counts) in cohorts.zip(counts.chunks_exact_mut(Self::LANES)) {
-            let (cells, running) = packs.split_at_mut(slots.len());
-            let mut cohort = Cohort { simd, cells, slots, magic_sum };
-            for stir in &step.stirs {
-                cohort.swap_where(masks[stir.bit], stir.swap);
-            }
-            cohort.count(step, running, &mut self.scratch);
-            let totals = &running[step.outer.len() - 1].0;
-            for (total, counts) in totals.iter().zip(counts.chunks_exact_mut(Vector::<S, W>::LEN)) {
-                total.store_slice(counts);
+    fn begin(&mut self, population: usize) {
+        let (start, area) = (&self.plan.start, self.plan.area());
+        for (number, particle) in (0..start.particles).step_by(Self::LANES).enumerate() {
+            let cells = &mut self.parents[number * self.stride + self.first_cell..][..area];
+            for (position, cell) in cells.iter_mut().enumerate() {
+                *cell = Pack::from_bytes(self.simd, start.lanes(population, position, particle));
             }
         }
-        counts.iter().map(|&count| count.into()).sum::<u32>() as usize
+        self.alive.fill(Pack::splat(self.simd, usize::MAX));
+        self.slots[..area].iter_mut().zip(0..).for_each(|(slot, number)| *slot = number);
+    }
+
+    /// Stirs every cohort and counts its matches. Gives their total, unless a particle has too many.
+    #[inline(always)]
+    fn count(&mut self, step: &Step) -> Option<usize> {
+        let (simd, plan, outer) = (self.simd, self.plan, step.outer.len());
+        let counts = &mut self.counts[..step.particles];
+        for (number, counts) in counts.chunks_exact_mut(Self::LANES).enumerate() {
+            let packs = &mut self.parents[number * self.stride + self.first_cell - outer..];
+            let (running, cells) = packs.split_at_mut(outer);
+            let mut cohort = Cohort::new(simd, cells, &self.slots, plan);
+            for stir in &step.stirs {
+                cohort.swap_where(self.stir_masks[number][stir.bit], stir.swap);
+            }
+            let totals = if size_of::<W>() == 1 && step.children == 0 && plan.has_false_matches() {
+                cohort.count_in_words(step, plan.area(), &mut self.words)
+            } else {
+                cohort.count(step, running, &mut self.scratch);
+                running[outer - 1]
+            };
+            running[outer - 1] = totals & self.alive[number];
+            let vectors = counts.chunks_exact_mut(Vector::<S, W>::LEN);
+            running[outer - 1].0.iter().zip(vectors).for_each(|(total, to)| total.store_slice(to));
+        }
+        let most = counts.iter().copied().fold(W::default(), W::max);
+        (most.into() <= MOST_MATCHES).then_some(sum(counts) as usize)
+    }
+
+    /// Picks a match for each child, or for each island of children.
+    #[inline(always)]
+    fn choose(&mut self, step: &Step, total: usize, offset: usize) {
+        let (simd, counts) = (self.simd, &self.counts[..step.particles]);
+        match step.scheme {
+            Scheme::Particles => self.resampler.choose(simd, counts, total, offset, step.children),
+            Scheme::Islands => {
+                let islands = &mut self.island_counts[..step.particles / Self::ISLAND];
+                for (island, counts) in islands.iter_mut().zip(counts.chunks_exact(Self::ISLAND)) {
+                    *island = sum(counts) as u16;
+                }
+                self.resampler.choose(simd, islands, total, offset, step.children / Self::ISLAND);
+            }
+        }
     }
 
     /// Copies each child's parent, and moves the match that it picked onto the line.
     #[inline(always)]
     fn breed(&mut self, step: &Step) {
-        let (simd, slots, magic_sum) = (self.simd, &self.slots[..], self.plan.magic_sum());
-        let cohorts = self.children.chunks_exact_mut(self.stride);
-        for (packs, picks) in cohorts.zip(self.resampler.picks().chunks_exact(Self::LANES)) {
-            let packs = &mut packs[..slots.len() + step.outer.len() - 1];
-            let rank = inherit(simd, picks, &self.parents, self.stride, packs);
-            let (cells, running) = packs.split_at_mut(slots.len());
-            let mut cohort = Cohort { simd, cells, slots, magic_sum };
-            cohort.take_match(step, rank, running, &mut self.scratch);
+        let (simd, plan, stride, outer) = (self.simd, self.plan, self.stride, step.outer.len());
+        let (picks, first_cell) = (self.resampler.picks(), self.first_cell);
+        let parents = &self.parents[first_cell - outer..];
+        let picks = picks.chunks_exact(picks.len() * Self::LANES / step.children);
+        for (number, picks) in picks.enumerate() {
+            let packs = &mut self.children[number * stride + first_cell - outer..];
+            let child = &mut packs[..outer + plan.area()];
+            let search = match step.scheme {
+                Scheme::Particles => {
+                    let mut search =
+                        Search::new(simd, resample::inherit(simd, picks, parents, stride, child));
+                    for &running in &child[..outer - 1] {
+                        search.pass(running);
+                    }
+                    search
+                }
+                Scheme::Islands => {
+                    let lineage =
+                        Lineage::<S, W, K, A>::new(simd, picks, parents, stride, outer - 1);
+                    let mut search = Search::new(simd, lineage.ranks);
+                    // The running counts are only read on the way, which saves storing them.
+                    for entry in 0..outer - 1 {
+                        search.pass(lineage.inherit(entry));
+                    }
+                    for (slot, cell) in child[outer..].iter_mut().enumerate() {
+                        *cell = lineage.inherit(outer + slot);
+                    }
+                    search
+                }
+            };
+            let mut cohort = Cohort::new(simd, &mut packs[outer..], &self.slots, plan);
+            cohort.take_match(step, search, &mut self.scratch);
+            if plan.has_false_matches() {
+                self.alive[number] = cohort.has_true_sum(&step.line);
+            }
         }
         std::mem::swap(&mut self.parents, &mut self.children);
     }
-}
 
-impl<S: Simd, W: Word, const K: usize> Engine for Kernel<'_, S, W, K> {
-    fn trial(&mut self, draws: &mut Generator, found: &mut Vec<u32>) {
+    /// Runs a trial, or gives up if a particle has too many matches.
+    fn try_trial(&mut self, draws: &mut Generator, found: &mut Vec<u32>) -> Option<()> {
         let (simd, plan) = (self.simd, self.plan);
         // Each phase is a function of its own, compiled for this SIMD level.
         macro_rules! vectorized {
@@ -117,43 +197,58 @@ impl<S: Simd, W: Word, const K: usize> Engine for Kernel<'_, S, W, K> {
             };
         }
         found.clear();
-        self.parents[..self.start.len()].copy_from_slice(&self.start);
-        self.slots.iter_mut().zip(0..).for_each(|(slot, number)| *slot = number);
+        let population = plan.start.draw(draws);
+        vectorized!(self.begin(population));
         for step in &plan.steps {
-            step.shuffle.apply(plan.order, &mut self.slots, draws);
-            let total = vectorized!(self.count(step));
+            step.shuffle.apply(plan.order, &mut self.slots[..plan.area()], draws);
+            let total = vectorized!(self.count(step))?;
             found.push(total as u32);
             if total == 0 || step.children == 0 {
-                return;
+                return Some(());
             }
-            let (counts, offset) = (&self.counts[..step.particles], draws.below(total));
-            vectorized!(self.resampler.choose(simd, counts, total, offset, step.children));
+            let offset = draws.below(total);
+            vectorized!(self.choose(step, total, offset));
             vectorized!(self.breed(step));
         }
-        if let Some(pairs) = &mut self.diagonal_pairs {
-            let cohorts = &self.parents[..self.resampler.picks().len() / Self::LANES * self.stride];
-            let magic_sum = plan.magic_sum();
-            found.push(vectorized!(pairs.count(
-                simd,
-                cohorts,
-                self.stride,
-                &self.slots,
-                magic_sum
-            )));
+        let batches =
+            self.parents[self.first_cell..].chunks_exact(BATCH / Self::LANES * self.stride);
+        let counts = self.diagonal_pairs.iter_mut().zip(batches).map(|(pairs, cohorts)| {
+            vectorized!(pairs.count(simd, cohorts, self.stride, &self.slots, plan.magic_sum()))
+        });
+        found.push(counts.sum());
+        Some(())
+    }
+}
+
+#[inline(always)]
+fn sum<W: Word>(counts: &[W]) -> u32 {
+    counts.iter().map(|&count| count.into()).sum()
+}
+
+impl<S: Simd, W: Word, const K: usize, const A: usize> Engine for Kernel<'_, S, W, K, A> {
+    fn trial(&mut self, draws: &mut Generator, found: &mut Vec<u32>) {
+        let first_draws = draws.clone();
+        self.stand_in = None;
+        if self.try_trial(draws, found).is_none() {
+            *draws = first_draws;
+            self.stand_in.insert(Oracle::new(self.plan)).trial(draws, found);
         }
     }
 
     fn particle_with(&self, last_match: u32) -> Square {
-        let particle = match &self.diagonal_pairs {
-            Some(pairs) => holder(pairs.of_each_particle(), last_match),
+        let particle = match &self.stand_in {
+            Some(oracle) => return oracle.particle_with(last_match),
+            None if self.plan.diagonal_pairs => holder(
+                self.diagonal_pairs.iter().flat_map(DiagonalPairs::of_each_particle),
+                last_match,
+            ),
             None => holder(self.counts.iter().map(|&count| count.into()), last_match),
         };
-        let (cohort, lane) =
-            (&self.parents[particle / Self::LANES * self.stride..], particle % Self::LANES);
-        let width = Vector::<S, W>::LEN;
+        let cells = &self.parents[particle / Self::LANES * self.stride + self.first_cell..];
+        let (lane, width) = (particle % Self::LANES, Vector::<S, W>::LEN);
         let cell = |&slot: &u16| -> u32 {
-            cohort[usize::from(slot)].0[lane / width].as_slice()[lane % width].into()
+            cells[usize::from(slot)].0[lane / width].as_slice()[lane % width].into()
         };
-        self.slots.iter().map(|slot| cell(slot) as u16).collect()
+        self.slots[..self.plan.area()].iter().map(|slot| cell(slot) as u16).collect()
     }
 }

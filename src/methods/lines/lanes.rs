@@ -1,14 +1,18 @@
 //! Vectors with one particle in each lane, of bytes or of 16-bit words.
 
-use std::ops::{Add, Sub};
+use std::ops::{Add, BitAnd, Shr, Sub};
 
 use fearless_simd::prelude::*;
+use fearless_simd::{u8x16, u16x8};
 
 /// The integer in a lane.
 pub(crate) trait Word: SimdIntElement + Into<u32> + Send + 'static {
     type Vector<S: Simd>: SimdInt<S, Element = Self, ByteVector = S::u8s>;
 
     fn wrapping_from(value: u32) -> Self;
+
+    /// The lanes that fill 16 bytes.
+    fn block<S: Simd>(simd: S, lanes: &[Self]) -> u8x16<S>;
 
     /// The byte indices that fetch these lanes.
     fn byte_indices<S: Simd>(lanes: Self::Vector<S>) -> S::u8s;
@@ -23,6 +27,11 @@ impl Word for u8 {
     }
 
     #[inline(always)]
+    fn block<S: Simd>(simd: S, lanes: &[Self]) -> u8x16<S> {
+        u8x16::from_slice(simd, lanes)
+    }
+
+    #[inline(always)]
     fn byte_indices<S: Simd>(lanes: S::u8s) -> S::u8s {
         lanes
     }
@@ -34,6 +43,11 @@ impl Word for u16 {
     #[inline(always)]
     fn wrapping_from(value: u32) -> Self {
         value as u16
+    }
+
+    #[inline(always)]
+    fn block<S: Simd>(simd: S, lanes: &[Self]) -> u8x16<S> {
+        u16x8::from_slice(simd, lanes).to_bytes()
     }
 
     #[inline(always)]
@@ -84,6 +98,13 @@ impl<S: Simd, W: Word, const K: usize> Pack<S, W, K> {
         Self([splat::<S, W>(simd, value); K])
     }
 
+    /// The pack in the first of these bytes.
+    #[inline(always)]
+    pub fn from_bytes(simd: S, bytes: &[u8]) -> Self {
+        let (width, bytes) = (S::u8s::LEN, &bytes[..K * S::u8s::LEN]);
+        Self(each!(k => S::u8s::from_slice(simd, &bytes[k * width..][..width]).bitcast()))
+    }
+
     pub fn from_fn(simd: S, value: impl Fn(usize) -> usize) -> Self {
         let lane = |k: usize, lane: usize| value(k * Vector::<S, W>::LEN + lane) as u32;
         Self(each!(k => Vector::<S, W>::from_fn(simd, |i| W::wrapping_from(lane(k, i)))))
@@ -97,6 +118,25 @@ impl<S: Simd, W: Word, const K: usize> Pack<S, W, K> {
     #[inline(always)]
     pub fn at_most(self, other: Self) -> [Mask<S, W>; K] {
         each!(k => self.0[k].simd_le(other.0[k]))
+    }
+
+    /// For lanes under 128, where the signed comparison, which is the faster, is right.
+    #[inline(always)]
+    pub fn below(self, other: Self) -> [Mask<S, W>; K] {
+        each!(k => self.0[k].cast_signed().simd_lt(other.0[k].cast_signed()))
+    }
+
+    /// The low and the high bytes of each 16-bit word.
+    #[inline(always)]
+    pub fn split_words(self) -> [Pack<S, u16, K>; 2] {
+        let words = each!(k => self.0[k].bitcast::<S::u16s>());
+        [Pack(each!(k => words[k] & 0xff)), Pack(each!(k => words[k] >> 8))]
+    }
+
+    /// The inverse of [`Self::split_words`]. What a byte cannot hold becomes 255.
+    #[inline(always)]
+    pub fn from_words([low, high]: [Pack<S, u16, K>; 2]) -> Self {
+        Self(each!(k => (low.0[k].min(0xff) | high.0[k].min(0xff) << 8).bitcast()))
     }
 
     /// `self`, with the lanes of `other` where `mask` is set.
@@ -113,20 +153,26 @@ impl<S: Simd, W: Word, const K: usize> Pack<S, W, K> {
     }
 }
 
-impl<S: Simd, W: Word, const K: usize> Add for Pack<S, W, K> {
-    type Output = Self;
+macro_rules! lane_by_lane {
+    ($($operator:ident $method:ident),*) => {$(
+        impl<S: Simd, W: Word, const K: usize> $operator for Pack<S, W, K> {
+            type Output = Self;
 
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(each!(k => self.0[k] + other.0[k]))
-    }
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(each!(k => self.0[k].$method(other.0[k])))
+            }
+        }
+    )*};
 }
 
-impl<S: Simd, W: Word, const K: usize> Sub for Pack<S, W, K> {
+lane_by_lane!(Add add, Sub sub, BitAnd bitand);
+
+impl<S: Simd, W: Word, const K: usize> Shr<u32> for Pack<S, W, K> {
     type Output = Self;
 
     #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(each!(k => self.0[k] - other.0[k]))
+    fn shr(self, bits: u32) -> Self {
+        Self(each!(k => self.0[k] >> bits))
     }
 }

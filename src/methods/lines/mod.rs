@@ -4,18 +4,26 @@
 //! have the magic sum and draws the next population among them. The product of the shares that
 //! matched is an unbiased estimate of the count. `docs/lines.md` has the mathematics.
 
+mod candidates;
 mod cohort;
+mod count;
 pub(crate) mod diagonal_pairs;
 mod finish;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 pub(crate) mod group;
+mod islands;
 mod kernel;
 mod lanes;
+#[cfg(feature = "tuning")]
+pub(crate) mod neighbours;
 pub(crate) mod oracle;
+mod pairings;
 pub(crate) mod plan;
 mod resample;
+mod start;
 mod steps;
+mod take;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tuning;
@@ -35,6 +43,12 @@ use plan::{MAX_BYTE_ORDER, Plan};
 use tuning::Tuning;
 
 pub(crate) const ORDERS: RangeInclusive<usize> = 3..=30;
+
+/// The versions of the sampler that runs on the CPU.
+pub(crate) const VERSIONS: RangeInclusive<u32> = 1..=2;
+
+/// Below this order a particle has so few matches that version 2 keeps the plan of version 1.
+pub(crate) const FIRST_ORDER_OF_V2: usize = 6;
 
 /// A problem that this method can count.
 #[derive(Clone, Copy, Debug)]
@@ -120,49 +134,35 @@ fn holder(counts: impl IntoIterator<Item = u32>, last_match: u32) -> usize {
     running.take_while(|&sum| sum <= last_match).count()
 }
 
-struct Oracle<'a> {
-    plan: &'a Plan,
-    population: Vec<oracle::Square>,
-}
-
-impl Engine for Oracle<'_> {
-    fn trial(&mut self, draws: &mut Generator, found: &mut Vec<u32>) {
-        self.population = oracle::trial(self.plan, draws, found);
-    }
-
-    fn particle_with(&self, last_match: u32) -> oracle::Square {
-        let counts = self.population.iter().map(|square| finish::last_matches(self.plan, square));
-        self.population[holder(counts, last_match)].clone()
-    }
-}
-
 /// The kernel of a SIMD level that this processor has, or else the oracle.
 pub(crate) fn engine(plan: &Plan, simd: Simd) -> Box<dyn Engine + '_> {
     // A cohort is at most 128 particles, the least population.
     fn kernel<S: fearless_simd::Simd>(simd: S, plan: &Plan) -> Box<dyn Engine + '_> {
-        if plan.order > MAX_BYTE_ORDER {
-            Box::new(Kernel::<S, u16, 4>::new(simd, plan))
+        if !plan.bytes {
+            Box::new(Kernel::<S, u16, 4, 2048>::new(simd, plan))
         } else if const { S::u8s::LEN == 64 } {
-            Box::new(Kernel::<S, u8, 2>::new(simd, plan))
+            Box::new(Kernel::<S, u8, 2, 256>::new(simd, plan))
         } else {
-            Box::new(Kernel::<S, u8, 4>::new(simd, plan))
+            Box::new(Kernel::<S, u8, 4, 256>::new(simd, plan))
         }
     }
     match simd.level() {
         Some(level) => dispatch!(level, simd => kernel(simd, plan)),
-        None => Box::new(Oracle { plan, population: Vec::new() }),
+        None => Box::new(oracle::Oracle::new(plan)),
     }
 }
 
 pub(crate) struct LineSampler {
     name: String,
     plan: Plan,
+    block_size: u64,
     simd: Simd,
 }
 
 impl LineSampler {
-    pub fn new(name: String, target: Target, simd: Simd) -> Self {
-        Self { name, plan: Plan::new(target, &Tuning::cpu_v1(target)), simd }
+    pub fn new(name: String, target: Target, version: u32, simd: Simd) -> Self {
+        let plan = Plan::new(target, &Tuning::cpu(target, version));
+        Self { name, plan, block_size: tuning::block_size(target.order, version), simd }
     }
 
     #[cfg(test)]
@@ -178,7 +178,7 @@ impl Sampler for LineSampler {
     }
 
     fn batch_size(&self) -> u64 {
-        tuning::block_size(self.plan.order)
+        self.block_size
     }
 
     fn worker(&self) -> Box<dyn Worker + '_> {
@@ -186,14 +186,24 @@ impl Sampler for LineSampler {
     }
 }
 
-impl Source for LineSampler {
+/// Draws squares from the trials of version 1. A square takes a few whole trials, and those of
+/// version 2 are longer. They also keep the row with the least value in one place.
+pub(super) struct LineSource(LineSampler);
+
+impl LineSource {
+    pub fn new(target: Target, simd: Simd) -> Self {
+        Self(LineSampler::new(String::new(), target, 1, simd))
+    }
+}
+
+impl Source for LineSource {
     fn block_size(&self) -> u64 {
-        self.batch_size().min(64)
+        self.0.block_size.min(64)
     }
 
     /// `docs/squares.md` gives the tails that these factors leave out.
     fn spread(&self) -> Spread {
-        Spread::Within(match self.plan.order {
+        Spread::Within(match self.0.plan.order {
             5 => 24.0,
             6..=12 => 2.75,
             _ => 4.5,
@@ -201,7 +211,7 @@ impl Source for LineSampler {
     }
 
     fn drawer(&self) -> Box<dyn Drawer + '_> {
-        Box::new(LineWorker::new(self))
+        Box::new(LineWorker::new(&self.0))
     }
 }
 

@@ -3,7 +3,9 @@
 
 use super::group::{Position, Table, all_orders, pairings};
 use super::plan::{Plan, Step};
-use crate::sampler::rng::Draws;
+use super::tuning::Scheme;
+use super::{Engine, holder};
+use crate::sampler::rng::{Draws, Generator};
 
 pub(crate) type Square = Vec<u16>;
 
@@ -15,9 +17,39 @@ pub(crate) struct Match {
     pub inner: usize,
 }
 
-/// Runs a trial. Leaves the matches of each step in `found`, and returns the last population.
-pub(crate) fn trial(plan: &Plan, draws: &mut impl Draws, found: &mut Vec<u32>) -> Vec<Square> {
-    let mut population = plan.start.clone();
+/// The oracle as an engine.
+pub(crate) struct Oracle<'a> {
+    plan: &'a Plan,
+    /// The particles of the last trial's last step, and the matches of each.
+    population: Vec<(Square, u32)>,
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        Self { plan, population: Vec::new() }
+    }
+}
+
+impl Engine for Oracle<'_> {
+    fn trial(&mut self, draws: &mut Generator, found: &mut Vec<u32>) {
+        self.population = trial(self.plan, draws, found);
+    }
+
+    fn particle_with(&self, last_match: u32) -> Square {
+        let counts = self.population.iter().map(|particle| particle.1);
+        self.population[holder(counts, last_match)].0.clone()
+    }
+}
+
+/// Runs a trial. Leaves the matches of each step in `found`, and returns the last population, each
+/// particle with its matches.
+pub(crate) fn trial(
+    plan: &Plan,
+    draws: &mut impl Draws,
+    found: &mut Vec<u32>,
+) -> Vec<(Square, u32)> {
+    let mut population = plan.start.squares(plan.start.draw(draws));
+    let mut is_alive = vec![true; population.len()];
     found.clear();
     for (number, step) in plan.steps.iter().enumerate() {
         draws.begin_step(number);
@@ -29,25 +61,50 @@ pub(crate) fn trial(plan: &Plan, draws: &mut impl Draws, found: &mut Vec<u32>) -
                 square.swap(stir.swap[0], stir.swap[1]);
             }
         }
-        let matches = matches(plan, step, &population);
+        let mut matches = matches(plan, step, &population);
+        matches.retain(|each| is_alive[each.particle]);
         found.push(matches.len() as u32);
         if matches.is_empty() || step.children == 0 {
-            return population;
+            let mut counts = vec![0; population.len()];
+            matches.iter().for_each(|each| counts[each.particle] += 1);
+            return population.into_iter().zip(counts).collect();
         }
-        // Systematic resampling: each match has children / matches children on average.
-        let offset = draws.below(matches.len());
-        let children = (0..step.children).map(|child| {
-            let chosen = matches[(child * matches.len() + offset) / step.children];
+        let holders: Vec<_> = matches.iter().map(|each| each.particle).collect();
+        let island = if step.scheme == Scheme::Islands { plan.island() } else { 1 };
+        let chosen = resample(&holders, island, step.children, draws.below(matches.len()));
+        let children = chosen.into_iter().map(|number| {
+            let chosen = matches[number];
             let mut square = population[chosen.particle].clone();
             let swaps = step.outer.swaps(chosen.outer).chain(step.inner.swaps(chosen.inner));
             swaps.for_each(|[a, b]| square.swap(a, b));
             square
         });
         population = children.collect();
+        let is_magic = |square| sum(square, &step.line) == plan.magic_sum() as i32;
+        is_alive = population.iter().map(|square| is_magic(square)).collect();
     }
-    let pairs = population.iter().map(|square| diagonal_pairs(plan, square));
-    found.push(pairs.sum());
-    population
+    let pairs: Vec<_> = population.iter().map(|square| diagonal_pairs(plan, square)).collect();
+    found.push(pairs.iter().sum());
+    population.into_iter().zip(pairs).collect()
+}
+
+/// The number of each child's match, where `holders` gives the particle of each match. Islands of
+/// one particle make it plain systematic resampling.
+pub(super) fn resample(
+    holders: &[usize],
+    island: usize,
+    children: usize,
+    offset: usize,
+) -> Vec<usize> {
+    let spread =
+        |among: usize, offset, count| (0..count).map(move |i| (i * among + offset) / count);
+    let start_of = |number| holders.partition_point(|particle| particle / island < number);
+    let islands = spread(holders.len(), offset, children / island).flat_map(|anchor| {
+        let number = holders[anchor] / island;
+        let (start, end) = (start_of(number), start_of(number + 1));
+        spread(end - start, anchor - start, island).map(move |i| start + i)
+    });
+    islands.collect()
 }
 
 fn sum(square: &[u16], positions: &[Position]) -> i32 {
@@ -55,6 +112,8 @@ fn sum(square: &[u16], positions: &[Position]) -> i32 {
 }
 
 pub(crate) fn matches(plan: &Plan, step: &Step, population: &[Square]) -> Vec<Match> {
+    let modulo_256 = plan.has_false_matches() && step.children > 0;
+    let compared_bits = if modulo_256 { 0xff } else { !0 };
     let mut matches = Vec::new();
     for (particle, square) in population.iter().enumerate() {
         let sums = |table: &Table| -> Vec<i32> {
@@ -64,7 +123,7 @@ pub(crate) fn matches(plan: &Plan, step: &Step, population: &[Square]) -> Vec<Ma
         let inner_sums = sums(&step.inner);
         for (outer, outer_sum) in sums(&step.outer).into_iter().enumerate() {
             for (inner, inner_sum) in inner_sums.iter().enumerate() {
-                if outer_sum + inner_sum == need {
+                if (outer_sum + inner_sum - need) & compared_bits == 0 {
                     matches.push(Match { particle, outer, inner });
                 }
             }
@@ -74,7 +133,7 @@ pub(crate) fn matches(plan: &Plan, step: &Step, population: &[Square]) -> Vec<Ma
 }
 
 /// The unordered pairs of magic diagonals that permuting rows and columns can give `square`.
-pub(super) fn diagonal_pairs(plan: &Plan, square: &[u16]) -> u32 {
+fn diagonal_pairs(plan: &Plan, square: &[u16]) -> u32 {
     ordered_diagonal_pairs(plan, square).len() as u32 / 2
 }
 

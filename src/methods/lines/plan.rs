@@ -4,11 +4,13 @@
 //! uniform draw from the lines that could come next, whatever the groups are. The shape of the
 //! groups therefore changes the variance and the speed, but never the mean.
 
-use super::Target;
-use super::group::{Group, Position, Table};
+use super::group::{Position, Swaps, Table};
+use super::pairings::Pairings;
+use super::start::Start;
 use super::steps::{column_step, main_diagonal_step, other_diagonal_step, row_step};
-use super::tuning::Tuning;
-use crate::sampler::rng::{Draws, block_generator};
+use super::tuning::{Diagonals, Scheme, Tuning};
+use super::{Target, islands};
+use crate::sampler::rng::Draws;
 use crate::stats::Wide;
 
 /// Up to order 8 a line's sum is within 255 of the magic sum, so wrapping bytes compare exactly.
@@ -20,13 +22,14 @@ const ORDER_6_DIAGONAL_PAIRS: f64 = 720.0 * 15.0 / 2.0;
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub order: usize,
-    /// The first population: fixed, unrelated arrangements of 0..order².
-    pub start: Vec<Vec<u16>>,
+    pub start: Start,
     pub steps: Vec<Step>,
     /// Whether the diagonals are magic too.
     pub diagonals: bool,
     /// Whether the trial ends by counting every pair of magic diagonals (order 6 only).
     pub diagonal_pairs: bool,
+    /// Whether sums are compared as bytes, and so only modulo 256. Otherwise they have 16 bits.
+    pub bytes: bool,
     /// A trial is worth this times the product of its steps' matches.
     pub(super) scale: Wide,
 }
@@ -37,6 +40,8 @@ pub(crate) struct Step {
     pub particles: usize,
     /// Zero in the last step, which only counts.
     pub children: usize,
+    /// How the children are drawn.
+    pub scheme: Scheme,
     pub shuffle: Shuffle,
     pub stirs: Vec<Stir>,
     /// The positions of the line, and those among them that no group owns.
@@ -44,6 +49,8 @@ pub(crate) struct Step {
     pub fixed: Vec<Position>,
     pub outer: Table,
     pub inner: Table,
+    /// A faster way to count the same candidates, where they are all the pairings of one run.
+    pub pairings: Option<Pairings>,
     /// What one match among one particle's candidates stands for.
     weight: Wide,
 }
@@ -100,35 +107,62 @@ impl Shuffle {
 
 impl Plan {
     pub fn new(Target { order, diagonals, symmetries }: Target, tuning: &Tuning) -> Self {
-        let n = order;
-        let mut steps = Vec::new();
-        steps.extend((2..=n).rev().map(|left| row_step(n, left, tuning)));
-        steps.extend((2..=n).rev().map(|left| column_step(n, left, tuning)));
-        let diagonal_pairs = diagonals && tuning.diagonal_pairs;
-        assert!(!diagonal_pairs || order == 6);
-        if diagonals && !diagonal_pairs {
-            steps.extend([main_diagonal_step(n, tuning), other_diagonal_step(n, tuning)]);
-        }
+        let lefts = || (2..=order).rev();
+        let rows = lefts().zip(&tuning.rows).map(|(left, &effort)| row_step(order, left, effort));
+        let columns =
+            lefts().zip(&tuning.columns).map(|(left, &effort)| column_step(order, left, effort));
+        let mut steps: Vec<_> = rows.skip(tuning.lists_first_rows.into()).chain(columns).collect();
 
         let mut scale = Wide::new(1.0 / symmetries as f64);
         let mut children = 0;
-        if diagonal_pairs {
-            children = tuning.main_diagonal;
-            scale = scale / ORDER_6_DIAGONAL_PAIRS / children as f64;
+        match &tuning.diagonals {
+            _ if !diagonals => {}
+            Diagonals::Steps(both) => {
+                steps.extend([main_diagonal_step(order, both), other_diagonal_step(order, both)]);
+            }
+            &Diagonals::AllPairs(squares) => {
+                assert_eq!(order, 6);
+                children = squares;
+                scale = scale / ORDER_6_DIAGONAL_PAIRS / children as f64;
+            }
         }
+        let diagonal_pairs = children > 0;
         for step in steps.iter_mut().rev() {
-            step.assert_fits_lanes(order);
             step.children = std::mem::replace(&mut children, step.particles);
+            step.assert_fits_lanes(order, tuning.bytes);
             scale = scale * step.weight / step.particles as f64;
         }
 
-        let mut draws = block_generator("lines-start", 0, 0);
-        let mut values: Vec<u16> = (0..(n * n) as u16).collect();
-        let start = (0..steps[0].particles).map(|_| {
-            draws.shuffle(&mut values);
-            values.clone()
-        });
-        Self { order, start: start.collect(), steps, diagonals, diagonal_pairs, scale }
+        let (particles, bytes) = (steps[0].particles, tuning.bytes);
+        let width = if bytes { 1 } else { 2 };
+        let start = if tuning.lists_first_rows {
+            let start = Start::with_every_first_row(order, particles, width);
+            // The row with the 0 could have been any of them.
+            scale = scale * (order * start.populations() * particles) as f64;
+            start
+        } else {
+            Start::arbitrary(order, particles, width)
+        };
+        Self { order, start, steps, diagonals, diagonal_pairs, bytes, scale }
+    }
+
+    /// Whether a match may be a false one, whose sum is off by a multiple of 256. A child that
+    /// takes one is dead: it has no matches in the next step. The last step compares true sums.
+    pub fn has_false_matches(&self) -> bool {
+        self.bytes && self.order > MAX_BYTE_ORDER
+    }
+
+    /// The particles in an island, which fill 16 bytes.
+    pub fn island(&self) -> usize {
+        islands::BYTES / if self.bytes { 1 } else { 2 }
+    }
+
+    pub fn last_step(&self) -> &Step {
+        &self.steps[self.steps.len() - 1]
+    }
+
+    pub fn area(&self) -> usize {
+        self.order * self.order
     }
 
     pub fn magic_sum(&self) -> usize {
@@ -149,51 +183,45 @@ impl Step {
     /// A step on `line`, out of `lines` equally likely ones that could come next.
     pub(super) fn new(
         particles: usize,
+        scheme: Scheme,
         shuffle: Shuffle,
         line: Vec<Position>,
-        groups: Vec<Group>,
+        [outer, inner]: [Table; 2],
         lines: Wide,
     ) -> Self {
-        let owned = |position| groups.iter().any(|group| group.options[0].contains(&position));
+        let owned =
+            |position| outer.entries[0].contains(&position) || inner.entries[0].contains(&position);
         let fixed: Vec<_> = line.into_iter().filter(|&position| !owned(position)).collect();
-        let [outer, inner] = Table::split(groups);
         let weight = lines / (outer.len() * inner.len()) as f64;
         let line = [fixed.as_slice(), &outer.entries[0], &inner.entries[0]].concat();
         Self {
             particles,
             children: 0,
+            scheme,
             shuffle,
             stirs: Vec::new(),
             line,
             fixed,
             outer,
             inner,
+            pairings: None,
             weight,
         }
     }
 
     /// Adds stirs, each round of swaps under the next bit.
-    pub(super) fn stirred(mut self, rounds: impl IntoIterator<Item = Vec<[Position; 2]>>) -> Self {
+    pub(super) fn stirred(mut self, rounds: impl IntoIterator<Item = Swaps>) -> Self {
         for (round, swaps) in rounds.into_iter().enumerate() {
             self.stirs.extend(swaps.into_iter().map(|swap| Stir { bit: round % STIR_BITS, swap }));
         }
         self
     }
 
-    /// A bound on one particle's matches. Values are distinct, so of the options of a group that
-    /// owns a single position at most one completes a match.
-    pub fn most_matches(&self) -> usize {
-        let groups = self.outer.groups.iter().chain(&self.inner.groups);
-        let singles = groups.filter(|group| group.options[0].len() == 1);
-        let exclusive = singles.map(|group| group.options.len()).fold(1, usize::max);
-        self.outer.len() * self.inner.len() / exclusive
-    }
-
-    /// Proves that no counter overflows.
-    fn assert_fits_lanes(&self, order: usize) {
-        let most_matches = self.most_matches();
-        let limit = if order <= MAX_BYTE_ORDER { u8::MAX.into() } else { u16::MAX.into() };
-        assert!(most_matches.max(self.inner.len()) <= limit, "too many candidates");
-        assert!(self.particles.is_power_of_two() && self.particles * most_matches < 1 << 24);
+    /// Checks that a lane can number the entries of a table, and count the matches of one of them.
+    fn assert_fits_lanes(&self, order: usize, bytes: bool) {
+        let counts_in_words = !bytes || order > MAX_BYTE_ORDER && self.children == 0;
+        let limit = if counts_in_words { 1023 } else { 255 };
+        assert!(self.outer.len().max(self.inner.len()) <= limit, "too many candidates");
+        assert!(self.particles.is_power_of_two() && (128..=16_384).contains(&self.particles));
     }
 }

@@ -34,7 +34,7 @@ impl Resampler {
         let over_total = |top: usize| ((top as u128) << POINT).div_ceil(total as u128) as u64;
         let (start, children_per_match) = (over_total(total - 1 - offset), over_total(children));
         self.picks.clear();
-        self.picks.resize(children + 1, 0);
+        self.picks.resize(children.max(16) + 1, 0);
         let picks = self.picks.as_mut_slice();
         let (mut before, mut number) = (0u32, 0u32);
         for counts in counts.as_chunks::<8>().0 {
@@ -57,7 +57,7 @@ impl Resampler {
             own.max(elder).store_slice(picks);
             elder = elder.max(own[15]);
         }
-        self.picks.pop();
+        self.picks.truncate(children);
         let (total, offset, children) = (total as u32, offset as u32, children as u32);
         for (child, pick) in (0..children).zip(&mut self.picks) {
             // Only the low 16 bits of the match's number are used, and wrapping keeps those.
@@ -82,9 +82,8 @@ pub(crate) fn inherit<S: Simd, W: Word, const K: usize>(
     child: &mut [Pack<S, W, K>],
 ) -> Pack<S, W, K> {
     let width = Vector::<S, W>::LEN;
-    let vectors = |number: usize| {
-        parents[number / K * stride..][..stride].iter().map(move |pack| pack.0[number % K])
-    };
+    let vectors =
+        |number: usize| parents[number / K * stride..].iter().map(move |pack| pack.0[number % K]);
     let mut ranks = Pack::splat(simd, 0);
     for (k, picks) in picks.chunks_exact(width).take(K).enumerate() {
         ranks.0[k] = Vector::<S, W>::from_fn(simd, |lane| W::wrapping_from(picks[lane]));

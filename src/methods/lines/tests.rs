@@ -1,37 +1,107 @@
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 
 use super::group::{Table, all_orders, pairings};
 use super::plan::Step;
 use super::resample::Resampler;
+use super::start::Start;
+use super::tuning::Candidates;
 use super::*;
 use crate::sampler::rng::block_generator;
 use crate::testing::is_magic;
 
-fn plan(order: usize, class: Class) -> Plan {
-    let target = Target::of(&Problem::squares(order, class)).unwrap();
-    Plan::new(target, &Tuning::cpu_v1(target))
+fn target(order: usize, class: Class) -> Target {
+    Target::of(&Problem::squares(order, class)).unwrap()
+}
+
+fn plan(order: usize, class: Class, version: u32) -> Plan {
+    Plan::new(target(order, class), &Tuning::cpu(target(order, class), version))
+}
+
+/// Checks that every SIMD level finds the oracle's matches in each step, and gives those.
+fn matches_at_every_level(plan: &Plan, trials: usize) -> Vec<Vec<u32>> {
+    let run = |simd| {
+        let (mut engine, mut draws) = (engine(plan, simd), block_generator("test", 1, 0));
+        let mut all = vec![Vec::new(); trials];
+        all.iter_mut().for_each(|found| engine.trial(&mut draws, found));
+        all
+    };
+    let expected = run(Simd::Scalar);
+    assert!(expected.iter().any(|found| found.len() >= plan.steps.len()));
+    for simd in Simd::available().into_iter().filter(|&simd| simd != Simd::Scalar) {
+        assert_eq!(run(simd), expected, "{simd} at order {}", plan.order);
+    }
+    expected
 }
 
 #[test]
 fn every_simd_level_equals_the_oracle_step_for_step_at_every_order() {
     for (order, class) in ORDERS.flat_map(|n| [(n, Class::Magic), (n, Class::SemiMagic)]) {
         let trials = match order {
-            ..=8 => 100,
+            ..=8 => 50,
             9..=12 => 4,
             _ => 1,
         };
-        let plan = plan(order, class);
-        let run = |simd| {
-            let (mut engine, mut draws) = (engine(&plan, simd), block_generator("test", 1, 0));
-            let mut all = vec![Vec::new(); trials];
-            all.iter_mut().for_each(|found| engine.trial(&mut draws, found));
-            all
-        };
-        let expected = run(Simd::Scalar);
-        assert!(expected.iter().any(|found| found.len() >= plan.steps.len()));
-        for simd in Simd::available().into_iter().filter(|&simd| simd != Simd::Scalar) {
-            assert_eq!(run(simd), expected, "{simd} at order {order}, {class}");
+        for version in VERSIONS {
+            matches_at_every_level(&plan(order, class, version), trials);
         }
+    }
+}
+
+#[test]
+fn a_particle_with_more_matches_than_a_lane_holds_changes_no_digit() {
+    // The first column then has all its 46,656 candidates, of which some 700 match.
+    let mut tuning = Tuning::cpu(target(6, Class::SemiMagic), 2);
+    tuning.columns[0].candidates = Candidates::Bundled { budget: 46_656, folded: 0, width: 6 };
+    let plan = Plan::new(target(6, Class::SemiMagic), &tuning);
+    let step = plan.steps.len() - tuning.columns.len();
+    let found = matches_at_every_level(&plan, 2);
+    assert!(found[1][step] as usize > 256 * plan.steps[step].particles);
+}
+
+/// Bytes compare sums modulo 256, and at order 11 one such match in eight is false. To count them
+/// in even one step would raise the estimate by more than this test allows.
+#[test]
+fn false_matches_do_not_count() {
+    let [in_words, in_bytes] = [1, 2].map(|version| {
+        let plan = plan(11, Class::SemiMagic, version);
+        assert_eq!(plan.has_false_matches(), version == 2);
+        let mut engine = engine(&plan, Simd::Auto.resolve().unwrap());
+        let (mut draws, mut found) = (block_generator("test", 4, 0), Vec::new());
+        let values = (0..4000).map(|_| {
+            engine.trial(&mut draws, &mut found);
+            plan.value(&found)
+        });
+        values.collect::<Tally>().moments().unwrap().mean
+    });
+    // The standard error of the ratio is 0.4%.
+    assert!((in_bytes.ratio(in_words) - 1.0).abs() < 0.015);
+}
+
+#[test]
+fn the_listed_first_rows_are_all_the_magic_ones_with_a_zero_and_each_comes_once() {
+    for order in [5, 6, 7] {
+        let (area, magic_sum) = (order * order, order * (order * order - 1) / 2);
+        // The subsets of 1..area by size and sum.
+        let mut subsets = vec![vec![0; magic_sum + 1]; order];
+        subsets[0][0] = 1;
+        for (value, size) in (1..area).flat_map(|v| (1..order).rev().map(move |size| (v, size))) {
+            (value..=magic_sum)
+                .for_each(|sum| subsets[size][sum] += subsets[size - 1][sum - value]);
+        }
+        let start = Start::with_every_first_row(order, 256, 1);
+        let squares = (0..start.populations()).flat_map(|population| start.squares(population));
+        let mut rows = Vec::new();
+        for mut square in squares.filter(|square| square.iter().any(|&value| value != 0)) {
+            rows.push(square[area - order..].to_vec());
+            square.sort_unstable();
+            assert!(square.into_iter().eq(0..area as u16));
+        }
+        assert!(rows.iter().all(|row| row[0] == 0 && row.is_sorted()));
+        assert!(rows.iter().all(|row| usize::from(row.iter().sum::<u16>()) == magic_sum));
+        assert_eq!(rows.len(), subsets[order - 1][magic_sum]);
+        assert_eq!(rows.iter().collect::<BTreeSet<_>>().len(), rows.len());
     }
 }
 
@@ -43,10 +113,10 @@ fn widen(square: &[u16]) -> Vec<i64> {
 fn every_level_completes_the_same_squares_and_they_are_magic() {
     for order in [3, 4, 5, 6, 7, 8, 9, 10, 13, 20] {
         for class in [Class::Magic, Class::SemiMagic] {
-            let target = Target::of(&Problem::squares(order, class)).unwrap();
+            let target = target(order, class);
             let squares = |simd| {
-                let sampler = LineSampler::new(String::new(), target, simd);
-                let (mut drawer, mut draws) = (sampler.drawer(), block_generator("test", 2, 0));
+                let source = LineSource::new(target, simd);
+                let (mut drawer, mut draws) = (source.drawer(), block_generator("test", 2, 0));
                 assert!(!drawer.trial(&mut draws, &Cancel::new()).is_zero());
                 [(); 10].map(|()| drawer.solution(&mut draws))
             };
@@ -72,11 +142,11 @@ fn permutations() -> Vec<[usize; 6]> {
 
 #[test]
 fn diagonal_pairs_count_the_magic_squares_among_all_permutations_of_rows_and_columns() {
-    let plan = plan(6, Class::Magic);
+    let plan = plan(6, Class::Magic, 1);
     let population = oracle::trial(&plan, &mut block_generator("test", 3, 0), &mut Vec::new());
     let (orders, mut total) = (permutations(), 0);
-    assert_eq!(orders.iter().collect::<std::collections::BTreeSet<_>>().len(), 720);
-    for square in population.iter().step_by(32) {
+    assert_eq!(orders.iter().collect::<BTreeSet<_>>().len(), 720);
+    for (square, pairs) in population.iter().step_by(32) {
         assert!(is_magic(&widen(square), false));
         let mut magic = 0;
         for (rows, columns) in orders.iter().flat_map(|rows| orders.iter().map(move |c| (rows, c)))
@@ -86,7 +156,7 @@ fn diagonal_pairs_count_the_magic_squares_among_all_permutations_of_rows_and_col
             };
             magic += u32::from(sum(|i| i) == 105 && sum(|i| 5 - i) == 105);
         }
-        assert_eq!(magic, oracle::diagonal_pairs(&plan, square) * 720 * 720 / 5400);
+        assert_eq!(magic, pairs * 720 * 720 / 5400);
         total += magic;
     }
     assert!(total > 0);
@@ -120,8 +190,9 @@ fn every_candidate_is_a_line_that_its_swaps_deliver() {
             }
         }
     }
-    for n in ORDERS {
-        for (number, step) in plan(n, Class::Magic).steps.iter().enumerate() {
+    for (n, version) in ORDERS.flat_map(|n| VERSIONS.map(move |version| (n, version))) {
+        let listed = Tuning::cpu(target(n, Class::Magic), version).lists_first_rows;
+        for (number, step) in (listed.into()..).zip(&plan(n, Class::Magic, version).steps) {
             check_table(&step.outer, step, n, number);
             check_table(&step.inner, step, n, number);
             let outer: Vec<_> = step.outer.entries.concat();
@@ -138,6 +209,23 @@ fn pairings_are_as_many_as_they_should_be() {
 
 proptest! {
     #![proptest_config(crate::testing::seeded(300))]
+
+    /// This is what keeps the estimate unbiased.
+    #[test]
+    fn over_all_offsets_every_match_has_the_same_number_of_children(
+        counts in prop::collection::vec(prop_oneof![2 => Just(0usize), 1 => 0..4usize], 128),
+        children in prop::sample::select(vec![128, 512]),
+        island in prop::sample::select(vec![1, 8, 16]),
+    ) {
+        let holders = counts.iter().enumerate().flat_map(|(particle, &count)| vec![particle; count]);
+        let holders: Vec<_> = holders.collect();
+        let mut taken = vec![0; holders.len()];
+        for offset in 0..holders.len() {
+            let chosen = oracle::resample(&holders, island, children, offset);
+            chosen.into_iter().for_each(|number| taken[number] += 1);
+        }
+        prop_assert_eq!(taken, vec![children; holders.len()]);
+    }
 
     #[test]
     fn resampling_equals_its_definition(

@@ -2,28 +2,86 @@
 //!
 //! They decide what a seed draws: a change here needs a new sampler version.
 
-use super::Target;
+use super::plan::MAX_BYTE_ORDER;
+use super::{FIRST_ORDER_OF_V2, Target};
 
-/// Populations are powers of two.
+/// How the children of a step are drawn from its matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scheme {
+    /// Each child by itself, from the whole population.
+    Particles,
+    /// Each island of children from one island of parents, which is much faster to copy.
+    Islands,
+}
+
+/// The lines that a particle tries in a step. A *pile* is the values that one place on the line can
+/// take: in a column step, those that are left in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Candidates {
+    /// At most this many, with a few values from each of as many piles as that allows.
+    Spread(usize),
+    /// At most `budget`. The first `folded` piles offer two values each and make the inner table.
+    /// The others are tied into bundles, which offer up to `width` values from each pile.
+    Bundled { budget: usize, folded: usize, width: usize },
+    /// For the last two rows: groups that offer any k of 2k values, for each of these k.
+    Halves(&'static [usize]),
+}
+
+/// What one row or column step spends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Effort {
+    pub particles: usize,
+    pub candidates: Candidates,
+    pub scheme: Scheme,
+}
+
+/// Populations are powers of two, from 128 up.
 #[derive(Clone, Debug)]
 pub(crate) struct Tuning {
-    /// The most candidates that a particle tries in a row or column step.
-    pub candidates: usize,
-    pub particles: usize,
-    /// The last column step has few candidates, so it is noisy and cheap, and may get more.
-    pub last_column: usize,
-    pub main_diagonal: usize,
-    pub other_diagonal: usize,
+    /// Whether lanes are bytes, and not 16-bit words.
+    pub bytes: bool,
+    /// Whether the first row comes from a list of them all, in place of the first step.
+    pub lists_first_rows: bool,
+    /// One effort for each step, in order.
+    pub rows: Vec<Effort>,
+    pub columns: Vec<Effort>,
+    pub diagonals: Diagonals,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Diagonals {
+    /// Order 6: all the pairs of diagonals of this many squares are counted at once.
+    AllPairs(usize),
+    Steps(DiagonalSteps),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct DiagonalSteps {
+    /// The particles of the step for the main diagonal, and of that for the other.
+    pub particles: [usize; 2],
+    pub scheme: Scheme,
     /// The runs of columns whose every order is tried for the main diagonal.
     pub column_runs: &'static [usize],
     /// The runs of indices whose every pairing is tried for the other diagonal.
     pub pairing_runs: &'static [usize],
-    /// Order 6: count all the pairs of diagonals at once, in place of the two steps.
-    pub diagonal_pairs: bool,
+}
+
+/// The efforts of the steps that make the rows, or the columns. They end with `last`.
+pub(crate) fn efforts(order: usize, usual: Effort, last: &[Effort]) -> Vec<Effort> {
+    [&vec![usual; order - 1], last].concat().split_off(last.len())
 }
 
 impl Tuning {
-    pub fn cpu_v1(Target { order, diagonals, .. }: Target) -> Self {
+    /// The tuning of a version of the CPU's sampler.
+    pub fn cpu(target: Target, version: u32) -> Self {
+        if version == 1 || target.order < FIRST_ORDER_OF_V2 {
+            Self::v1(target)
+        } else {
+            Self::v2(target.order)
+        }
+    }
+
+    fn v1(Target { order, diagonals, .. }: Target) -> Self {
         let (candidates, particles) = match order {
             ..=5 => (100, 256),
             6 => (600, 256),
@@ -39,94 +97,123 @@ impl Tuning {
             (..=9, _) => [512; 3],
             _ => [particles; 3],
         };
-        let (column_runs, pairing_runs): (&[usize], &[usize]) = match order {
-            3 => (&[3], &[3]),
-            4 => (&[4], &[4]),
-            5 => (&[4], &[5]),
-            6 => (&[4, 2], &[6]),
-            7 => (&[4, 3], &[7]),
-            8 => (&[4, 3], &[8]),
-            9 => (&[4, 4], &[7]),
-            10 => (&[4, 3, 3], &[10]),
-            11 => (&[4, 3, 3], &[7, 4]),
-            12 => (&[3, 3, 3, 3], &[8, 4]),
-            13 | 15 => (&[3, 3, 3, 3], &[7, 6]),
-            14 | 16 => (&[3, 3, 3, 3], &[8, 6]),
-            _ if order % 2 == 1 => (&[3, 3, 3, 3, 3], &[7, 8]),
-            _ => (&[3, 3, 3, 3, 3], &[8, 8]),
+        let scheme = Scheme::Particles;
+        let usual = Effort { particles, candidates: Candidates::Spread(candidates), scheme };
+        let [column_runs, pairing_runs] = runs_v1(order);
+        let particles = [main_diagonal, other_diagonal];
+        Self {
+            bytes: order <= MAX_BYTE_ORDER,
+            lists_first_rows: false,
+            rows: efforts(order, usual, &[]),
+            columns: efforts(order, usual, &[Effort { particles: last_column, ..usual }]),
+            diagonals: match order {
+                6 => Diagonals::AllPairs(main_diagonal),
+                _ => {
+                    Diagonals::Steps(DiagonalSteps { particles, scheme, column_runs, pairing_runs })
+                }
+            },
+        }
+    }
+
+    /// The last steps have few candidates, so they are noisy and cheap, and get more particles.
+    fn v2(order: usize) -> Self {
+        let scheme = Scheme::Islands;
+        let effort = |particles, candidates| Effort { particles, candidates, scheme };
+        let spread = |particles, budget| effort(particles, Candidates::Spread(budget));
+        let halves = |particles, sizes| effort(particles, Candidates::Halves(sizes));
+        let bundled = |particles, budget, folded, width| {
+            effort(particles, Candidates::Bundled { budget, folded, width })
+        };
+        let whole = |particles, budget| bundled(particles, budget, 0, order);
+        let (usual, last_rows, last_columns) = match order {
+            6 => {
+                // Twins would count the same pairs of diagonals again, and islands make more.
+                let last = Effort { scheme: Scheme::Particles, ..spread(2048, 32) };
+                let columns = vec![
+                    whole(512, 650),
+                    whole(512, 650),
+                    spread(1024, 512),
+                    spread(1024, 243),
+                    last,
+                ];
+                (whole(256, 1300), halves(512, &[3, 3]), columns)
+            }
+            7 => {
+                let columns = vec![whole(512, 1024), spread(1024, 729), spread(2048, 64)];
+                (whole(256, 3200), halves(512, &[3, 3]), columns)
+            }
+            8 => {
+                let columns =
+                    vec![whole(512, 1300), whole(512, 1024), spread(512, 2187), spread(2048, 128)];
+                (whole(256, 4096), halves(512, &[3, 2, 2]), columns)
+            }
+            9 => {
+                let columns = vec![whole(256, 4096), whole(512, 2187), spread(1024, 256)];
+                (whole(256, 3200), halves(256, &[2, 2, 2, 2]), columns)
+            }
+            10 => (whole(256, 4096), spread(256, 4000), vec![whole(256, 6561), spread(1024, 512)]),
+            11 => (whole(256, 4096), spread(256, 2400), vec![whole(256, 6561), spread(512, 1024)]),
+            12 | 13 => (bundled(128, 4096, 5, 11), spread(256, 4096), vec![spread(256, 4096); 2]),
+            14..=18 => (bundled(128, 8192, 6, 11), spread(256, 4096), vec![spread(256, 4096)]),
+            19..=24 => (bundled(128, 16_384, 7, 11), spread(256, 8192), vec![spread(256, 8192)]),
+            _ => (bundled(256, 16_384, 7, 11), spread(256, 16_384), vec![spread(256, 16_384)]),
+        };
+        let [column_runs, pairing_runs] = match order {
+            8 => [&[4, 4][..], &[8]],
+            9 => [&[4, 4][..], &[9]],
+            11 => [&[4, 3, 3][..], &[9]],
+            _ => runs_v1(order),
+        };
+        let particles = match order {
+            7 => [2048, 2048],
+            8 => [1024, 2048],
+            9..=11 => [512, 256],
+            _ => [256, 256],
         };
         Self {
-            candidates,
-            particles,
-            last_column,
-            main_diagonal,
-            other_diagonal,
-            column_runs,
-            pairing_runs,
-            diagonal_pairs: order == 6,
+            // At order 12 a quarter of the matches would be false, and that costs more than it saves.
+            bytes: order <= 11,
+            // Order 8 has four million such rows, which would take 250 MB.
+            lists_first_rows: order <= 7,
+            rows: efforts(order, usual, &[last_rows]),
+            columns: efforts(order, usual, &last_columns),
+            diagonals: match order {
+                6 => Diagonals::AllPairs(1024),
+                _ => {
+                    Diagonals::Steps(DiagonalSteps { particles, scheme, column_runs, pairing_runs })
+                }
+            },
         }
     }
 }
 
-/// The trials in a block: about ten milliseconds' worth.
-pub(crate) fn block_size(order: usize) -> u64 {
+/// The runs of columns and of indices.
+fn runs_v1(order: usize) -> [&'static [usize]; 2] {
     match order {
+        3 => [&[3], &[3]],
+        4 => [&[4], &[4]],
+        5 => [&[4], &[5]],
+        6 | 7 => [&[4, 3], &[7]],
+        8 => [&[4, 3], &[8]],
+        9 => [&[4, 4], &[7]],
+        10 => [&[4, 3, 3], &[10]],
+        11 => [&[4, 3, 3], &[7, 4]],
+        12 => [&[3, 3, 3, 3], &[8, 4]],
+        13 | 15 => [&[3, 3, 3, 3], &[7, 6]],
+        14 | 16 => [&[3, 3, 3, 3], &[8, 6]],
+        _ if order % 2 == 1 => [&[3, 3, 3, 3, 3], &[7, 8]],
+        _ => [&[3, 3, 3, 3, 3], &[8, 8]],
+    }
+}
+
+/// The trials in a block: about ten milliseconds' worth.
+pub(crate) fn block_size(order: usize, version: u32) -> u64 {
+    match order {
+        6..=8 if version > 1 => 128,
         ..=8 => 512,
         9..=11 => 64,
         12..=16 => 32,
         17..=24 => 8,
         _ => 2,
     }
-}
-
-/// Measures an order's settings, and those one change away, for some seconds each. Gives each
-/// one's name, the relative variance of its trials and its cost.
-#[cfg(feature = "tuning")]
-pub fn neighbours(
-    order: usize,
-    class: crate::figure::Class,
-    simd: crate::sampler::Simd,
-    seconds: f64,
-) -> Vec<(String, f64, f64)> {
-    use super::plan::Plan;
-
-    type Field = fn(&mut Tuning) -> &mut usize;
-    let fields: [(&str, Field); 5] = [
-        ("candidates", |tuning| &mut tuning.candidates),
-        ("particles", |tuning| &mut tuning.particles),
-        ("last_column", |tuning| &mut tuning.last_column),
-        ("main_diagonal", |tuning| &mut tuning.main_diagonal),
-        ("other_diagonal", |tuning| &mut tuning.other_diagonal),
-    ];
-    let target = Target::of(&crate::figure::Problem::squares(order, class))
-        .expect("an order of this method");
-    let mut tunings = vec![("as released".to_owned(), Tuning::cpu_v1(target))];
-    for (name, field) in fields {
-        for quarters in [2, 8] {
-            let mut tuning = Tuning::cpu_v1(target);
-            let value = *field(&mut tuning) * quarters / 4;
-            *field(&mut tuning) = value;
-            tunings.push((format!("{name} = {value}"), tuning));
-        }
-    }
-    let measure = |tuning: &Tuning| {
-        let plan = Plan::new(target, tuning);
-        let mut engine = super::engine(&plan, simd.resolve().expect("a level of this processor"));
-        let (mut draws, mut found) =
-            (crate::sampler::rng::block_generator("tuning", 0, 0), Vec::new());
-        let clock = cpu_time::ThreadTime::now();
-        let values = std::iter::from_fn(|| {
-            engine.trial(&mut draws, &mut found);
-            (clock.elapsed().as_secs_f64() < seconds).then(|| plan.value(&found))
-        });
-        let moments = values.collect::<crate::stats::Tally>().moments()?;
-        let variance = moments.variance?.ratio(moments.mean.squared());
-        Some((variance, variance * seconds / moments.trials))
-    };
-    // A plan that would overflow its lanes refuses with a panic, and is left out.
-    let measured = tunings.into_iter().filter_map(|(name, tuning)| {
-        let (variance, cost) = std::panic::catch_unwind(|| measure(&tuning)).ok()??;
-        Some((name, variance, cost))
-    });
-    measured.collect()
 }

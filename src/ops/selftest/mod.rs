@@ -33,11 +33,11 @@ fn problems(orders: impl IntoIterator<Item = usize>) -> impl Iterator<Item = Pro
 }
 
 fn lines(problem: Problem) -> Spec {
-    Spec { problem, method: Method::Lines, device: Device::Cpu, version: 1 }
+    Spec::new(problem, Method::Lines, Device::Cpu)
 }
 
 fn cells(range: CellRange) -> Spec {
-    Spec { method: Method::Cells(range), ..lines(Problem::MAGIC_6) }
+    Spec::new(Problem::MAGIC_6, Method::Cells(range), Device::Cpu)
 }
 
 /// Runs every check, and tells `observe` of each.
@@ -51,7 +51,9 @@ pub(crate) fn run(
         #[cfg(feature = "gpu")]
         Device::Gpu => run_on_gpu(machine, observe),
         #[cfg(not(feature = "gpu"))]
-        Device::Gpu => Spec { device, ..lines(Problem::MAGIC_6) }.sampler(machine).map(drop),
+        Device::Gpu => {
+            Spec::new(Problem::MAGIC_6, Method::Lines, device).sampler(machine).map(drop)
+        }
     }
 }
 
@@ -63,7 +65,7 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), E
     };
 
     let sample: Vec<_> =
-        problems([3, 4, 5, 6, 7, 8, 9, 12]).map(|problem| (lines(problem), 4)).collect();
+        problems([3, 4, 5, 6, 7, 8, 9, 11, 12]).map(|problem| (lines(problem), 4)).collect();
     let oracle = digest(&sample, &Machine { simd: Simd::Scalar, ..machine.clone() })?;
     for simd in Simd::available().into_iter().filter(|&simd| simd != Simd::Scalar) {
         let digits = digest(&sample, &Machine { simd, ..machine.clone() })?;
@@ -76,7 +78,7 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), E
     observe(same("the fast filler equals the plain one".into(), &fast?, &plain?));
 
     let search =
-        |order, class| Spec { method: Method::Search, ..lines(Problem::squares(order, class)) };
+        |order, class| Spec::new(Problem::squares(order, class), Method::Search, Device::Cpu);
     let sample = [search(6, Class::Magic), search(9, Class::Associative)].map(|spec| (spec, 8));
     let [fast, plain] = [machine.simd, Simd::Scalar]
         .map(|simd| digest(&sample, &Machine { simd, ..machine.clone() }));
@@ -95,7 +97,11 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), E
 
 /// Enough for a standard error near 0.1%, so that a bias of 1% stands out.
 fn exact_trials(problem: &Problem) -> u64 {
-    if matches!(problem.as_squares(), Some((4 | 5, Class::Magic))) { 50_000 } else { 20_000 }
+    match problem.as_squares() {
+        Some((4 | 5, Class::Magic)) => 50_000,
+        Some((6, _)) => 8000,
+        _ => 20_000,
+    }
 }
 
 #[cfg(feature = "gpu")]
@@ -103,7 +109,7 @@ fn run_on_gpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), E
     const COMPARED: u64 = 16;
     for problem in problems(3..=crate::methods::lines::plan::MAX_BYTE_ORDER) {
         let target = crate::methods::lines::Target::of(&problem)?;
-        let spec = Spec { device: Device::Gpu, ..lines(problem) };
+        let spec = Spec::new(problem, Method::Lines, Device::Gpu);
         let sampler = crate::methods::lines::gpu::GpuSampler::new(
             spec.name().to_string(),
             target,
@@ -166,9 +172,13 @@ mod tests {
             for (bias, passes) in [(1.0, true), (1.01, false), (0.99, false)] {
                 let spec = lines(problem.clone());
                 let simd = Simd::Auto.resolve().unwrap();
-                let sampler =
-                    LineSampler::new(spec.name().to_string(), Target::of(&problem).unwrap(), simd)
-                        .biased(bias);
+                let sampler = LineSampler::new(
+                    spec.name().to_string(),
+                    Target::of(&problem).unwrap(),
+                    spec.version,
+                    simd,
+                )
+                .biased(bias);
                 let check =
                     agrees_with_exact_count(&spec, &sampler, exact_trials(&problem), 2).unwrap();
                 assert_eq!(check.passed, passes, "{check:?} with a factor of {bias}");

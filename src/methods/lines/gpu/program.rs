@@ -5,7 +5,9 @@
 
 use crate::methods::lines::group::{Position, Table, pairings};
 use crate::methods::lines::plan::{Plan, Shuffle, Step};
-use crate::methods::lines::tuning::Tuning;
+use crate::methods::lines::tuning::{
+    Candidates, DiagonalSteps, Diagonals, Effort, Scheme, Tuning, efforts,
+};
 use crate::methods::lines::{Target, diagonal_pairs};
 
 /// The threads of a workgroup, and the particles of nearly every step.
@@ -19,20 +21,24 @@ pub(super) fn plan(target: Target) -> Plan {
         3 => (&[3], &[3]),
         4 => (&[4], &[4]),
         5 => (&[4], &[5]),
-        6 => (&[4, 2], &[6]),
         7 => (&[4, 3], &[7]),
         _ => (&[4, 3], &[8]),
     };
+    let (order, scheme) = (target.order, Scheme::Particles);
+    let candidates = Candidates::Spread(if order == 8 { 600 } else { 450 });
+    let usual = Effort { particles: LANES, candidates, scheme };
+    // Only at order 6 does the gain outweigh the workgroup memory.
+    let last_column = Effort { particles: if order == 6 { 2 * LANES } else { LANES }, ..usual };
+    let particles = [LANES; 2];
     let tuning = Tuning {
-        candidates: if target.order == 8 { 600 } else { 450 },
-        particles: LANES,
-        // Only at order 6 does the gain outweigh the workgroup memory.
-        last_column: if target.order == 6 { 2 * LANES } else { LANES },
-        main_diagonal: LANES,
-        other_diagonal: LANES,
-        column_runs,
-        pairing_runs,
-        diagonal_pairs: target.order == 6,
+        bytes: true,
+        lists_first_rows: false,
+        rows: efforts(order, usual, &[]),
+        columns: efforts(order, usual, &[last_column]),
+        diagonals: match order {
+            6 => Diagonals::AllPairs(LANES),
+            _ => Diagonals::Steps(DiagonalSteps { particles, scheme, column_runs, pairing_runs }),
+        },
     };
     Plan::new(target, &tuning)
 }
@@ -83,7 +89,7 @@ pub(super) fn encode(plan: &Plan) -> Vec<u32> {
         words[plan.steps.len() * WORDS_PER_STEP..][..2].copy_from_slice(&[LANES, NO_SHUFFLE]);
     }
     for word in 0..(plan.order * plan.order).div_ceil(4) {
-        words.extend(plan.start.iter().map(|square| {
+        words.extend(plan.start.squares(0).iter().map(|square| {
             let cells = square.iter().skip(4 * word).take(4);
             cells.rfold(0, |word, &cell| word << 8 | usize::from(cell))
         }));
@@ -101,7 +107,7 @@ pub(super) fn encode(plan: &Plan) -> Vec<u32> {
         header.extend([1, step.fixed.len(), words.len(), 0]);
         words.extend(&step.fixed);
         assert!(
-            step.children == 0 || step.particles * step.most_matches() < 1 << 16,
+            step.children == 0 || step.particles * most_matches(step) < 1 << 16,
             "draws are 16-bit"
         );
         for table in tables(step) {
@@ -110,6 +116,15 @@ pub(super) fn encode(plan: &Plan) -> Vec<u32> {
         words[number * WORDS_PER_STEP..][..WORDS_PER_STEP].copy_from_slice(&header);
     }
     words.into_iter().map(|word| word as u32).collect()
+}
+
+/// A bound on one particle's matches. Values are distinct, so of the options of a group that owns
+/// a single position at most one completes a match.
+fn most_matches(step: &Step) -> usize {
+    let groups = step.outer.groups.iter().chain(&step.inner.groups);
+    let singles = groups.filter(|group| group.options[0].len() == 1);
+    let exclusive = singles.map(|group| group.options.len()).fold(1, usize::max);
+    step.outer.len() * step.inner.len() / exclusive
 }
 
 fn swap_word([a, b]: [Position; 2]) -> usize {

@@ -1,0 +1,100 @@
+//! Counts the matches of a cohort, by comparing every entry of the outer table with every inner one.
+
+use fearless_simd::prelude::*;
+
+use super::cohort::Cohort;
+use super::lanes::{Pack, Word, count_where, splat};
+use super::plan::Step;
+
+impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
+    /// Leaves in `running` the number of matches up to and including each outer entry.
+    #[inline(always)]
+    pub fn count(&self, step: &Step, running: &mut [Pack<S, W, K>], scratch: &mut [Pack<S, W, K>]) {
+        if let Some(pairings) = &step.pairings {
+            running[step.outer.len() - 1] = pairings.count(self, &step.fixed, scratch);
+            return;
+        }
+        let lacks = self.tabulate::<true>(&step.outer.groups, self.lack(step), running);
+        let gains = self.tabulate::<false>(&step.inner.groups, Pack::splat(self.simd, 0), scratch);
+        if step.inner.is_symmetric {
+            self.count_pairs::<true>(lacks, gains);
+        } else {
+            self.count_pairs::<false>(lacks, gains);
+        }
+    }
+
+    /// Each particle's matches by their true sums, for lanes of bytes that would wrap.
+    #[inline(always)]
+    pub fn count_in_words(
+        &self,
+        step: &Step,
+        area: usize,
+        words: &mut [Pack<S, u16, K>],
+    ) -> Pack<S, W, K> {
+        let (cells, rest) = words.split_first_chunk_mut::<A>().expect("room for a cohort");
+        let (running, scratch) = rest.split_at_mut(step.outer.len());
+        let mut totals = [Pack::splat(self.simd, 0); 2];
+        for (half, total) in totals.iter_mut().enumerate() {
+            for (word, bytes) in cells.iter_mut().zip(&self.cells[..area]) {
+                *word = bytes.split_words()[half];
+            }
+            let Self { simd, slots, magic_sum, .. } = *self;
+            Cohort { simd, cells, slots, magic_sum }.count(step, running, scratch);
+            *total = running[running.len() - 1];
+        }
+        Pack::from_words(totals)
+    }
+
+    /// Replaces each lack by the running count of the gains that equal it.
+    ///
+    /// The gains of a symmetric table come in pairs, x and D − x, where D is the last. A lack
+    /// equals one of a pair just when min(lack, D − lack) = min(x, D − x), so folding both sides
+    /// halves the comparisons. A lack of D / 2 equals both.
+    #[inline(always)]
+    fn count_pairs<const FOLD: bool>(
+        &self,
+        lacks: &mut [Pack<S, W, K>],
+        gains: &mut [Pack<S, W, K>],
+    ) {
+        let last = gains[gains.len() - 1];
+        let compared = if FOLD { gains.len() / 2 } else { gains.len() };
+        let gains = &mut gains[..compared];
+        for (k, &last) in last.0.iter().enumerate() {
+            if FOLD {
+                for gain in &mut *gains {
+                    gain.0[k] = gain.0[k].min(last - gain.0[k]);
+                }
+            }
+            let mut total = splat::<S, W>(self.simd, 0);
+            let mut rest = &mut *lacks;
+            // Several outer entries at a time share each load and keep several additions going.
+            macro_rules! in_batches_of {
+                ($($size:literal),*) => {$(
+                    let batches;
+                    (batches, rest) = rest.as_chunks_mut::<$size>();
+                    for batch in batches {
+                        let mut counts = [splat::<S, W>(self.simd, 0); $size];
+                        let mut needs = counts;
+                        for (need, lack) in needs.iter_mut().zip(&*batch) {
+                            *need = if FOLD { lack.0[k].min(last - lack.0[k]) } else { lack.0[k] };
+                        }
+                        for gain in &*gains {
+                            for (count, &need) in counts.iter_mut().zip(&needs) {
+                                count_where::<S, W>(count, gain.0[k].simd_eq(need));
+                            }
+                        }
+                        for (lack, count) in batch.iter_mut().zip(counts) {
+                            total = total.saturating_add(count);
+                            if FOLD {
+                                total = lack.0[k].simd_eq(last - lack.0[k]).select(total.saturating_add(count), total);
+                            }
+                            lack.0[k] = total;
+                        }
+                    }
+                )*};
+            }
+            in_batches_of!(6, 4, 3, 2, 1);
+            debug_assert!(rest.is_empty());
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Finds each particle's chosen match in the two tables, and moves its values onto the line.
+
+use fearless_simd::prelude::*;
+
+use super::cohort::Cohort;
+use super::group::{Chain, Digit, Group};
+use super::lanes::{Mask, Pack, Word};
+use super::plan::Step;
+
+impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
+    /// Moves each particle's match onto the line, given the search for its outer entry.
+    #[inline(always)]
+    pub fn take_match(
+        &mut self,
+        step: &Step,
+        mut search: Search<S, W, K>,
+        scratch: &mut [Pack<S, W, K>],
+    ) {
+        let zero = Pack::splat(self.simd, 0);
+        self.take_entry(&step.outer.groups, search.finish());
+
+        // The option of the inner table's highest group is found first, and then the others.
+        let Some((highest, others)) = step.inner.groups.split_last() else { return };
+        let lacks = self.tabulate::<true>(others, self.lack(step), scratch);
+        let (mut running, mut gain, mut chosen_gain) = (search.passed, zero, zero);
+        for changes in &highest.changes {
+            for &lack in &*lacks {
+                running.count_where(lack.equals(gain));
+            }
+            gain = self.changed::<false>(gain, changes);
+            chosen_gain = chosen_gain.replaced(search.pass(running), gain);
+        }
+        let option = search.finish();
+        running = search.passed;
+        for &lack in &lacks[..lacks.len() - 1] {
+            running.count_where(lack.equals(chosen_gain));
+            search.pass(running);
+        }
+        self.take_entry(others, search.finish());
+        self.take_option(highest, 1, option);
+    }
+
+    /// Puts each particle's entry of the table of these groups on the line.
+    #[inline(always)]
+    fn take_entry(&mut self, groups: &[Group], mut entry: Pack<S, W, K>) {
+        for group in groups.iter().rev() {
+            entry = self.take_option(group, group.place_value, entry);
+        }
+    }
+
+    /// Takes option number `entry / place_value`, and returns the remainder.
+    #[inline(always)]
+    fn take_option(
+        &mut self,
+        group: &Group,
+        place_value: usize,
+        mut entry: Pack<S, W, K>,
+    ) -> Pack<S, W, K> {
+        for digit in &group.digits {
+            let unit = Pack::splat(self.simd, place_value * digit.place_value);
+            let mut value = Pack::splat(self.simd, 0);
+            for _ in &digit.moves {
+                let further = unit.at_most(entry);
+                entry = entry.replaced(further, entry - unit);
+                value.count_where(further);
+            }
+            self.take_digit(digit, value);
+        }
+        entry
+    }
+
+    /// Makes the first `value` moves of a digit.
+    #[inline(always)]
+    fn take_digit(&mut self, digit: &Digit, value: Pack<S, W, K>) {
+        let (zero, one) = (Pack::splat(self.simd, 0), Pack::splat(self.simd, 1));
+        let Some(chains) = &digit.chains else {
+            let mut left = value;
+            for swaps in &digit.moves {
+                for &swap in swaps {
+                    self.swap_where(zero.below(left), swap);
+                }
+                left = left - one;
+            }
+            return;
+        };
+        // Stores are slow, so the end that a chain's swaps share stays in a register.
+        for Chain { end, others } in chains {
+            let (mut held, mut left) = (self.at(*end), value);
+            for &position in others {
+                let (further, slot) = (zero.below(left), self.slot(position));
+                let other = self.cells[slot];
+                self.cells[slot] = other.replaced(further, held);
+                held = held.replaced(further, other);
+                left = left - one;
+            }
+            self.cells[self.slot(*end)] = held;
+        }
+    }
+}
+
+/// The search, in each particle, for the entry that holds its chosen match.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<S: Simd, W: Word, const K: usize> {
+    /// The chosen match's number, counted from 1.
+    number: Pack<S, W, K>,
+    /// The entries that have been passed, and the matches in them.
+    entry: Pack<S, W, K>,
+    passed: Pack<S, W, K>,
+}
+
+impl<S: Simd, W: Word, const K: usize> Search<S, W, K> {
+    #[inline(always)]
+    pub fn new(simd: S, rank: Pack<S, W, K>) -> Self {
+        let zero = Pack::splat(simd, 0);
+        Self { number: rank + Pack::splat(simd, 1), entry: zero, passed: zero }
+    }
+
+    /// Takes the matches up to and including the next entry, and says where it is passed.
+    #[inline(always)]
+    pub fn pass(&mut self, running: Pack<S, W, K>) -> [Mask<S, W>; K] {
+        let is_passed = running.below(self.number);
+        self.entry.count_where(is_passed);
+        self.passed = self.passed.replaced(is_passed, running);
+        is_passed
+    }
+
+    /// Gives the entry, and goes on to search among its parts.
+    #[inline(always)]
+    fn finish(&mut self) -> Pack<S, W, K> {
+        std::mem::replace(&mut self.entry, Pack::splat(self.number.0[0].token(), 0))
+    }
+}
