@@ -121,12 +121,15 @@ impl Origin {
         }
     }
 
-    /// A doubt in words, with this sampler's remedy.
-    pub fn explain(&self, doubt: Doubt) -> String {
+    /// A doubt in words, with this sampler's remedy. Whoever `has_precision` needs no advice to set one.
+    pub fn explain(&self, doubt: Doubt, has_precision: bool) -> String {
         let usual = CellRange::default();
         match (doubt, self.method()) {
             (Doubt::NoTrials | Doubt::NoHits, Some(Method::Cells(range))) if range != usual => {
                 format!("{doubt}, or choose a range whose trials finish and hit, such as {usual}")
+            }
+            _ if doubt.yields_to_precision() && !has_precision => {
+                format!("{doubt}, or use `Job::precision`")
             }
             _ => doubt.to_string(),
         }

@@ -82,6 +82,13 @@ impl SamplerFindings {
     }
 }
 
+/// The job whose result some findings are.
+#[derive(Clone, Copy)]
+pub(crate) struct JustRun<'a> {
+    pub sampler: &'a SamplerName,
+    pub has_precision: bool,
+}
+
 impl Findings {
     /// What was counted.
     pub fn problem(&self) -> &Problem {
@@ -119,7 +126,7 @@ impl Findings {
     }
 
     pub(crate) fn proven(problem: Problem, proof: Proof) -> Self {
-        let mut findings = Self::pooling(problem, Vec::new(), false);
+        let mut findings = Self::pooling(problem, Vec::new(), None);
         findings.settle(proof);
         findings
     }
@@ -133,7 +140,7 @@ impl Findings {
     fn pooling(
         problem: Problem,
         mut samplers: Vec<SamplerFindings>,
-        wants_approximation: bool,
+        just_run: Option<JustRun>,
     ) -> Self {
         if samplers.is_empty() {
             return Self {
@@ -144,6 +151,10 @@ impl Findings {
                 proof: None,
             };
         }
+        let has_precision = just_run.is_some_and(|job| job.has_precision);
+        let wants_approximation = samplers.iter().any(|found| {
+            just_run.is_some_and(|job| *job.sampler == found.name) && found.summary.is_approximate()
+        });
         let summaries: Vec<_> = samplers.iter().map(|sampler| sampler.summary.clone()).collect();
         let pooled = pool(&summaries, wants_approximation);
         let mut warnings = Vec::new();
@@ -151,10 +162,12 @@ impl Findings {
             sampler.included = included;
             let name = &sampler.name;
             match sampler.summary.doubt {
-                Some(doubt) if included => warnings.push(sampler.origin.explain(doubt)),
+                Some(doubt) if included => {
+                    warnings.push(sampler.origin.explain(doubt, has_precision))
+                }
                 Some(doubt) => warnings.push(format!(
-                    "{name} is left out of the estimate, as {}",
-                    sampler.origin.explain(doubt)
+                    "{name} is left out of the estimate, because {}",
+                    sampler.origin.explain(doubt, has_precision)
                 )),
                 None => {}
             }
@@ -180,15 +193,12 @@ impl Findings {
 
     /// All that is stored about a problem. The summary is of the same kind, unbiased or approximate,
     /// as the sampler that has just run, and else unbiased if it can be.
-    pub(crate) fn of(problem: &Problem, holding: &Holding, just_run: Option<&SamplerName>) -> Self {
+    pub(crate) fn of(problem: &Problem, holding: &Holding, just_run: Option<JustRun>) -> Self {
         let (ledger, count) = (&holding.ledger, count_name(problem));
         let samplers = ledger.samplers().filter(|&name| *name != count);
         let samplers: Vec<_> =
             samplers.map(|name| SamplerFindings::new(problem, name, ledger)).collect();
-        let wants_approximation = samplers
-            .iter()
-            .any(|found| Some(&found.name) == just_run && found.summary.is_approximate());
-        let mut findings = Self::pooling(problem.clone(), samplers, wants_approximation);
+        let mut findings = Self::pooling(problem.clone(), samplers, just_run);
 
         // A count's job asks for as many trials as there are subtrees.
         let subtrees =

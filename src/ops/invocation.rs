@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use super::findings::JustRun;
 use super::{Event, Findings, Outcome, fresh_seed, stored};
 use crate::Error;
 use crate::figure::Problem;
@@ -11,7 +12,7 @@ use crate::run::{
     Ending, MAX_TRIALS, Pace, RuleSource, Runner, Schedule, Stop, StoppingRule, Stops, Stream,
 };
 use crate::sampler::{Cancel, Sampler, SamplerName};
-use crate::stats::{Calibration, PRECISION_ADVICE, Summary, Work, pool};
+use crate::stats::{Calibration, Summary, Work, pool};
 use crate::store::{Ledger, Record, Store};
 use crate::text::words::counted;
 
@@ -99,12 +100,11 @@ impl<'a> Invocation<'a> {
         };
         let stop = if failure.is_some() { Stop::Failure } else { stop };
         let damage = self.store.faults();
-        let mut outcome = Outcome {
-            findings: Findings::of(
-                self.problem,
-                self.store.holding(&self.key).expect("begun"),
-                Some(&self.name),
-            ),
+        let has_precision = self.rule.stops.precision.is_some();
+        let just_run = JustRun { sampler: &self.name, has_precision };
+        let holding = self.store.holding(&self.key).expect("begun");
+        Outcome {
+            findings: Findings::of(self.problem, holding, Some(just_run)),
             rule: self.rule,
             failures: damage.chain(failure).collect(),
             sampler: self.name,
@@ -113,14 +113,6 @@ impl<'a> Invocation<'a> {
             threads,
             stop,
             early_warnings: self.warnings,
-        };
-        // Whoever has set a precision needs no advice to set one.
-        if self.rule.stops.precision.is_some() {
-            outcome
-                .findings
-                .warnings
-                .iter_mut()
-                .for_each(|text| *text = text.replace(PRECISION_ADVICE, ""));
         }
         outcome
     }

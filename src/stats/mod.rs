@@ -12,7 +12,7 @@ mod wide;
 
 pub(crate) use moments::Moments;
 pub(crate) use pool::{Spread, pool};
-pub(crate) use reliability::{Approximation, Calibration, Doubt, PRECISION_ADVICE};
+pub(crate) use reliability::{Approximation, Calibration, Doubt};
 pub use summary::Summary;
 pub(crate) use summary::student_95;
 pub(crate) use tally::{Accumulator, Tally, Work};

@@ -39,9 +39,6 @@ const MOST_VARIANCE_OF_VARIANCE: f64 = 0.1;
 /// Slow trials tend to be the rich ones, so cutting them off lowers the mean.
 const MOST_ABANDONED_SHARE: f64 = 0.05;
 
-/// How a doubt that a longer run would settle ends.
-pub(crate) const PRECISION_ADVICE: &str = ", or use `Job::precision`";
-
 /// Why an error bar is not reliable.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Doubt {
@@ -95,6 +92,16 @@ impl Calibration {
     }
 }
 
+impl Doubt {
+    /// Whether a run to a given precision would go on until this doubt is settled.
+    pub fn yields_to_precision(self) -> bool {
+        matches!(
+            self,
+            Self::FewHits { .. } | Self::FewEffectiveTrials { .. } | Self::HeavyTail { .. }
+        )
+    }
+}
+
 impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const BAR: &str = "the error bar is not reliable:";
@@ -117,7 +124,7 @@ impl fmt::Display for Doubt {
             Self::FewHits { hits, least } => write!(
                 f,
                 "{BAR} it rests on {hits} of the {least} hits that it needs; run about {:.0} times \
-                 as long{PRECISION_ADVICE}",
+                 as long",
                 (least as f64 / hits as f64).ceil()
             ),
             Self::Unsupported(caveat) => write!(f, "{BAR} {caveat}"),
@@ -125,12 +132,12 @@ impl fmt::Display for Doubt {
             Self::FewEffectiveTrials { effective, least } => write!(
                 f,
                 "{BAR} the effective sample size is {effective:.0} and needs to be {least:.0}; \
-                 run longer{PRECISION_ADVICE}"
+                 run longer"
             ),
             Self::HeavyTail { carriers } => write!(
                 f,
                 "{BAR} about {carriers:.0} large trials carry the variance; run several times as \
-                 long{PRECISION_ADVICE}"
+                 long"
             ),
             Self::Abandoned { share } => write!(
                 f,

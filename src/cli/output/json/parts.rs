@@ -230,7 +230,7 @@ pub(super) struct Sampler<'a> {
 
 impl<'a> Sampler<'a> {
     pub fn new(problem: &Problem, found: &'a SamplerFindings) -> Self {
-        let doubt = found.summary.doubt.map(|doubt| with_flags(found.origin.explain(doubt)));
+        let doubt = found.summary.doubt.map(|doubt| with_flags(found.origin.explain(doubt, false)));
         Self {
             identity: Identity::of_sampler(problem, found),
             figures: Figures::new(problem, &found.summary),
