@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use sha2::{Digest, Sha256};
-
 use super::Class;
+use crate::text::short_hash;
 
 pub(crate) const MAX_CELLS: usize = 256;
 
@@ -92,10 +91,7 @@ impl Figure {
 
     /// The same for all files that differ only in layout, name, or the order of lines and cells.
     pub fn hash(&self) -> String {
-        Sha256::digest(self.canonical_text())[..8]
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
+        short_hash(self.canonical_text())
     }
 }
 

@@ -110,6 +110,12 @@ impl Findings {
         self.warnings.iter().map(String::as_str)
     }
 
+    /// The approximation with the most trials.
+    pub(crate) fn series(&self) -> Option<&SamplerFindings> {
+        let all = self.samplers.iter().filter(|found| found.summary.is_approximate());
+        all.max_by_key(|found| found.summary.trials)
+    }
+
     /// How far an approximation lies from the unbiased or exact figure, in their errors together.
     pub(crate) fn z_of(&self, found: &SamplerFindings) -> Option<f64> {
         let unbiased = self.unbiased().filter(|_| found.summary.is_approximate())?;

@@ -57,6 +57,13 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(lines.map(|line| line.trim_matches(|c: char| is_space(c) && c != '\t')))
 }
 
+/// The message for broken JSON that starts on `first_line`.
+pub(crate) fn broken_json(error: &serde_json::Error, first_line: usize) -> String {
+    let (cause, line) = (error.to_string(), first_line + error.line().max(1) - 1);
+    let cause = cause.split(" at line").next().unwrap_or_default();
+    format!("line {line}: the JSON is broken ({cause}): correct it")
+}
+
 /// What comes before a `#` or a `//`.
 pub(crate) fn without_comment(line: &str) -> &str {
     // In a spreadsheet these are cells that went wrong, and must not pass for comments.

@@ -2,3 +2,10 @@
 
 pub(crate) mod file;
 pub(crate) mod words;
+
+use sha2::{Digest, Sha256};
+
+/// The first 16 hex digits of a SHA-256.
+pub(crate) fn short_hash(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -23,8 +23,7 @@ impl<'a> Row<'a> {
     /// By class, and then by order.
     pub fn all(results: &'a [Findings]) -> Vec<Self> {
         let rows = results.iter().map(|findings| {
-            let series = findings.samplers.iter().filter(|found| found.summary.is_approximate());
-            let series = series.max_by_key(|found| found.summary.trials);
+            let series = findings.series();
             Self {
                 findings,
                 unbiased: findings.unbiased(),

@@ -11,8 +11,9 @@ use crate::ops::published::reference;
 use crate::run::{allowed_threads, tally_of};
 use crate::sampler::{Device, Sampler, Simd};
 use crate::stats::Summary;
+use crate::text::short_hash;
 use crate::text::words::percent;
-use pinned::{digest, digits};
+use pinned::digits;
 
 const SEED: u64 = 1;
 
@@ -61,7 +62,7 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), E
     let threads = allowed_threads(machine.threads)?;
     let digest = |specs: &[(Spec, u64)], machine: &Machine| {
         let all = specs.iter().map(|(spec, trials)| digits(spec, *trials, machine));
-        Ok::<_, Error>(digest(&all.collect::<Result<Vec<_>, _>>()?.concat()))
+        Ok::<_, Error>(short_hash(all.collect::<Result<Vec<_>, _>>()?.concat()))
     };
 
     let sample: Vec<_> =

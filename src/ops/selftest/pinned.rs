@@ -1,13 +1,12 @@
 //! A digest of what each released sampler draws. If one changes, so must that sampler's version.
 
-use sha2::{Digest, Sha256};
-
 use super::{Check, SEED};
 use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{Machine, Origin, Spec};
 use crate::run::{allowed_threads, tally_of};
 use crate::sampler::Device;
+use crate::text::short_hash;
 
 struct Pin {
     spec: Spec,
@@ -46,10 +45,6 @@ pub(super) fn digits(spec: &Spec, trials: u64, machine: &Machine) -> Result<Vec<
     Ok(bytes)
 }
 
-pub(super) fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 /// One check for each version of each method, which names the samplers that have changed.
 pub(super) fn check(
     device: Device,
@@ -61,7 +56,7 @@ pub(super) fn check(
         let (mut all, mut changes) = (Vec::new(), Vec::new());
         for pin in family {
             let bytes = digits(&pin.spec, pin.trials, machine)?;
-            let found = digest(&bytes);
+            let found = short_hash(&bytes);
             if found != pin.digest {
                 changes.push(format!("{} has digest {found}, not {}", pin.spec.name(), pin.digest));
             }
@@ -71,7 +66,11 @@ pub(super) fn check(
         observe(Check {
             name: format!("{} draws its pinned digits", family[0].spec.family()),
             passed,
-            detail: if passed { format!("digest {}", digest(&all)) } else { changes.join("; ") },
+            detail: if passed {
+                format!("digest {}", short_hash(&all))
+            } else {
+                changes.join("; ")
+            },
         });
     }
     Ok(())

@@ -30,11 +30,7 @@ pub(super) fn read(text: &str, line: usize, rows: &mut Rows) -> Result<Option<us
     let document = match <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text)) {
         Ok(document) => document.get(),
         Err(_) if !text.starts_with('{') => return Ok(None),
-        Err(error) => {
-            let (cause, line) = (error.to_string(), line + error.line().max(1) - 1);
-            let cause = cause.split(" at line").next().unwrap_or_default();
-            return Err(format!("line {line}: the JSON is broken ({cause}): mend it"));
-        }
+        Err(error) => return Err(crate::text::file::broken_json(&error, line)),
     };
     let mut reader = Reader { rows, text, line, position: 0, has_lists: holds_numbers(document) };
     reader.rows.widen_gap(Gap::Bracket);

@@ -30,11 +30,7 @@ pub(super) fn find(text: &str, rows: &[Row]) -> Result<Option<Documents>, String
         Ok(values) => Ok(Some(Documents(line, values))),
         // Braces round quoted seeds are a set, and no object.
         Err(_) if !text[start..].contains(':') => Ok(None),
-        Err(error) => {
-            let (cause, line) = (error.to_string(), line + error.line().max(1) - 1);
-            let cause = cause.split(" at line").next().unwrap_or_default();
-            Err(format!("line {line}: the JSON is broken ({cause}): mend it"))
-        }
+        Err(error) => Err(crate::text::file::broken_json(&error, line)),
     }
 }
 

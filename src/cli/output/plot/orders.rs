@@ -38,9 +38,7 @@ fn curves(
     let curves = classes.into_iter().map(|class| Curves {
         class,
         unbiased: points(class, &|found| height(&found.unbiased()?)),
-        series: points(class, &|found| {
-            height(&found.samplers.iter().find(|each| each.summary.is_approximate())?.summary)
-        }),
+        series: points(class, &|found| height(&found.series()?.summary)),
         published: points(class, &published),
     });
     curves.collect()
