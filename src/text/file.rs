@@ -30,7 +30,10 @@ pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
         Ok(length) if length > limit => format!("is over the limit of {limit_mib} MiB: split it"),
         Ok(_) => match decode(&bytes) {
             Some(text) => return Ok(text),
-            None => "is not a text file: save it as plain text or CSV".into(),
+            None => {
+                "is not a text file, or has a NUL character in it: save it as plain text or CSV"
+                    .into()
+            }
         },
     };
     Err(Error::Input(format!("{} {problem}", name(path))))
@@ -40,10 +43,12 @@ pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
 pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
     let zeros_at =
         |parity: usize| bytes.iter().take(256).skip(parity).step_by(2).filter(|&&b| b == 0).count();
+    // UTF-16 has a zero in most characters, so a stray NUL is no sign of it.
+    let is_wide = 8 * (zeros_at(0) + zeros_at(1)) >= bytes.len().clamp(1, 256);
     let encoding = match Encoding::for_bom(bytes) {
         Some((encoding, _)) => encoding,
-        None if zeros_at(1) > zeros_at(0) => UTF_16LE,
-        None if zeros_at(0) > 0 => UTF_16BE,
+        None if is_wide && zeros_at(1) > zeros_at(0) => UTF_16LE,
+        None if is_wide => UTF_16BE,
         None if std::str::from_utf8(bytes).is_ok() => UTF_8,
         None => WINDOWS_1252,
     };

@@ -95,6 +95,7 @@ fn every_encoding_decodes_alike() {
     ] {
         assert_eq!(text::decode(&bytes).as_deref(), Some(text));
     }
+    assert_eq!(text::decode(b"4711\n42\0\n1234\n"), None, "a stray NUL is no sign of UTF-16");
 }
 
 #[test]
