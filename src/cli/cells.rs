@@ -7,7 +7,7 @@ use crate::Error;
 use crate::cli::output::text;
 use crate::methods::CellRange;
 
-/// Draw Trump's fill order, with the looped, random and forced cells of a range
+/// Show the order in which Trump's method fills the cells, and which ones a range makes random
 #[derive(Args)]
 #[command(after_help = "Examples:\n  magicount cells\n  magicount cells 5..17")]
 pub(super) struct Cells {

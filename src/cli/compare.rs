@@ -16,7 +16,10 @@ use crate::methods::Method;
 use crate::ops::Job;
 use crate::ops::compare::Comparison;
 
-/// Compare ranges of random cells, and the methods lines and search, by their cost
+/// Compare the cost of methods, and of ranges of random cells in Trump's method
+///
+/// Cost is (relative error)² × CPU seconds for magic squares of order 6, and lower is better.
+/// `magicount cells A..B` shows which cells a range makes random.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -26,12 +29,12 @@ pub(super) struct Compare {
     /// Ranges within 2..23, `lines` or `search`; with none, all ranges are surveyed
     #[arg(value_name = "A..B|lines|search", value_parser = entrant)]
     entrants: Vec<Method>,
-    /// Wall time of the whole comparison
+    /// How long the whole comparison may take
     #[arg(long, value_name = "D", default_value = "60s", value_parser = quantities::time, allow_hyphen_values = true)]
     time: Duration,
     #[command(flatten)]
     threads: ThreadFlag,
-    /// Keep the measurements in this directory, and add to those that are there
+    /// Save the measurements in this directory, and add to those that are there
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,
     #[command(flatten)]

@@ -33,15 +33,15 @@ pub(super) struct Count {
     /// Print the solutions: one of each square's eight images, or all of a figure's
     #[arg(long, conflicts_with = "run")]
     list: bool,
-    /// Give up after this wall time, with exit code 1
+    /// Give up after this long, with exit code 1
     #[arg(long, value_name = "D", value_parser = quantities::time, allow_hyphen_values = true)]
     time: Option<Duration>,
-    /// Keep the finished parts in this directory, and continue from what is there
+    /// Save the finished parts in this directory, and continue from what is there
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,
     #[command(flatten)]
     threads: ThreadFlag,
-    /// SIMD level; scalar is the plain search, with no bit sets
+    /// Which vector instructions to use; scalar is the plain search, with no bit sets
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     simd: Simd,
     #[command(flatten)]

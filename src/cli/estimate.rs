@@ -15,6 +15,10 @@ use crate::run::Stop;
 use crate::sampler::Device;
 
 /// Estimate the number of squares, or of the solutions of a figure
+///
+/// The estimate is the mean of many random trials, and comes with its standard error. With no
+/// flags this counts the magic squares of order 6 for ten seconds, on every core. Add --run DIR to
+/// save the work, so that the same command continues it later.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -27,20 +31,23 @@ Examples:
 pub(super) struct Estimate {
     #[command(flatten)]
     problem: ProblemFlags,
-    /// How to sample [default: the cheapest unbiased method, or series where none is practical]
+    /// The method [default: the cheapest unbiased method, or series where none is practical]
     #[arg(long, value_enum, ignore_case = true)]
     method: Option<MethodName>,
-    /// The free cells that are random, within 2..23; implies --method cells
+    /// The cells that Trump's method fills at random, within 2..23; implies --method cells
     #[arg(long, value_name = "A..B", allow_hyphen_values = true)]
     mc_cells: Option<CellRange>,
-    /// Keep the run in this directory, and go on from what is there
+    /// Save the run in this directory, and continue any run that is there
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,
     #[command(flatten)]
     flags: RunFlags,
 }
 
-/// Continue a kept estimate with its last sampler and stopping rule, or a kept count
+/// Continue a saved estimate or count
+///
+/// With no flags it uses the method, the seeds and the stopping rule that were last used in the
+/// directory. Seeds that you give are the only ones run, and any stop replaces the whole rule.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -57,7 +64,7 @@ pub(super) struct Resume {
 
 #[derive(Args)]
 struct RunFlags {
-    /// What runs the trials; a GPU is a sampler of its own
+    /// Where the trials run; results from the CPU and a GPU can be pooled
     #[arg(long, value_enum, ignore_case = true)]
     device: Option<Device>,
     /// Version of the method, which decides what a seed draws; for lines, 2 is cheaper than 1 [default: the saved run's, or the latest]

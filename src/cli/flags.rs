@@ -23,7 +23,7 @@ pub(super) struct ProblemFlags {
     /// Class of the squares [default: the run directory's, or magic]
     #[arg(long, value_enum, ignore_case = true)]
     class: Option<Class>,
-    /// A figure of your own, in place of an order and a class
+    /// A TOML file that describes a figure of your own, in place of an order and a class
     #[arg(long, value_name = "FILE", conflicts_with_all = ["order", "class"])]
     figure: Option<PathBuf>,
 }
@@ -99,15 +99,15 @@ impl SeedFlags {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Stops (the first one reached ends the run)")]
+#[command(next_help_heading = "When to stop (the first one reached ends the run)")]
 pub(super) struct StopFlags {
     /// Trials per seed, including those already saved: 100000, 100_000 or 1e5
     #[arg(long, value_name = "T", value_parser = quantities::trials, allow_hyphen_values = true)]
     pub trials: Option<u64>,
-    /// Wall time of this invocation: 90s, 1h30m, 2d or 1-12:00:00 [default: 10s]
+    /// Run for this long: 90s, 1h30m, 2d or 1-12:00:00 [default: 10s]
     #[arg(long, value_name = "D", value_parser = quantities::time, allow_hyphen_values = true)]
     pub time: Option<Duration>,
-    /// Relative standard error: 1e-4 or 0.01%
+    /// Run until the relative standard error is this small, and reliable: 1e-4 or 0.01%
     #[arg(long, value_name = "P", value_parser = quantities::precision, allow_hyphen_values = true)]
     pub precision: Option<f64>,
 }
@@ -120,20 +120,20 @@ impl From<StopFlags> for Stops {
 
 #[derive(Args)]
 pub(super) struct ThreadFlag {
-    /// Threads [default: every allowed core]
+    /// How many threads to use [default: every allowed core]
     #[arg(long, value_name = "J", value_parser = quantities::threads, allow_negative_numbers = true)]
     pub threads: Option<usize>,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Machine (these change no digit)")]
+#[command(next_help_heading = "Machine (these change the speed, and never the result)")]
 pub(super) struct MachineFlags {
     #[command(flatten)]
     threads: ThreadFlag,
-    /// SIMD level
+    /// Which vector instructions to use
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     simd: Simd,
-    /// Filler of the cell method
+    /// How the cell method fills a square: with bit sets, or in the classic way
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     filler: Filler,
     /// Which GPU, by number or part of its name; a wrong one lists them all

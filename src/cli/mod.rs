@@ -29,12 +29,12 @@ use crate::run::Stop;
 
 const EXAMPLES: &str = "\
 Examples:
-  magicount estimate
-  magicount estimate --order 7 --time 2d --run order7
-  magicount report order7
-  magicount count --order 4
-  magicount sample --order 8
-  magicount construct 5 | magicount verify
+  magicount estimate                                   order 6, for ten seconds
+  magicount estimate --order 7 --time 2d --run order7  a long run, saved in order7/
+  magicount report order7                              its result so far
+  magicount count --order 4                            an exact count
+  magicount sample --order 8                           a random magic square
+  magicount construct 5 | magicount verify             build a square and check it
 
 Exit codes:
   0   done

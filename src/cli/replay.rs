@@ -13,7 +13,7 @@ use crate::ops::{self, Agreement};
 use crate::run::Stop;
 use crate::sampler::Device;
 
-/// Recompute the recorded trials of a run, and compare the digits
+/// Check a saved run by computing its trials again
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -23,7 +23,7 @@ pub(super) struct Replay {
     /// The run directory
     #[arg(value_name = "DIR")]
     directory: PathBuf,
-    /// Where to recompute a GPU's streams; on the CPU their slow oracle does it [default: gpu]
+    /// Where to compute the trials that were run on a GPU; the CPU is much slower at it [default: gpu]
     #[arg(long, value_enum, ignore_case = true)]
     device: Option<Device>,
     #[command(flatten)]

@@ -11,7 +11,9 @@ use crate::Error;
 use crate::cli::output::{csv, json, plot, table, text};
 use crate::ops::{self, Findings};
 
-/// Merge finished or live runs into one estimate, counting each trial once
+/// Show the result of saved runs, merged into one estimate
+///
+/// The runs may still be going. A trial that is in several directories counts once.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -20,7 +22,7 @@ Examples:
   magicount report order7 --csv > seeds.csv
   magicount report runs --table --latex")]
 pub(super) struct Report {
-    /// Run directories, folders that hold some, or single files of one
+    /// Run directories, folders of run directories, or single files from one
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// Print a table with one row for each order and class
@@ -40,7 +42,7 @@ pub(super) struct Report {
     /// Draw the estimate as the work grows; for over four orders, their counts and errors
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
-    /// Write the merge as one run directory
+    /// Save the merged runs as one new run directory
     #[arg(long, value_name = "DIR")]
     into: Option<PathBuf>,
 }

@@ -31,15 +31,15 @@ pub(super) struct Sample {
     /// The seed, decimal or 0x hex [default: a fresh one, which is shown]
     #[arg(long, value_name = "S", value_parser = seeds::seed, allow_negative_numbers = true)]
     seed: Option<u64>,
-    /// lines or search [default: lines where it applies]
+    /// The method, lines or search [default: lines where it applies]
     #[arg(long, value_enum, ignore_case = true, hide_possible_values = true)]
     method: Option<MethodName>,
-    /// Give up after this wall time, with exit code 1
+    /// Give up after this long, with exit code 1
     #[arg(long, value_name = "D", value_parser = quantities::time, allow_hyphen_values = true)]
     time: Option<Duration>,
     #[command(flatten)]
     threads: ThreadFlag,
-    /// SIMD level; it changes no square
+    /// Which vector instructions to use; the squares are the same with all
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     simd: Simd,
     #[command(flatten)]

@@ -9,11 +9,14 @@ use crate::methods::Machine;
 use crate::ops::selftest;
 use crate::sampler::Device;
 
-/// Check this binary on this machine against the oracles, the pinned digits and the exact counts
+/// Check that this binary computes correctly on this machine
+///
+/// It compares the fast code with the simple code, each method with the digits that it gave when it
+/// was released, and the estimates with known exact counts.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  magicount selftest\n  magicount selftest --device gpu --json")]
 pub(super) struct Selftest {
-    /// What to check
+    /// Whether to check the CPU or a GPU
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     device: Device,
     /// Which GPU, by number or part of its name

@@ -50,7 +50,7 @@ impl Figure {
             let (span, cause) = (error.span().unwrap_or(0..0), error.message().trim_end());
             let cause = cause.replace(char::is_control, " ");
             Fault(span, match cause.strip_prefix("unknown field") {
-                Some(rest) => format!("unknown key{rest}: mend its spelling, or move it above the first table"),
+                Some(rest) => format!("unknown key{rest}: correct its spelling, or move it above the first table"),
                 None => format!("{cause}: write TOML such as `values = \"1..9\"` and `cells = [\"a b c\", \"d e f\"]`, with straight quotes"),
             })
         });

@@ -114,7 +114,6 @@ impl<'a> Invocation<'a> {
             stop,
             early_warnings: self.warnings,
         }
-        outcome
     }
 
     fn calibration(&self) -> Calibration {
@@ -164,7 +163,11 @@ impl<'a> Invocation<'a> {
         notices.extend(self.store.newer_files().map(|file| file.1.clone()));
         let kept: Vec<_> = self.ledger().samplers().map(SamplerName::to_string).collect();
         if !kept.is_empty() && !kept.contains(&self.name.to_string()) {
-            notices.push(format!("adding sampler {} beside {}", self.name, kept.join(", ")));
+            notices.push(format!(
+                "this run adds the sampler {} to a directory that already has {}",
+                self.name,
+                kept.join(", ")
+            ));
         }
         notices.extend(sampler.warning(self.rule.stops.seconds));
         notices.into_iter().for_each(|notice| self.warn(notice));

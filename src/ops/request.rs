@@ -107,11 +107,11 @@ fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, Error> {
     match past_jobs(store, problem).next() {
         Some((Origin::Current(spec) | Origin::Retired(spec), _)) => Ok(spec),
         Some((Origin::Newer, job)) => Err(Error::Input(format!(
-            "the last job ran {}, which is a sampler of a newer release: install a newer magicount, \
+            "this directory was last run with {}, a sampler of a newer release: install a newer magicount, \
              or start another sampler beside it with `Job::method`",
             job.sampler
         ))),
-        Some((Origin::Count, _)) => Err(Error::Input("the last job was an exact count: continue it with `Count::resume`, or estimate with `Job::method`".into())),
+        Some((Origin::Count, _)) => Err(Error::Input("this directory was last used for an exact count: continue it with `Count::resume`, or estimate with `Job::method`".into())),
         None => Err(Error::Input("no estimate was run there: start one with `Job::method`".into())),
     }
 }

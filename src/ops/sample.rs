@@ -178,7 +178,7 @@ impl Sample {
             }
             (_, Spread::Unknown) => {
                 return Err(Error::Input(format!(
-                    "a pilot of {} trials found no solution, so {} are too rare to draw, if there are \
+                    "a test run of {} trials found no solution, so {} are too rare to draw, if there are \
                      any: choose a smaller order or an easier class",
                     pilot.trials, self.problem
                 )));

@@ -23,8 +23,8 @@ const LOOK_AHEAD_PER_THREAD: usize = 64;
 const GRACE: Duration = Duration::from_millis(150);
 
 /// A worker's panic ends the run as any failure does, so that the finished work is still saved.
-const PANIC: &str = "a thread failed in the middle of a trial, and the trials before it are \
-    sound: run the self-test, and report the message above";
+const PANIC: &str = "a thread failed in the middle of a trial, and the trials before it are not \
+    affected: run the self-test, and report the message above";
 
 const TICK: Duration = Duration::from_millis(50);
 

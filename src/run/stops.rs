@@ -105,7 +105,7 @@ impl fmt::Display for StoppingRule {
         ];
         let source = match self.source {
             RuleSource::Given => "",
-            RuleSource::Stored => ", as in this sampler's last job",
+            RuleSource::Stored => ", as when this sampler was last run",
             RuleSource::Default => ", the default",
         };
         write!(f, "{}{source}", stops.into_iter().flatten().collect::<Vec<_>>().join(" or "))

@@ -22,7 +22,7 @@ pub enum Simd {
     Sse,
     /// Arm's NEON
     Neon,
-    /// The plain oracle that the others are tested against
+    /// None: the simple, slow code that the others are tested against
     Scalar,
 }
 

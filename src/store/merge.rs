@@ -98,7 +98,7 @@ impl Merge {
             sound.and_then(|h| Some((h, h.jobs.last()?)))
         else {
             return Err(Error::Failure(format!(
-                "nothing was written to {}: mend these faults first",
+                "nothing was written to {}: repair these faults first",
                 target.path.display()
             )));
         };

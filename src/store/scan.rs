@@ -187,7 +187,7 @@ impl Store {
             Some(_) if kind == Kind::Unknown && header.is_none() => State::Foreign,
             Some(damage) => State::Faulty(format!(
                 "{name} is damaged: {damage}. Restore it from a copy; or resume the run, which \
-                 saves what is sound and computes lost trials again, and then delete the file"
+                 keeps the undamaged work and computes lost trials again, and then delete the file"
             )),
             None if is_newer => State::Newer(format!(
                 "{name} was written by a newer release{}, and this one cannot read all of it. It is \

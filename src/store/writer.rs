@@ -156,9 +156,9 @@ impl Store {
         let remedy = match error.kind() {
             _ if disk::is_gone(error) => "it has been moved or deleted, so put it back",
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
-                "what was saved before is whole, so allow writing there"
+                "earlier saves are intact; allow writing there"
             }
-            _ => "what was saved before is whole, so make room or mend the disk",
+            _ => "earlier saves are intact; make room or repair the disk",
         };
         Error::Failure(format!(
             "cannot save to {} ({error}): {remedy}, then resume",

@@ -76,7 +76,7 @@ fn samplers_are_pooled_and_problems_kept_apart() {
     let lines = shell.json("estimate --seed 1 --trials 600 --run run");
     let short = shell.json("estimate --method cells --trials 20000 --run run");
     assert!(
-        short["warnings"].to_string().contains("adding")
+        short["warnings"].to_string().contains("adds the sampler")
             && short["warnings"].to_string().contains("left out")
     );
     assert_eq!(short["estimate"], lines["estimate"]);

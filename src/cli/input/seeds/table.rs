@@ -339,7 +339,7 @@ impl Seeds {
                     table.index + 1
                 ))
             } else if surplus.next().is_some_and(|cell| !is_comment(cell)) {
-                Err("it has more cells than the header, so its seed is unclear: mend the row"
+                Err("it has more cells than the header, so its seed is unclear: correct the row"
                     .into())
             } else if cell.is_empty() {
                 Err(format!("column {name} is empty: fill it in, or delete the row"))
