@@ -1,9 +1,9 @@
 //! Seed files that are tables: finding the seed column, and reading it.
 
-use super::list::after_label;
-use super::value::{count_up, has_word, items, looks_numeric, range};
+use super::heading::{Below, Heading, UNCLEAR, cells, delimiter_of, records};
+use super::value::{has_word, items, looks_numeric, range};
 use super::{Column, Row, Seeds, at, is_comment, is_title};
-use crate::text::file::{is_space, unquoted, without_comment};
+use crate::text::file::{is_space, without_comment};
 use crate::text::words::quoted;
 
 /// A row that a spreadsheet has added below the data is labelled with one of these.
@@ -23,8 +23,6 @@ const SUMMARIES: [&str; 13] = [
     "max",
 ];
 
-const UNCLEAR: &str = "it is unclear which column holds the seeds: name exactly one `seed`, or choose with --seed-column";
-
 pub(super) struct Table<'a> {
     /// The header, or with none the first row.
     header: Row<'a>,
@@ -41,65 +39,6 @@ pub(super) struct Table<'a> {
     is_chosen: bool,
 }
 
-fn delimiter_of(row: &str) -> Option<u8> {
-    let count = |&delimiter: &u8| row.matches(char::from(delimiter)).count();
-    b"\t;,|".iter().copied().max_by_key(count).filter(|delimiter| count(delimiter) > 0)
-}
-
-fn cells(row: &str, delimiter: Option<u8>) -> Vec<String> {
-    let Some(delimiter) = delimiter else { return items(row).map(String::from).collect() };
-    let tidy = |cell: &str| unquoted(cell).to_owned();
-    if !row.contains('"') {
-        return row.split(char::from(delimiter)).map(tidy).collect();
-    }
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).buffer_capacity(row.len() + 1);
-    let record = builder.from_reader(row.as_bytes()).into_records().flatten().next();
-    record.iter().flatten().map(tidy).collect()
-}
-
-/// The rows, with those that `is_skipped` left out. A quoted cell may run over several lines.
-fn records<'a>(
-    body: &'a [Row],
-    is_skipped: impl Fn(&str) -> bool + 'a,
-) -> impl Iterator<Item = (usize, String)> + 'a {
-    let mut rows = body.iter();
-    std::iter::from_fn(move || {
-        let &(line, first) = rows.find(|row| !is_skipped(row.1))?;
-        let is_odd = |text: &str| text.matches('"').count() % 2 == 1;
-        let mut record = first.to_owned();
-        let opens_cell =
-            first.starts_with('"') || [",\"", ";\"", "\t\""].iter().any(|s| first.contains(s));
-        if opens_cell && is_odd(first) {
-            // A quote that is never closed takes nothing with it.
-            let length =
-                rows.clone().take(100).position(|row| is_odd(row.1)).map_or(0, |last| last + 1);
-            rows.by_ref().take(length).for_each(|row| record.extend([" ", row.1]));
-        }
-        Some((line, record))
-    })
-}
-
-/// What is known of the rows below a possible header. It is worked out once for all the comments
-/// that stand above the same rows, so that many comments take no more than linear time.
-struct Below {
-    first_line: usize,
-    first: String,
-    /// The least and the most items in a row, and the number of rows.
-    widths: Option<[usize; 3]>,
-}
-
-impl Below {
-    fn widths(&mut self, body: &[Row]) -> [usize; 3] {
-        *self.widths.get_or_insert_with(|| {
-            let widths = records(body, is_comment).map(|row| items(&row.1).count());
-            widths.fold([usize::MAX, 0, 0], |[least, most, rows], width| {
-                [least.min(width), most.max(width), rows + 1]
-            })
-        })
-    }
-}
-
 impl<'a> Table<'a> {
     /// The table that the rows are, unless they are a list.
     pub fn find(rows: &'a [Row<'a>], column: Option<&Column>) -> Result<Option<Self>, String> {
@@ -109,7 +48,7 @@ impl<'a> Table<'a> {
             Some(Column::Name(_)) | None => {}
         }
         let wanted = if let Some(Column::Name(name)) = column { name.as_str() } else { "seed" };
-        let mut below = Below { first_line: 0, first: String::new(), widths: None };
+        let mut below = Below::default();
         let mut is_above_data = true;
         // A header that is named exactly may stand below any lines that have words.
         for (place, &header) in rows
@@ -119,9 +58,7 @@ impl<'a> Table<'a> {
         {
             let body = &rows[place + 1..];
             if below.first_line <= header.0 {
-                let (first_line, first) =
-                    records(body, is_comment).next().unwrap_or((usize::MAX, String::new()));
-                below = Below { first_line, first, widths: None };
+                below = Below::of(body);
             }
             is_above_data &= is_title(header.1);
             let may_guess = is_above_data && column.is_none();
@@ -167,6 +104,7 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// The table under `header`, if that line is one.
     fn under(
         header: Row<'a>,
         body: &'a [Row<'a>],
@@ -174,109 +112,32 @@ impl<'a> Table<'a> {
         may_guess: bool,
         below: &mut Below,
     ) -> Result<Option<Self>, String> {
-        let (text, delimiter) = (header.1, delimiter_of(header.1));
-        // NumPy writes its header as a comment.
-        let names = cells(text.trim_start_matches('#'), delimiter);
-        let positions = |is_match: &dyn Fn(&str) -> bool| {
-            Vec::from_iter((0..names.len()).filter(|&index| is_match(&names[index])))
-        };
-        let exact = positions(&|name| name.eq_ignore_ascii_case(wanted));
-        let is_named = !exact.is_empty();
-        let is_label = after_label(text).is_some()
-            && (delimiter.is_none() || after_label(&below.first).is_some() || !is_named);
-        if names.len() < 2 && wanted == "seed" || !is_named && (is_comment(text) || !may_guess) {
+        let line = Heading::new(header.1, wanted);
+        let (is_named, delimiter) = (line.is_named(), line.delimiter);
+        if line.names.len() < 2 && wanted == "seed" || !is_named && (line.is_comment || !may_guess)
+        {
             return Ok(None);
         }
-        let first_row = cells(&below.first, delimiter);
-        let has_data = first_row.iter().any(|cell| looks_numeric(cell));
-        let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
-        let mut shift = 0;
-        let is_table = match delimiter {
-            _ if is_label
-                && (delimiter.is_some() || after_label(&below.first).is_some() || !has_data) =>
-            {
-                false
-            }
-            // A spreadsheet pads a title with empty cells.
-            Some(_)
-                if is_named
-                    && filled(&names) == 1
-                    && !names[0].is_empty()
-                    && filled(&first_row) > 1
-                    && !is_comment(text) =>
-            {
-                return Err(UNCLEAR.into());
-            }
-            Some(_) if is_named && (!is_comment(text) || names[0].is_empty()) => {
-                let is_row = filled(&names) > 1
-                    && first_row.len() == names.len()
-                    && !has_word(&below.first, &["seed", "seeds"]);
-                has_data || is_row || !is_title(&below.first) || below.first.is_empty()
-            }
-            _ if !has_data || !is_named && names.iter().any(|name| looks_numeric(name)) => false,
-            // An unnamed first column is the index that R and pandas write.
-            Some(_) if filled(&names) == 1 => names[0].is_empty() && filled(&first_row) > 1,
-            Some(_) if is_named => first_row.len() > 1,
-            Some(_) => first_row.len() == names.len(),
-            // "Seed list" and "My seeds" are titles, even above two seeds a line.
-            None if has_word(text, &["seeds", "list", "file"]) && wanted == "seed" => false,
-            None => {
-                let [least, most, rows] = below.widths(body);
-                let is_indexed = || {
-                    count_up(
-                        records(body, is_comment)
-                            .collect::<Vec<_>>()
-                            .iter()
-                            .map(|row| items(&row.1).next().unwrap_or_default()),
-                    )
-                };
-                shift = usize::from(
-                    is_named
-                        && !is_comment(text)
-                        && [least, most] == [names.len() + 1; 2]
-                        && is_indexed(),
-                );
-                let fits = most == names.len() + shift
-                    && (least == most || exact == [0] && !is_comment(text));
-                // The names may have spaces in them, or the line may be a title.
-                if is_named
-                    && !is_comment(text)
-                    && (is_label && fits
-                        || !is_label && !fits && least == most && most > 1 && rows > 1)
-                {
-                    return Err(UNCLEAR.into());
-                }
-                fits
-            }
+        let shift = match delimiter {
+            Some(_) => line.over_delimited_rows(&below.first)?,
+            None => line.over_spaced_rows(body, wanted, below)?,
         };
-        // R leaves out the cell above its rows' names.
-        if delimiter.is_some()
-            && first_row.len() == names.len() + 1
-            && below.first.starts_with("\"1\"")
-        {
-            shift = 1;
-        }
-        let is_guessed =
-            !is_named || delimiter.is_none() || is_comment(text) && !names[0].is_empty();
-        match (if is_named { exact } else { positions(&|name| has_word(name, &["seed", "seeds"])) })
-            [..]
-        {
-            _ if !is_table => Ok(None),
-            [index] => {
-                let (name, index, width) =
-                    (names[index].clone(), index + shift, names.len() + shift);
-                Ok(Some(Self {
-                    header,
-                    has_header: true,
-                    body,
-                    name,
-                    index,
-                    width,
-                    delimiter,
-                    is_guessed,
-                    is_chosen: false,
-                }))
-            }
+        let Some(shift) = shift else { return Ok(None) };
+        let loose = line.places(|name| has_word(name, &["seed", "seeds"]));
+        match (if is_named { &line.exact } else { &loose })[..] {
+            [index] => Ok(Some(Self {
+                header,
+                has_header: true,
+                body,
+                name: line.names[index].clone(),
+                index: index + shift,
+                width: line.names.len() + shift,
+                delimiter,
+                is_guessed: !is_named
+                    || delimiter.is_none()
+                    || line.is_comment && !line.names[0].is_empty(),
+                is_chosen: false,
+            })),
             // The real header may yet come.
             [] if is_title(&below.first) => Ok(None),
             _ => Err(UNCLEAR.into()),
