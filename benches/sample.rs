@@ -1,4 +1,4 @@
-//! What a random square costs, in trials of an estimate, on one thread.
+//! What a random square costs, in the trials of `lines-v1` that it is drawn from, on one thread.
 //!
 //! `cargo bench --bench sample`
 
@@ -12,7 +12,12 @@ fn main() -> Result<(), Error> {
         let start = Instant::now();
         Sample::new(Problem::squares(order, Class::Magic)).seed(1).threads(1).count(count).run()?;
         let time = start.elapsed();
-        let outcome = Job::new(order, Class::Magic).seeds([1]).threads(1).time(time).run()?;
+        let outcome = Job::new(order, Class::Magic)
+            .sampler_version(1)
+            .seeds([1])
+            .threads(1)
+            .time(time)
+            .run()?;
         let summary = outcome.summary();
         let squares = count as f64 / time.as_secs_f64();
         let trials = summary.trials as f64 / summary.cpu_seconds;

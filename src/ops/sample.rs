@@ -157,7 +157,9 @@ impl Sample {
     ) -> Result<Sampled, Error> {
         let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
         let ordered = Ordered { threads: allowed_threads(self.machine.threads)?, deadline, cancel };
-        let spec = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu);
+        // The version keys the draws, and a seed must give the same squares in every release.
+        let spec =
+            Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu).in_version(1)?;
         let (source, name) = (self.source(&spec)?, format!("sample-{}", spec.name()));
         let drawing = Drawing { source: source.as_ref(), ordered };
         let mut sampled = Sampled {

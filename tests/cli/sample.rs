@@ -119,3 +119,9 @@ fn what_cannot_be_drawn_is_refused_and_what_is_not_uniform_says_so() {
     assert!(late.json(1)["squares"].is_array() && late.stderr.contains("time ran out"));
     assert!(shell.run("sample --class associative --order 7").stderr.contains("nearly uniform"));
 }
+
+#[test]
+fn a_seed_draws_the_square_that_it_drew_when_it_was_released() {
+    let drawn = Shell::new().json("sample --order 6 --seed 1");
+    assert_eq!(drawn["squares"][0][0], serde_json::json!([11, 33, 17, 10, 5, 35]));
+}
