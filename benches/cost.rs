@@ -14,7 +14,9 @@ fn cases() -> Result<Vec<(String, Job)>, Error> {
         let levels =
             Simd::available().into_iter().filter(|&simd| order == 6 || simd != Simd::Scalar);
         for simd in levels {
-            cases.push((format!("lines {order} {simd}"), Job::new(order, Class::Magic).simd(simd)));
+            let job = Job::new(order, Class::Magic).simd(simd);
+            cases.push((format!("lines {order} {simd}"), job.clone()));
+            cases.push((format!("lines {order} {simd} v1"), job.sampler_version(1)));
         }
     }
     for range in [CellRange::default(), "2..16".parse()?] {

@@ -28,6 +28,7 @@ pub(crate) struct Kernel<'a, S: Simd, W: Word, const K: usize, const A: usize> {
     /// The packs in a cohort, and those of them that come before its cells.
     stride: usize,
     first_cell: usize,
+    /// Each population ends with `A` spare packs, so that any cohort can be seen as that many.
     parents: Vec<Pack<S, W, K>>,
     children: Vec<Pack<S, W, K>>,
     scratch: Vec<Pack<S, W, K>>,
@@ -87,6 +88,7 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Kernel<'a, S, W, K, A
         }
     }
 
+    /// Loads one of the first populations.
     #[inline(always)]
     fn begin(&mut self, population: usize) {
         let (start, area) = (&self.plan.start, self.plan.area());

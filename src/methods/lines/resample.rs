@@ -103,9 +103,9 @@ pub(crate) fn inherit<S: Simd, W: Word, const K: usize>(
             cell.0[k] = low.concat_swizzle_dyn(high, in_two);
         }
         for number in first + 2..=last {
-            let start = ((number * width) << 16) as Pick;
-            let reached = Vector::<S, W>::from_fn(simd, |lane| W::from(picks[lane] >= start));
-            let reached = reached.simd_eq(splat::<S, W>(simd, 1));
+            let earlier = picks.partition_point(|pick| ((pick >> 16) as usize) < number * width);
+            let lane_numbers = Vector::<S, W>::from_fn(simd, |lane| W::wrapping_from(lane as u32));
+            let reached = lane_numbers.simd_ge(splat::<S, W>(simd, earlier));
             for (cell, source) in child.iter_mut().zip(vectors(number)) {
                 cell.0[k] = reached.select(source.swizzle_dyn(lanes), cell.0[k]);
             }

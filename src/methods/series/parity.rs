@@ -31,14 +31,14 @@ pub(in crate::methods) fn approximation(order: usize, class: Class) -> Approxima
     };
     let caveat = match class {
         Class::Magic | Class::SemiMagic | Class::Associative => {
-            "at so small an order the series misses the effects of odd and even sums, and its systematic error \
-             rests only on the gaps to unbiased counts at orders 7 to 9; an unbiased method serves \
-             this order"
+            "at so small an order the series misses the effects of odd and even sums, and its \
+             systematic error rests only on the gaps to unbiased counts at orders 7 to 9; an \
+             unbiased method serves this order"
         }
         Class::Pandiagonal | Class::Ultramagic => {
-            "below order 15 the series misses effects of odd and even sums that may be large in this class, and \
-             its systematic error rests only on ultramagic squares of orders 7 to 9, where it is 19%, \
-             35% and 1% too low, and on pandiagonal order 7, where it is 13% too low"
+            "below order 15 the series misses effects of odd and even sums that may be large in \
+             this class, and its systematic error rests only on ultramagic squares of orders 7 to 9, \
+             where it is 19%, 35% and 1% too low, and on pandiagonal order 7, where it is 13% too low"
         }
     };
     Approximation { unseen_error, caveat: (order < supported_from).then_some(caveat) }
