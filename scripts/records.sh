@@ -69,9 +69,9 @@ lines-v1() {
 }
 
 lines-v2() {
-    budget magic "7:9200000 8:400000 9:100000 10:100000 11:50000 16:20000 30:2000 6:1000000" \
+    budget magic "7:9200000 6:250000 8:100000 9:25000 10:25000 11:25000 16:10000 30:1000" \
         --method lines --sampler-version 2 --seeds 1..4
-    budget semi-magic "7:250000 10:50000 6:500000" --method lines --sampler-version 2 --seeds 1..4
+    budget semi-magic "6:100000 7:50000 10:25000" --method lines --sampler-version 2 --seeds 1..4
 }
 
 for part in "${parts[@]}"; do
