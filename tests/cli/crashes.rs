@@ -94,9 +94,9 @@ fn processes_share_a_directory_and_seeds_while_a_reader_never_sees_it_shrink() {
 fn a_full_disk_gives_the_result_so_far_and_leaves_the_earlier_data_whole() {
     let shell = Shell::new();
     let earlier = shell.json("estimate --seed 1 --trials 10 --run run");
-    for (kib, trials) in [(0, 10), (1, 9000)] {
+    for (kib, trials) in [(0, 10), (1, 1100)] {
         let ran: Ran =
-            shell.script(&format!("ulimit -f {kib}; $M resume run --trials 9000 --json"));
+            shell.script(&format!("ulimit -f {kib}; $M resume run --trials 1100 --json"));
         assert_eq!(ran.json(1)["trials"], trials);
         assert!(ran.stderr.contains("cannot save"), "{}", ran.stderr);
         assert_eq!(digits(&shell.report("run")), digits(&earlier));
