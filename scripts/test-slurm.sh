@@ -20,8 +20,9 @@ finish() {
     local status=$?
     ((status == 0)) || tail -n 20 ./*.log ./*.out || true
     scancel --user=root 2>/dev/null || true
-    kill "${daemons[@]}" 2>/dev/null || true
-    wait
+    # Asked to stop while it has a job, slurmd waits for ever for the daemons that have gone.
+    kill -KILL "${daemons[@]}" 2>/dev/null || true
+    wait 2>/dev/null
     rm -rf "$scratch"
     exit "$status"
 }
@@ -77,7 +78,7 @@ print(result["estimate"], result["variance"], result["seeds"])'
 }
 
 start_slurm
-job=(--order 7 --trials 150000)
+job=(--order 7 --trials 20000)
 id=$(SEEDS_PER_TASK=2 sbatch --parsable --array=0-1 -c 1 "$array_script" run 1000 "${job[@]}")
 await both_have_started
 # The last task to start keeps the array's id. Its sibling is held still, so that it cannot finish.

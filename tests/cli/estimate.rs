@@ -66,7 +66,10 @@ fn the_digits_do_not_depend_on_the_machine_or_the_order_of_the_seeds() {
 fn over_many_seeds_intervals_cover_and_neighbours_are_uncorrelated() {
     const EXACT: f64 = 17_753_889_197_660_635_632.0;
     let shell = Shell::new();
-    shell.json("estimate --seeds 1..1600 --trials 256 --run run");
+    // In parts, so that none comes near the deadline on a slow machine.
+    for first in (1..=1600).step_by(200) {
+        shell.json(&format!("estimate --seeds {first}..{} --trials 256 --run run", first + 199));
+    }
     let table = shell.run("report run --csv").stdout;
     let rows = table.lines().skip(1).map(|row| row.split(',').collect::<Vec<_>>());
     let z: Vec<f64> = rows
