@@ -2,7 +2,6 @@
 
     python3 scripts/calibrate.py BINARY estimates   coverage of the intervals called reliable
     python3 scripts/calibrate.py BINARY others      the same for `search` and `series`
-    python3 scripts/calibrate.py BINARY series      the series against the records of `lines`
     python3 scripts/calibrate.py BINARY tails       how far `sample` is from uniform
     python3 scripts/calibrate.py BINARY costs       coverage of the cost intervals of `compare`
     python3 scripts/calibrate.py BINARY predictions predicted against measured ranges
@@ -117,27 +116,6 @@ def others(binary: str) -> None:
     coverage(binary, cases)
 
 
-def series(binary: str) -> None:
-    """The gap is the series over the record, less 1. z divides it by both errors together."""
-    print("| Order | Magic: gap | z | Semi-magic: gap | z |")
-    print("|--:|--:|--:|--:|--:|")
-    scores = []
-    for order in range(7, 31):
-        cells = [str(order)]
-        for name in ("magic", "semi-magic"):
-            flags = f"--order {order} --class {name} --seed {FIRST_SEED} --trials 8000"
-            ours = json.loads(run(binary, f"estimate --method series {flags} --json"))
-            theirs = record(binary, f"{name}-{order:02}")
-            gap = float(Decimal(ours["estimate"]) / Decimal(theirs["estimate"]) - 1)
-            z = gap / math.hypot(ours["relative_error"], float(theirs["relative_error"]))
-            scores += [z] if ours["reliable"] else []
-            cells += [f"{gap:+.1e}", f"{z:+.2f}" if ours["reliable"] else f"({z:+.2f})"]
-        print(f"| {' | '.join(cells)} |", flush=True)
-    print(
-        f"\nχ² = {sum(z * z for z in scores):.1f} for the {len(scores)} that are called reliable."
-    )
-
-
 def tails(binary: str) -> None:
     """`sample` is off by at most E[(Z − c)⁺] / E[Z], for a trial's value Z and a bound c.
 
@@ -231,7 +209,6 @@ def main() -> None:
     studies: dict[str, Callable[[str], None]] = {
         "estimates": lambda binary: coverage(binary, CASES),
         "others": others,
-        "series": series,
         "tails": tails,
         "costs": costs,
         "predictions": predictions,

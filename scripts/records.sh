@@ -89,6 +89,10 @@ done
     cat <<'END'
 # Records
 
+These are our estimates for all five classes, at every order up to 30 that has squares, and at six
+larger ones. "Estimate" is exact or unbiased, and "Series" is [an approximation](../docs/series.md).
+The relative error is that of the estimate, or of the series where it stands alone.
+
 `scripts/records.sh` makes this page, the plot and the run directories in `runs/`, from seeds and
 trial counts that are fixed in the script. The manual [cites the sources](../docs/published.md).
 

@@ -16,8 +16,9 @@ fn it_agrees_with_the_records_of_the_line_method_and_stands_apart_from_them() {
         assert!(number(&series["systematic_error"]) < number(&series["relative_error"]));
         let after = shell.report("run");
         assert!(after["approximate"] == false && after["estimate"] == before["estimate"]);
-        assert_eq!(after["samplers"][1]["pooled"], false);
-        chi_squared += number(&after["samplers"][1]["z_from_unbiased"]).powi(2);
+        let series = after["samplers"].as_array().unwrap().last().unwrap();
+        assert!(series["method"] == "series" && series["pooled"] == false);
+        chi_squared += number(&series["z_from_unbiased"]).powi(2);
     }
     // The 99.9% point for six degrees of freedom.
     assert!(chi_squared < 22.5, "{chi_squared}");
