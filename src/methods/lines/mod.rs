@@ -186,8 +186,8 @@ impl Sampler for LineSampler {
     }
 }
 
-/// Draws squares from the trials of version 1. A square takes a few whole trials, and those of
-/// version 2 are longer. They also keep the row with the least value in one place.
+/// Draws squares from the trials of version 1. A square takes a few whole trials, and at small
+/// orders those of version 2 are longer. They also keep the row with the least value in one place.
 pub(super) struct LineSource(LineSampler);
 
 impl LineSource {
