@@ -15,6 +15,7 @@ mod newer;
 mod runs;
 mod sample;
 mod series;
+mod snapshots;
 mod squares;
 
 use std::os::unix::process::CommandExt;
@@ -108,6 +109,7 @@ impl Drop for Running {
 }
 
 const FIGURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/figures");
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 const BINARY: &str = env!("CARGO_BIN_EXE_magicount");
 
 impl Shell {

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use rustix::process::Signal;
 
-use crate::{Shell, digits, number, signal};
+use crate::{FIXTURES, Shell, digits, number, signal};
 
 #[test]
 fn an_extended_run_ends_with_the_digits_of_an_unbroken_one() {
@@ -173,10 +173,7 @@ fn a_directory_of_each_format_opens_whole_and_goes_on() {
 
 fn opens_whole_and_goes_on(fixture: &str) {
     let shell = Shell::new();
-    shell.copy_in(
-        &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(fixture),
-        "run",
-    );
+    shell.copy_in(&Path::new(FIXTURES).join(fixture), "run");
     let report = shell.report("run");
     let samplers = report["samplers"].as_array().unwrap().iter();
     let found: Vec<_> =
