@@ -182,9 +182,7 @@ impl Shell {
             let text = edit(&std::fs::read_to_string(&path).unwrap());
             let lines = text.lines().map(|line| {
                 let body = line.rsplit_once(",\"check\"").unwrap().0;
-                let sum: String =
-                    Sha256::digest(body)[..8].iter().map(|b| format!("{b:02x}")).collect();
-                format!("{body},\"check\":\"{sum}\"}}\n")
+                format!("{body},\"check\":\"{}\"}}\n", short_hash(body))
             });
             std::fs::write(path, lines.collect::<String>()).unwrap();
         }
@@ -220,4 +218,9 @@ fn digits(result: &Value) -> [&Value; 6] {
 
 fn number(value: &Value) -> f64 {
     value.as_f64().or_else(|| value.as_str()?.parse().ok()).unwrap()
+}
+
+/// The first 16 hex digits of a SHA-256.
+fn short_hash(text: &str) -> String {
+    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }

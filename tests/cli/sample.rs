@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::{FIGURES, Shell, number};
+use crate::{FIGURES, Shell, number, short_hash};
 
 fn sample(flags: &str) -> Vec<Vec<i64>> {
     let ran = Shell::new().run(&format!("sample {flags} --csv"));
@@ -124,4 +124,27 @@ fn what_cannot_be_drawn_is_refused_and_what_is_not_uniform_says_so() {
 fn a_seed_draws_the_square_that_it_drew_when_it_was_released() {
     let drawn = Shell::new().json("sample --order 6 --seed 1");
     assert_eq!(drawn["squares"][0][0], serde_json::json!([11, 33, 17, 10, 5, 35]));
+}
+
+/// Checks a digest of the three squares that `search` drew from seed 1 in release 0.2.0.
+fn assert_search_draws(class: &str, order: usize, digest: &str) {
+    let flags = format!("--class {class} --order {order} --method search --seed 1 --count 3");
+    let csv = Shell::new().run(&format!("sample {flags} --csv")).stdout;
+    assert_eq!(short_hash(csv.split_once('\n').unwrap().1), digest, "{flags}:\n{csv}");
+}
+
+#[test]
+fn search_draws_the_squares_of_each_class_that_it_drew_when_it_was_released() {
+    assert_search_draws("semi-magic", 6, "b5d4f5977670259d");
+    assert_search_draws("magic", 6, "7a22a40fc88aeaab");
+    assert_search_draws("associative", 7, "c9f1773e44420dfe");
+    assert_search_draws("pandiagonal", 4, "7c6106ac9d5e2527");
+    assert_search_draws("ultramagic", 5, "70f4263eae9a7fc6");
+}
+
+#[test]
+#[ignore = "the pilots of these classes take a CPU minute"]
+fn search_draws_the_released_squares_where_hits_are_rare() {
+    assert_search_draws("pandiagonal", 5, "8658486cfc149a00");
+    assert_search_draws("ultramagic", 7, "8f679b679714d4b5");
 }
