@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::figure::{Class, Problem};
-use crate::methods::{CellRange, Filler, Machine, Method, Spec};
+use crate::methods::{CellRange, Filler, Machine, Method, Spec, lines};
 use crate::ops::published::reference;
 use crate::run::{allowed_threads, tally_of};
 use crate::sampler::{Device, Sampler, Simd};
@@ -33,8 +33,8 @@ fn problems(orders: impl IntoIterator<Item = usize>) -> impl Iterator<Item = Pro
     orders.into_iter().flat_map(classes)
 }
 
-fn lines(problem: Problem) -> Spec {
-    Spec::new(problem, Method::Lines, Device::Cpu)
+fn lines(problem: Problem, version: u32) -> Spec {
+    Spec { problem, method: Method::Lines, device: Device::Cpu, version }
 }
 
 fn cells(range: CellRange) -> Spec {
@@ -65,12 +65,15 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), E
         Ok::<_, Error>(short_hash(all.collect::<Result<Vec<_>, _>>()?.concat()))
     };
 
-    let sample: Vec<_> =
-        problems([3, 4, 5, 6, 7, 8, 9, 11, 12]).map(|problem| (lines(problem), 4)).collect();
-    let oracle = digest(&sample, &Machine { simd: Simd::Scalar, ..machine.clone() })?;
-    for simd in Simd::available().into_iter().filter(|&simd| simd != Simd::Scalar) {
-        let digits = digest(&sample, &Machine { simd, ..machine.clone() })?;
-        observe(same(format!("{simd} equals the scalar oracle"), &digits, &oracle));
+    for version in lines::VERSIONS {
+        let problems = problems([3, 4, 5, 6, 7, 8, 9, 11, 12]);
+        let sample: Vec<_> = problems.map(|problem| (lines(problem, version), 4)).collect();
+        let oracle = digest(&sample, &Machine { simd: Simd::Scalar, ..machine.clone() })?;
+        for simd in Simd::available().into_iter().filter(|&simd| simd != Simd::Scalar) {
+            let digits = digest(&sample, &Machine { simd, ..machine.clone() })?;
+            let name = format!("{simd} equals the scalar oracle in lines-v{version}");
+            observe(same(name, &digits, &oracle));
+        }
     }
     let sample =
         [15, 16, 17, 18].map(|last| (cells(CellRange { first: 2, last }), 1 << (2 * last - 18)));
@@ -87,7 +90,10 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), E
 
     pinned::check(Device::Cpu, machine, observe)?;
 
-    let exact = problems(3..=6).map(|problem| (lines(problem.clone()), exact_trials(&problem)));
+    let exact = lines::VERSIONS.flat_map(|version| {
+        problems(3..=6)
+            .map(move |problem| (lines(problem.clone(), version), exact_trials(&problem)))
+    });
     for (spec, trials) in exact
         .chain([(cells(CellRange::default()), 4_000_000), (search(7, Class::Associative), 5000)])
     {
@@ -171,7 +177,7 @@ mod tests {
     fn a_planted_bias_of_one_percent_fails_the_statistical_check_alone() {
         for problem in problems(3..=6) {
             for (bias, passes) in [(1.0, true), (1.01, false), (0.99, false)] {
-                let spec = lines(problem.clone());
+                let spec = lines(problem.clone(), *lines::VERSIONS.end());
                 let simd = Simd::Auto.resolve().unwrap();
                 let sampler = LineSampler::new(
                     spec.name().to_string(),
