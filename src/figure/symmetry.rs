@@ -8,7 +8,9 @@
 //! orbit of b under the permutations that fix all earlier cells: demanding that b hold the least
 //! value of its orbit, for each b in turn, keeps exactly one of each solution's images.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hasher;
+
+use siphasher::sip::SipHasher13;
 
 use super::System;
 
@@ -33,9 +35,14 @@ fn inverse(number: u64) -> u64 {
     })
 }
 
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
+/// A new colour, from two numbers and some further bytes.
+///
+/// The order of the colours decides which symmetries are found before [`MOST_REFINEMENTS`] runs
+/// out, and so the subtrees of a saved count. The hash must therefore never change.
+fn colour(numbers: [u64; 2], more: &[u8]) -> u64 {
+    let mut hasher = SipHasher13::new();
+    numbers.iter().for_each(|number| hasher.write(&number.to_le_bytes()));
+    hasher.write(more);
     hasher.finish()
 }
 
@@ -80,7 +87,9 @@ impl Graph {
     /// Tells the cells apart by how they stand to `cell`.
     fn seen_from(&self, colours: &[u64], cell: usize) -> Colouring {
         let entries = colours.iter().zip(&self.projection[cell]).enumerate();
-        entries.map(|(other, entries)| hash((entries, other == cell))).collect()
+        entries
+            .map(|(other, (&old, &entry))| colour([old, entry], &[(other == cell).into()]))
+            .collect()
     }
 
     /// Whether some symmetry takes each cell to one whose colour in `to` is the cell's in `from`.
@@ -105,11 +114,11 @@ impl Graph {
             return Some(true);
         }
         let alike = sources.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1);
-        let Some(&[(colour, cell), ..]) = alike.min_by_key(|alike| alike.len()) else {
+        let Some(&[(shared, cell), ..]) = alike.min_by_key(|alike| alike.len()) else {
             return Some(false);
         };
         let narrower = self.seen_from(from, cell);
-        for image in (0..to.len()).filter(|&image| to[image] == colour) {
+        for image in (0..to.len()).filter(|&image| to[image] == shared) {
             if self.refinements > MOST_REFINEMENTS {
                 return None;
             }
@@ -124,7 +133,8 @@ impl Graph {
 /// For each cell of `order`, the other cells to which a symmetry that fixes all earlier ones takes it.
 pub(crate) fn orbits(system: &System, order: &[usize]) -> Vec<Vec<usize>> {
     let (mut graph, cells) = (Graph::of(system), system.cells());
-    let first = (0..cells).map(|cell| hash((graph.centre[cell], graph.projection[cell][cell])));
+    let first =
+        (0..cells).map(|cell| colour([graph.centre[cell], graph.projection[cell][cell]], &[]));
     let mut colourings: Vec<Colouring> = vec![first.collect()];
     for &cell in order {
         colourings.push(graph.seen_from(&colourings[colourings.len() - 1], cell));
@@ -151,4 +161,17 @@ pub(crate) fn orbits(system: &System, order: &[usize]) -> Vec<Vec<usize>> {
             (0..cells).filter(|&other| other != cell && class[other] == class[cell]).collect();
     }
     orbits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_colours_are_those_of_release_0_2_0() {
+        assert_eq!(
+            [colour([1, 2], &[]), colour([1, 2], &[1])],
+            [18088007599891946824, 8967480884914761567]
+        );
+    }
 }
