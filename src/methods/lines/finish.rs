@@ -1,6 +1,7 @@
 //! From a particle of the last step to a whole square, by a uniform choice among its matches.
 
-use super::oracle::{self, Square};
+use super::engine::Square;
+use super::oracle;
 use super::plan::Plan;
 use crate::sampler::rng::Draws;
 

@@ -1,8 +1,9 @@
 //! Measures the tunings that are one change away from an order's own, for `benches/tune.rs`.
 
 use super::plan::Plan;
-use super::tuning::{Candidates, Diagonals, Effort, Tuning};
-use super::{Target, VERSIONS, engine};
+use super::plan::tuning::{Candidates, Diagonals, Effort, Tuning};
+use super::sampler::engine;
+use super::{Target, VERSIONS};
 use crate::figure::{Class, Problem};
 use crate::sampler::Simd;
 use crate::sampler::rng::block_generator;

@@ -1,13 +1,14 @@
 //! The line method one particle at a time, with true sums. It is the `scalar` level, and what the
 //! SIMD kernel and the GPU shader are compared with.
 
-use super::group::{Position, Table, all_orders, pairings};
-use super::plan::{Plan, Step};
-use super::tuning::Scheme;
-use super::{Engine, holder};
+use super::engine::{Engine, Square, holder};
+use super::plan::Plan;
+use super::plan::combinatorics::{all_orders, pairings};
+use super::plan::group::Position;
+use super::plan::step::Step;
+use super::plan::table::Table;
+use super::plan::tuning::Scheme;
 use crate::sampler::rng::{Draws, Generator};
-
-pub(crate) type Square = Vec<u16>;
 
 /// One candidate with the magic sum.
 #[derive(Clone, Copy)]

@@ -1,14 +1,21 @@
 use std::collections::BTreeSet;
 
+use fearless_simd::dispatch;
 use proptest::prelude::*;
 
-use super::group::{Table, all_orders, pairings};
-use super::plan::Step;
-use super::resample::Resampler;
-use super::start::Start;
-use super::tuning::Candidates;
+use super::plan::Plan;
+use super::plan::combinatorics::{all_orders, pairings};
+use super::plan::start::Start;
+use super::plan::step::Step;
+use super::plan::table::Table;
+use super::plan::tuning::{Candidates, Tuning};
+use super::sampler::engine;
+use super::simd::resample::Resampler;
 use super::*;
+use crate::figure::{Class, Problem};
 use crate::sampler::rng::block_generator;
+use crate::sampler::{Cancel, Simd, Source};
+use crate::stats::Tally;
 use crate::testing::is_magic;
 
 fn target(order: usize, class: Class) -> Target {

@@ -114,7 +114,7 @@ fn exact_trials(problem: &Problem) -> u64 {
 #[cfg(feature = "gpu")]
 fn run_on_gpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), Error> {
     const COMPARED: u64 = 16;
-    for problem in problems(3..=crate::methods::lines::plan::MAX_BYTE_ORDER) {
+    for problem in problems(3..=crate::methods::lines::plan::tuning::MAX_BYTE_ORDER) {
         let target = crate::methods::lines::Target::of(&problem)?;
         let spec = Spec::new(problem, Method::Lines, Device::Gpu);
         let sampler = crate::methods::lines::gpu::GpuSampler::new(

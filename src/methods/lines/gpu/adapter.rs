@@ -2,23 +2,12 @@
 
 use wgpu::{Adapter, AdapterInfo, DeviceType};
 
-use super::allocation::{Allocation, uuid_at};
+use super::allocation::{Allocation, Listed, uuid_at};
 use crate::Error;
 use crate::text::words::quoted;
 
 pub(super) fn describe(info: &AdapterInfo) -> String {
     format!("{} ({})", info.name, info.backend)
-}
-
-/// What is known of an adapter before it is opened.
-pub(super) struct Listed {
-    pub number: usize,
-    pub name: String,
-    pub kind: DeviceType,
-    pub vendor: u32,
-    /// Its address on the PCI bus, or empty.
-    pub bus: String,
-    pub uuid: Option<String>,
 }
 
 /// The adapter with this number or this part of a name, or else the best that this job may use.

@@ -1,9 +1,20 @@
 //! Which card a job may use. Vulkan lists every card of a node, whatever the scheduler has granted,
 //! so `CUDA_VISIBLE_DEVICES` is applied here.
 
-use super::adapter::Listed;
+use wgpu::DeviceType;
 
 const NVIDIA: u32 = 0x10de;
+
+/// What is known of an adapter before it is opened.
+pub(super) struct Listed {
+    pub number: usize,
+    pub name: String,
+    pub kind: DeviceType,
+    pub vendor: u32,
+    /// Its address on the PCI bus, or empty.
+    pub bus: String,
+    pub uuid: Option<String>,
+}
 
 #[derive(Default)]
 pub(super) struct Allocation {
@@ -77,7 +88,7 @@ mod tests {
 
     fn card(number: usize, name: &str, bus: &str) -> Listed {
         let (name, bus, uuid) = (name.into(), bus.into(), Some(format!("GPU-{number}abc")));
-        Listed { number, name, kind: wgpu::DeviceType::DiscreteGpu, vendor: NVIDIA, bus, uuid }
+        Listed { number, name, kind: DeviceType::DiscreteGpu, vendor: NVIDIA, bus, uuid }
     }
 
     fn choose(cards: &[Listed], visible: Option<&str>, in_slurm: bool) -> Option<usize> {

@@ -246,7 +246,7 @@ fn breed(square: u32, number: u32, child: u32, children: u32) {
     take(square, number, step.inner, chosen.z);
 }
 
-// ---- Order 6 ends by counting all pairs of magic diagonals (lines/diagonal_pairs.rs has the
+// ---- Order 6 ends by counting all pairs of magic diagonals (simd/diagonal_pairs.rs has the
 // mathematics). Each pair has one even permutation, so find those, then try their 15 partners.
 
 fn cell_at(square: u32, row: u32, column: u32) -> u32 {

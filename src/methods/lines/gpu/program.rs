@@ -3,12 +3,15 @@
 //! The words are: 17 for each step, in the order of the shader's `Step`; the first population;
 //! then the lists that the steps point to. A swap is `a | b << 8`, and a stir adds `bit << 16`.
 
-use crate::methods::lines::group::{Position, Table, pairings};
-use crate::methods::lines::plan::{Plan, Shuffle, Step};
-use crate::methods::lines::tuning::{
+use crate::methods::lines::Target;
+use crate::methods::lines::plan::Plan;
+use crate::methods::lines::plan::combinatorics::{is_even, pairings, splits};
+use crate::methods::lines::plan::group::Position;
+use crate::methods::lines::plan::step::{Shuffle, Step};
+use crate::methods::lines::plan::table::Table;
+use crate::methods::lines::plan::tuning::{
     Candidates, DiagonalSteps, Diagonals, Effort, Scheme, Tuning, efforts,
 };
-use crate::methods::lines::{Target, diagonal_pairs};
 
 /// The threads of a workgroup, and the particles of nearly every step.
 const LANES: usize = 128;
@@ -63,8 +66,8 @@ pub(super) fn source(plan: &Plan) -> String {
         ("INNER_WORDS", plan.largest(|step| tables(step)[1].len()).div_ceil(4)),
         ("DIAGONAL_PAIRS", plan.diagonal_pairs.into()),
     ];
-    let splits = diagonal_pairs::splits().map(|[top, mut bottom]| {
-        if !diagonal_pairs::is_even(&[top, bottom].concat()) {
+    let splits = splits().map(|[top, mut bottom]| {
+        if !is_even(&[top, bottom].concat()) {
             bottom.swap(0, 1);
         }
         format!("{}u,", top.iter().chain(&bottom).rfold(0, |digits, column| digits << 4 | column))

@@ -11,8 +11,8 @@ use std::sync::LazyLock;
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x64, u16x32};
 
-use super::group::pairings;
 use super::lanes::{Pack, Vector, Word, splat};
+use crate::methods::lines::plan::combinatorics::{is_even, pairings, splits};
 
 const ORDERS_OF_THREE: [[usize; 3]; 6] =
     [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
@@ -40,21 +40,6 @@ struct Graph {
     splits: Vec<[[usize; 3]; 2]>,
     /// Each even permutation with its partners, by the offsets of their bits.
     partners: Vec<(u16, [u16; 15])>,
-}
-
-/// The 20 ways to share the columns between the top three rows and the bottom three.
-pub(crate) fn splits() -> impl Iterator<Item = [[usize; 3]; 2]> {
-    let columns_in = |set: u32| {
-        let mut columns = (0..6).filter(|column| set >> column & 1 == 1);
-        std::array::from_fn(|_| columns.next().expect("three columns"))
-    };
-    (0..64u32).filter(|set| set.count_ones() == 3).map(move |set| [set, !set].map(columns_in))
-}
-
-pub(crate) fn is_even(permutation: &[usize]) -> bool {
-    let inversions =
-        |i: usize| permutation[..i].iter().filter(|&&earlier| earlier > permutation[i]).count();
-    (0..permutation.len()).map(inversions).sum::<usize>() % 2 == 0
 }
 
 static GRAPH: LazyLock<Graph> = LazyLock::new(|| {

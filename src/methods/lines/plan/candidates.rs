@@ -4,7 +4,9 @@
 //! position and depth 0 is on the line. The values that a particle offers should average what all
 //! its values do, since any excess shifts the sums of all its candidates alike, and adds variance.
 
-use super::group::{Group, Position, Swaps, Table, halves};
+use super::combinatorics::halves;
+use super::group::{Group, Position, Swaps};
+use super::table::Table;
 use super::tuning::Candidates;
 
 /// The outer and the inner table, and the rounds of stirs.

@@ -3,9 +3,9 @@
 use fearless_simd::prelude::*;
 
 use super::cohort::Cohort;
-use super::group::{Chain, Digit, Group};
 use super::lanes::{Mask, Pack, Word};
-use super::plan::Step;
+use crate::methods::lines::plan::group::{Chain, Digit, Group};
+use crate::methods::lines::plan::step::Step;
 
 impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
     /// Moves each particle's match onto the line, given the search for its outer entry.

@@ -9,12 +9,14 @@ use super::cohort::Cohort;
 use super::diagonal_pairs::{BATCH, DiagonalPairs};
 use super::islands::Lineage;
 use super::lanes::{Mask, Pack, Vector, Word};
-use super::oracle::{Oracle, Square};
-use super::plan::{Plan, STIR_BITS, Step};
+use super::pairings;
 use super::resample::{self, Resampler};
 use super::take::Search;
-use super::tuning::Scheme;
-use super::{Engine, holder, islands, pairings};
+use crate::methods::lines::engine::{Engine, Square, holder};
+use crate::methods::lines::oracle::Oracle;
+use crate::methods::lines::plan::step::{STIR_BITS, Step};
+use crate::methods::lines::plan::tuning::Scheme;
+use crate::methods::lines::plan::{ISLAND_BYTES, Plan};
 use crate::sampler::rng::{Draws, Generator};
 
 /// The most matches of one particle that the lanes can count and rank. Plans expect far fewer, and
@@ -50,7 +52,7 @@ pub(crate) struct Kernel<'a, S: Simd, W: Word, const K: usize, const A: usize> {
 
 impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Kernel<'a, S, W, K, A> {
     const LANES: usize = Pack::<S, W, K>::LANES;
-    const ISLAND: usize = islands::BYTES / size_of::<W>();
+    const ISLAND: usize = ISLAND_BYTES / size_of::<W>();
 
     pub fn new(simd: S, plan: &'a Plan) -> Self {
         let zeros = |length| vec![Pack::splat(simd, 0); length];

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use super::combinatorics::missing;
+
 pub(crate) type Position = usize;
 
 /// Some options for part of a line.
@@ -101,7 +103,7 @@ impl Group {
 
     /// Whether the second half of the options are the complements of the first half, within the
     /// positions of the first and the last.
-    fn is_symmetric(&self) -> bool {
+    pub(super) fn is_symmetric(&self) -> bool {
         let (firsts, seconds) = self.options.split_at(self.options.len() / 2);
         let both = |a: &[Position], b: &[Position]| {
             let mut both = [a, b].concat();
@@ -114,14 +116,10 @@ impl Group {
     }
 }
 
-fn swaps_of(digits: &[Digit], option: usize) -> impl Iterator<Item = [Position; 2]> {
+pub(super) fn swaps_of(digits: &[Digit], option: usize) -> impl Iterator<Item = [Position; 2]> {
     digits.iter().flat_map(move |Digit { place_value, moves, .. }| {
         moves[..option / place_value % (moves.len() + 1)].iter().flatten().copied()
     })
-}
-
-fn missing<'a>(these: &'a [Position], from: &'a [Position]) -> impl Iterator<Item = Position> {
-    these.iter().copied().filter(|position| !from.contains(position))
 }
 
 /// Where the values are after some swaps.
@@ -146,112 +144,4 @@ fn follow(position: Position, &[a, b]: &[Position; 2]) -> Position {
     } else {
         position
     }
-}
-
-/// All the combinations of some groups' options. The first group's option changes fastest.
-#[derive(Clone, Debug)]
-pub(crate) struct Table {
-    pub groups: Vec<Group>,
-    /// The positions of each combination.
-    pub entries: Vec<Vec<Position>>,
-    /// Whether every group is symmetric, so that taking all their complements pairs up the entries.
-    pub is_symmetric: bool,
-}
-
-impl Table {
-    pub fn new(mut groups: Vec<Group>) -> Self {
-        let mut entries = vec![Vec::new()];
-        for group in &mut groups {
-            group.place_value = entries.len();
-            let extended = group.options.iter().flat_map(|option| {
-                entries.iter().map(move |entry| [entry.as_slice(), option].concat())
-            });
-            entries = extended.collect();
-        }
-        let is_symmetric = !groups.is_empty() && groups.iter().all(Group::is_symmetric);
-        Self { groups, entries, is_symmetric }
-    }
-
-    /// Shares groups between an outer and an inner table of about equal size.
-    pub fn split(mut groups: Vec<Group>) -> [Self; 2] {
-        groups.sort_by_key(|group| std::cmp::Reverse(group.options.len()));
-        // A symmetric inner table is twice as fast, so have one if it can be large enough.
-        let all: usize = groups.iter().map(|group| group.options.len()).product();
-        let wide = groups.partition_point(|group| group.options.len() > 2);
-        let needed = (0..).find(|inner| 1 << (2 * inner) >= all).expect("an endless range");
-        if wide > 0 && wide + needed <= groups.len() {
-            let inner = groups.split_off(groups.len() - needed);
-            return [groups, inner].map(Self::new);
-        }
-        let mut halves = [(1, Vec::new()), (1, Vec::new())];
-        for group in groups {
-            let smaller = &mut halves[usize::from(halves[1].0 < halves[0].0)];
-            smaller.0 *= group.options.len();
-            smaller.1.push(group);
-        }
-        // Children copy a running count for each outer entry, so that table is the smaller.
-        halves.sort_by_key(|half| half.0);
-        halves.map(|half| Self::new(half.1))
-    }
-
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
-    /// The swaps that put entry `index` on the line.
-    pub fn swaps(&self, index: usize) -> impl Iterator<Item = [Position; 2]> {
-        self.groups.iter().flat_map(move |group| swaps_of(&group.digits, index / group.place_value))
-    }
-}
-
-/// Every half of some values, as the options of a symmetric group. Neighbours differ in one value,
-/// except at the middle of the list.
-pub(crate) fn halves(values: &[Position]) -> Vec<Vec<Position>> {
-    /// The revolving-door order.
-    fn walk(values: &[Position], k: usize) -> Vec<Vec<Position>> {
-        match values.split_last() {
-            Some((&last, rest)) if k > 0 && k < values.len() => {
-                let with_last = walk(rest, k - 1).into_iter().rev();
-                walk(rest, k)
-                    .into_iter()
-                    .chain(with_last.map(|some| [some, vec![last]].concat()))
-                    .collect()
-            }
-            _ => vec![values[..k].to_vec()],
-        }
-    }
-    let firsts = walk(&values[..values.len() - 1], values.len() / 2);
-    let seconds = firsts.iter().rev().map(|first| missing(values, first).collect()).collect();
-    [firsts, seconds].concat()
-}
-
-/// Heap's swaps, which lead through all the orders of `length` things.
-pub(crate) fn all_orders(length: usize) -> Vec<[usize; 2]> {
-    if length < 2 {
-        return Vec::new();
-    }
-    let mut swaps = all_orders(length - 1);
-    for round in 0..length - 1 {
-        swaps.push([if length.is_multiple_of(2) { round } else { 0 }, length - 1]);
-        swaps.extend(all_orders(length - 1));
-    }
-    swaps
-}
-
-/// Every way to pair up `indices`. Of an odd number, one is paired with itself.
-pub(crate) fn pairings(indices: &[usize]) -> Vec<Vec<[usize; 2]>> {
-    if indices.is_empty() {
-        return vec![Vec::new()];
-    }
-    let first_pairs: Vec<[usize; 2]> = if indices.len().is_multiple_of(2) {
-        indices[1..].iter().map(|&other| [indices[0], other]).collect()
-    } else {
-        indices.iter().map(|&single| [single, single]).collect()
-    };
-    let mut all = Vec::new();
-    for pair in first_pairs {
-        let rest: Vec<_> = missing(indices, &pair).collect();
-        all.extend(pairings(&rest).into_iter().map(|rest| [vec![pair], rest].concat()));
-    }
-    all
 }

@@ -2,9 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::group::{Group, Position};
 use super::lanes::{Mask, Pack, Word};
-use super::plan::{Plan, Step};
+use crate::methods::lines::plan::Plan;
+use crate::methods::lines::plan::group::{Group, Position};
+use crate::methods::lines::plan::step::Step;
 
 /// The squares of one cohort. Shuffles move no data: they only change which pack of `cells`, or
 /// *slot*, stands for each position.

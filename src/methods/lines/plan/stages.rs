@@ -1,9 +1,11 @@
-//! The four kinds of step.
+//! The steps of the four stages: rows, columns, the main diagonal and the other diagonal.
 
 use super::candidates::{halving_groups, tables_of};
-use super::group::{Group, Table, all_orders, pairings};
+use super::combinatorics::{all_orders, pairings};
+use super::group::Group;
 use super::pairings::Pairings;
-use super::plan::{STIR_BITS, Shuffle, Step};
+use super::step::{STIR_BITS, Shuffle, Step};
+use super::table::Table;
 use super::tuning::{Candidates, DiagonalSteps, Effort, Scheme};
 use crate::stats::Wide;
 

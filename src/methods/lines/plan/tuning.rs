@@ -2,8 +2,18 @@
 //!
 //! They decide what a seed draws: a change here needs a new sampler version.
 
-use super::plan::MAX_BYTE_ORDER;
-use super::{FIRST_ORDER_OF_V2, Target};
+use std::ops::RangeInclusive;
+
+use crate::methods::lines::target::Target;
+
+/// The versions of the sampler that runs on the CPU.
+pub(crate) const VERSIONS: RangeInclusive<u32> = 1..=2;
+
+/// Below this order a particle has so few matches that version 2 keeps the plan of version 1.
+pub(crate) const FIRST_ORDER_OF_V2: usize = 6;
+
+/// Up to order 8 a line's sum is within 255 of the magic sum, so wrapping bytes compare exactly.
+pub(crate) const MAX_BYTE_ORDER: usize = 8;
 
 /// How the children of a step are drawn from its matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

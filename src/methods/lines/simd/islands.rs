@@ -11,9 +11,7 @@ use fearless_simd::{u8x16, u16x8};
 
 use super::lanes::{Pack, Word};
 use super::resample::Pick;
-
-/// The bytes of an island.
-pub(crate) const BYTES: usize = 16;
+use crate::methods::lines::plan::ISLAND_BYTES;
 
 /// The islands in the widest pack.
 const MOST_ISLANDS: usize = 16;
@@ -28,7 +26,7 @@ macro_rules! join {
                 value
             }};
         }
-        match S::u8s::LEN / BYTES {
+        match S::u8s::LEN / ISLAND_BYTES {
             1 => S::u8s::from_slice($simd, part!(0).as_slice()),
             2 => S::u8s::from_slice($simd, part!(0).combine(part!(1)).as_slice()),
             _ => {
@@ -51,7 +49,7 @@ pub(crate) struct Lineage<'a, S: Simd, W: Word, const K: usize, const A: usize> 
 }
 
 impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Lineage<'a, S, W, K, A> {
-    const ISLANDS_IN_VECTOR: usize = S::u8s::LEN / BYTES;
+    const ISLANDS_IN_VECTOR: usize = S::u8s::LEN / ISLAND_BYTES;
     const ISLANDS: usize = K * Self::ISLANDS_IN_VECTOR;
 
     /// Gives each child a parent. There is a pick for each island of children. `parents` is made of
@@ -110,7 +108,7 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Lineage<'a, S, W, K, 
     /// The parents' islands for the children's vector number `k`.
     #[inline(always)]
     fn gather(&self, pack: usize, k: usize) -> S::u8s {
-        let lanes = BYTES / size_of::<W>();
+        let lanes = ISLAND_BYTES / size_of::<W>();
         join!(self.simd, island => {
             let (cohort, parents) = self.sources[k * Self::ISLANDS_IN_VECTOR + island];
             let vector = &cohort[pack % A].0[parents / Self::ISLANDS_IN_VECTOR % K];

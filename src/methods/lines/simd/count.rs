@@ -4,14 +4,14 @@ use fearless_simd::prelude::*;
 
 use super::cohort::Cohort;
 use super::lanes::{Pack, Word, count_where, splat};
-use super::plan::Step;
+use crate::methods::lines::plan::step::Step;
 
 impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
     /// Leaves in `running` the number of matches up to and including each outer entry.
     #[inline(always)]
     pub fn count(&self, step: &Step, running: &mut [Pack<S, W, K>], scratch: &mut [Pack<S, W, K>]) {
         if let Some(pairings) = &step.pairings {
-            running[step.outer.len() - 1] = pairings.count(self, &step.fixed, scratch);
+            running[step.outer.len() - 1] = self.count_pairings(pairings, &step.fixed, scratch);
             return;
         }
         let lacks = self.tabulate::<true>(&step.outer.groups, self.lack(step), running);

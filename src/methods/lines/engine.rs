@@ -1,0 +1,24 @@
+//! What the SIMD kernel and the oracle have in common.
+
+use crate::sampler::rng::Generator;
+
+/// The values 0 to n² − 1, row by row.
+pub(crate) type Square = Vec<u16>;
+
+/// A way to run a plan's trials.
+pub(crate) trait Engine {
+    /// Runs a trial and leaves the matches of each step in `found`.
+    fn trial(&mut self, draws: &mut Generator, found: &mut Vec<u32>);
+
+    /// The particle that holds one of the last step's matches, in a trial that got that far.
+    fn particle_with(&self, last_match: u32) -> Square;
+}
+
+/// The first particle whose matches, with those before it, number more than `last_match`.
+pub(super) fn holder(counts: impl IntoIterator<Item = u32>, last_match: u32) -> usize {
+    let running = counts.into_iter().scan(0, |sum, count| {
+        *sum += count;
+        Some(*sum)
+    });
+    running.take_while(|&sum| sum <= last_match).count()
+}

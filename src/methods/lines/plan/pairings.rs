@@ -1,0 +1,46 @@
+//! All the pairings of some indices, arranged so that their sums share work.
+//!
+//! They are the candidates for the other diagonal, on which a pair (i, j) puts cells (i, j) and
+//! (j, i). Three pairings that differ only in their last four indices share the rest of their sum.
+
+use super::combinatorics::pairings;
+use super::group::Position;
+
+#[derive(Debug)]
+pub(crate) struct Pairings {
+    /// The cells of each pair. Of an odd number of indices, one is paired with itself.
+    pub pairs: Vec<[Position; 2]>,
+    /// The pairings, in lots that differ only in their last four indices.
+    pub lots: Vec<Lot>,
+    /// How many pairs a lot shares.
+    pub shared: usize,
+}
+
+/// Pairs are named by their place in `Pairings::pairs`.
+#[derive(Debug)]
+pub(crate) struct Lot {
+    /// The pairs that the lot's pairings share, as many as there are.
+    pub shared: [u8; 3],
+    pub last_two: [[u8; 2]; 3],
+}
+
+impl Pairings {
+    /// The pairings of the first `indices` rows and columns, of which there are 3 to 10.
+    pub fn new(order: usize, indices: usize) -> Self {
+        // With an odd number, the pair of i and one further index stands for cell (i, i).
+        let even = indices.next_multiple_of(2);
+        assert!((4..=10).contains(&even));
+        let cells = |i, j| {
+            if j == indices { [i * order + i; 2] } else { [i * order + j, j * order + i] }
+        };
+        let pairs = (0..even).flat_map(|j| (0..j).map(move |i| cells(i, j))).collect();
+        let place = |[i, j]: [usize; 2]| (j * (j - 1) / 2 + i) as u8;
+        let all = pairings(&Vec::from_iter(0..even));
+        let shared = even / 2 - 2;
+        let lots = all.as_chunks::<3>().0.iter().map(|lot| Lot {
+            shared: std::array::from_fn(|pair| place(lot[0][pair.min(shared)])),
+            last_two: lot.each_ref().map(|pairs| [place(pairs[shared]), place(pairs[shared + 1])]),
+        });
+        Self { pairs, lots: lots.collect(), shared }
+    }
+}

@@ -1,0 +1,159 @@
+//! The line method as a sampler, for estimates and for drawing squares.
+
+use std::ops::Range;
+
+use super::engine::Engine;
+#[cfg(feature = "gpu")]
+use super::gpu;
+use super::oracle::Oracle;
+use super::plan::Plan;
+use super::plan::tuning::{self, MAX_BYTE_ORDER, Tuning};
+use super::target::Target;
+use super::{finish, simd};
+use crate::Error;
+use crate::figure::Problem;
+use crate::methods::Machine;
+use crate::sampler::rng::{Draws, Generator, block_start};
+use crate::sampler::{Cancel, Drawer, Sampler, Simd, Source, Spread, Worker};
+use crate::stats::{Accumulator, Tally, Wide};
+
+/// The kernel of a SIMD level that this processor has, or else the oracle.
+pub(super) fn engine(plan: &Plan, simd: Simd) -> Box<dyn Engine + '_> {
+    match simd.level() {
+        Some(level) => simd::kernel(plan, level),
+        None => Box::new(Oracle::new(plan)),
+    }
+}
+
+/// The sampler of a GPU, or its oracle on the CPU if the machine's settings ask for that.
+pub(crate) fn gpu_sampler(
+    name: String,
+    problem: &Problem,
+    machine: &Machine,
+) -> Result<Box<dyn Sampler>, Error> {
+    let target = Target::of(problem)?;
+    if target.order > MAX_BYTE_ORDER {
+        return Err(Error::Input(format!(
+            "the GPU runs orders 3 to {MAX_BYTE_ORDER}, whose sums fit bytes: use `Device::Cpu` for \
+             order {}",
+            target.order
+        )));
+    }
+    #[cfg(feature = "gpu")]
+    return Ok(if machine.emulate_gpu {
+        Box::new(gpu::Emulator::new(name, target))
+    } else {
+        Box::new(gpu::GpuSampler::new(name, target, machine.adapter.as_deref())?)
+    });
+    #[cfg(not(feature = "gpu"))]
+    Err(Error::Input(format!(
+        "this build cannot run {name} on {}: build it with the `gpu` feature, which is a default \
+         one, or use `Device::Cpu`",
+        machine.adapter.as_deref().unwrap_or("a GPU")
+    )))
+}
+
+pub(crate) struct LineSampler {
+    name: String,
+    plan: Plan,
+    block_size: u64,
+    simd: Simd,
+}
+
+impl LineSampler {
+    pub fn new(name: String, target: Target, version: u32, simd: Simd) -> Self {
+        let plan = Plan::new(target, &Tuning::cpu(target, version));
+        Self { name, plan, block_size: tuning::block_size(target.order, version), simd }
+    }
+
+    #[cfg(test)]
+    pub fn biased(mut self, factor: f64) -> Self {
+        self.plan.scale = self.plan.scale * factor;
+        self
+    }
+}
+
+impl Sampler for LineSampler {
+    fn backend(&self) -> String {
+        self.simd.to_string()
+    }
+
+    fn batch_size(&self) -> u64 {
+        self.block_size
+    }
+
+    fn worker(&self) -> Box<dyn Worker + '_> {
+        Box::new(LineWorker::new(self))
+    }
+}
+
+/// Draws squares from the trials of version 1. A square takes a few whole trials, and at small
+/// orders those of version 2 are longer. They also keep the row with the least value in one place.
+pub(crate) struct LineSource(LineSampler);
+
+impl LineSource {
+    pub fn new(target: Target, simd: Simd) -> Self {
+        Self(LineSampler::new(String::new(), target, 1, simd))
+    }
+}
+
+impl Source for LineSource {
+    fn block_size(&self) -> u64 {
+        self.0.block_size.min(64)
+    }
+
+    /// `docs/squares.md` gives the tails that these factors leave out.
+    fn spread(&self) -> Spread {
+        Spread::Within(match self.0.plan.order {
+            5 => 24.0,
+            6..=12 => 2.75,
+            _ => 4.5,
+        })
+    }
+
+    fn drawer(&self) -> Box<dyn Drawer + '_> {
+        Box::new(LineWorker::new(&self.0))
+    }
+}
+
+struct LineWorker<'a> {
+    sampler: &'a LineSampler,
+    engine: Box<dyn Engine + 'a>,
+    /// The matches of each step of the last trial.
+    found: Vec<u32>,
+}
+
+impl<'a> LineWorker<'a> {
+    fn new(sampler: &'a LineSampler) -> Self {
+        Self { sampler, engine: engine(&sampler.plan, sampler.simd), found: Vec::new() }
+    }
+}
+
+impl Drawer for LineWorker<'_> {
+    fn trial(&mut self, draws: &mut Generator, _: &Cancel) -> Wide {
+        self.engine.trial(draws, &mut self.found);
+        self.sampler.plan.value(&self.found)
+    }
+
+    fn solution(&mut self, draws: &mut Generator) -> Vec<i64> {
+        let last_match = draws.below(self.found[self.found.len() - 1] as usize);
+        let particle = self.engine.particle_with(last_match as u32);
+        let square = finish::complete(&self.sampler.plan, particle, draws);
+        square.into_iter().map(|value| i64::from(value) + 1).collect()
+    }
+}
+
+impl Worker for LineWorker<'_> {
+    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, Error> {
+        let (mut draws, replayed) =
+            block_start(&self.sampler.name, self.sampler.batch_size(), seed, &trials);
+        let mut accumulator = Accumulator::default();
+        for trial in replayed.take_while(|_| !cancel.is_cancelled()) {
+            let value = self.trial(&mut draws, cancel);
+            if trials.contains(&trial) {
+                accumulator.add(value);
+            }
+        }
+        Ok(accumulator.finish())
+    }
+}

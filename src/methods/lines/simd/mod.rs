@@ -1,0 +1,35 @@
+//! The kernel that follows a plan on SIMD vectors, with one particle in each lane.
+//!
+//! A step has three phases. `count` counts the matches, `resample` and `islands` draw the children,
+//! and `take` moves each child's match onto its line.
+
+mod cohort;
+mod count;
+mod diagonal_pairs;
+mod islands;
+mod kernel;
+mod lanes;
+mod pairings;
+pub(super) mod resample;
+mod take;
+
+use fearless_simd::{Level, Simd, SimdBase, dispatch};
+
+use super::engine::Engine;
+use super::plan::Plan;
+use kernel::Kernel;
+
+/// The kernel that is compiled for this SIMD level and for the plan's lanes.
+pub(super) fn kernel(plan: &Plan, level: Level) -> Box<dyn Engine + '_> {
+    // A cohort must not exceed the smallest population, which is 128 particles.
+    fn for_level<S: Simd>(simd: S, plan: &Plan) -> Box<dyn Engine + '_> {
+        if !plan.bytes {
+            Box::new(Kernel::<S, u16, 4, 2048>::new(simd, plan))
+        } else if const { S::u8s::LEN == 64 } {
+            Box::new(Kernel::<S, u8, 2, 256>::new(simd, plan))
+        } else {
+            Box::new(Kernel::<S, u8, 4, 256>::new(simd, plan))
+        }
+    }
+    dispatch!(level, simd => for_level(simd, plan))
+}

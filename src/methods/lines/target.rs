@@ -1,0 +1,47 @@
+//! The problems that the line method can count.
+
+use std::ops::RangeInclusive;
+
+use crate::Error;
+use crate::figure::{Class, Problem, Shape};
+use crate::methods::Method;
+
+pub(crate) const ORDERS: RangeInclusive<usize> = 3..=30;
+
+/// A problem that this method can count.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub order: usize,
+    /// Whether the two diagonals have the magic sum, as well as the rows and columns.
+    pub diagonals: bool,
+    /// What the number of arrangements is divided by.
+    pub symmetries: u64,
+}
+
+impl Target {
+    pub fn of(problem: &Problem) -> Result<Self, Error> {
+        let (order, diagonals) = match problem.0 {
+            Shape::Squares { order, class: Class::Magic } => (order, true),
+            Shape::Squares { order, class: Class::SemiMagic } => (order, false),
+            Shape::Squares {
+                class: Class::Associative | Class::Pandiagonal | Class::Ultramagic,
+                ..
+            }
+            | Shape::Figure(_) => {
+                return Err(Error::Input(format!(
+                    "the line method counts only magic and semi-magic squares: use `Method::{:?}` for {problem}",
+                    Method::default_for(problem)
+                )));
+            }
+        };
+        if !ORDERS.contains(&order) {
+            return Err(Error::Input(format!(
+                "the line method takes orders from {} to {}: choose one of those, or estimate with \
+                 `Method::Series`",
+                ORDERS.start(),
+                ORDERS.end()
+            )));
+        }
+        Ok(Self { order, diagonals, symmetries: problem.symmetries() })
+    }
+}
