@@ -1,7 +1,7 @@
 //! Measures the tunings that are one change away from an order's own, for `benches/tune.rs`.
 
 use super::plan::Plan;
-use super::plan::tuning::{Candidates, Diagonals, Effort, Tuning};
+use super::plan::tuning::{Candidates, DiagonalSteps, Effort, Tuning};
 use super::sampler::engine;
 use super::{Target, VERSIONS};
 use crate::figure::{Class, Problem};
@@ -29,13 +29,9 @@ fn settings(tuning: &mut Tuning) -> Vec<(String, Vec<&mut usize>)> {
             all.push((format!("{name} candidates"), budgets));
         }
     }
-    match &mut tuning.diagonals {
-        Diagonals::AllPairs(squares) => all.push(("diagonal pairs".into(), vec![squares])),
-        Diagonals::Steps(steps) => {
-            let names = ["main diagonal", "other diagonal"].map(String::from);
-            all.extend(names.into_iter().zip(steps.particles.iter_mut().map(|each| vec![each])));
-        }
-    }
+    let DiagonalSteps { main_particles, other_particles, .. } = &mut tuning.diagonals;
+    all.push(("main diagonal".into(), vec![main_particles]));
+    all.push(("other diagonal".into(), vec![other_particles]));
     all.retain(|setting| !setting.1.is_empty());
     all
 }

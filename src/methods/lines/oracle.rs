@@ -7,7 +7,7 @@ use super::plan::combinatorics::{all_orders, pairings};
 use super::plan::group::Position;
 use super::plan::step::Step;
 use super::plan::table::Table;
-use super::plan::tuning::Scheme;
+use super::plan::tuning::{Lane, Scheme};
 use crate::sampler::rng::{Draws, Generator};
 
 /// One candidate with the magic sum.
@@ -113,7 +113,7 @@ fn sum(square: &[u16], positions: &[Position]) -> i32 {
 }
 
 pub(crate) fn matches(plan: &Plan, step: &Step, population: &[Square]) -> Vec<Match> {
-    let modulo_256 = plan.has_false_matches() && step.children > 0;
+    let modulo_256 = plan.has_false_matches() && plan.lane_of(step) == Lane::U8;
     let compared_bits = if modulo_256 { 0xff } else { !0 };
     let mut matches = Vec::new();
     for (particle, square) in population.iter().enumerate() {

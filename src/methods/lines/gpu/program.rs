@@ -10,7 +10,7 @@ use crate::methods::lines::plan::group::Position;
 use crate::methods::lines::plan::step::{Shuffle, Step};
 use crate::methods::lines::plan::table::Table;
 use crate::methods::lines::plan::tuning::{
-    Candidates, DiagonalSteps, Diagonals, Effort, Scheme, Tuning, efforts,
+    Candidates, ColumnOrders, DiagonalSteps, Effort, Lane, Runs, Scheme, Tuning, efforts,
 };
 
 /// The threads of a workgroup, and the particles of nearly every step.
@@ -20,27 +20,29 @@ const WORDS_PER_STEP: usize = 17;
 
 /// The plan of `lines-gpu-v1`. It shares no setting with the CPU's, so either can change alone.
 pub(super) fn plan(target: Target) -> Plan {
-    let (column_runs, pairing_runs): (&[usize], &[usize]) = match target.order {
-        3 => (&[3], &[3]),
-        4 => (&[4], &[4]),
-        5 => (&[4], &[5]),
-        7 => (&[4, 3], &[7]),
-        _ => (&[4, 3], &[8]),
+    let runs = match target.order {
+        3 => Runs { columns: &[3], pairings: &[3] },
+        4 => Runs { columns: &[4], pairings: &[4] },
+        5 => Runs { columns: &[4], pairings: &[5] },
+        7 => Runs { columns: &[4, 3], pairings: &[7] },
+        _ => Runs { columns: &[4, 3], pairings: &[8] },
     };
     let (order, scheme) = (target.order, Scheme::Particles);
     let candidates = Candidates::Spread(if order == 8 { 600 } else { 450 });
     let usual = Effort { particles: LANES, candidates, scheme };
     // Only at order 6 does the gain outweigh the workgroup memory.
     let last_column = Effort { particles: if order == 6 { 2 * LANES } else { LANES }, ..usual };
-    let particles = [LANES; 2];
     let tuning = Tuning {
-        bytes: true,
+        lane: Lane::U8,
         lists_first_rows: false,
         rows: efforts(order, usual, &[]),
         columns: efforts(order, usual, &[last_column]),
-        diagonals: match order {
-            6 => Diagonals::AllPairs(LANES),
-            _ => Diagonals::Steps(DiagonalSteps { particles, scheme, column_runs, pairing_runs }),
+        diagonals: DiagonalSteps {
+            main_particles: LANES,
+            other_particles: LANES,
+            scheme,
+            column_orders: ColumnOrders::Heap,
+            runs,
         },
     };
     Plan::new(target, &tuning)
@@ -91,8 +93,9 @@ pub(super) fn encode(plan: &Plan) -> Vec<u32> {
     if plan.diagonal_pairs {
         words[plan.steps.len() * WORDS_PER_STEP..][..2].copy_from_slice(&[LANES, NO_SHUFFLE]);
     }
-    for word in 0..(plan.order * plan.order).div_ceil(4) {
-        words.extend(plan.start.squares(0).iter().map(|square| {
+    let squares = plan.start.squares(0);
+    for word in 0..plan.area().div_ceil(4) {
+        words.extend(squares.iter().map(|square| {
             let cells = square.iter().skip(4 * word).take(4);
             cells.rfold(0, |word, &cell| word << 8 | usize::from(cell))
         }));
@@ -114,7 +117,7 @@ pub(super) fn encode(plan: &Plan) -> Vec<u32> {
             "draws are 16-bit"
         );
         for table in tables(step) {
-            header.extend(encode_table(table, plan.order * plan.order, &mut words));
+            header.extend(encode_table(table, plan.area(), &mut words));
         }
         words[number * WORDS_PER_STEP..][..WORDS_PER_STEP].copy_from_slice(&header);
     }

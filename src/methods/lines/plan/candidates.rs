@@ -34,6 +34,12 @@ pub(super) fn tables_of(
     }
 }
 
+/// A group whose option d takes the value at depth d from each of these piles.
+fn bundle_group(piles: &[usize], width: usize, at: impl Fn(usize, usize) -> Position) -> Group {
+    let option = |depth| piles.iter().map(|&pile| at(pile, depth)).collect();
+    Group::exchanging((0..width).map(option).collect())
+}
+
 /// The piles of a bundle switch together, so a few groups can offer every value of every pile.
 fn bundled_tables(
     n: usize,
@@ -42,10 +48,7 @@ fn bundled_tables(
     width: usize,
     at: impl Fn(usize, usize) -> Position,
 ) -> [Table; 2] {
-    let group = |piles: Vec<usize>, width| {
-        let option = |depth| piles.iter().map(|&pile| at(pile, depth)).collect();
-        Group::exchanging((0..width).map(option).collect())
-    };
+    let group = |piles: Vec<usize>, width| bundle_group(&piles, width, &at);
     let bundles = (n - folded).min((budget >> folded).ilog(width) as usize);
     // What is left of the budget goes to one narrower pile.
     let spare = (budget >> folded) / width.pow(bundles as u32);
@@ -78,8 +81,7 @@ fn spread_tables(
         widths[index] += 1;
     }
     let groups = widths.iter().enumerate().map(|(first, &width)| {
-        let option = |depth| (first..piles).step_by(count).map(|pile| at(pile, depth)).collect();
-        Group::exchanging((0..width).map(option).collect())
+        bundle_group(&Vec::from_iter((first..piles).step_by(count)), width, &at)
     });
     let spare_depth = |pile: usize| if pile < piles { widths[pile % count] } else { 1 };
     let stirs = (0..n)

@@ -19,7 +19,7 @@ use crate::stats::Wide;
 use stages::{column_step, main_diagonal_step, other_diagonal_step, row_step};
 use start::Start;
 use step::Step;
-use tuning::{Diagonals, MAX_BYTE_ORDER, Tuning};
+use tuning::{Lane, MAX_BYTE_ORDER, Tuning};
 
 /// The bytes of an island, which is the span within which every processor shuffles bytes quickly.
 pub(crate) const ISLAND_BYTES: usize = 16;
@@ -36,62 +36,65 @@ pub(crate) struct Plan {
     pub diagonals: bool,
     /// Whether the trial ends by counting every pair of magic diagonals (order 6 only).
     pub diagonal_pairs: bool,
-    /// Whether sums are compared as bytes, and so only modulo 256. Otherwise they have 16 bits.
-    pub bytes: bool,
+    pub lane: Lane,
     /// A trial is worth this times the product of its steps' matches.
     pub(super) scale: Wide,
 }
 
 impl Plan {
     pub fn new(Target { order, diagonals, symmetries }: Target, tuning: &Tuning) -> Self {
+        // A step has `left` rows, or columns, to choose from. The last one follows by itself.
         let lefts = || (2..=order).rev();
-        let rows = lefts().zip(&tuning.rows).map(|(left, &effort)| row_step(order, left, effort));
+        let rows = lefts().zip(&tuning.rows).skip(tuning.lists_first_rows.into());
+        let rows = rows.map(|(left, &effort)| row_step(order, left, effort));
         let columns =
             lefts().zip(&tuning.columns).map(|(left, &effort)| column_step(order, left, effort));
-        let mut steps: Vec<_> = rows.skip(tuning.lists_first_rows.into()).chain(columns).collect();
+        let mut steps: Vec<_> = rows.chain(columns).collect();
 
         let mut scale = Wide::new(1.0 / symmetries as f64);
         let mut children = 0;
-        match &tuning.diagonals {
-            _ if !diagonals => {}
-            Diagonals::Steps(both) => {
-                steps.extend([main_diagonal_step(order, both), other_diagonal_step(order, both)]);
-            }
-            &Diagonals::AllPairs(squares) => {
-                assert_eq!(order, 6);
-                children = squares;
-                scale = scale / ORDER_6_DIAGONAL_PAIRS / children as f64;
-            }
+        let diagonal_pairs = diagonals && order == 6;
+        if diagonal_pairs {
+            children = tuning.diagonals.main_particles;
+            scale = scale / ORDER_6_DIAGONAL_PAIRS / children as f64;
+        } else if diagonals {
+            steps.push(main_diagonal_step(order, &tuning.diagonals));
+            steps.push(other_diagonal_step(order, &tuning.diagonals));
         }
-        let diagonal_pairs = children > 0;
         for step in steps.iter_mut().rev() {
             step.children = std::mem::replace(&mut children, step.particles);
-            step.assert_fits_lanes(order, tuning.bytes);
             scale = scale * step.weight / step.particles as f64;
         }
 
-        let (particles, bytes) = (steps[0].particles, tuning.bytes);
-        let width = if bytes { 1 } else { 2 };
+        let (particles, lane) = (steps[0].particles, tuning.lane);
         let start = if tuning.lists_first_rows {
-            let start = Start::with_every_first_row(order, particles, width);
+            let start = Start::with_every_first_row(order, particles, lane.bytes());
             // The row with the 0 could have been any of them.
             scale = scale * (order * start.populations() * particles) as f64;
             start
         } else {
-            Start::arbitrary(order, particles, width)
+            Start::arbitrary(order, particles, lane.bytes())
         };
-        Self { order, start, steps, diagonals, diagonal_pairs, bytes, scale }
+        let plan = Self { order, start, steps, diagonals, diagonal_pairs, lane, scale };
+        plan.steps.iter().for_each(|step| step.assert_fits(plan.lane_of(step)));
+        plan
     }
 
     /// Whether a match may be a false one, whose sum is off by a multiple of 256. A child that
-    /// takes one is dead: it has no matches in the next step. The last step compares true sums.
+    /// takes one is dead: it has no matches in the next step.
     pub fn has_false_matches(&self) -> bool {
-        self.bytes && self.order > MAX_BYTE_ORDER
+        self.lane == Lane::U8 && self.order > MAX_BYTE_ORDER
     }
 
-    /// The particles in an island, which fill 16 bytes.
+    /// The lanes in which a step compares its sums. The last step has no children that could die of
+    /// a false match, so it must compare true sums.
+    pub fn lane_of(&self, step: &Step) -> Lane {
+        if self.has_false_matches() && step.children == 0 { Lane::U16 } else { self.lane }
+    }
+
+    /// The particles in an island.
     pub fn island(&self) -> usize {
-        ISLAND_BYTES / if self.bytes { 1 } else { 2 }
+        ISLAND_BYTES / self.lane.bytes()
     }
 
     pub fn last_step(&self) -> &Step {

@@ -6,7 +6,7 @@ use super::group::Group;
 use super::pairings::Pairings;
 use super::step::{STIR_BITS, Shuffle, Step};
 use super::table::Table;
-use super::tuning::{Candidates, DiagonalSteps, Effort, Scheme};
+use super::tuning::{Candidates, ColumnOrders, DiagonalSteps, Effort};
 use crate::stats::Wide;
 
 /// Takes a row from the values in the first `left` rows, into the last of them.
@@ -54,14 +54,13 @@ fn runs(n: usize, lengths: &[usize]) -> impl Iterator<Item = Vec<usize>> {
 /// Finds a magic main diagonal among the orders of a few runs of columns.
 pub(super) fn main_diagonal_step(n: usize, tuning: &DiagonalSteps) -> Step {
     let swap_columns = |a, b| (0..n).map(|row| [row * n + a, row * n + b]).collect();
-    let groups = runs(n, tuning.column_runs).map(|run| {
+    let groups = runs(n, tuning.runs.columns).map(|run| {
         let walk = |swaps: Vec<[usize; 2]>| {
             swaps.into_iter().map(|[a, b]| swap_columns(run[a], run[b])).collect()
         };
-        let digits = match tuning.scheme {
-            Scheme::Particles => vec![walk(all_orders(run.len()))],
-            // A digit chooses the column for each place in turn: 6 moves for 4 columns, not 23.
-            Scheme::Islands => (1..run.len())
+        let digits = match tuning.column_orders {
+            ColumnOrders::Heap => vec![walk(all_orders(run.len()))],
+            ColumnOrders::Factorial => (1..run.len())
                 .rev()
                 .map(|place| walk((0..place).rev().map(|other| [other, place]).collect()))
                 .collect(),
@@ -72,7 +71,7 @@ pub(super) fn main_diagonal_step(n: usize, tuning: &DiagonalSteps) -> Step {
     let tables = Table::split(groups.collect());
     let stirs = (0..(n / 2).min(STIR_BITS)).map(|column| swap_columns(column, n - 1 - column));
     Step::new(
-        tuning.particles[0],
+        tuning.main_particles,
         tuning.scheme,
         Shuffle::RowsAndColumns,
         line,
@@ -90,13 +89,13 @@ pub(super) fn other_diagonal_step(n: usize, tuning: &DiagonalSteps) -> Step {
         cells.dedup();
         cells
     };
-    let lengths = tuning.pairing_runs;
+    let lengths = tuning.runs.pairings;
     let groups: Vec<_> = runs(n, lengths)
         .map(|run| Group::counted(pairings(&run).iter().map(cells).collect()))
         .collect();
     let line = cells(&(lengths.iter().sum()..n).step_by(2).map(|i| [i, i + 1]).collect());
     let mut step = Step::new(
-        tuning.particles[1],
+        tuning.other_particles,
         tuning.scheme,
         Shuffle::Alike,
         line,

@@ -3,7 +3,7 @@
 use super::group::{Position, Swaps};
 use super::pairings::Pairings;
 use super::table::Table;
-use super::tuning::{MAX_BYTE_ORDER, Scheme};
+use super::tuning::{Lane, Scheme};
 use crate::sampler::rng::Draws;
 use crate::stats::Wide;
 
@@ -117,9 +117,8 @@ impl Step {
     }
 
     /// Checks that a lane can number the entries of a table, and count the matches of one of them.
-    pub(super) fn assert_fits_lanes(&self, order: usize, bytes: bool) {
-        let counts_in_words = !bytes || order > MAX_BYTE_ORDER && self.children == 0;
-        let limit = if counts_in_words { 1023 } else { 255 };
+    pub(super) fn assert_fits(&self, lane: Lane) {
+        let limit = if lane == Lane::U16 { 1023 } else { 255 };
         assert!(self.outer.len().max(self.inner.len()) <= limit, "too many candidates");
         assert!(self.particles.is_power_of_two() && (128..=16_384).contains(&self.particles));
     }

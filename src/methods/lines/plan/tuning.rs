@@ -45,35 +45,63 @@ pub(crate) struct Effort {
     pub scheme: Scheme,
 }
 
-/// Populations are powers of two, from 128 up.
+/// The integer in which a SIMD lane holds a value or a sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lane {
+    /// Sums are compared modulo 256.
+    U8,
+    U16,
+}
+
+impl Lane {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::U8 => 1,
+            Self::U16 => 2,
+        }
+    }
+}
+
+/// All the settings of a plan. Populations are powers of two, from 128 up.
 #[derive(Clone, Debug)]
 pub(crate) struct Tuning {
-    /// Whether lanes are bytes, and not 16-bit words.
-    pub bytes: bool,
+    pub lane: Lane,
     /// Whether the first row comes from a list of them all, in place of the first step.
     pub lists_first_rows: bool,
     /// One effort for each step, in order.
     pub rows: Vec<Effort>,
     pub columns: Vec<Effort>,
-    pub diagonals: Diagonals,
+    pub diagonals: DiagonalSteps,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Diagonals {
-    /// Order 6: all the pairs of diagonals of this many squares are counted at once.
-    AllPairs(usize),
-    Steps(DiagonalSteps),
-}
-
+/// The steps that make the two diagonals magic.
+///
+/// Order 6 has neither. It counts all the pairs of diagonals of `main_particles` squares at once.
 #[derive(Clone, Debug)]
 pub(crate) struct DiagonalSteps {
-    /// The particles of the step for the main diagonal, and of that for the other.
-    pub particles: [usize; 2],
+    pub main_particles: usize,
+    pub other_particles: usize,
     pub scheme: Scheme,
-    /// The runs of columns whose every order is tried for the main diagonal.
-    pub column_runs: &'static [usize],
-    /// The runs of indices whose every pairing is tried for the other diagonal.
-    pub pairing_runs: &'static [usize],
+    pub column_orders: ColumnOrders,
+    pub runs: Runs,
+}
+
+/// How the orders of a run of columns are numbered. The number of a match decides its children.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ColumnOrders {
+    /// As in Heap's algorithm. Reaching the last order of four columns takes 23 swaps.
+    Heap,
+    /// In the factorial number system, with a digit for each place. That takes at most 6 swaps.
+    Factorial,
+}
+
+/// The lengths of the runs of neighbouring indices that the diagonal steps vary.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Runs {
+    /// Every order of each run of columns is tried for the main diagonal.
+    pub columns: &'static [usize],
+    /// Every pairing within each run is tried for the other diagonal.
+    pub pairings: &'static [usize],
 }
 
 /// The efforts of the steps that make the rows, or the columns. They end with `last`.
@@ -101,7 +129,7 @@ impl Tuning {
             19..=24 => (8192, 256),
             _ => (16_384, 512),
         };
-        let [last_column, main_diagonal, other_diagonal] = match (order, diagonals) {
+        let [last_column, main_particles, other_particles] = match (order, diagonals) {
             (6, true) => [1024, 512, 512],
             (7, _) => [512, 512, 256],
             (..=9, _) => [512; 3],
@@ -109,110 +137,154 @@ impl Tuning {
         };
         let scheme = Scheme::Particles;
         let usual = Effort { particles, candidates: Candidates::Spread(candidates), scheme };
-        let [column_runs, pairing_runs] = runs_v1(order);
-        let particles = [main_diagonal, other_diagonal];
         Self {
-            bytes: order <= MAX_BYTE_ORDER,
+            lane: if order <= MAX_BYTE_ORDER { Lane::U8 } else { Lane::U16 },
             lists_first_rows: false,
             rows: efforts(order, usual, &[]),
             columns: efforts(order, usual, &[Effort { particles: last_column, ..usual }]),
-            diagonals: match order {
-                6 => Diagonals::AllPairs(main_diagonal),
-                _ => {
-                    Diagonals::Steps(DiagonalSteps { particles, scheme, column_runs, pairing_runs })
-                }
+            diagonals: DiagonalSteps {
+                main_particles,
+                other_particles,
+                scheme,
+                column_orders: ColumnOrders::Heap,
+                runs: runs_v1(order),
             },
         }
     }
 
-    /// The last steps have few candidates, so they are noisy and cheap, and get more particles.
     fn v2(order: usize) -> Self {
-        let scheme = Scheme::Islands;
-        let effort = |particles, candidates| Effort { particles, candidates, scheme };
-        let spread = |particles, budget| effort(particles, Candidates::Spread(budget));
-        let halves = |particles, sizes| effort(particles, Candidates::Halves(sizes));
-        let bundled = |particles, budget, folded, width| {
-            effort(particles, Candidates::Bundled { budget, folded, width })
+        let StageEfforts { usual, last_row, last_columns } = efforts_v2(order);
+        let (main_particles, other_particles) = match order {
+            6 => (1024, 1024),
+            7 => (2048, 2048),
+            8 => (1024, 2048),
+            9..=11 => (512, 256),
+            _ => (256, 256),
         };
-        let whole = |particles, budget| bundled(particles, budget, 0, order);
-        let (usual, last_rows, last_columns) = match order {
-            6 => {
-                // Twins would count the same pairs of diagonals again, and islands make more.
-                let last = Effort { scheme: Scheme::Particles, ..spread(2048, 32) };
-                let columns = vec![
-                    whole(512, 650),
-                    whole(512, 650),
-                    spread(1024, 512),
-                    spread(1024, 243),
-                    last,
-                ];
-                (whole(256, 1300), halves(512, &[3, 3]), columns)
-            }
-            7 => {
-                let columns = vec![whole(512, 1024), spread(1024, 729), spread(2048, 64)];
-                (whole(256, 3200), halves(512, &[3, 3]), columns)
-            }
-            8 => {
-                let columns =
-                    vec![whole(512, 1300), whole(512, 1024), spread(512, 2187), spread(2048, 128)];
-                (whole(256, 4096), halves(512, &[3, 2, 2]), columns)
-            }
-            9 => {
-                let columns = vec![whole(256, 4096), whole(512, 2187), spread(1024, 256)];
-                (whole(256, 3200), halves(256, &[2, 2, 2, 2]), columns)
-            }
-            10 => (whole(256, 4096), spread(256, 4000), vec![whole(256, 6561), spread(1024, 512)]),
-            11 => (whole(256, 4096), spread(256, 2400), vec![whole(256, 6561), spread(512, 1024)]),
-            12 | 13 => (bundled(128, 4096, 5, 11), spread(256, 4096), vec![spread(256, 4096); 2]),
-            14..=18 => (bundled(128, 8192, 6, 11), spread(256, 4096), vec![spread(256, 4096)]),
-            19..=24 => (bundled(128, 16_384, 7, 11), spread(256, 8192), vec![spread(256, 8192)]),
-            _ => (bundled(256, 16_384, 7, 11), spread(256, 16_384), vec![spread(256, 16_384)]),
-        };
-        let [column_runs, pairing_runs] = match order {
-            8 => [&[4, 4][..], &[8]],
-            9 => [&[4, 4][..], &[9]],
-            11 => [&[4, 3, 3][..], &[9]],
+        let runs = match order {
+            8 => Runs { columns: &[4, 4], pairings: &[8] },
+            9 => Runs { columns: &[4, 4], pairings: &[9] },
+            11 => Runs { columns: &[4, 3, 3], pairings: &[9] },
             _ => runs_v1(order),
-        };
-        let particles = match order {
-            7 => [2048, 2048],
-            8 => [1024, 2048],
-            9..=11 => [512, 256],
-            _ => [256, 256],
         };
         Self {
             // At order 12 a quarter of the matches would be false, and that costs more than it saves.
-            bytes: order <= 11,
+            lane: if order <= 11 { Lane::U8 } else { Lane::U16 },
             // Order 8 has four million such rows, which would take 250 MB.
             lists_first_rows: order <= 7,
-            rows: efforts(order, usual, &[last_rows]),
+            rows: efforts(order, usual, &[last_row]),
             columns: efforts(order, usual, &last_columns),
-            diagonals: match order {
-                6 => Diagonals::AllPairs(1024),
-                _ => {
-                    Diagonals::Steps(DiagonalSteps { particles, scheme, column_runs, pairing_runs })
-                }
+            diagonals: DiagonalSteps {
+                main_particles,
+                other_particles,
+                scheme: Scheme::Islands,
+                column_orders: ColumnOrders::Factorial,
+                runs,
             },
         }
     }
 }
 
-/// The runs of columns and of indices.
-fn runs_v1(order: usize) -> [&'static [usize]; 2] {
+/// The efforts of the row and column steps. The last steps have few candidates, so they are noisy
+/// and cheap, and get more particles than the usual ones.
+struct StageEfforts {
+    usual: Effort,
+    last_row: Effort,
+    last_columns: Vec<Effort>,
+}
+
+fn efforts_v2(order: usize) -> StageEfforts {
+    // Each of these takes the particles first, and then the candidates of one particle.
+    let effort = |particles, candidates| Effort { particles, candidates, scheme: Scheme::Islands };
+    let spread = |particles, budget| effort(particles, Candidates::Spread(budget));
+    let halves = |particles, sizes| effort(particles, Candidates::Halves(sizes));
+    let whole = |particles, budget| {
+        effort(particles, Candidates::Bundled { budget, folded: 0, width: order })
+    };
+    let folded = |particles, budget, folded| {
+        effort(particles, Candidates::Bundled { budget, folded, width: 11 })
+    };
     match order {
-        3 => [&[3], &[3]],
-        4 => [&[4], &[4]],
-        5 => [&[4], &[5]],
-        6 | 7 => [&[4, 3], &[7]],
-        8 => [&[4, 3], &[8]],
-        9 => [&[4, 4], &[7]],
-        10 => [&[4, 3, 3], &[10]],
-        11 => [&[4, 3, 3], &[7, 4]],
-        12 => [&[3, 3, 3, 3], &[8, 4]],
-        13 | 15 => [&[3, 3, 3, 3], &[7, 6]],
-        14 | 16 => [&[3, 3, 3, 3], &[8, 6]],
-        _ if order % 2 == 1 => [&[3, 3, 3, 3, 3], &[7, 8]],
-        _ => [&[3, 3, 3, 3, 3], &[8, 8]],
+        6 => StageEfforts {
+            usual: whole(256, 1300),
+            last_row: halves(512, &[3, 3]),
+            last_columns: vec![
+                whole(512, 650),
+                whole(512, 650),
+                spread(1024, 512),
+                spread(1024, 243),
+                // Identical children would count the same diagonals again, and islands make more.
+                Effort { scheme: Scheme::Particles, ..spread(2048, 32) },
+            ],
+        },
+        7 => StageEfforts {
+            usual: whole(256, 3200),
+            last_row: halves(512, &[3, 3]),
+            last_columns: vec![whole(512, 1024), spread(1024, 729), spread(2048, 64)],
+        },
+        8 => StageEfforts {
+            usual: whole(256, 4096),
+            last_row: halves(512, &[3, 2, 2]),
+            last_columns: vec![
+                whole(512, 1300),
+                whole(512, 1024),
+                spread(512, 2187),
+                spread(2048, 128),
+            ],
+        },
+        9 => StageEfforts {
+            usual: whole(256, 3200),
+            last_row: halves(256, &[2, 2, 2, 2]),
+            last_columns: vec![whole(256, 4096), whole(512, 2187), spread(1024, 256)],
+        },
+        10 => StageEfforts {
+            usual: whole(256, 4096),
+            last_row: spread(256, 4000),
+            last_columns: vec![whole(256, 6561), spread(1024, 512)],
+        },
+        11 => StageEfforts {
+            usual: whole(256, 4096),
+            last_row: spread(256, 2400),
+            last_columns: vec![whole(256, 6561), spread(512, 1024)],
+        },
+        12 | 13 => StageEfforts {
+            usual: folded(128, 4096, 5),
+            last_row: spread(256, 4096),
+            last_columns: vec![spread(256, 4096); 2],
+        },
+        14..=18 => StageEfforts {
+            usual: folded(128, 8192, 6),
+            last_row: spread(256, 4096),
+            last_columns: vec![spread(256, 4096)],
+        },
+        19..=24 => StageEfforts {
+            usual: folded(128, 16_384, 7),
+            last_row: spread(256, 8192),
+            last_columns: vec![spread(256, 8192)],
+        },
+        _ => StageEfforts {
+            usual: folded(256, 16_384, 7),
+            last_row: spread(256, 16_384),
+            last_columns: vec![spread(256, 16_384)],
+        },
+    }
+}
+
+fn runs_v1(order: usize) -> Runs {
+    match order {
+        3 => Runs { columns: &[3], pairings: &[3] },
+        4 => Runs { columns: &[4], pairings: &[4] },
+        5 => Runs { columns: &[4], pairings: &[5] },
+        7 => Runs { columns: &[4, 3], pairings: &[7] },
+        8 => Runs { columns: &[4, 3], pairings: &[8] },
+        9 => Runs { columns: &[4, 4], pairings: &[7] },
+        10 => Runs { columns: &[4, 3, 3], pairings: &[10] },
+        11 => Runs { columns: &[4, 3, 3], pairings: &[7, 4] },
+        12 => Runs { columns: &[3, 3, 3, 3], pairings: &[8, 4] },
+        13 | 15 => Runs { columns: &[3, 3, 3, 3], pairings: &[7, 6] },
+        14 | 16 => Runs { columns: &[3, 3, 3, 3], pairings: &[8, 6] },
+        _ if order % 2 == 1 => Runs { columns: &[3, 3, 3, 3, 3], pairings: &[7, 8] },
+        _ => Runs { columns: &[3, 3, 3, 3, 3], pairings: &[8, 8] },
     }
 }
 

@@ -15,7 +15,7 @@ use super::take::Search;
 use crate::methods::lines::engine::{Engine, Square, holder};
 use crate::methods::lines::oracle::Oracle;
 use crate::methods::lines::plan::step::{STIR_BITS, Step};
-use crate::methods::lines::plan::tuning::Scheme;
+use crate::methods::lines::plan::tuning::{Lane, Scheme};
 use crate::methods::lines::plan::{ISLAND_BYTES, Plan};
 use crate::sampler::rng::{Draws, Generator};
 
@@ -116,7 +116,7 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Kernel<'a, S, W, K, A
             for stir in &step.stirs {
                 cohort.swap_where(self.stir_masks[number][stir.bit], stir.swap);
             }
-            let totals = if size_of::<W>() == 1 && step.children == 0 && plan.has_false_matches() {
+            let totals = if size_of::<W>() == 1 && plan.lane_of(step) == Lane::U16 {
                 cohort.count_in_words(step, plan.area(), &mut self.words)
             } else {
                 cohort.count(step, running, &mut self.scratch);

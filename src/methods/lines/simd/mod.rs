@@ -17,13 +17,14 @@ use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
 use super::engine::Engine;
 use super::plan::Plan;
+use super::plan::tuning::Lane;
 use kernel::Kernel;
 
 /// The kernel that is compiled for this SIMD level and for the plan's lanes.
 pub(super) fn kernel(plan: &Plan, level: Level) -> Box<dyn Engine + '_> {
     // A cohort must not exceed the smallest population, which is 128 particles.
     fn for_level<S: Simd>(simd: S, plan: &Plan) -> Box<dyn Engine + '_> {
-        if !plan.bytes {
+        if plan.lane == Lane::U16 {
             Box::new(Kernel::<S, u16, 4, 2048>::new(simd, plan))
         } else if const { S::u8s::LEN == 64 } {
             Box::new(Kernel::<S, u8, 2, 256>::new(simd, plan))
