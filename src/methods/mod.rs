@@ -106,6 +106,14 @@ impl Method {
         }
     }
 
+    /// Whether the latest version costs less on this problem than the earlier ones.
+    fn latest_is_cheaper(self, problem: &Problem) -> bool {
+        match self {
+            Self::Lines => problem.order().is_some_and(|order| order >= lines::FIRST_ORDER_OF_V2),
+            Self::Cells(_) | Self::Search | Self::Series => false,
+        }
+    }
+
     /// The named parts of its trials.
     pub(crate) fn parts(self) -> Vec<&'static str> {
         match self {
@@ -159,7 +167,13 @@ impl Spec {
         match self.method {
             Method::Lines => {
                 let target = lines::Target::of(&self.problem)?;
-                Ok(Prepared::Ready(Box::new(lines::LineSource::new(target, simd))))
+                let name = self.name().to_string();
+                Ok(Prepared::Ready(Box::new(lines::LineSampler::new(
+                    name,
+                    target,
+                    self.version,
+                    simd,
+                ))))
             }
             Method::Search => search::source(&self.problem, simd),
             Method::Cells(_) | Method::Series => Err(Error::Input(format!(

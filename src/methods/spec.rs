@@ -1,6 +1,6 @@
 //! A sampler's identity, and its translation to and from the stored name.
 
-use super::{CellRange, Method, lines};
+use super::{CellRange, Method};
 use crate::Error;
 use crate::figure::Problem;
 use crate::sampler::{Device, SamplerName};
@@ -38,8 +38,8 @@ impl Spec {
     /// The latest version, where that is cheaper than this one.
     pub fn cheaper_version(&self) -> Option<Self> {
         let latest = Self::new(self.problem.clone(), self.method, self.device);
-        let gains = self.problem.order().is_some_and(|order| order >= lines::FIRST_ORDER_OF_V2);
-        (latest.version > self.version && gains).then_some(latest)
+        (latest.version > self.version && self.method.latest_is_cheaper(&self.problem))
+            .then_some(latest)
     }
 
     /// `METHOD[-gpu]-vVERSION`.

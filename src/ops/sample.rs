@@ -16,6 +16,10 @@ use crate::sampler::rng::{Draws, block_generator};
 use crate::sampler::{Cancel, Device, Simd, Source, Spread};
 use crate::stats::Wide;
 
+/// The version keys the draws, and a seed must give the same squares in every release. Version 2 of
+/// the line method would not do either: it keeps the row with the least value in one place.
+const SAMPLER_VERSION: u32 = 1;
+
 /// Where the spread is known, this many trials give the mean to a few percent.
 const TRIALS_FOR_MEAN: u64 = 64;
 
@@ -157,9 +161,8 @@ impl Sample {
     ) -> Result<Sampled, Error> {
         let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
         let ordered = Ordered { threads: allowed_threads(self.machine.threads)?, deadline, cancel };
-        // The version keys the draws, and a seed must give the same squares in every release.
-        let spec =
-            Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu).in_version(1)?;
+        let spec = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu)
+            .in_version(SAMPLER_VERSION)?;
         let (source, name) = (self.source(&spec)?, format!("sample-{}", spec.name()));
         let drawing = Drawing { source: source.as_ref(), ordered };
         let mut sampled = Sampled {

@@ -29,5 +29,5 @@ mod target;
 mod tests;
 
 pub(crate) use plan::tuning::{FIRST_ORDER_OF_V2, VERSIONS};
-pub(crate) use sampler::{LineSampler, LineSource, gpu_sampler};
+pub(crate) use sampler::{LineSampler, gpu_sampler};
 pub(crate) use target::{ORDERS, Target};

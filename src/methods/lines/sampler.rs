@@ -87,24 +87,14 @@ impl Sampler for LineSampler {
     }
 }
 
-/// Draws squares from the trials of version 1. A square takes a few whole trials, and at small
-/// orders those of version 2 are longer. They also keep the row with the least value in one place.
-pub(crate) struct LineSource(LineSampler);
-
-impl LineSource {
-    pub fn new(target: Target, simd: Simd) -> Self {
-        Self(LineSampler::new(String::new(), target, 1, simd))
-    }
-}
-
-impl Source for LineSource {
+impl Source for LineSampler {
     fn block_size(&self) -> u64 {
-        self.0.block_size.min(64)
+        self.block_size.min(64)
     }
 
-    /// `docs/squares.md` gives the tails that these factors leave out.
+    /// These factors were measured for version 1. `docs/squares.md` gives the tails beyond them.
     fn spread(&self) -> Spread {
-        Spread::Within(match self.0.plan.order {
+        Spread::Within(match self.plan.order {
             5 => 24.0,
             6..=12 => 2.75,
             _ => 4.5,
@@ -112,7 +102,7 @@ impl Source for LineSource {
     }
 
     fn drawer(&self) -> Box<dyn Drawer + '_> {
-        Box::new(LineWorker::new(&self.0))
+        Box::new(LineWorker::new(self))
     }
 }
 

@@ -119,10 +119,10 @@ fn widen(square: &[u16]) -> Vec<i64> {
 #[test]
 fn every_level_completes_the_same_squares_and_they_are_magic() {
     for order in [3, 4, 5, 6, 7, 8, 9, 10, 13, 20] {
-        for class in [Class::Magic, Class::SemiMagic] {
+        for (class, version) in VERSIONS.flat_map(|v| [(Class::Magic, v), (Class::SemiMagic, v)]) {
             let target = target(order, class);
             let squares = |simd| {
-                let source = LineSource::new(target, simd);
+                let source = LineSampler::new("test".into(), target, version, simd);
                 let (mut drawer, mut draws) = (source.drawer(), block_generator("test", 2, 0));
                 assert!(!drawer.trial(&mut draws, &Cancel::new()).is_zero());
                 [(); 10].map(|()| drawer.solution(&mut draws))
