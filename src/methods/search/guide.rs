@@ -7,8 +7,7 @@
 use std::f64::consts::LOG2_E;
 
 use super::model::LEAST_ROOM;
-use super::plan::{Level, Plan};
-use super::tail;
+use super::plan::{Level, MAX_TAIL_LEVELS, Plan};
 use crate::sampler::rng::Draws;
 
 /// A chance is a whole number of these parts, and at least one.
@@ -83,7 +82,7 @@ impl Guide {
             depth + 1 >= levels
                 || plan.nodes_below(depth) <= MOST_NODES_IN_TAIL && plan.log_typical(depth) <= 0.0
         };
-        let depths = (levels.saturating_sub(tail::LEVELS)..=levels).rev();
+        let depths = (levels.saturating_sub(MAX_TAIL_LEVELS)..=levels).rev();
         Self {
             depth: depths.take_while(is_small).last().unwrap_or(levels),
             log_threshold: log_worth((plan.log_expected * LOG2_E) as f32) - LOG_WIDTH,

@@ -20,6 +20,9 @@ use super::order;
 use crate::Error;
 use crate::figure::{Lattice, System};
 
+/// The most levels that bit sets can search, because their centres must fill one vector.
+pub(super) const MAX_TAIL_LEVELS: usize = 8;
+
 /// Doubles hold whole numbers exactly well past this.
 const LARGEST_FORM: f64 = 1e15;
 

@@ -9,7 +9,7 @@ use std::ops::{BitAnd, BitOr, Not, Shl, Sub};
 
 use fearless_simd::{Level as SimdLevel, Simd, dispatch};
 
-use super::plan::Plan;
+use super::plan::{MAX_TAIL_LEVELS, Plan};
 use super::walker::{Node, Walker, places, whole};
 use crate::sampler::Cancel;
 
@@ -18,9 +18,6 @@ const BATCH: usize = 64;
 
 /// Keeps a value that lies just at the end of its reach.
 const MARGIN: f32 = 0.01;
-
-/// The most levels in a tail, whose centres fill one vector.
-pub(super) const LEVELS: usize = 8;
 
 /// Counts the solutions below many nodes of one depth, which are its *roots*.
 pub(crate) trait Tail {
@@ -50,7 +47,7 @@ fn lanes_from(plan: &Plan, depth: usize) -> Vec<usize> {
 
 /// Whether bit sets can take over at this depth, with at most this many slots.
 pub(super) fn fits(plan: &Plan, depth: usize, lanes: usize) -> bool {
-    (1..=LEVELS).contains(&(plan.levels.len() - depth))
+    (1..=MAX_TAIL_LEVELS).contains(&(plan.levels.len() - depth))
         && plan.layout.values.last().is_some_and(|&most| most < 128)
         && plan.largest[depth..].iter().all(|&size| size < 30_000.0)
         && lanes_from(plan, depth).len() <= lanes
@@ -115,7 +112,7 @@ bits!(u64, u128);
 #[derive(Clone, Copy)]
 struct Packed<B, const LANES: usize> {
     slots: [i16; LANES],
-    centres: [f32; LEVELS],
+    centres: [f32; MAX_TAIL_LEVELS],
     room: f32,
     /// The unused values: bit v, and in the mirrored copy bit WIDTH − 1 − v.
     free: [B; 2],
@@ -125,7 +122,7 @@ struct Packed<B, const LANES: usize> {
 /// A level, and the nodes that wait for it.
 struct Stage<B, const LANES: usize> {
     column: [i16; LANES],
-    centre_column: [f32; LEVELS],
+    centre_column: [f32; MAX_TAIL_LEVELS],
     /// Its place in the tail, and its precision. The last level has no use for the room.
     number: usize,
     precision: Option<f32>,
@@ -207,7 +204,7 @@ impl<B: Bits, const LANES: usize> BitTail<B, LANES> {
         });
         let empty = Packed {
             slots: [0; LANES],
-            centres: [0.0; LEVELS],
+            centres: [0.0; MAX_TAIL_LEVELS],
             room: 0.0,
             free: [B::default(); 2],
             root: 0,
@@ -330,7 +327,7 @@ fn run<S: Simd, B: Bits, const LANES: usize>(
                     continue;
                 };
                 let Stage { column, centre_column, step, .. } = *stage;
-                let (own, number) = (stage.lane % LANES, stage.number % LEVELS);
+                let (own, number) = (stage.lane % LANES, stage.number % MAX_TAIL_LEVELS);
                 let (precision, mut waiting) = (stage.precision.unwrap_or(0.0), next.waiting);
                 for place in places(sound) {
                     let (parent, (t, free)) = (&parents[place], stage.children[place]);
@@ -377,8 +374,10 @@ impl<B: Bits, const LANES: usize> Stage<B, LANES> {
         }
         if let Some(variance) = self.precision.map(f32::recip) {
             keep!(|node, _base| {
-                let (centre, reach) =
-                    (node.centres[self.number % LEVELS], (node.room * variance).abs().sqrt());
+                let (centre, reach) = (
+                    node.centres[self.number % MAX_TAIL_LEVELS],
+                    (node.room * variance).abs().sqrt(),
+                );
                 !tables.up_to(centre - reach - MARGIN) & tables.up_to(centre + reach + MARGIN)
             });
         }
