@@ -1,5 +1,6 @@
 //! Rules of `docs/architecture.md` that the compiler does not check.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,13 +11,12 @@ const LAYERS: [&str; 10] =
 /// What every folder may use.
 const COMMON: [&str; 3] = ["Error", "VERSION", "testing"];
 
-fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let files = paths.flat_map(|path| match fs::read_to_string(&path) {
-        Ok(text) => vec![(path, text)],
-        Err(_) => sources(&path),
-    });
-    files.collect()
+/// A file, or every file below a folder, with its text.
+fn sources(path: &Path) -> Vec<(PathBuf, String)> {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => vec![(path.into(), fs::read_to_string(path).unwrap())],
+    }
 }
 
 fn folder(name: &str) -> PathBuf {
@@ -45,6 +45,69 @@ fn imports_run_one_way() {
                 );
             }
         }
+    }
+}
+
+/// The words of a text, comments aside.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+    code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'))
+        .filter(|word| !word.is_empty())
+}
+
+/// The first name after each occurrence of `prefix`, or all the names in the braces that follow it.
+fn names_after<'a>(text: &'a str, prefix: &str) -> Vec<&'a str> {
+    let rests = text.match_indices(prefix).map(|(start, _)| &text[start + prefix.len()..]);
+    let names = rests.flat_map(|rest| match rest.strip_prefix('{') {
+        Some(list) => words(list.split_once('}').unwrap().0).collect::<Vec<_>>(),
+        None => words(rest).take(1).collect(),
+    });
+    names.collect()
+}
+
+/// For each file or subfolder of a folder, the others that it imports. A name that `mod.rs` exports
+/// again counts for the file that defines it.
+fn imports_within(path: &Path) -> BTreeMap<String, BTreeSet<String>> {
+    let entries = fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path());
+    let members: BTreeMap<String, PathBuf> = entries
+        .map(|entry| (entry.file_stem().unwrap().display().to_string(), entry))
+        .filter(|(name, _)| name != "mod" && !name.ends_with("tests"))
+        .collect();
+    let front = fs::read_to_string(path.join("mod.rs")).unwrap();
+    let owner = |name: &str| {
+        let exports =
+            |member: &String| names_after(&front, &format!("use {member}::")).contains(&name);
+        members.keys().find(|member| *member == name || exports(member)).cloned()
+    };
+    let module = path.strip_prefix(folder("")).unwrap().display().to_string();
+    let absolute = format!("crate::{}::", module.replace(std::path::MAIN_SEPARATOR, "::"));
+    let imports = members.iter().map(|(member, member_path)| {
+        let mut imported = BTreeSet::new();
+        for (file, text) in sources(member_path).into_iter().filter(|f| !f.0.ends_with("tests.rs"))
+        {
+            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            let depth = file.strip_prefix(path).unwrap().iter().filter(|part| *part != "mod.rs");
+            let relative = format!(" {}", "super::".repeat(depth.count()));
+            let names = [names_after(code, &absolute), names_after(code, &relative)].concat();
+            imported.extend(names.into_iter().filter_map(owner).filter(|other| other != member));
+        }
+        (member.clone(), imported)
+    });
+    imports.collect()
+}
+
+#[test]
+fn no_folder_has_an_import_cycle() {
+    let fronts = sources(&folder("")).into_iter().filter(|file| file.0.ends_with("mod.rs"));
+    for (front, _) in fronts {
+        // Taking away the members that import nothing, again and again, leaves only the cycles.
+        let mut left = imports_within(front.parent().unwrap());
+        while let Some(leaf) = left.iter().find(|each| each.1.is_empty()).map(|each| each.0.clone())
+        {
+            left.remove(&leaf);
+            left.values_mut().for_each(|imported| imported.retain(|other| *other != leaf));
+        }
+        assert!(left.is_empty(), "beside {}: {left:?}", front.display());
     }
 }
 

@@ -1,23 +1,13 @@
-//! The command line: a file for each command. Only this module prints.
+//! The command line. No other module prints.
 
-mod cells;
-mod compare;
-mod construct;
-mod count;
-mod estimate;
+mod commands;
 mod flags;
 mod input;
-mod manual;
 mod output;
 mod progress;
-mod replay;
-mod report;
-mod sample;
-mod selftest;
 mod signals;
 mod solutions;
 mod terminal;
-mod verify;
 mod wording;
 
 use std::process::ExitCode;
@@ -26,6 +16,9 @@ use clap::{Parser, Subcommand};
 
 use crate::Error;
 use crate::run::Stop;
+use commands::{
+    cells, compare, construct, count, estimate, manual, replay, report, sample, selftest, verify,
+};
 
 const EXAMPLES: &str = "\
 Examples:

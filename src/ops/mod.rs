@@ -3,26 +3,19 @@
 
 pub(crate) mod compare;
 mod count;
-mod findings;
-#[cfg(all(test, feature = "gpu"))]
-mod gpu_tests;
-mod invocation;
-mod job;
-mod outcome;
-pub(crate) mod published;
+mod estimate;
+mod event;
 mod replay;
-mod report;
-mod request;
+pub(crate) mod results;
 mod sample;
 pub(crate) mod selftest;
 mod stored;
 
 pub use count::{Count, Counted};
-pub use findings::{Findings, SamplerFindings};
-pub use job::{Event, Job};
-pub(crate) use job::{MAX_SEEDS, fresh_seed};
-pub use outcome::Outcome;
+pub(crate) use estimate::MAX_SEEDS;
+pub(crate) use estimate::request::Request;
+pub use estimate::{Job, Outcome};
+pub use event::Event;
 pub use replay::{Agreement, Replay, Replayed, ReplayedStream};
-pub use report::Report;
-pub(crate) use request::Request;
+pub use results::{Findings, Report, SamplerFindings};
 pub use sample::{Sample, Sampled};

@@ -7,12 +7,11 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::fresh_seed;
 use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{Machine, Method, Spec};
 use crate::run::{Ordered, Sink, Stop, allowed_threads};
-use crate::sampler::rng::{Draws, block_generator};
+use crate::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::sampler::{Cancel, Device, Simd, Source, Spread};
 use crate::stats::Wide;
 

@@ -7,6 +7,11 @@ use sha2::{Digest, Sha256};
 
 pub(crate) type Generator = rand_xoshiro::Xoshiro256PlusPlus;
 
+/// A seed for a run that was given none.
+pub(crate) fn fresh_seed() -> u64 {
+    rand::random()
+}
+
 /// The 256-bit key of one block of one stream. Hashing leaves neighbouring seeds unrelated.
 pub(crate) fn block_key(sampler: &str, seed: u64, block: u64) -> [u8; 32] {
     Sha256::digest(format!("magicount/{sampler}/{seed}/{block}")).into()

@@ -5,7 +5,7 @@ use comfy_table::CellAlignment;
 use super::notation::concise;
 use super::text;
 use crate::ops::Findings;
-use crate::ops::published::{Reference, reference};
+use crate::ops::results::published::{Reference, reference};
 use crate::stats::Summary;
 use crate::text::words::{percent, rough_duration};
 

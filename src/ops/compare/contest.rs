@@ -8,9 +8,10 @@ use super::{Comparison, Row, label};
 use crate::Error;
 use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::{CellRange, Method};
-use crate::ops::{Event, Job, fresh_seed};
+use crate::ops::{Event, Job};
 use crate::run::{Stop, Stops, thread_pool};
 use crate::sampler::Cancel;
+use crate::sampler::rng::fresh_seed;
 use crate::store::Store;
 
 /// A range is measured if it can be expected to finish this many trials, and else predicted.

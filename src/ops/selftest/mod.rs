@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::Error;
 use crate::figure::{Class, Problem};
 use crate::methods::{CellRange, Filler, Machine, Method, Spec, lines};
-use crate::ops::published::reference;
+use crate::ops::results::published::reference;
 use crate::run::{allowed_threads, tally_of};
 use crate::sampler::{Device, Sampler, Simd};
 use crate::stats::Summary;

@@ -15,7 +15,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::Error;
-use crate::ops::{MAX_SEEDS, fresh_seed};
+use crate::ops::MAX_SEEDS;
+use crate::sampler::rng::fresh_seed;
 use crate::text::file::{self as text, without_comment};
 use crate::text::words::{counted, grouped};
 use table::Table;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::cli::wording::with_flags;
 use crate::figure::Problem;
 use crate::methods::Method;
-use crate::ops::published::reference;
+use crate::ops::results::published::reference;
 use crate::ops::{Findings, SamplerFindings};
 use crate::stats::{Summary, Wide};
 

@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 
 use super::{Area, Axis, COLOURS, Drawn, PALE, chart, legend, power_of_ten, span, swatch};
-use crate::ops::published::reference;
+use crate::ops::results::published::reference;
 use crate::ops::{Findings, SamplerFindings};
 use crate::stats::{Summary, Wide, Work};
 use crate::store::Ledger;

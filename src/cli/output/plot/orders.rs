@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use super::{Area, Axis, COLOURS, Drawn, GREY, PALE, chart, legend, span, swatch};
 use crate::figure::Class;
 use crate::ops::Findings;
-use crate::ops::published::reference;
+use crate::ops::results::published::reference;
 use crate::stats::Summary;
 
 /// Past this order both axes of the counts are logarithmic, or the small orders would vanish.

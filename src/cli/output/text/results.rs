@@ -6,7 +6,7 @@ use super::{fitted, or_dash, table};
 use crate::cli::output::notation::{decimals, with_error};
 use crate::figure::Problem;
 use crate::methods::Method;
-use crate::ops::published::reference;
+use crate::ops::results::published::reference;
 use crate::ops::{Counted, Findings, Outcome, Report, SamplerFindings};
 use crate::run::Stop;
 use crate::stats::Summary;

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::FormatFlags;
-use super::input::quantities;
-use super::{Exit, terminal};
 use crate::Error;
+use crate::cli::flags::FormatFlags;
+use crate::cli::input::quantities;
 use crate::cli::output::{csv, json, plot, table, text};
+use crate::cli::{Exit, terminal};
 use crate::ops::{self, Findings};
 
 /// Show the result of saved runs, merged into one estimate
@@ -21,7 +21,7 @@ Examples:
   magicount report mine theirs --into merged --plot merged.svg
   magicount report order7 --csv > seeds.csv
   magicount report runs --table --latex")]
-pub(super) struct Report {
+pub(crate) struct Report {
     /// Run directories, folders of run directories, or single files from one
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,

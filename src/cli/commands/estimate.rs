@@ -4,11 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, StopFlags};
-use super::progress::Progress;
-use super::{Exit, count, signals, terminal};
+use super::count;
 use crate::Error;
+use crate::cli::flags::{
+    MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, StopFlags,
+};
 use crate::cli::output::{json, text};
+use crate::cli::progress::Progress;
+use crate::cli::{Exit, signals, terminal};
 use crate::methods::CellRange;
 use crate::ops::{Count, Job, Request};
 use crate::run::Stop;
@@ -28,7 +31,7 @@ Examples:
   magicount estimate --order 100
   magicount estimate --mc-cells 2..16 --seed 42 --trials 1e7 --json
   magicount estimate --order 7 --seeds 1..64 --time 2d --run order7")]
-pub(super) struct Estimate {
+pub(crate) struct Estimate {
     #[command(flatten)]
     problem: ProblemFlags,
     /// The method [default: the cheapest unbiased method, or series where none is practical]
@@ -54,7 +57,7 @@ Examples:
   magicount resume order7
   magicount resume order7 --precision 1e-5
   magicount resume order7 --seed-file more-seeds.txt")]
-pub(super) struct Resume {
+pub(crate) struct Resume {
     /// The run directory
     #[arg(value_name = "DIR")]
     directory: PathBuf,

@@ -3,10 +3,10 @@
 use clap::Args;
 use serde::Serialize;
 
-use super::flags::FormatFlags;
-use super::{Exit, terminal};
 use crate::Error;
+use crate::cli::flags::FormatFlags;
 use crate::cli::input::quantities;
+use crate::cli::{Exit, terminal};
 use crate::square::{Rule, Square};
 
 /// Build a magic square
@@ -16,7 +16,7 @@ Examples:
   magicount construct 6
   magicount construct 13 --rule \"start top, move up and left, else down\"
   magicount construct 5 --rule bdru --csv")]
-pub(super) struct Construct {
+pub(crate) struct Construct {
     /// The order: 1, or 3 to 3000
     #[arg(value_name = "N", value_parser = quantities::order, allow_negative_numbers = true)]
     order: usize,

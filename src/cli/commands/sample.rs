@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::flags::{FormatFlags, MethodName, ProblemFlags, ThreadFlag};
-use super::input::{quantities, seeds};
-use super::output::json;
-use super::solutions::{Format, Writer};
-use super::{Exit, signals, terminal};
 use crate::Error;
+use crate::cli::flags::{FormatFlags, MethodName, ProblemFlags, ThreadFlag};
+use crate::cli::input::{quantities, seeds};
+use crate::cli::output::json;
+use crate::cli::solutions::{Format, Writer};
+use crate::cli::{Exit, signals, terminal};
 use crate::run::Stop;
 use crate::sampler::Simd;
 use crate::store::Store;
@@ -22,7 +22,7 @@ Examples:
   magicount sample --order 8
   magicount sample --order 7 --class associative --count 1000 --seed 42 --csv
   magicount sample --order 30 | magicount verify")]
-pub(super) struct Sample {
+pub(crate) struct Sample {
     #[command(flatten)]
     problem: ProblemFlags,
     /// How many to print

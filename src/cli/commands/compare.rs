@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::flags::{FormatFlags, SeedFlags, ThreadFlag};
-use super::progress::Progress;
-use super::{Exit, signals, terminal};
 use crate::Error;
+use crate::cli::flags::{FormatFlags, SeedFlags, ThreadFlag};
 use crate::cli::input::quantities;
 use crate::cli::output::{csv, json, plot, text};
+use crate::cli::progress::Progress;
+use crate::cli::{Exit, signals, terminal};
 use crate::figure::Class;
 use crate::methods::Method;
 use crate::ops::Job;
@@ -25,7 +25,7 @@ use crate::ops::compare::Comparison;
 Examples:
   magicount compare 2..14 2..16 5..17 lines --time 60s
   magicount compare --plot survey.svg")]
-pub(super) struct Compare {
+pub(crate) struct Compare {
     /// Ranges within 2..23, `lines` or `search`; with none, all ranges are surveyed
     #[arg(value_name = "A..B|lines|search", value_parser = entrant)]
     entrants: Vec<Method>,

@@ -1,8 +1,8 @@
 //! What a job has found.
 
-use super::{Findings, SamplerFindings};
 use crate::Error;
 use crate::methods::{Proof, Spec};
+use crate::ops::{Findings, SamplerFindings};
 use crate::run::{Stop, StoppingRule};
 use crate::sampler::SamplerName;
 use crate::stats::Summary;

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Findings, stored};
+use super::findings::Findings;
 use crate::Error;
+use crate::ops::stored;
 use crate::store::{Ledger, Merge, Overlap, Store};
 
 /// Finished or live runs as one estimate for each problem, with every trial counted once.

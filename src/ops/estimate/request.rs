@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::stored;
 use crate::Error;
 use crate::figure::{Class, Problem};
 use crate::methods::{Method, Origin, Spec};
+use crate::ops::stored;
 use crate::run::Stops;
 use crate::sampler::Device;
 use crate::store::{LastJob, Store};
@@ -116,7 +116,7 @@ fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, Error> {
     }
 }
 
-pub(super) fn last_job_was_a_count(store: &Store, problem: &Problem) -> bool {
+pub(crate) fn last_job_was_a_count(store: &Store, problem: &Problem) -> bool {
     past_jobs(store, problem).next().is_some_and(|(origin, _)| origin == Origin::Count)
 }
 

@@ -3,14 +3,16 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::findings::JustRun;
-use super::{Event, Findings, Outcome, fresh_seed, stored};
+use super::outcome::Outcome;
 use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{Origin, count_name};
+use crate::ops::results::JustRun;
+use crate::ops::{Event, Findings, stored};
 use crate::run::{
     Ending, MAX_TRIALS, Pace, RuleSource, Runner, Schedule, Stop, StoppingRule, Stops, Stream,
 };
+use crate::sampler::rng::fresh_seed;
 use crate::sampler::{Cancel, Sampler, SamplerName};
 use crate::stats::{Calibration, Summary, Work, pool};
 use crate::store::{Ledger, Record, Store};
@@ -25,7 +27,7 @@ const LONG_RUN: Duration = Duration::from_secs(600);
 /// By this time the pace is known well enough to call a run long.
 const PACE_SETTLES: Duration = Duration::from_millis(400);
 
-pub(super) struct Invocation<'a> {
+pub(crate) struct Invocation<'a> {
     problem: &'a Problem,
     key: String,
     name: SamplerName,

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::flags::{OutputFlags, ProblemFlags, ThreadFlag};
-use super::input::quantities;
-use super::output::{json, text};
-use super::progress::Progress;
-use super::solutions::{Format, Writer};
-use super::{Exit, signals, terminal};
 use crate::Error;
+use crate::cli::flags::{OutputFlags, ProblemFlags, ThreadFlag};
+use crate::cli::input::quantities;
+use crate::cli::output::{json, text};
+use crate::cli::progress::Progress;
+use crate::cli::solutions::{Format, Writer};
+use crate::cli::{Exit, signals, terminal};
 use crate::methods::Machine;
 use crate::ops::{self, Counted, Event};
 use crate::run::Stop;
@@ -27,7 +27,7 @@ Examples:
   magicount count --order 5 --class ultramagic --list
   magicount count --figure hexagon.toml
   magicount count --order 7 --class ultramagic --run ultramagic7")]
-pub(super) struct Count {
+pub(crate) struct Count {
     #[command(flatten)]
     problem: ProblemFlags,
     /// Print the solutions: one of each square's eight images, or all of a figure's

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::invocation::Invocation;
-use super::{Outcome, Request, request, stored};
+use super::outcome::Outcome;
+use super::request::{self, Request};
 use crate::Error;
 use crate::figure::{Class, Problem};
 use crate::methods::{Filler, Machine, Method, Prepared, Spec};
+use crate::ops::{Event, stored};
 use crate::run::{RuleSource, StoppingRule, Stops, allowed_threads};
 use crate::sampler::{Cancel, Device, Sampler, Simd};
-use crate::stats::Summary;
 use crate::store::Store;
 use crate::text::words::{counted, grouped};
 
@@ -35,30 +36,6 @@ pub struct Job {
     pub(crate) seeds: Vec<u64>,
     pub(crate) stops: Stops,
     pub(crate) directory: Option<PathBuf>,
-}
-
-/// News from a running job.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// Something that the user should know now, not at the end.
-    Warning(&'a str),
-    /// Something that is worth saying and is no cause for concern.
-    Note(&'a str),
-    /// The state of the run, some twenty times a second.
-    #[non_exhaustive]
-    Progress {
-        /// The estimate so far.
-        summary: &'a Summary,
-        /// The time since the job began.
-        elapsed: Duration,
-        /// The expected time to the first stop, once that can be told.
-        remaining: Option<Duration>,
-    },
-}
-
-pub(crate) fn fresh_seed() -> u64 {
-    rand::random()
 }
 
 impl Job {

@@ -3,15 +3,15 @@
 use clap::{Args, CommandFactory};
 use clap_mangen::Man as Page;
 
-use super::{Cli, Exit, terminal};
 use crate::Error;
+use crate::cli::{Cli, Exit, terminal};
 
 /// Print completions for a shell
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  source <(magicount completions bash)\n  magicount completions zsh > ~/.zfunc/_magicount"
 )]
-pub(super) struct Completions {
+pub(crate) struct Completions {
     /// The shell
     #[arg(value_enum, ignore_case = true)]
     shell: clap_complete::Shell,
@@ -31,7 +31,7 @@ impl Completions {
 #[command(
     after_help = "Examples:\n  magicount man | man -l -\n  magicount man > ~/.local/share/man/man1/magicount.1"
 )]
-pub(super) struct Man {}
+pub(crate) struct Man {}
 
 impl Man {
     /// One page, with a section for each command.

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::invocation::Invocation;
-use super::{Event, Request, request, stored};
+use super::estimate::invocation::Invocation;
+use super::estimate::request::{self, Request};
+use super::{Event, stored};
 use crate::Error;
 use crate::figure::Problem;
 use crate::methods::search::Counter;

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{MachineFlags, OutputFlags, SeedFlags};
-use super::progress::Progress;
-use super::{Exit, signals, terminal};
 use crate::Error;
+use crate::cli::flags::{MachineFlags, OutputFlags, SeedFlags};
 use crate::cli::output::{json, text};
+use crate::cli::progress::Progress;
+use crate::cli::{Exit, signals, terminal};
 use crate::ops::{self, Agreement};
 use crate::run::Stop;
 use crate::sampler::Device;
@@ -19,7 +19,7 @@ use crate::sampler::Device;
 Examples:
   magicount replay order7
   magicount replay order7 --seeds 3,17 --simd scalar")]
-pub(super) struct Replay {
+pub(crate) struct Replay {
     /// The run directory
     #[arg(value_name = "DIR")]
     directory: PathBuf,

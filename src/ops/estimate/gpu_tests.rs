@@ -2,12 +2,13 @@
 
 use std::time::Instant;
 
-use super::published::reference;
-use super::{Event, Job};
+use super::Job;
 use crate::figure::{Class, Problem};
 use crate::methods::lines::Target;
 use crate::methods::lines::gpu::{Emulator, GpuSampler, Mishap};
 use crate::methods::{Method, Spec};
+use crate::ops::Event;
+use crate::ops::results::published::reference;
 use crate::run::{Stop, tally_of};
 use crate::sampler::{Cancel, Device};
 use crate::stats::{Calibration, Summary};

@@ -3,8 +3,8 @@
 use clap::Args;
 use serde_json::json;
 
-use super::{Exit, terminal};
 use crate::Error;
+use crate::cli::{Exit, terminal};
 use crate::methods::Machine;
 use crate::ops::selftest;
 use crate::sampler::Device;
@@ -15,7 +15,7 @@ use crate::sampler::Device;
 /// was released, and the estimates with known exact counts.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  magicount selftest\n  magicount selftest --device gpu --json")]
-pub(super) struct Selftest {
+pub(crate) struct Selftest {
     /// Whether to check the CPU or a GPU
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     device: Device,

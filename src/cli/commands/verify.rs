@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use super::{Exit, terminal};
 use crate::Error;
+use crate::cli::{Exit, terminal};
 use crate::square::{Layout, Square, Verdict};
 use crate::text::file as text;
 use crate::text::words::{capitalised, counted, grouped};
@@ -20,7 +20,7 @@ const LIMIT_MIB: u64 = 100;
 #[command(
     after_help = "Examples:\n  magicount verify squares.csv\n  magicount construct 7 | magicount verify --require normal,associative"
 )]
-pub(super) struct Verify {
+pub(crate) struct Verify {
     /// One square or many, as text, CSV, JSON, Markdown, LaTeX or a program's printout, up to 100 MiB; - is standard input
     #[arg(default_value = "-")]
     file: PathBuf,
