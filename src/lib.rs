@@ -43,6 +43,7 @@ mod testing;
 mod text;
 
 pub use error::Error;
+use error::RawError;
 pub use figure::{Class, Problem};
 #[cfg(feature = "tuning")]
 #[doc(hidden)]
@@ -56,5 +57,6 @@ pub use run::Stop;
 pub use sampler::{Cancel, Device, Simd};
 pub use square::{Fault, Layout, Line, Rule, Square, Verdict};
 pub use stats::{Summary, Wide};
+pub use text::{Remedy, Vocabulary};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -9,13 +9,18 @@ const LAYERS: [&str; 10] =
     ["cli", "ops", "methods", "store", "run", "sampler", "figure", "square", "stats", "text"];
 
 /// What every folder may use.
-const COMMON: [&str; 3] = ["Error", "VERSION", "testing"];
+const COMMON: [&str; 4] = ["Error", "RawError", "VERSION", "testing"];
 
-/// A file, or every file below a folder, with its text.
+/// A file, or every file below a folder, with its text but for the comments.
 fn sources(path: &Path) -> Vec<(PathBuf, String)> {
     match fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
-        Err(_) => vec![(path.into(), fs::read_to_string(path).unwrap())],
+        Err(_) => {
+            let text = fs::read_to_string(path).unwrap();
+            let code =
+                text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//"));
+            vec![(path.into(), code.collect())]
+        }
     }
 }
 
@@ -25,9 +30,7 @@ fn folder(name: &str) -> PathBuf {
 
 /// The first word of each path that starts at the crate's root.
 fn imports(text: &str) -> impl Iterator<Item = &str> {
-    let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
-    let paths = code.flat_map(|line| line.split("crate::").skip(1));
-    paths.map(|path| path.split(|c: char| !c.is_alphanumeric()).next().unwrap())
+    names_after(text, "crate::").into_iter()
 }
 
 #[test]
@@ -48,11 +51,8 @@ fn imports_run_one_way() {
     }
 }
 
-/// The words of a text, comments aside.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
-    code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'))
-        .filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 /// The first name after each occurrence of `prefix`, or all the names in the braces that follow it.
@@ -111,18 +111,19 @@ fn no_folder_has_an_import_cycle() {
     }
 }
 
+/// Which flag or item a message names is for the front end to say, through a `Remedy`.
 #[test]
-fn the_library_names_no_flag_and_each_item_in_its_messages_has_one() {
-    let translations = fs::read_to_string(folder("cli/wording.rs")).unwrap();
+fn the_librarys_messages_name_no_flag_and_no_item() {
     for (path, text) in LAYERS[1..].iter().flat_map(|layer| sources(&folder(layer))) {
-        let is_code = |line: &&str| !line.trim_start().starts_with("//");
-        for line in text.lines().filter(is_code).filter(|_| !path.ends_with("tests.rs")) {
+        let is_exempt = path.ends_with("tests.rs") || path.ends_with("text/message.rs");
+        for line in text.lines().filter(|_| !is_exempt) {
             let is_flag = |rest: &str| rest.starts_with(|c: char| c.is_ascii_lowercase());
-            assert!(!line.split(" --").skip(1).any(is_flag), "{}: {line}", path.display());
-            for item in line.split('`').skip(1).step_by(2) {
-                let is_item = item.contains("::") && !item.contains('{');
-                assert!(!is_item || translations.contains(&format!("`{item}`")), "{item}");
-            }
+            let is_item = |quoted: &str| quoted.starts_with(|c: char| c.is_ascii_uppercase());
+            assert!(
+                !line.split(" --").skip(1).any(is_flag) && !line.split('`').skip(1).any(is_item),
+                "{}: {line}",
+                path.display()
+            );
         }
     }
 }

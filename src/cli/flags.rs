@@ -15,6 +15,18 @@ use crate::ops::Request;
 use crate::run::Stops;
 use crate::sampler::Simd;
 
+/// Lets a builder take a flag that may not have been given.
+pub(super) trait SetIf: Sized {
+    fn set_if<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Some(value) => set(self, value),
+            None => self,
+        }
+    }
+}
+
+impl<Builder> SetIf for Builder {}
+
 #[derive(Args)]
 pub(super) struct ProblemFlags {
     /// Order of the squares, which is their number of rows [default: the run directory's, or 6]

@@ -8,7 +8,7 @@ mod progress;
 mod signals;
 mod solutions;
 mod terminal;
-mod wording;
+mod vocabulary;
 
 use std::process::ExitCode;
 

@@ -6,7 +6,6 @@ use console::Term;
 
 use super::output::text::short_estimate;
 use super::terminal;
-use super::wording::with_flags;
 use crate::ops::Event;
 use crate::text::words::rough_duration;
 
@@ -52,7 +51,7 @@ impl Progress {
             Event::Note(_) if matches!(self.0, Style::Quiet) => {}
             Event::Note(note) => {
                 self.clear();
-                terminal::note(with_flags(note));
+                terminal::note(note);
             }
             Event::Progress { summary, elapsed, remaining } => {
                 self.show(|| short_estimate(summary), elapsed, remaining);

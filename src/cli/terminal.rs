@@ -9,7 +9,6 @@ use std::sync::LazyLock;
 use console::style;
 use serde::Serialize;
 
-use super::wording::with_flags;
 use crate::Error;
 use crate::text::words::wrapped;
 
@@ -50,11 +49,11 @@ pub(super) fn note(text: impl Display) {
 }
 
 pub(super) fn warn(text: impl Display) {
-    note(format_args!("{} {}", style("warning:").for_stderr().yellow().bold(), with_flags(text)));
+    note(format_args!("{} {text}", style("warning:").for_stderr().yellow().bold()));
 }
 
 pub(super) fn error(error: &Error) {
-    note(format_args!("{} {}", style("error:").for_stderr().red().bold(), with_flags(error)));
+    note(format_args!("{} {error}", style("error:").for_stderr().red().bold()));
 }
 
 /// Refuses a plot's path before any work is done, and leaves the disk as it was.

@@ -10,10 +10,11 @@ mod spec;
 
 use std::ops::RangeInclusive;
 
-use crate::Error;
+use crate::RawError;
 use crate::figure::{Class, Problem, Shape};
 use crate::sampler::{Device, Sampler, Simd, Source};
 use crate::stats::Calibration;
+use crate::text::{Remedy, message};
 pub use cells::{CellRange, Filler};
 pub(crate) use proof::{Prepared, Proof};
 pub(crate) use spec::{Origin, Spec, count_name};
@@ -81,6 +82,11 @@ impl Method {
         }
     }
 
+    /// The advice to use this method.
+    fn remedy(self) -> Remedy {
+        Remedy::Method(self.name())
+    }
+
     /// The inverse of [`Self::name`] and [`Self::range`]. A test checks it for every method.
     fn from_name(name: &str, range: Option<CellRange>) -> Option<Self> {
         let all = [Self::Lines, Self::Cells(range.unwrap_or_default()), Self::Search, Self::Series];
@@ -125,7 +131,7 @@ impl Method {
 
 impl Spec {
     /// Makes the sampler, or says why the method cannot take the problem.
-    pub fn prepare(&self, machine: &Machine) -> Result<Prepared<Box<dyn Sampler>>, Error> {
+    pub fn prepare(&self, machine: &Machine) -> Result<Prepared<Box<dyn Sampler>>, RawError> {
         fn boxed(sampler: impl Sampler + 'static) -> Box<dyn Sampler> {
             Box::new(sampler)
         }
@@ -149,21 +155,22 @@ impl Spec {
             (Method::Search, Device::Cpu) => search::prepare(name, problem, simd)?.map(boxed),
             (Method::Series, Device::Cpu) => series::prepare(name, problem, simd)?.map(boxed),
             (Method::Cells(_) | Method::Search | Method::Series, Device::Gpu) => {
-                return Err(Error::Input(format!(
-                    "{} does not run on a GPU: use `Device::Cpu`",
-                    self.method.name()
+                return Err(RawError::input(message!(
+                    self.method.name(),
+                    " does not run on a GPU: use ",
+                    Remedy::Cpu
                 )));
             }
         })
     }
 
     /// The sampler of trials that are known to have been run.
-    pub fn sampler(&self, machine: &Machine) -> Result<Box<dyn Sampler>, Error> {
+    pub fn sampler(&self, machine: &Machine) -> Result<Box<dyn Sampler>, RawError> {
         self.prepare(machine)?.ready(&self.problem)
     }
 
     /// Makes what draws uniform solutions, or says why the method cannot.
-    pub fn source(&self, simd: Simd) -> Result<Prepared<Box<dyn Source>>, Error> {
+    pub fn source(&self, simd: Simd) -> Result<Prepared<Box<dyn Source>>, RawError> {
         match self.method {
             Method::Lines => {
                 let target = lines::Target::of(&self.problem)?;
@@ -176,14 +183,17 @@ impl Spec {
                 ))))
             }
             Method::Search => search::source(&self.problem, simd),
-            Method::Cells(_) | Method::Series => Err(Error::Input(format!(
-                "{} cannot draw squares: use `Method::Lines` or `Method::Search`",
-                self.method.name()
+            Method::Cells(_) | Method::Series => Err(RawError::input(message!(
+                self.method.name(),
+                " cannot draw squares: use ",
+                Method::Lines.remedy(),
+                " or ",
+                Method::Search.remedy()
             ))),
         }
     }
 
-    fn check_order(&self) -> Result<(), Error> {
+    fn check_order(&self) -> Result<(), RawError> {
         let reason = match self.problem.order() {
             Some(0) => "there is no square of order 0",
             Some(1) => "order 1 has just the one square, so there is nothing to estimate",
@@ -192,7 +202,7 @@ impl Spec {
             }
             _ => return Ok(()),
         };
-        Err(Error::Input(format!("{reason}: choose an order from 3 up")))
+        Err(RawError::input(format!("{reason}: choose an order from 3 up")))
     }
 
     fn calibration(&self) -> Calibration {

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use num_integer::Integer;
 
-use crate::Error;
+use crate::RawError;
 use crate::figure::Problem;
 
 #[derive(Clone, Debug)]
@@ -29,10 +29,10 @@ impl Proof {
         })
     }
 
-    pub fn by_search(arrangements: BigUint, problem: &Problem) -> Result<Self, Error> {
+    pub fn by_search(arrangements: BigUint, problem: &Problem) -> Result<Self, RawError> {
         let (count, rest) = arrangements.div_rem(&problem.symmetries().into());
         if rest != BigUint::ZERO {
-            return Err(Error::Input(format!(
+            return Err(RawError::input(format!(
                 "the figure has {arrangements} solutions, and `symmetries = {}` does not divide \
                  that: give the number of symmetries that keep its lines and its given cells",
                 problem.symmetries()
@@ -62,10 +62,10 @@ impl<T> Prepared<T> {
     }
 
     /// For work that a proof leaves nothing of.
-    pub fn ready(self, problem: &Problem) -> Result<T, Error> {
+    pub fn ready(self, problem: &Problem) -> Result<T, RawError> {
         match self {
             Self::Ready(ready) => Ok(ready),
-            Self::Proven(Proof { count, reason, .. }) => Err(Error::Input(format!(
+            Self::Proven(Proof { count, reason, .. }) => Err(RawError::input(format!(
                 "there are exactly {count} {problem}, since {reason}: choose another problem"
             ))),
         }

@@ -1,10 +1,11 @@
 //! A sampler's identity, and its translation to and from the stored name.
 
-use super::{CellRange, Method};
-use crate::Error;
+use super::Method;
+use crate::RawError;
 use crate::figure::Problem;
 use crate::sampler::{Device, SamplerName};
-use crate::stats::{Calibration, Doubt};
+use crate::stats::Calibration;
+use crate::text::{Remedy, message};
 
 /// The settings that decide the digits. Threads and SIMD level do not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,16 +23,17 @@ impl Spec {
     }
 
     /// This sampler in another version, if this release has that.
-    pub fn in_version(self, version: u32) -> Result<Self, Error> {
+    pub fn in_version(self, version: u32) -> Result<Self, RawError> {
         let versions = self.method.versions(self.device);
         if versions.contains(&version) {
             return Ok(Self { version, ..self });
         }
-        let known: Vec<_> = versions.map(|version| version.to_string()).collect();
-        Err(Error::Input(format!(
-            "there is no sampler {}: set `Job::sampler_version` to {}, or leave it out",
-            Self { version, ..self }.family(),
-            known.join(" or ")
+        let known = Vec::from_iter(versions.map(|version| version.to_string())).join(" or ");
+        let family = Self { version, ..self }.family();
+        Err(RawError::input(message!(
+            "there is no sampler {family}: set ",
+            Remedy::SamplerVersion,
+            " to {known}, or leave it out"
         )))
     }
 
@@ -120,20 +122,6 @@ impl Origin {
             Self::Count | Self::Newer => Calibration::UNKNOWN,
         }
     }
-
-    /// A doubt in words, with this sampler's remedy. Whoever `has_precision` needs no advice to set one.
-    pub fn explain(&self, doubt: Doubt, has_precision: bool) -> String {
-        let usual = CellRange::default();
-        match (doubt, self.method()) {
-            (Doubt::NoTrials | Doubt::NoHits, Some(Method::Cells(range))) if range != usual => {
-                format!("{doubt}, or choose a range whose trials finish and hit, such as {usual}")
-            }
-            _ if doubt.yields_to_precision() && !has_precision => {
-                format!("{doubt}, or use `Job::precision`")
-            }
-            _ => doubt.to_string(),
-        }
-    }
 }
 
 #[cfg(test)]
@@ -142,6 +130,7 @@ mod tests {
 
     use super::*;
     use crate::figure::Class;
+    use crate::methods::CellRange;
 
     fn origin(name: &str, problem: &Problem) -> Origin {
         Origin::of(&name.to_owned().try_into().unwrap(), problem)

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::stats::Summary;
+use crate::text::{Message, Vocabulary};
 
 /// News from a running job.
 #[derive(Clone, Debug)]
@@ -22,4 +23,35 @@ pub enum Event<'a> {
         /// The expected time to the first stop, once that can be told.
         remaining: Option<Duration>,
     },
+}
+
+/// A caller's callback, with the vocabulary in which it wants its messages.
+pub(super) struct Observer<'a> {
+    callback: &'a mut dyn FnMut(Event<'_>),
+    pub vocabulary: Vocabulary,
+    /// The warnings so far.
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Observer<'a> {
+    pub fn new(callback: &'a mut dyn FnMut(Event<'_>), vocabulary: Vocabulary) -> Self {
+        Self { callback, vocabulary, warnings: Vec::new() }
+    }
+
+    /// Gives a warning, unless it has been given already.
+    pub fn warn(&mut self, warning: impl Into<Message>) {
+        let warning = warning.into().worded(self.vocabulary);
+        if !self.warnings.contains(&warning) {
+            (self.callback)(Event::Warning(&warning));
+            self.warnings.push(warning);
+        }
+    }
+
+    pub fn note(&mut self, note: impl Into<Message>) {
+        (self.callback)(Event::Note(&note.into().worded(self.vocabulary)));
+    }
+
+    pub fn progress(&mut self, summary: &Summary, elapsed: Duration, remaining: Option<Duration>) {
+        (self.callback)(Event::Progress { summary, elapsed, remaining });
+    }
 }

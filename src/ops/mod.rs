@@ -10,6 +10,7 @@ pub(crate) mod results;
 mod sample;
 pub(crate) mod selftest;
 mod stored;
+mod warning;
 
 pub use count::{Count, Counted};
 pub(crate) use estimate::MAX_SEEDS;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use super::event::Observer;
 use super::{Event, stored};
-use crate::Error;
 use crate::figure::Problem;
 use crate::methods::search::Counter;
 use crate::methods::{Filler, Machine, Origin};
@@ -13,6 +13,8 @@ use crate::run::{Runner, Schedule, Stop, Stream, allowed_threads};
 use crate::sampler::{Cancel, Device, Sampler, SamplerName, Simd};
 use crate::stats::{Calibration, Summary, Work};
 use crate::store::{Ledger, Record, Store};
+use crate::text::{Remedy, Vocabulary, message};
+use crate::{Error, RawError};
 
 /// A check of a stored run: its trials are computed again, and must give the same exact sums.
 ///
@@ -31,6 +33,7 @@ pub struct Replay {
     /// Sorted.
     seeds: Vec<u64>,
     pub(crate) machine: Machine,
+    vocabulary: Vocabulary,
 }
 
 /// The result of a [`Replay`].
@@ -83,7 +86,12 @@ impl Replayed {
 impl Replay {
     /// Checks every seed in a run directory, on every allowed core.
     pub fn new(directory: impl Into<PathBuf>) -> Self {
-        Self { directory: directory.into(), seeds: Vec::new(), machine: Machine::default() }
+        Self {
+            directory: directory.into(),
+            seeds: Vec::new(),
+            machine: Machine::default(),
+            vocabulary: Vocabulary::default(),
+        }
     }
 
     /// Checks only these seeds.
@@ -117,6 +125,12 @@ impl Replay {
         self
     }
 
+    /// The words for the remedies in errors and warnings.
+    pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
+        self.vocabulary = vocabulary;
+        self
+    }
+
     /// Runs the check to its end.
     pub fn run(&self) -> Result<Replayed, Error> {
         self.run_with(&Cancel::new(), |_| {})
@@ -128,35 +142,41 @@ impl Replay {
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Replayed, Error> {
+        let replayed = self.check_all(cancel, &mut Observer::new(&mut observe, self.vocabulary));
+        replayed.map_err(|error| error.worded(self.vocabulary))
+    }
+
+    fn check_all(
+        &self,
+        cancel: &Cancel,
+        observer: &mut Observer<'_>,
+    ) -> Result<Replayed, RawError> {
         let store = Store::open_existing(&self.directory, &[])?;
         if let (None, Some((_, newer))) = (store.holdings().next(), store.newer_files().next()) {
-            return Err(Error::Input(newer.clone()));
+            return Err(RawError::input(newer.clone()));
         }
-        store.newer_files().for_each(|(_, warning)| observe(Event::Warning(warning)));
+        store.newer_files().for_each(|(_, warning)| observer.warn(warning.as_str()));
         let is_recorded = |seed: u64| {
             let mut ledgers = store.holdings().map(|holding| &holding.ledger);
             ledgers.any(|ledger| ledger.samplers().any(|name| ledger.head(name, seed).is_some()))
         };
         if let Some(seed) = self.seeds.iter().find(|&&seed| !is_recorded(seed)) {
-            return Err(Error::Input(format!(
-                "{} has no record of seed {seed}: `SamplerFindings::seeds` lists its seeds",
-                self.directory.display()
+            let directory = self.directory.display();
+            return Err(RawError::input(message!(
+                "{directory} has no record of seed {seed}: ",
+                Remedy::ListSeeds,
+                " lists its seeds"
             )));
         }
         let mut streams = Vec::new();
         for holding in store.holdings() {
-            let problem = stored::problem(holding).map_err(Error::Input)?;
+            let problem = stored::problem(holding).map_err(RawError::input)?;
             for name in holding.ledger.samplers() {
-                streams.extend(self.check(
-                    &problem,
-                    name,
-                    &holding.ledger,
-                    cancel,
-                    &mut observe,
-                )?);
+                streams.extend(self.check(&problem, name, &holding.ledger, cancel, observer)?);
             }
         }
-        Ok(Replayed { streams, faults: store.faults().collect() })
+        let faults = store.faults().map(|fault| fault.worded(self.vocabulary)).collect();
+        Ok(Replayed { streams, faults })
     }
 
     /// Checks the wanted seeds of one sampler.
@@ -166,8 +186,8 @@ impl Replay {
         name: &SamplerName,
         ledger: &Ledger,
         cancel: &Cancel,
-        observe: &mut dyn FnMut(Event<'_>),
-    ) -> Result<Vec<ReplayedStream>, Error> {
+        observer: &mut Observer<'_>,
+    ) -> Result<Vec<ReplayedStream>, RawError> {
         let is_wanted =
             |seed: &u64| self.seeds.is_empty() || self.seeds.binary_search(seed).is_ok();
         let streams: Vec<_> = ledger.streams(name).filter(|stream| is_wanted(&stream.0)).collect();
@@ -184,7 +204,7 @@ impl Replay {
         if let Some(sampler) = sampler {
             let threads = sampler.threads(allowed_threads(self.machine.threads)?);
             let runner = Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| false);
-            recomputed = recompute(runner, origin.calibration(), &streams, cancel, observe)?;
+            recomputed = recompute(runner, origin.calibration(), &streams, cancel, observer)?;
         }
         let checked = streams.into_iter().map(|(seed, records)| {
             let head = records.last().expect("a stream has a record");
@@ -216,8 +236,8 @@ fn recompute(
     calibration: Calibration,
     streams: &[(u64, &[Record])],
     cancel: &Cancel,
-    observe: &mut dyn FnMut(Event<'_>),
-) -> Result<Recomputed, Error> {
+    observer: &mut Observer<'_>,
+) -> Result<Recomputed, RawError> {
     let began = Instant::now();
     let heads = streams.iter().filter_map(|stream| stream.1.last());
     let all: f64 = heads.map(|head| head.trials() as f64).sum();
@@ -225,7 +245,7 @@ fn recompute(
         let (summary, elapsed) = (Summary::new(&runner.total(), calibration), began.elapsed());
         let seconds = elapsed.as_secs_f64() * (all / summary.trials as f64 - 1.0);
         let remaining = std::time::Duration::try_from_secs_f64(seconds).ok();
-        observe(Event::Progress { summary: &summary, elapsed, remaining });
+        observer.progress(&summary, elapsed, remaining);
         Ok(())
     });
     if let (Stop::Failure, Some(failure)) = (ending.stop, ending.failure) {

@@ -7,13 +7,14 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{Machine, Method, Spec};
 use crate::run::{Ordered, Sink, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::sampler::{Cancel, Device, Simd, Source, Spread};
 use crate::stats::Wide;
+use crate::text::Vocabulary;
+use crate::{Error, RawError};
 
 /// The version keys the draws, and a seed must give the same squares in every release. Version 2 of
 /// the line method would not do either: it keeps the row with the least value in one place.
@@ -50,6 +51,7 @@ pub struct Sample {
     count: u64,
     pub(crate) time: Option<Duration>,
     pub(crate) machine: Machine,
+    vocabulary: Vocabulary,
 }
 
 /// How a [`Sample`] went.
@@ -97,6 +99,7 @@ impl Sample {
             count: 1,
             time: None,
             machine: Machine::default(),
+            vocabulary: Vocabulary::default(),
         }
     }
 
@@ -136,6 +139,12 @@ impl Sample {
         self
     }
 
+    /// The words for the remedies in errors and warnings.
+    pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
+        self.vocabulary = vocabulary;
+        self
+    }
+
     pub(crate) fn chosen_method(&self) -> Method {
         let has_lines =
             Method::default_for(&self.problem) == Method::Lines && self.problem.order() > Some(2);
@@ -158,6 +167,14 @@ impl Sample {
         cancel: &Cancel,
         mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, Error> {
+        self.draw(cancel, &mut take).map_err(|error| error.worded(self.vocabulary))
+    }
+
+    fn draw(
+        &self,
+        cancel: &Cancel,
+        take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
+    ) -> Result<Sampled, RawError> {
         let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
         let ordered = Ordered { threads: allowed_threads(self.machine.threads)?, deadline, cancel };
         let spec = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu)
@@ -181,7 +198,7 @@ impl Sample {
                 (pilot.largest * 2.0, pilot.largest.ratio(pilot.sum))
             }
             (_, Spread::Unknown) => {
-                return Err(Error::Input(format!(
+                return Err(RawError::input(format!(
                     "a test run of {} trials found no solution, so {} are too rare to draw, if there are \
                      any: choose a smaller order or an easier class",
                     pilot.trials, self.problem
@@ -208,11 +225,11 @@ impl Sample {
         Ok(Sampled { stopped_by: stop.unwrap_or(sampled.stopped_by), ..sampled })
     }
 
-    fn source(&self, spec: &Spec) -> Result<Box<dyn Source>, Error> {
+    fn source(&self, spec: &Spec) -> Result<Box<dyn Source>, RawError> {
         if self.method.is_none() && self.problem.figure().is_none() && spec.method == Method::Search
             || self.problem.order() == Some(0)
         {
-            return Err(Error::Input(format!(
+            return Err(RawError::input(format!(
                 "{} cannot be drawn: choose an order from 1 to 30 for magic and semi-magic squares, and up \
                  to 16 for the other classes",
                 self.problem
@@ -235,7 +252,7 @@ impl Drawing<'_> {
         seed: u64,
         bound: Option<Wide>,
         consume: impl FnMut(Block) -> ControlFlow<()>,
-    ) -> Result<Option<Stop>, Error> {
+    ) -> Result<Option<Stop>, RawError> {
         let source = self.source;
         let worker = |interrupt: &Cancel| {
             let (mut drawer, interrupt) = (source.drawer(), interrupt.clone());
@@ -268,7 +285,7 @@ impl Drawing<'_> {
     }
 
     /// Trials from a fixed seed, which set the bound.
-    fn pilot(&self, name: &str) -> Result<(Block, Option<Stop>), Error> {
+    fn pilot(&self, name: &str) -> Result<(Block, Option<Stop>), RawError> {
         let mut all = Block::default();
         let stop = self.run(name, 0, None, |block| {
             all.add(&block);

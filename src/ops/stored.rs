@@ -1,9 +1,22 @@
-//! Problems as a run directory holds them.
+//! What estimates and counts share in their use of a run directory.
 
-use crate::Error;
+use std::time::Duration;
+
+use super::event::Observer;
+use super::warning::Warning;
+use crate::RawError;
 use crate::figure::{Figure, Problem};
-use crate::store::{Holding, Store, Subject};
+use crate::store::{Holding, Record, Store, Subject};
 use crate::text::words::quoted;
+
+/// A crash loses this much work, and whatever was running.
+pub(super) const SAVE_EVERY: Duration = Duration::from_secs(4);
+
+/// By this time the pace is known well enough to call a run long.
+pub(super) const PACE_SETTLES: Duration = Duration::from_millis(400);
+
+/// A run this long is worth a warning if it is not saved.
+const LONG_RUN: Duration = Duration::from_secs(600);
 
 pub(super) fn subject(problem: &Problem) -> Subject {
     Subject { key: problem.key(), definition: problem.as_figure().map(Figure::to_text) }
@@ -30,14 +43,48 @@ pub(super) fn describe<'a>(holdings: impl Iterator<Item = &'a Holding>) -> Strin
 }
 
 /// Refuses a run that cannot go on in this directory.
-pub(super) fn admit(store: &Store, problem: &Problem) -> Result<(), Error> {
+pub(super) fn admit(store: &Store, problem: &Problem) -> Result<(), RawError> {
     if store.holdings().next().is_some() && store.holding(&problem.key()).is_none() {
         let changed = if problem.as_figure().is_some() { " as it is now" } else { "" };
-        return Err(Error::Input(format!(
+        return Err(RawError::input(format!(
             "{} holds a run on {}, not on {problem}{changed}: choose another directory",
             store.path().display(),
             describe(store.holdings())
         )));
     }
     store.check_undisputed(&problem.key())
+}
+
+/// Warns of the files that are damaged, or from a later release.
+pub(super) fn warn_of_files(store: &Store, observer: &mut Observer<'_>) {
+    store.faults().for_each(|fault| observer.warn(fault.message()));
+    store.newer_files().for_each(|(_, warning)| observer.warn(warning.as_str()));
+}
+
+pub(super) fn warn_if_long_and_unsaved(store: &Store, seconds: f64, observer: &mut Observer<'_>) {
+    if !store.is_on_disk() && seconds >= LONG_RUN.as_secs_f64() {
+        observer.warn(Warning::NotSaved);
+    }
+}
+
+/// Saves the last records, and warns where the directory differs from what the result suggests.
+pub(super) fn finish(
+    store: &mut Store,
+    problem: &Problem,
+    records: Vec<Record>,
+    observer: &mut Observer<'_>,
+) -> Result<(), RawError> {
+    let trials = store.finish(records)?;
+    let (directory, tasks) = (store.path(), store.unread_writers());
+    if trials > 0 {
+        observer.warn(Warning::FilesMoved { directory, trials });
+    }
+    if tasks > 0 {
+        observer.warn(Warning::UnreadTasks { directory, tasks });
+    }
+    let problems = describe(store.holdings().filter(|other| other.subject.key != problem.key()));
+    if !problems.is_empty() {
+        observer.warn(Warning::OtherProblems { directory, problems: &problems });
+    }
+    Ok(())
 }

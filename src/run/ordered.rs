@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
 use super::{Stop, thread_pool};
-use crate::Error;
+use crate::RawError;
 use crate::sampler::Cancel;
 
 /// How far each thread may run ahead, in tasks and in the items of one. This bounds the memory.
@@ -32,7 +32,7 @@ impl Ordered<'_> {
         tasks: Range<u64>,
         worker: impl Fn(&Cancel) -> W + Sync,
         mut consume: impl FnMut(T) -> ControlFlow<()>,
-    ) -> Result<Option<Stop>, Error> {
+    ) -> Result<Option<Stop>, RawError> {
         let (sender, outputs) = sync_channel::<Receiver<T>>(TASKS_AHEAD * self.threads);
         let (tasks, interrupt, worker) = (&Mutex::new(tasks), &Cancel::new(), &worker);
         thread_pool(self.threads)?.in_place_scope(|scope| {

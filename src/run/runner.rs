@@ -10,9 +10,10 @@ use cpu_time::ThreadTime;
 
 use super::Stop;
 use super::schedule::{Schedule, Stream};
-use crate::Error;
+use crate::RawError;
 use crate::sampler::{Cancel, Sampler};
 use crate::stats::Work;
+use crate::text::{Remedy, message};
 
 pub(crate) const MAX_THREADS: usize = 4096;
 
@@ -21,10 +22,6 @@ const LOOK_AHEAD_PER_THREAD: usize = 64;
 
 /// After a stop, the time that running blocks get to finish before they are cancelled.
 const GRACE: Duration = Duration::from_millis(150);
-
-/// A worker's panic ends the run as any failure does, so that the finished work is still saved.
-const PANIC: &str = "a thread failed in the middle of a trial, and the trials before it are not \
-    affected: run the self-test, and report the message above";
 
 const TICK: Duration = Duration::from_millis(50);
 
@@ -37,20 +34,30 @@ fn default_threads() -> usize {
 }
 
 /// The threads that were asked for, or else the default.
-pub(crate) fn allowed_threads(asked: Option<usize>) -> Result<usize, Error> {
+pub(crate) fn allowed_threads(asked: Option<usize>) -> Result<usize, RawError> {
     match asked {
         None => Ok(default_threads()),
         Some(threads @ 1..=MAX_THREADS) => Ok(threads),
-        Some(_) => Err(Error::Input(format!("the threads must number 1 to {MAX_THREADS}"))),
+        Some(_) => Err(RawError::input(format!("the threads must number 1 to {MAX_THREADS}"))),
     }
 }
 
-pub(crate) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
+pub(crate) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, RawError> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-        Error::Failure(format!(
-            "cannot start {threads} threads ({error}): ask for fewer with `Job::threads`"
+        RawError::failure(message!(
+            "cannot start {threads} threads ({error}): ask for fewer with ",
+            Remedy::Threads
         ))
     })
+}
+
+/// A worker's panic ends the run as any failure does, so that the finished work is still saved.
+pub(super) fn thread_panicked() -> RawError {
+    RawError::failure(message!(
+        "a thread failed in the middle of its work, and the work before it is not affected: run ",
+        Remedy::SelfTest,
+        ", and report the message above"
+    ))
 }
 
 /// The first `trials` trials of one seed.
@@ -59,7 +66,7 @@ pub(crate) fn tally_of(
     seed: u64,
     trials: u64,
     threads: usize,
-) -> Result<Work, Error> {
+) -> Result<Work, RawError> {
     let schedule = Schedule::new(vec![Stream { seed, work: Work::default(), goals: vec![trials] }]);
     let ending =
         Runner::new(sampler, schedule, threads, &|_| false).run(None, &Cancel::new(), |_| Ok(()));
@@ -82,7 +89,7 @@ pub(crate) struct Runner<'a> {
 struct State {
     schedule: Schedule,
     stop: Option<(Stop, Instant)>,
-    failure: Option<Error>,
+    failure: Option<RawError>,
     workers: usize,
     /// The precision is tested at trial counts 1% apart, which no scheduling can change.
     next_test: u64,
@@ -96,7 +103,7 @@ impl State {
         self.stop.get_or_insert((stop, Instant::now()));
     }
 
-    fn fail(&mut self, error: Error) {
+    fn fail(&mut self, error: RawError) {
         self.failure.get_or_insert(error);
         self.stop(Stop::Failure);
     }
@@ -106,7 +113,7 @@ impl State {
 pub(crate) struct Ending {
     pub schedule: Schedule,
     pub stop: Stop,
-    pub failure: Option<Error>,
+    pub failure: Option<RawError>,
 }
 
 impl<'a> Runner<'a> {
@@ -159,7 +166,7 @@ impl<'a> Runner<'a> {
         self,
         deadline: Option<Instant>,
         cancel: &Cancel,
-        mut tick: impl FnMut(&Self) -> Result<(), Error>,
+        mut tick: impl FnMut(&Self) -> Result<(), RawError>,
     ) -> Ending {
         self.test_precision(&mut self.lock());
         match thread_pool(self.threads) {
@@ -167,8 +174,7 @@ impl<'a> Runner<'a> {
                 scope.spawn_broadcast(|_, _| {
                     let worked = catch_unwind(AssertUnwindSafe(|| self.work()));
                     let mut state = self.lock();
-                    if let Err(error) = worked.unwrap_or_else(|_| Err(Error::Failure(PANIC.into())))
-                    {
+                    if let Err(error) = worked.unwrap_or_else(|_| Err(thread_panicked())) {
                         state.fail(error);
                     }
                     state.workers -= 1;
@@ -226,7 +232,7 @@ impl<'a> Runner<'a> {
         state.workers > 0
     }
 
-    fn work(&self) -> Result<(), Error> {
+    fn work(&self) -> Result<(), RawError> {
         let mut worker = self.sampler.worker();
         let batch_size = || self.sampler.batch_size();
         let is_full = |state: &mut State| {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::RawError;
 use crate::stats::{Moments, Summary};
 use crate::text::words::{counted, percent, rough_duration};
 
@@ -49,7 +49,7 @@ impl Stops {
         (self != Self::default()).then_some(self)
     }
 
-    pub fn check(self) -> Result<Self, Error> {
+    pub fn check(self) -> Result<Self, RawError> {
         let problem = if self.trials.is_some_and(|trials| !(1..=MAX_TRIALS).contains(&trials)) {
             "the number of trials must be from 1 to 1e18"
         } else if self.seconds.is_some_and(|seconds| seconds <= 0.0) {
@@ -59,7 +59,7 @@ impl Stops {
         } else {
             return Ok(self);
         };
-        Err(Error::Input(problem.into()))
+        Err(RawError::input(problem))
     }
 
     /// The time to the first stop. `whole` is everything that the precision is tested on.

@@ -3,7 +3,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::*;
-use crate::Error;
+use crate::RawError;
 use crate::sampler::{Cancel, Sampler, Worker};
 use crate::stats::{Tally, Wide, Work};
 
@@ -32,10 +32,10 @@ impl Sampler for Counting {
 }
 
 impl Worker for &Counting {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, Error> {
+    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
         self.started.lock().unwrap().push((seed, trials.start));
         if self.broken.is_some_and(|trial| trials.contains(&trial)) {
-            return Err(Error::Failure("broken".into()));
+            return Err(RawError::failure("broken"));
         }
         assert!(!self.panics.is_some_and(|trial| trials.contains(&trial)));
         let stuck = self.stuck.filter(|trial| trials.contains(trial));

@@ -11,8 +11,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::ValueEnum;
 
-use crate::Error;
+use crate::RawError;
 use crate::stats::Tally;
+use crate::text::Message;
 pub(crate) use name::SamplerName;
 pub use simd::Simd;
 pub(crate) use source::{Drawer, Source, Spread};
@@ -55,14 +56,14 @@ pub(crate) trait Sampler: Sync {
     }
 
     /// What the user should know before a run of at most `seconds`.
-    fn warning(&self, _seconds: Option<f64>) -> Option<String> {
+    fn warning(&self, _seconds: Option<f64>) -> Option<Message> {
         None
     }
 }
 
 pub(crate) trait Worker {
     /// Tallies these trials of a seed or, once cancelled, as many of the first as were finished.
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, Error>;
+    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError>;
 }
 
 /// A flag that stops a run. Its clones share it, so any thread can set it.

@@ -5,7 +5,8 @@ use std::fmt;
 use clap::ValueEnum;
 use fearless_simd::Level;
 
-use crate::Error;
+use crate::RawError;
+use crate::text::{Remedy, message};
 
 /// A SIMD level. Every level gives the same digits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -34,7 +35,7 @@ impl Simd {
     }
 
     /// Replaces `Auto` by the best level, and refuses one that the processor lacks.
-    pub(crate) fn resolve(self) -> Result<Self, Error> {
+    pub(crate) fn resolve(self) -> Result<Self, RawError> {
         let available = Self::available();
         if self == Self::Auto {
             return Ok(available[0]);
@@ -43,8 +44,10 @@ impl Simd {
             return Ok(self);
         }
         let names: Vec<_> = available.iter().map(Self::to_string).collect();
-        Err(Error::Input(format!(
-            "this processor lacks {self}: use `Simd::Auto`, or one of {}",
+        Err(RawError::input(message!(
+            "this processor lacks {self}: use ",
+            Remedy::AutoSimd,
+            ", or one of ",
             names.join(", ")
         )))
     }

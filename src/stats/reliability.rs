@@ -4,8 +4,6 @@
 //! So the tests of the tail come on top of a least number of hits, which is set high enough for
 //! those tests seldom to decide. `scripts/calibrate.py` measures the coverage that results.
 
-use std::fmt;
-
 use super::Work;
 
 /// What is known about a sampler beyond its tallies.
@@ -88,63 +86,6 @@ impl Calibration {
             Some(Doubt::HeavyTail { carriers })
         } else {
             (share > MOST_ABANDONED_SHARE).then_some(Doubt::Abandoned { share })
-        }
-    }
-}
-
-impl Doubt {
-    /// Whether a run to a given precision would go on until this doubt is settled.
-    pub fn yields_to_precision(self) -> bool {
-        matches!(
-            self,
-            Self::FewHits { .. } | Self::FewEffectiveTrials { .. } | Self::HeavyTail { .. }
-        )
-    }
-}
-
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const BAR: &str = "the error bar is not reliable:";
-        match *self {
-            Self::Newer => write!(
-                f,
-                "it was run by a newer release, and this one cannot judge its trials; they are \
-                 kept as they are, so install a newer magicount to use them"
-            ),
-            Self::NoTrials => write!(
-                f,
-                "there is no estimate: no trial finished, and an unfinished one cannot be counted; \
-                 allow more time"
-            ),
-            Self::NoHits => write!(
-                f,
-                "there is no estimate: no trial found a solution, which means unknown, not zero; \
-                 run longer"
-            ),
-            Self::FewHits { hits, least } => write!(
-                f,
-                "{BAR} it rests on {hits} of the {least} hits that it needs; run about {:.0} times \
-                 as long",
-                (least as f64 / hits as f64).ceil()
-            ),
-            Self::Unsupported(caveat) => write!(f, "{BAR} {caveat}"),
-            Self::NoVariance => write!(f, "{BAR} every trial gave the same value; run longer"),
-            Self::FewEffectiveTrials { effective, least } => write!(
-                f,
-                "{BAR} the effective sample size is {effective:.0} and needs to be {least:.0}; \
-                 run longer"
-            ),
-            Self::HeavyTail { carriers } => write!(
-                f,
-                "{BAR} about {carriers:.0} large trials carry the variance; run several times as \
-                 long"
-            ),
-            Self::Abandoned { share } => write!(
-                f,
-                "{BAR} {:.0}% of the work was cut off unfinished, and slow trials tend to be rich; \
-                 run longer, or stop by `Job::trials`",
-                share * 100.0
-            ),
         }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::sampler::SamplerName;
 use crate::stats::Work;
+use crate::text::{Message, Remedy, message};
 
 /// The first trials of one stream, which is one sampler with one seed.
 #[derive(Clone, Debug)]
@@ -43,14 +44,15 @@ impl Record {
 }
 
 /// Two tallies of the same trials that differ, in words.
-fn contradiction(first: &Record, second: &Record) -> String {
+fn contradiction(first: &Record, second: &Record) -> Message {
     let [a, b] = [first, second].map(|record| {
         record.source.as_ref().map_or("this run".into(), |path| path.display().to_string())
     });
     let (sampler, seed, trials) = first.key();
-    format!(
-        "{a} and {b} disagree on the first {trials} trials of seed {seed} of {sampler}: run \
-         `Replay` on each, and move the wrong one away"
+    message!(
+        "{a} and {b} disagree on the first {trials} trials of seed {seed} of {sampler}: run ",
+        Remedy::Replay,
+        " on each, and move the wrong one away"
     )
 }
 
@@ -59,7 +61,7 @@ pub(crate) struct Ledger {
     /// Each stream's records by ascending length. The last is its *head*.
     samplers: BTreeMap<SamplerName, BTreeMap<u64, Vec<Record>>>,
     /// The streams whose records contradict each other, each with its first contradiction.
-    pub(super) disputes: BTreeMap<(SamplerName, u64), String>,
+    pub(super) disputes: BTreeMap<(SamplerName, u64), Message>,
 }
 
 impl Ledger {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::name::{Kind, Label};
 use super::{Holding, Holdings, Store, add_jobs, disk, holding_for, no_run};
-use crate::Error;
+use crate::RawError;
 
 /// How far below a parent folder runs are looked for.
 const DEEPEST: usize = 4;
@@ -24,14 +24,14 @@ pub(crate) struct Merge {
     pub holdings: Holdings,
     overlaps: BTreeMap<String, Overlap>,
     /// Damaged files and contradictions.
-    pub faults: Vec<Error>,
+    pub faults: Vec<RawError>,
     /// The files of a later release, each with its warning.
     pub newer_files: Vec<(PathBuf, String)>,
 }
 
 impl Merge {
     /// Reads run directories, folders of them, and single files.
-    pub fn read(paths: &[PathBuf]) -> Result<Self, Error> {
+    pub fn read(paths: &[PathBuf]) -> Result<Self, RawError> {
         let mut merge = Self::default();
         for path in paths {
             if !merge.add_all_in(path, DEEPEST)? {
@@ -40,13 +40,13 @@ impl Merge {
         }
         for Holding { ledger, .. } in merge.holdings.values_mut() {
             ledger.remove_disputed();
-            merge.faults.extend(ledger.disputes.values().cloned().map(Error::Failure));
+            merge.faults.extend(ledger.disputes.values().cloned().map(RawError::failure));
         }
         Ok(merge)
     }
 
     /// Says whether there was any run.
-    fn add_all_in(&mut self, path: &Path, depth: usize) -> Result<bool, Error> {
+    fn add_all_in(&mut self, path: &Path, depth: usize) -> Result<bool, RawError> {
         let mut store = Store::default();
         if path.is_file() {
             let kind = Kind::of(path).unwrap_or(Kind::Unknown);
@@ -68,7 +68,7 @@ impl Merge {
     }
 
     fn add(&mut self, store: Store) {
-        self.faults.extend(store.damage().cloned().map(Error::Failure));
+        self.faults.extend(store.damage().cloned().map(RawError::failure));
         self.newer_files
             .extend(store.newer_files().map(|(path, text)| (path.into(), text.clone())));
         for (key, Holding { subject, ledger: added, jobs }) in store.holdings {
@@ -92,12 +92,12 @@ impl Merge {
     }
 
     /// Adds the one holding to `target`, and leaves one file there beside those of later releases.
-    pub fn write_into(&self, mut target: Store) -> Result<(), Error> {
+    pub fn write_into(&self, mut target: Store) -> Result<(), RawError> {
         let sound = self.holdings.values().find(|holding| holding.ledger.disputes.is_empty());
         let Some((Holding { subject, ledger, jobs }, job)) =
             sound.and_then(|h| Some((h, h.jobs.last()?)))
         else {
-            return Err(Error::Failure(format!(
+            return Err(RawError::failure(format!(
                 "nothing was written to {}: repair these faults first",
                 target.path.display()
             )));
@@ -122,7 +122,7 @@ impl Merge {
                 Ok(())
             });
             copied.map_err(|error| {
-                Error::Failure(format!(
+                RawError::failure(format!(
                     "cannot copy {} ({error}): copy it yourself",
                     path.display()
                 ))

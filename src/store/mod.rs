@@ -23,9 +23,10 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::RawError;
 use crate::run::Stops;
 use crate::sampler::SamplerName;
+use crate::text::{Remedy, message};
 use ledger::Key;
 pub(crate) use ledger::{Ledger, Record};
 pub(crate) use merge::{Merge, Overlap};
@@ -115,21 +116,21 @@ impl Store {
     ///
     /// With no seeds it reads every file. With some, it reads all that is stored of those, and of
     /// the rest as much as takes a moment.
-    pub fn open(path: &Path, seeds: &[u64]) -> Result<Self, Error> {
+    pub fn open(path: &Path, seeds: &[u64]) -> Result<Self, RawError> {
         if path.as_os_str().is_empty() {
-            return Err(Error::Input("the run directory's name is empty: give a path".into()));
+            return Err(RawError::input("the run directory's name is empty: give a path"));
         }
         let mut store = Self { path: path.into(), ..Self::default() };
         store.refresh(seeds)?;
         Ok(store)
     }
 
-    pub fn for_job(directory: Option<&Path>, seeds: &[u64]) -> Result<Self, Error> {
+    pub fn for_job(directory: Option<&Path>, seeds: &[u64]) -> Result<Self, RawError> {
         directory.map_or_else(|| Ok(Self::default()), |path| Self::open(path, seeds))
     }
 
     /// Reads a directory that must hold a run.
-    pub fn open_existing(path: &Path, seeds: &[u64]) -> Result<Self, Error> {
+    pub fn open_existing(path: &Path, seeds: &[u64]) -> Result<Self, RawError> {
         Some(Self::open(path, seeds)?).filter(|store| !store.is_empty()).ok_or_else(|| no_run(path))
     }
 
@@ -168,9 +169,12 @@ impl Store {
     }
 
     /// The damaged files and the contradictions, each named.
-    pub fn faults(&self) -> impl Iterator<Item = Error> {
+    pub fn faults(&self) -> impl Iterator<Item = RawError> {
         let disputes = self.holdings().flat_map(|holding| holding.ledger.disputes.values());
-        self.damage().chain(disputes).cloned().map(Error::Failure)
+        self.damage()
+            .cloned()
+            .map(RawError::failure)
+            .chain(disputes.cloned().map(RawError::failure))
     }
 
     /// The files of a later release, each with a warning that names it.
@@ -183,13 +187,13 @@ impl Store {
 
     /// Fails if records of this problem contradict each other. A save could then replace the file
     /// that holds one side of the evidence.
-    pub fn check_undisputed(&self, key: &str) -> Result<(), Error> {
+    pub fn check_undisputed(&self, key: &str) -> Result<(), RawError> {
         let mut disputes = self.ledger(key).disputes.values();
-        disputes.next().map_or(Ok(()), |first| Err(Error::Failure(first.clone())))
+        disputes.next().map_or(Ok(()), |first| Err(RawError::failure(first.clone())))
     }
 
     /// Makes the directory if it is not there, unless it has vanished since this store wrote to it.
-    pub fn create(&self) -> Result<(), Error> {
+    pub fn create(&self) -> Result<(), RawError> {
         let create = || {
             let path = std::path::absolute(&self.path)?;
             let new_levels = path.ancestors().take_while(|level| !level.exists()).count();
@@ -203,21 +207,22 @@ impl Store {
         }
     }
 
-    fn unusable(&self, error: &io::Error) -> Error {
+    fn unusable(&self, error: &io::Error) -> RawError {
         let path = self.path.display();
         let message =
             format!("cannot use {path} as a run directory ({error}): choose another path");
         match error.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Error::Failure(message),
-            _ => Error::Input(message),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => RawError::failure(message),
+            _ => RawError::input(message),
         }
     }
 }
 
-fn no_run(path: &Path) -> Error {
+fn no_run(path: &Path) -> RawError {
     let cause = if path.exists() { "holds no run" } else { "does not exist" };
-    Error::Input(format!(
-        "{} {cause}: name a directory that an estimate was kept in with `Job::directory`",
-        path.display()
+    let path = path.display();
+    RawError::input(message!(
+        "{path} {cause}: name a directory that an estimate was kept in with ",
+        Remedy::Directory
     ))
 }

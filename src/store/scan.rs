@@ -13,7 +13,7 @@ use std::{fs, io};
 use super::format::{self, Contents, FORMAT, NewerFormat};
 use super::name::Kind;
 use super::{File, State, Store, add_jobs, disk, holding_for};
-use crate::Error;
+use crate::RawError;
 
 /// Each listing leaves fewer writers to read, so far fewer than this are needed.
 const MOST_LISTINGS: usize = 1000;
@@ -61,7 +61,7 @@ impl Store {
     }
 
     /// Lists the directory, and forgets the files that have gone.
-    pub(super) fn list(&mut self) -> Result<(), Error> {
+    pub(super) fn list(&mut self) -> Result<(), RawError> {
         let mut listing = Listing::new();
         // One listing that overlaps a save can miss both the old file and the new.
         for _ in 0..if self.is_on_disk() { 2 } else { 0 } {
@@ -94,7 +94,7 @@ impl Store {
 
     /// Reads what has appeared since the last look: with no seeds all of it, and else all that may
     /// hold these seeds and as much of the rest as there is time for.
-    pub fn refresh(&mut self, seeds: &[u64]) -> Result<(), Error> {
+    pub fn refresh(&mut self, seeds: &[u64]) -> Result<(), RawError> {
         self.read_all_of(seeds)?;
         let mut others = if seeds.is_empty() { Vec::new() } else { self.new_files(|_| true) };
         others.sort_by_key(|file| {
@@ -116,7 +116,7 @@ impl Store {
         Ok(())
     }
 
-    fn read_all_of(&mut self, seeds: &[u64]) -> Result<(), Error> {
+    fn read_all_of(&mut self, seeds: &[u64]) -> Result<(), RawError> {
         let mut done: HashSet<u64> = HashSet::new();
         for _ in 0..MOST_LISTINGS {
             self.list()?;
@@ -142,7 +142,7 @@ impl Store {
                 latest.iter().filter(|each| self.files.contains_key(*each.1)).map(|each| each.0),
             );
         }
-        Err(Error::Failure(format!(
+        Err(RawError::failure(format!(
             "the files of {} vanish faster than they can be read: try again",
             self.path.display()
         )))
@@ -154,7 +154,7 @@ impl Store {
         path: &Path,
         kind: Kind,
         bytes: io::Result<Option<Vec<u8>>>,
-    ) -> Result<bool, Error> {
+    ) -> Result<bool, RawError> {
         let name = path.display();
         let file = match bytes.map(|bytes| bytes.map(|bytes| format::read(&bytes))) {
             Err(error) if disk::is_gone(&error) && !path.is_symlink() => return Ok(false),
@@ -168,7 +168,7 @@ impl Store {
             Err(_) | Ok(None) => File::default(),
             Ok(Some(Ok(contents))) => self.add(path, kind, contents),
             Ok(Some(Err(NewerFormat { format, version }))) => {
-                return Err(Error::Input(format!(
+                return Err(RawError::input(format!(
                     "{name} has format {format}, written by magicount {}, and this release reads \
                      up to format {FORMAT}: install a newer magicount",
                     version.escape_debug()

@@ -116,9 +116,9 @@ fn contradictions_are_named_once_for_each_stream_with_both_files() {
         (merge.faults.len(), merge.holdings["anything"].ledger.records().count()),
         (20_000, 0)
     );
-    assert!(
-        paths.iter().all(|path| merge.faults[19_999].to_string().contains(path.to_str().unwrap()))
-    );
+    assert!(paths.iter().all(|path| {
+        merge.faults[19_999].worded(<_>::default()).to_string().contains(path.to_str().unwrap())
+    }));
 }
 
 proptest! {

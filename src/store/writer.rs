@@ -13,7 +13,7 @@ use std::{fs, io};
 use super::name::{Kind, Label};
 use super::{File, Key, LastJob, Ledger, Record, State, Store, Subject};
 use super::{add_jobs, disk, format, holding_for};
-use crate::Error;
+use crate::RawError;
 use crate::run::Stops;
 use crate::sampler::SamplerName;
 
@@ -100,7 +100,7 @@ impl Store {
     }
 
     /// Adds records to the ledger and saves. After a failure the next save tries again.
-    pub fn save(&mut self, news: Vec<Record>) -> Result<(), Error> {
+    pub fn save(&mut self, news: Vec<Record>) -> Result<(), RawError> {
         let is_on_disk = self.is_on_disk();
         let writer = self.writer.as_mut().expect("`begin` comes before `save`");
         let ledger = &mut holding_for(&mut self.holdings, &writer.subject).ledger;
@@ -152,7 +152,7 @@ impl Store {
         Ok(())
     }
 
-    fn save_failure(&self, error: &io::Error) -> Error {
+    fn save_failure(&self, error: &io::Error) -> RawError {
         let remedy = match error.kind() {
             _ if disk::is_gone(error) => "it has been moved or deleted, so put it back",
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
@@ -160,7 +160,7 @@ impl Store {
             }
             _ => "earlier saves are intact; make room or repair the disk",
         };
-        Error::Failure(format!(
+        RawError::failure(format!(
             "cannot save to {} ({error}): {remedy}, then resume",
             self.path.display()
         ))
@@ -168,7 +168,7 @@ impl Store {
 
     /// Saves for the last time, and leaves in the ledger what the directory holds now. Returns the
     /// trials that were once read from it and are no longer there.
-    pub fn finish(&mut self, news: Vec<Record>) -> Result<u64, Error> {
+    pub fn finish(&mut self, news: Vec<Record>) -> Result<u64, RawError> {
         self.save(news)?;
         self.list()?;
         let writer = self.writer.as_ref().expect("`begin` comes first");

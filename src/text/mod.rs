@@ -1,9 +1,13 @@
-//! Text that people write and read: files however they were saved, and numbers in words.
+//! Text that people write and read: files however they were saved, messages, and numbers in words.
 
 pub(crate) mod file;
+mod message;
 pub(crate) mod words;
 
 use sha2::{Digest, Sha256};
+
+pub(crate) use message::{Message, message};
+pub use message::{Remedy, Vocabulary};
 
 /// The first 16 hex digits of a SHA-256.
 pub(crate) fn short_hash(bytes: impl AsRef<[u8]>) -> String {

@@ -300,3 +300,12 @@ fn new_seeds_name_the_old_ones_that_are_unfinished() {
     let warnings = shell.json("resume run --seed 3")["warnings"].to_string();
     assert!(warnings.contains("did not run: 1. `magicount resume`"), "{warnings}");
 }
+
+#[test]
+fn a_message_names_a_directory_as_the_user_wrote_it() {
+    for name in ["after the self-test", "`Job`"] {
+        let ran = Shell::new().script(&format!("$M resume '{name}'"));
+        ran.assert_refused(&format!("{name} does not exist"));
+        ran.assert_refused("--run DIR");
+    }
+}

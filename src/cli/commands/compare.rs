@@ -10,6 +10,7 @@ use crate::cli::flags::{FormatFlags, SeedFlags, ThreadFlag};
 use crate::cli::input::quantities;
 use crate::cli::output::{csv, json, plot, text};
 use crate::cli::progress::Progress;
+use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::figure::Class;
 use crate::methods::Method;
@@ -67,14 +68,16 @@ impl Compare {
                 entrants.push(entrant);
             }
         }
-        let mut job = Job::new(6, Class::Magic).seeds(self.seeds.read()?.0);
+        let mut job = Job::new(6, Class::Magic).vocabulary(FLAGS).seeds(self.seeds.read()?.0);
         (job.directory, job.machine.threads) = (self.run, self.threads.threads);
 
         let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(self.quiet));
         let comparison = Comparison { entrants, time: self.time, job };
-        let mut table = comparison.run(&cancel, &mut |what, elapsed| {
-            progress.show(|| what.into(), elapsed, Some(self.time.saturating_sub(elapsed)));
-        })?;
+        let mut table = comparison
+            .run(&cancel, &mut |what, elapsed| {
+                progress.show(|| what.into(), elapsed, Some(self.time.saturating_sub(elapsed)));
+            })
+            .map_err(|error| error.worded(FLAGS))?;
         drop(progress);
 
         let plotted = terminal::write_plot(self.plot.as_deref(), || plot::comparison(&table));

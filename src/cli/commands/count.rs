@@ -11,6 +11,7 @@ use crate::cli::input::quantities;
 use crate::cli::output::{json, text};
 use crate::cli::progress::Progress;
 use crate::cli::solutions::{Format, Writer};
+use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::methods::Machine;
 use crate::ops::{self, Counted, Event};
@@ -57,6 +58,7 @@ impl Count {
             machine,
             time: self.time,
             directory: self.run,
+            vocabulary: FLAGS,
         };
         if self.list { list(&job, &self.output) } else { count(&job, &self.output) }
     }
@@ -92,7 +94,7 @@ pub(super) fn count(job: &ops::Count, output: &OutputFlags) -> Result<Exit, Erro
 
 fn list(job: &ops::Count, output: &OutputFlags) -> Result<Exit, Error> {
     let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(output.quiet));
-    let problem = job.request.problem(&Store::default())?;
+    let problem = job.request.problem(&Store::default()).map_err(|error| error.worded(FLAGS))?;
     let mut writer =
         Writer::new(&problem, if output.json { Format::Json } else { Format::Text }, &());
     let result =

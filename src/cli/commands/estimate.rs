@@ -11,6 +11,7 @@ use crate::cli::flags::{
 };
 use crate::cli::output::{json, text};
 use crate::cli::progress::Progress;
+use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::methods::CellRange;
 use crate::ops::{Count, Job, Request};
@@ -108,7 +109,7 @@ impl Resume {
                 &Count {
                     machine: machine.into(),
                     time: stops.time,
-                    ..Count::resume(self.directory)
+                    ..Count::resume(self.directory).vocabulary(FLAGS)
                 },
                 &output,
             );
@@ -124,7 +125,8 @@ impl RunFlags {
         let cancel = signals::cancel_on_signal();
         let request = Request { device: self.device, version: self.sampler_version, ..job.request };
         let job =
-            Job { request, machine: self.machine.into(), seeds, stops: self.stops.into(), ..job };
+            Job { request, machine: self.machine.into(), seeds, stops: self.stops.into(), ..job }
+                .vocabulary(FLAGS);
 
         let mut progress = Progress::new(self.output.quiet);
         let mut outcome = job.run_with(&cancel, |event| progress.observe(event))?;

@@ -8,6 +8,7 @@ use crate::Error;
 use crate::cli::flags::{MachineFlags, OutputFlags, SeedFlags};
 use crate::cli::output::{json, text};
 use crate::cli::progress::Progress;
+use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::ops::{self, Agreement};
 use crate::run::Stop;
@@ -36,7 +37,8 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub fn run(self) -> Result<Exit, Error> {
-        let mut replay = ops::Replay::new(self.directory).seeds(self.seeds.read()?.0);
+        let mut replay =
+            ops::Replay::new(self.directory).vocabulary(FLAGS).seeds(self.seeds.read()?.0);
         replay.machine = self.machine.into();
         let replay = replay.device(self.device.unwrap_or(Device::Gpu));
         let (cancel, mut progress) =

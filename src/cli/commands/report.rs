@@ -8,6 +8,7 @@ use crate::Error;
 use crate::cli::flags::FormatFlags;
 use crate::cli::input::quantities;
 use crate::cli::output::{csv, json, plot, table, text};
+use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
 use crate::ops::{self, Findings};
 
@@ -50,7 +51,7 @@ pub(crate) struct Report {
 impl Report {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
-        let report = ops::Report::read(self.paths)?;
+        let report = ops::Report::read_with(self.paths, FLAGS)?;
         let mut failures = report.faults().to_vec();
         match self.into.map_or(Ok(()), |directory| report.write_into(directory)) {
             Err(failure @ Error::Failure(_)) => failures.push(failure),

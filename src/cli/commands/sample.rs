@@ -9,6 +9,7 @@ use crate::cli::flags::{FormatFlags, MethodName, ProblemFlags, ThreadFlag};
 use crate::cli::input::{quantities, seeds};
 use crate::cli::output::json;
 use crate::cli::solutions::{Format, Writer};
+use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::run::Stop;
 use crate::sampler::Simd;
@@ -51,8 +52,12 @@ pub(crate) struct Sample {
 
 impl Sample {
     pub fn run(self) -> Result<Exit, Error> {
-        let problem = self.problem.read()?.problem(&Store::default())?;
-        let mut sample = crate::ops::Sample::new(problem.clone()).count(self.count).simd(self.simd);
+        let problem =
+            self.problem.read()?.problem(&Store::default()).map_err(|error| error.worded(FLAGS))?;
+        let mut sample = crate::ops::Sample::new(problem.clone())
+            .count(self.count)
+            .simd(self.simd)
+            .vocabulary(FLAGS);
         sample.method = self.method.map(|name| name.method(None)).transpose()?;
         (sample.time, sample.machine.threads) = (self.time, self.threads.threads);
         sample.seed = self.seed.unwrap_or(sample.seed);

@@ -4,6 +4,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::Error;
+use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
 use crate::methods::Machine;
 use crate::ops::selftest;
@@ -41,7 +42,8 @@ impl Selftest {
                 }
                 checks.push(check);
             },
-        )?;
+        )
+        .map_err(|error| error.worded(FLAGS))?;
         printed?;
         let passed = checks.iter().all(|check| check.passed);
         match (self.json, passed) {

@@ -7,6 +7,8 @@ use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use crate::Error;
+use crate::cli::flags::SetIf;
+use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
 use crate::square::{Layout, Square, Verdict};
 use crate::text::file as text;
@@ -156,11 +158,11 @@ fn write_text(
 
 impl Verify {
     fn layout(&self) -> Layout {
-        Layout {
-            order: self.order.map(usize::from),
-            labels: self.labels.map(usize::from),
-            is_side_by_side: self.side_by_side,
-        }
+        let layout = Layout::new()
+            .vocabulary(FLAGS)
+            .set_if(self.order.map(usize::from), Layout::order)
+            .set_if(self.labels.map(usize::from), Layout::labels);
+        if self.side_by_side { layout.side_by_side() } else { layout }
     }
 
     pub fn run(self) -> Result<Exit, Error> {

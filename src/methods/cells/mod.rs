@@ -15,12 +15,13 @@ use std::ops::Range;
 
 use clap::ValueEnum;
 
-use crate::Error;
+use crate::RawError;
 use crate::figure::Problem;
 use crate::sampler::rng::{Draws, Generator, block_start};
 use crate::sampler::{Cancel, Sampler, Worker};
 use crate::stats::{Accumulator, Tally, Wide};
 use crate::text::words::rough_duration;
+use crate::text::{Message, message};
 use order::Case;
 pub use range::CellRange;
 
@@ -36,14 +37,14 @@ pub enum Filler {
 }
 
 /// Refuses every problem but Trump's.
-pub(super) fn check(problem: &Problem) -> Result<(), Error> {
+pub(super) fn check(problem: &Problem) -> Result<(), RawError> {
     if *problem == Problem::MAGIC_6 {
         return Ok(());
     }
-    Err(Error::Input(format!(
-        "Trump's cell method counts only {}: use `Method::{:?}` for {problem}",
-        Problem::MAGIC_6,
-        super::Method::default_for(problem)
+    Err(RawError::input(message!(
+        "Trump's cell method counts only magic squares of order 6: use ",
+        super::Method::default_for(problem).remedy(),
+        " for {problem}"
     )))
 }
 
@@ -93,7 +94,7 @@ impl Sampler for CellSampler {
         Box::new(self)
     }
 
-    fn warning(&self, seconds: Option<f64>) -> Option<String> {
+    fn warning(&self, seconds: Option<f64>) -> Option<Message> {
         const DAY: f64 = 86_400.0;
         if self.batch_size() > 1 {
             return None;
@@ -108,12 +109,13 @@ impl Sampler for CellSampler {
                 if seconds.is_some() { "in the time allowed" } else { "soon" },
                 CellRange::default()
             )
+            .into()
         })
     }
 }
 
 impl Worker for &CellSampler {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, Error> {
+    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
         let range = self.range;
         let (generator, replayed) = block_start(&self.name, self.batch_size(), seed, &trials);
         let mut search = Search { range, generator, cancel };

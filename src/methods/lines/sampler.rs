@@ -10,12 +10,13 @@ use super::plan::Plan;
 use super::plan::tuning::{self, MAX_BYTE_ORDER, Tuning};
 use super::target::Target;
 use super::{finish, simd};
-use crate::Error;
+use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::Machine;
 use crate::sampler::rng::{Draws, Generator, block_start};
 use crate::sampler::{Cancel, Drawer, Sampler, Simd, Source, Spread, Worker};
 use crate::stats::{Accumulator, Tally, Wide};
+use crate::text::{Remedy, message};
 
 /// The kernel of a SIMD level that this processor has, or else the oracle.
 pub(super) fn engine(plan: &Plan, simd: Simd) -> Box<dyn Engine + '_> {
@@ -30,13 +31,14 @@ pub(crate) fn gpu_sampler(
     name: String,
     problem: &Problem,
     machine: &Machine,
-) -> Result<Box<dyn Sampler>, Error> {
+) -> Result<Box<dyn Sampler>, RawError> {
     let target = Target::of(problem)?;
     if target.order > MAX_BYTE_ORDER {
-        return Err(Error::Input(format!(
-            "the GPU runs orders 3 to {MAX_BYTE_ORDER}, whose sums fit bytes: use `Device::Cpu` for \
-             order {}",
-            target.order
+        return Err(RawError::input(message!(
+            "the GPU runs orders 3 to {MAX_BYTE_ORDER}, whose sums fit bytes: use ",
+            Remedy::Cpu,
+            " for order ",
+            target.order.to_string()
         )));
     }
     #[cfg(feature = "gpu")]
@@ -46,10 +48,11 @@ pub(crate) fn gpu_sampler(
         Box::new(gpu::GpuSampler::new(name, target, machine.adapter.as_deref())?)
     });
     #[cfg(not(feature = "gpu"))]
-    Err(Error::Input(format!(
-        "this build cannot run {name} on {}: build it with the `gpu` feature, which is a default \
-         one, or use `Device::Cpu`",
-        machine.adapter.as_deref().unwrap_or("a GPU")
+    Err(RawError::input(message!(
+        "this build cannot run {name} on ",
+        machine.adapter.as_deref().unwrap_or("a GPU"),
+        ": build it with the `gpu` feature, which is a default one, or use ",
+        Remedy::Cpu
     )))
 }
 
@@ -134,7 +137,7 @@ impl Drawer for LineWorker<'_> {
 }
 
 impl Worker for LineWorker<'_> {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, Error> {
+    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
         let (mut draws, replayed) =
             block_start(&self.sampler.name, self.sampler.batch_size(), seed, &trials);
         let mut accumulator = Accumulator::default();

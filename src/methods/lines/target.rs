@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use crate::Error;
+use crate::RawError;
 use crate::figure::{Class, Problem, Shape};
 use crate::methods::Method;
+use crate::text::message;
 
 pub(crate) const ORDERS: RangeInclusive<usize> = 3..=30;
 
@@ -19,7 +20,7 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    pub fn of(problem: &Problem) -> Result<Self, Error> {
+    pub fn of(problem: &Problem) -> Result<Self, RawError> {
         let (order, diagonals) = match problem.0 {
             Shape::Squares { order, class: Class::Magic } => (order, true),
             Shape::Squares { order, class: Class::SemiMagic } => (order, false),
@@ -28,18 +29,18 @@ impl Target {
                 ..
             }
             | Shape::Figure(_) => {
-                return Err(Error::Input(format!(
-                    "the line method counts only magic and semi-magic squares: use `Method::{:?}` for {problem}",
-                    Method::default_for(problem)
+                return Err(RawError::input(message!(
+                    "the line method counts only magic and semi-magic squares: use ",
+                    Method::default_for(problem).remedy(),
+                    " for {problem}"
                 )));
             }
         };
         if !ORDERS.contains(&order) {
-            return Err(Error::Input(format!(
-                "the line method takes orders from {} to {}: choose one of those, or estimate with \
-                 `Method::Series`",
-                ORDERS.start(),
-                ORDERS.end()
+            let (first, last) = ORDERS.into_inner();
+            return Err(RawError::input(message!(
+                "the line method takes orders from {first} to {last}: choose one of those, or estimate with ",
+                Method::Series.remedy()
             )));
         }
         Ok(Self { order, diagonals, symmetries: problem.symmetries() })

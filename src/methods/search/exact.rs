@@ -13,7 +13,7 @@ use super::images::Images;
 use super::plan::Plan;
 use super::tail::{Tail, fits, tail};
 use super::walker::{Node, Walker};
-use crate::Error;
+use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::Prepared;
 use crate::sampler::rng::{Draws, block_generator};
@@ -56,12 +56,12 @@ fn children(walker: &mut Walker<'_>, paths: &[Path]) -> Vec<Path> {
 
 impl Counter {
     /// For counting, which uses every symmetry of the equations.
-    pub fn new(problem: &Problem, simd: Simd) -> Result<Prepared<Self>, Error> {
+    pub fn new(problem: &Problem, simd: Simd) -> Result<Prepared<Self>, RawError> {
         Self::keeping(problem, Images::One, simd)
     }
 
     /// For listing: one of each square's eight images, or every solution of a figure.
-    pub fn for_listing(problem: &Problem, simd: Simd) -> Result<Prepared<Self>, Error> {
+    pub fn for_listing(problem: &Problem, simd: Simd) -> Result<Prepared<Self>, RawError> {
         Self::keeping(problem, problem.order().map_or(Images::All, Images::OneOfEight), simd)
     }
 
@@ -69,7 +69,7 @@ impl Counter {
         problem: &Problem,
         images: Images,
         simd: Simd,
-    ) -> Result<Prepared<Self>, Error> {
+    ) -> Result<Prepared<Self>, RawError> {
         Ok(super::plan(problem, images)?.map(|plan| Self { plan, subtrees: OnceLock::new(), simd }))
     }
 
@@ -211,9 +211,14 @@ impl Searcher<'_> {
 }
 
 impl Worker for Searcher<'_> {
-    fn run(&mut self, _seed: u64, subtrees: Range<u64>, cancel: &Cancel) -> Result<Tally, Error> {
+    fn run(
+        &mut self,
+        _seed: u64,
+        subtrees: Range<u64>,
+        cancel: &Cancel,
+    ) -> Result<Tally, RawError> {
         let paths = self.counter.paths().get(subtrees.start as usize..subtrees.end as usize);
-        let paths = paths.ok_or_else(|| Error::Failure("the stored count has more subtrees than the search: start it again in a new directory".into()))?;
+        let paths = paths.ok_or_else(|| RawError::failure("the stored count has more subtrees than the search: start it again in a new directory"))?;
         // Each solution is found by itself, so no subtree that ends can have 2⁵³ of them.
         let counts = paths.chunks(1).map(|path| {
             Wide::new(

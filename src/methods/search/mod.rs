@@ -21,11 +21,12 @@ mod walker;
 use std::sync::Arc;
 
 use super::{Prepared, Proof};
-use crate::Error;
+use crate::RawError;
 use crate::figure::{Figure, MAX_CELLS, Problem};
 use crate::sampler::rng::{Draws, Generator};
 use crate::sampler::{Cancel, Drawer, Simd, Source, Spread};
 use crate::stats::Wide;
+use crate::text::message;
 pub(crate) use exact::Counter;
 use images::Images;
 use layout::Layout;
@@ -36,19 +37,19 @@ use walker::Walker;
 /// The nodes of the exact search that is tried before any estimate. It takes some 20 ms.
 const QUICK_SEARCH: u64 = 100_000;
 
-fn figure_of(problem: &Problem) -> Result<Arc<Figure>, Error> {
+fn figure_of(problem: &Problem) -> Result<Arc<Figure>, RawError> {
     problem.figure().ok_or_else(|| {
-        Error::Input(format!(
-            "a search takes up to {MAX_CELLS} cells, and so orders up to {}: estimate {problem} by \
-             their default method, `Method::{:?}`",
-            MAX_CELLS.isqrt(),
-            super::Method::default_for(problem)
+        let max_order = MAX_CELLS.isqrt();
+        RawError::input(message!(
+            "a search takes up to {MAX_CELLS} cells, and so orders up to {max_order}: estimate \
+             {problem} by their default method, ",
+            super::Method::default_for(problem).remedy()
         ))
     })
 }
 
 /// The plan of a search, unless the equations alone settle the count.
-fn plan(problem: &Problem, images: Images) -> Result<Prepared<Plan>, Error> {
+fn plan(problem: &Problem, images: Images) -> Result<Prepared<Plan>, RawError> {
     if let Some(proof) = Proof::by_parity(problem) {
         return Ok(Prepared::Proven(proof));
     }
@@ -74,7 +75,7 @@ pub(super) fn prepare(
     name: String,
     problem: &Problem,
     simd: Simd,
-) -> Result<Prepared<SearchSampler>, Error> {
+) -> Result<Prepared<SearchSampler>, RawError> {
     let plan = match plan(problem, Images::All)? {
         Prepared::Ready(plan) => plan,
         Prepared::Proven(proof) => return Ok(Prepared::Proven(proof)),
@@ -93,7 +94,7 @@ pub(super) fn prepare(
 }
 
 /// What draws uniform solutions: the list of them all if that is short, and else the trials.
-pub(super) fn source(problem: &Problem, simd: Simd) -> Result<Prepared<Box<dyn Source>>, Error> {
+pub(super) fn source(problem: &Problem, simd: Simd) -> Result<Prepared<Box<dyn Source>>, RawError> {
     let plan = match plan(problem, Images::All)? {
         Prepared::Ready(plan) => plan,
         Prepared::Proven(proof) => return Ok(Prepared::Proven(proof)),

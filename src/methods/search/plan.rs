@@ -17,7 +17,7 @@ use super::images::{Demands, Images};
 use super::layout::Layout;
 use super::model::{LEAST_ROOM, Model};
 use super::order;
-use crate::Error;
+use crate::RawError;
 use crate::figure::{Lattice, System};
 
 /// The most levels that bit sets can search, because their centres must fill one vector.
@@ -97,7 +97,7 @@ fn level_of(form: &Form) -> Option<usize> {
 }
 
 impl Plan {
-    pub fn new(mut layout: Layout, images: Images) -> Result<Self, Error> {
+    pub fn new(mut layout: Layout, images: Images) -> Result<Self, RawError> {
         let mut order = order::choose(&layout);
         let free = layout.lattice.triangulate(&order);
         let lattice = &layout.lattice;
@@ -145,7 +145,7 @@ impl Plan {
 
         let largest = largest_slots(&layout, &levels, &slots);
         if !largest.iter().all(|&size| size < LARGEST_FORM) {
-            return Err(Error::Input(format!(
+            return Err(RawError::input(format!(
                 "the figure's equations are too tangled: solving them for its cells takes numbers \
                  past the limit of {LARGEST_FORM:e}, so use fewer lines or smaller values"
             )));

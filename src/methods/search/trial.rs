@@ -6,7 +6,7 @@ use super::guide::Guide;
 use super::plan::Plan;
 use super::tail::{Tail, tail};
 use super::walker::Walker;
-use crate::Error;
+use crate::RawError;
 use crate::sampler::rng::{Draws, Generator, block_generator, block_start};
 use crate::sampler::{Cancel, Drawer, Sampler, Simd, Source, Spread, Worker};
 use crate::stats::{Accumulator, Tally, Wide};
@@ -177,7 +177,7 @@ impl Drawer for Trials<'_> {
 }
 
 impl Worker for Trials<'_> {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, Error> {
+    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
         let SearchSampler { name, guide, block_size, symmetries, .. } = self.sampler;
         let (mut draws, replayed) = block_start(name, *block_size, seed, &trials);
         // A trial makes all its draws at its start, so earlier ones need not be run.

@@ -18,12 +18,13 @@ use std::ops::{Range, RangeInclusive};
 
 use fearless_simd::dispatch;
 
-use super::{Prepared, Proof};
-use crate::Error;
+use super::{Method, Prepared, Proof};
+use crate::RawError;
 use crate::figure::{Problem, Shape};
 use crate::sampler::rng::block_start;
 use crate::sampler::{Cancel, Sampler, Simd, Worker};
 use crate::stats::{Accumulator, Tally};
+use crate::text::message;
 use directions::{Directions, LANES};
 use geometry::Geometry;
 pub(super) use parity::approximation;
@@ -54,29 +55,29 @@ pub(super) fn prepare(
     name: String,
     problem: &Problem,
     simd: Simd,
-) -> Result<Prepared<SeriesSampler>, Error> {
+) -> Result<Prepared<SeriesSampler>, RawError> {
     let geometry = match problem.0 {
         Shape::Squares { order, class } => Geometry { order, class },
         Shape::Figure(_) => {
-            return Err(Error::Input(
-                "the series fails on short lines, so it takes no figure: use `Method::Search`"
-                    .into(),
-            ));
+            return Err(RawError::input(message!(
+                "the series fails on short lines, so it takes no figure: use ",
+                Method::Search.remedy()
+            )));
         }
     };
     if let Some(proof) = Proof::by_parity(problem) {
         return Ok(Prepared::Proven(proof));
     }
     if !ORDERS.contains(&geometry.order) {
-        let remedy = if geometry.order < *ORDERS.start() {
-            "use `Method::Search`"
+        let (first, last) = ORDERS.into_inner();
+        let remedy = if geometry.order < first {
+            message!("use ", Method::Search.remedy())
         } else {
-            "choose a smaller order"
+            message!("choose a smaller order")
         };
-        return Err(Error::Input(format!(
-            "the series takes orders from {} to {}: {remedy}",
-            ORDERS.start(),
-            ORDERS.end()
+        return Err(RawError::input(message!(
+            "the series takes orders from {first} to {last}: ",
+            remedy
         )));
     }
     Ok(Prepared::Ready(SeriesSampler {
@@ -113,7 +114,7 @@ struct SeriesWorker<'a> {
 }
 
 impl Worker for SeriesWorker<'_> {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, Error> {
+    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
         let SeriesSampler { name, linearised, symmetries, draws_in_trial, simd } = self.sampler;
         let (mut draws, replayed) = block_start(name, self.sampler.batch_size(), seed, &trials);
         let (level, mut accumulator) = (simd.level_or_baseline(), Accumulator::default());

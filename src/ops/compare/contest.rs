@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::{Comparison, Row, label};
-use crate::Error;
 use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::{CellRange, Method};
 use crate::ops::{Event, Job};
@@ -13,6 +12,7 @@ use crate::run::{Stop, Stops, thread_pool};
 use crate::sampler::Cancel;
 use crate::sampler::rng::fresh_seed;
 use crate::store::Store;
+use crate::{Error, RawError};
 
 /// A range is measured if it can be expected to finish this many trials, and else predicted.
 const LEAST_TRIALS: f64 = 50.0;
@@ -57,7 +57,7 @@ impl Contest<'_> {
     }
 
     /// A survey's finalists, and the probes that chose them.
-    pub fn shortlist(&mut self) -> Result<(Vec<Method>, Vec<Probes>), Error> {
+    pub fn shortlist(&mut self) -> Result<(Vec<Method>, Vec<Probes>), RawError> {
         let probes = self.probe(self.seconds_left() * SURVEY_SHARE)?;
         let share = self.seconds_left() / FINALISTS as f64;
         let quick =
@@ -69,7 +69,7 @@ impl Contest<'_> {
     }
 
     /// The entrants that can be measured, and one set of probes for all the others.
-    pub fn sort_out(&mut self) -> Result<(Vec<Method>, Vec<Probes>), Error> {
+    pub fn sort_out(&mut self) -> Result<(Vec<Method>, Vec<Probes>), RawError> {
         let entrants = &self.comparison.entrants;
         let share = self.comparison.time.as_secs_f64() / entrants.len() as f64;
         let is_measurable = |method: &Method| match *method {
@@ -85,7 +85,7 @@ impl Contest<'_> {
     }
 
     /// Runs batches of probes on every thread for some seconds.
-    fn probe(&mut self, seconds: f64) -> Result<Vec<Probes>, Error> {
+    fn probe(&mut self, seconds: f64) -> Result<Vec<Probes>, RawError> {
         let seed = self.comparison.job.seeds.iter().copied().min().unwrap_or_else(fresh_seed);
         let (began, next, cancel) = (Instant::now(), &AtomicU64::new(0), self.cancel);
         let (sender, receiver) = std::sync::mpsc::channel();
@@ -112,8 +112,14 @@ impl Contest<'_> {
     }
 
     /// Spends the rest of the time on these.
-    pub fn measure(&mut self, entrants: &[Method], store: &mut Store) -> Result<Measured, Error> {
-        let (mut backends, mut failures) = (vec![None; entrants.len()], store.faults().collect());
+    pub fn measure(
+        &mut self,
+        entrants: &[Method],
+        store: &mut Store,
+    ) -> Result<Measured, RawError> {
+        let mut backends = vec![None; entrants.len()];
+        let mut failures =
+            store.faults().map(|f| f.worded(self.comparison.job.vocabulary)).collect();
         let (mut turn, mut is_last) = (*TURN_SECONDS.start(), entrants.is_empty());
         'turns: while !is_last {
             is_last = self.seconds_left() < 2.0 * turn * entrants.len() as f64;

@@ -5,7 +5,6 @@ mod row;
 
 use std::time::{Duration, Instant};
 
-use crate::Error;
 use crate::figure::Problem;
 use crate::methods::cells::predict::Times;
 use crate::methods::{CellRange, Filler, Method};
@@ -13,6 +12,7 @@ use crate::ops::Job;
 use crate::run::Stop;
 use crate::sampler::Cancel;
 use crate::store::Store;
+use crate::{Error, RawError};
 use contest::{Contest, Measured};
 pub(crate) use row::{Row, Status};
 
@@ -39,7 +39,7 @@ impl Comparison {
         &self,
         cancel: &Cancel,
         observe: &mut dyn FnMut(&str, Duration),
-    ) -> Result<Table, Error> {
+    ) -> Result<Table, RawError> {
         let (began, threads) =
             (Instant::now(), crate::run::allowed_threads(self.job.machine.threads)?);
         let mut store = Store::for_job(self.job.directory.as_deref(), &self.job.seeds)?;
@@ -57,7 +57,12 @@ impl Comparison {
         let rows = if is_survey { &everyone } else { &self.entrants }.iter().map(|&method| {
             let place = measured.iter().position(|&other| other == method);
             let backend = place.and_then(|place| backends[place].clone());
-            let row = Row::measured(method, store.ledger(&Problem::MAGIC_6.key()), backend);
+            let row = Row::measured(
+                method,
+                store.ledger(&Problem::MAGIC_6.key()),
+                backend,
+                self.job.vocabulary,
+            );
             let may_predict = row.status != Status::Measured && (is_survey || place.is_none());
             match method {
                 Method::Cells(range) if may_predict => Row::predicted(range, times, &probes),

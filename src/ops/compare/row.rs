@@ -9,6 +9,7 @@ use crate::ops::SamplerFindings;
 use crate::sampler::Device;
 use crate::stats::{Tally, Wide, student_95};
 use crate::store::Ledger;
+use crate::text::Vocabulary;
 
 /// With fewer hits than this a variance is not shown at all.
 const LEAST_HITS: u64 = 30;
@@ -69,9 +70,14 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    pub fn measured(method: Method, ledger: &Ledger, backend: Option<String>) -> Self {
+    pub fn measured(
+        method: Method,
+        ledger: &Ledger,
+        backend: Option<String>,
+        vocabulary: Vocabulary,
+    ) -> Self {
         let spec = Spec::new(Problem::MAGIC_6, method, Device::Cpu);
-        let found = SamplerFindings::new(&spec.problem, &spec.name(), ledger);
+        let found = SamplerFindings::new(&spec.problem, &spec.name(), ledger, vocabulary);
         let summary = &found.summary;
         let cost = summary.cost().zip(log_margin(&found.work.tally));
         let cost = cost.filter(|cost| summary.hits >= LEAST_HITS && cost.0 > 0.0);
@@ -100,7 +106,7 @@ impl Row {
                 log_margin: t * predicted.log_error,
                 time_error: MODEL_ERROR,
             }),
-            ..Self::measured(Method::Cells(range), &Ledger::default(), None)
+            ..Self::measured(Method::Cells(range), &Ledger::default(), None, Vocabulary::default())
         }
     }
 

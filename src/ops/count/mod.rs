@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::estimate::invocation::Invocation;
 use super::estimate::request::{self, Request};
+use super::event::Observer;
+use super::warning::Warning;
 use super::{Event, stored};
-use crate::Error;
 use crate::figure::Problem;
 use crate::methods::search::Counter;
 use crate::methods::{Machine, Prepared, Proof, count_name};
@@ -15,6 +16,8 @@ use crate::run::{Ordered, RuleSource, Stop, StoppingRule, Stops, allowed_threads
 use crate::sampler::{Cancel, Simd};
 use crate::store::Store;
 use crate::text::words::{capitalised, counted, rough_duration};
+use crate::text::{Remedy, Vocabulary, message};
+use crate::{Error, RawError};
 
 /// A count that is predicted to take longer than the first of these gets a warning, and one longer
 /// than the second is refused unless it has a time limit.
@@ -40,6 +43,7 @@ pub struct Count {
     pub(crate) machine: Machine,
     pub(crate) time: Option<Duration>,
     pub(crate) directory: Option<PathBuf>,
+    pub(crate) vocabulary: Vocabulary,
 }
 
 /// The result of a [`Count`].
@@ -103,7 +107,13 @@ impl Count {
     }
 
     pub(crate) fn asking(request: Request) -> Self {
-        Self { request, machine: Machine::default(), time: None, directory: None }
+        Self {
+            request,
+            machine: Machine::default(),
+            time: None,
+            directory: None,
+            vocabulary: Vocabulary::default(),
+        }
     }
 
     /// Whether the last job in a directory was a count.
@@ -138,6 +148,12 @@ impl Count {
         self
     }
 
+    /// The words for the remedies in errors and warnings.
+    pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
+        self.vocabulary = vocabulary;
+        self
+    }
+
     /// Counts to the end or to the time limit.
     pub fn run(&self) -> Result<Counted, Error> {
         self.run_with(&Cancel::new(), |_| {})
@@ -150,6 +166,11 @@ impl Count {
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Counted, Error> {
+        let counted = self.count(cancel, Observer::new(&mut observe, self.vocabulary));
+        counted.map_err(|error| error.worded(self.vocabulary))
+    }
+
+    fn count(&self, cancel: &Cancel, mut observer: Observer<'_>) -> Result<Counted, RawError> {
         let began = Instant::now();
         let (problem, mut store, threads) = self.open()?;
         let counter = match Counter::new(&problem, self.machine.simd.resolve()?)? {
@@ -163,7 +184,7 @@ impl Count {
         self.check_time(
             left * counter.predicted_seconds(false, 1e9 * HOPELESS),
             threads,
-            &mut observe,
+            &mut observer,
         )?;
 
         let seconds = self.time.map(|time| time.as_secs_f64());
@@ -171,7 +192,7 @@ impl Count {
         store.create()?;
         let rule = StoppingRule { stops, source: RuleSource::Given };
         let invocation =
-            Invocation::new(&problem, name.clone(), &[SEED], rule, &mut store, began, &mut observe);
+            Invocation::new(&problem, name.clone(), &[SEED], rule, &mut store, began, observer);
         let outcome = invocation.run(&counter, threads, cancel);
 
         let work =
@@ -196,13 +217,23 @@ impl Count {
         mut observe: impl FnMut(Event<'_>),
         mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Counted, Error> {
+        let observer = &mut Observer::new(&mut observe, self.vocabulary);
+        self.list_all(cancel, observer, &mut take).map_err(|error| error.worded(self.vocabulary))
+    }
+
+    fn list_all(
+        &self,
+        cancel: &Cancel,
+        observer: &mut Observer<'_>,
+        take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
+    ) -> Result<Counted, RawError> {
         let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
         let (problem, _, threads) = self.open()?;
         let counter = match Counter::for_listing(&problem, self.machine.simd.resolve()?)? {
             Prepared::Ready(counter) => counter,
             Prepared::Proven(proof) => return Ok(Counted::new(problem, Ok(proof))),
         };
-        self.check_time(counter.predicted_seconds(true, 1e9 * HOPELESS), threads, &mut observe)?;
+        self.check_time(counter.predicted_seconds(true, 1e9 * HOPELESS), threads, observer)?;
         let (mut listed, mut has_broken_off) = (0u64, false);
         let stop = Ordered { threads, deadline, cancel }.run(
             0..counter.subtrees(),
@@ -221,12 +252,12 @@ impl Count {
         Ok(Counted::new(problem, result))
     }
 
-    fn open(&self) -> Result<(Problem, Store, usize), Error> {
+    fn open(&self) -> Result<(Problem, Store, usize), RawError> {
         let store = self.request.open(self.directory.as_deref(), &[])?;
         let problem = self.request.problem(&store)?;
         if problem.order() == Some(0) {
-            return Err(Error::Input(
-                "there is no square of order 0: choose an order from 1 up".into(),
+            return Err(RawError::input(
+                "there is no square of order 0: choose an order from 1 up",
             ));
         }
         stored::admit(&store, &problem)?;
@@ -237,8 +268,8 @@ impl Count {
         &self,
         cpu_seconds: f64,
         threads: usize,
-        observe: &mut dyn FnMut(Event<'_>),
-    ) -> Result<(), Error> {
+        observer: &mut Observer<'_>,
+    ) -> Result<(), RawError> {
         let seconds = cpu_seconds / threads as f64;
         let about = if cpu_seconds > 1e9 * HOPELESS { "over" } else { "about" };
         let prediction = format!(
@@ -247,14 +278,18 @@ impl Count {
             counted(threads, "thread")
         );
         if seconds > HOPELESS && self.time.is_none() {
-            return Err(Error::Input(format!(
-                "{prediction}: get an estimate with `Job`, or set `Count::time` to try all the same"
+            return Err(RawError::input(message!(
+                "{prediction}: get an estimate with ",
+                Remedy::Estimate,
+                ", or set ",
+                Remedy::CountTime,
+                " to try all the same"
             )));
         }
         if seconds > LONG {
-            observe(Event::Warning(&format!("{prediction}: `Job` gives an estimate in seconds")));
+            observer.warn(Warning::SlowCount { prediction: &prediction });
         } else if seconds > 10.0 {
-            observe(Event::Note(&format!("{}.", capitalised(&prediction))));
+            observer.note(format!("{}.", capitalised(&prediction)));
         }
         Ok(())
     }

@@ -4,11 +4,13 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::outcome::Outcome;
-use crate::Error;
+use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::{Origin, count_name};
+use crate::ops::event::Observer;
 use crate::ops::results::JustRun;
-use crate::ops::{Event, Findings, stored};
+use crate::ops::warning::Warning;
+use crate::ops::{Findings, stored};
 use crate::run::{
     Ending, MAX_TRIALS, Pace, RuleSource, Runner, Schedule, Stop, StoppingRule, Stops, Stream,
 };
@@ -16,18 +18,8 @@ use crate::sampler::rng::fresh_seed;
 use crate::sampler::{Cancel, Sampler, SamplerName};
 use crate::stats::{Calibration, Summary, Work, pool};
 use crate::store::{Ledger, Record, Store};
-use crate::text::words::counted;
 
-/// A crash loses this much, and the blocks that were running.
-const SAVE_EVERY: Duration = Duration::from_secs(4);
-
-/// A run this long is worth a warning if it is not kept.
-const LONG_RUN: Duration = Duration::from_secs(600);
-
-/// By this time the pace is known well enough to call a run long.
-const PACE_SETTLES: Duration = Duration::from_millis(400);
-
-pub(crate) struct Invocation<'a> {
+pub(in crate::ops) struct Invocation<'a, 'o> {
     problem: &'a Problem,
     key: String,
     name: SamplerName,
@@ -36,8 +28,7 @@ pub(crate) struct Invocation<'a> {
     rule: StoppingRule,
     began: Instant,
     store: &'a mut Store,
-    observe: &'a mut dyn FnMut(Event<'_>),
-    warnings: Vec<String>,
+    observer: Observer<'o>,
 }
 
 /// The work in the directory that this invocation does not add to.
@@ -58,7 +49,7 @@ impl Background {
     }
 }
 
-impl<'a> Invocation<'a> {
+impl<'a, 'o> Invocation<'a, 'o> {
     pub fn new(
         problem: &'a Problem,
         name: SamplerName,
@@ -66,7 +57,7 @@ impl<'a> Invocation<'a> {
         rule: StoppingRule,
         store: &'a mut Store,
         began: Instant,
-        observe: &'a mut dyn FnMut(Event<'_>),
+        observer: Observer<'o>,
     ) -> Self {
         let mut seeds = seeds.to_vec();
         if seeds.is_empty() {
@@ -77,17 +68,7 @@ impl<'a> Invocation<'a> {
         }
         seeds.sort_unstable();
         seeds.dedup();
-        Self {
-            problem,
-            key: problem.key(),
-            name,
-            seeds,
-            rule,
-            began,
-            store,
-            observe,
-            warnings: Vec::new(),
-        }
+        Self { problem, key: problem.key(), name, seeds, rule, began, store, observer }
     }
 
     pub fn run(mut self, sampler: &dyn Sampler, threads: usize, cancel: &Cancel) -> Outcome {
@@ -95,26 +76,28 @@ impl<'a> Invocation<'a> {
         let (stop, failure) = match self.begin() {
             Ok(schedule) => {
                 let mut ending = self.execute(sampler, schedule, threads, cancel);
-                let finished = self.finish(ending.schedule.take_news());
+                let records = self.records(ending.schedule.take_news());
+                let finished =
+                    stored::finish(self.store, self.problem, records, &mut self.observer);
                 (ending.stop, ending.failure.or(finished.err()))
             }
             Err(failure) => (Stop::Failure, Some(failure)),
         };
         let stop = if failure.is_some() { Stop::Failure } else { stop };
-        let damage = self.store.faults();
+        let (faults, vocabulary) = (self.store.faults(), self.observer.vocabulary);
         let has_precision = self.rule.stops.precision.is_some();
         let just_run = JustRun { sampler: &self.name, has_precision };
         let holding = self.store.holding(&self.key).expect("begun");
         Outcome {
-            findings: Findings::of(self.problem, holding, Some(just_run)),
+            findings: Findings::of(self.problem, holding, Some(just_run), vocabulary),
             rule: self.rule,
-            failures: damage.chain(failure).collect(),
+            failures: faults.chain(failure).map(|error| error.worded(vocabulary)).collect(),
             sampler: self.name,
             backend: sampler.backend(),
             adapter: sampler.adapter(),
             threads,
             stop,
-            early_warnings: self.warnings,
+            early_warnings: self.observer.warnings,
         }
     }
 
@@ -126,73 +109,26 @@ impl<'a> Invocation<'a> {
         self.store.ledger(&self.key)
     }
 
-    /// Saves the last news, and says how the directory differs from what the figures suggest.
-    fn finish(&mut self, news: Vec<(u64, Work)>) -> Result<(), Error> {
-        let gone = self.store.finish(self.records(news))?;
-        let (path, key) = (self.store.path().display().to_string(), self.key.clone());
-        if gone > 0 {
-            self.warn(format!(
-                "files were moved out of {path} during the run, so the figures leave out their {}; \
-                 this run's own seeds are saved whole",
-                counted(gone as usize, "trial")
-            ));
-        }
-        let unread = self.store.unread_writers();
-        if unread > 0 {
-            self.warn(format!(
-                "the figures leave out the work of {} in {path}, which has too many files for every \
-                 task to read: `Report` reads them all",
-                counted(unread, "other task")
-            ));
-        }
-        let others = stored::describe(self.store.holdings().filter(|held| held.subject.key != key));
-        if !others.is_empty() {
-            self.warn(format!("{path} also holds a run on {others}: `Report` shows each apart"));
-        }
-        Ok(())
-    }
-
-    fn warn(&mut self, warning: String) {
-        if !self.warnings.contains(&warning) {
-            (self.observe)(Event::Warning(&warning));
-            self.warnings.push(warning);
-        }
-    }
-
     fn announce(&mut self, sampler: &dyn Sampler) {
-        let damage = self.store.faults();
-        let mut notices: Vec<String> = damage.map(|fault| fault.to_string()).collect();
-        notices.extend(self.store.newer_files().map(|file| file.1.clone()));
-        let kept: Vec<_> = self.ledger().samplers().map(SamplerName::to_string).collect();
-        if !kept.is_empty() && !kept.contains(&self.name.to_string()) {
-            notices.push(format!(
-                "this run adds the sampler {} to a directory that already has {}",
-                self.name,
-                kept.join(", ")
-            ));
+        let Self { store, observer, name, rule, .. } = self;
+        stored::warn_of_files(store, observer);
+        let others: Vec<_> = store.ledger(&self.key).samplers().map(SamplerName::as_str).collect();
+        if !others.is_empty() && !others.contains(&name.as_str()) {
+            observer.warn(Warning::AddedSampler { sampler: name, others: &others });
         }
-        notices.extend(sampler.warning(self.rule.stops.seconds));
-        notices.into_iter().for_each(|notice| self.warn(notice));
-        if self.rule.source != RuleSource::Given && self.store.is_on_disk() {
-            (self.observe)(Event::Note(&format!("Stopping at {}.", self.rule)));
+        if let Some(warning) = sampler.warning(rule.stops.seconds) {
+            observer.warn(warning);
         }
-        if let Stops { trials: None, seconds: Some(seconds), precision: None } = self.rule.stops {
-            self.warn_if_long(seconds);
+        if rule.source != RuleSource::Given && store.is_on_disk() {
+            observer.note(format!("Stopping at {rule}."));
         }
-    }
-
-    fn warn_if_long(&mut self, seconds: f64) {
-        if !self.store.is_on_disk() && seconds >= LONG_RUN.as_secs_f64() {
-            self.warn(
-                "nothing is being saved, and this is a long run: add `Job::directory` to be able to \
-                 resume it"
-                    .into(),
-            );
+        if let Stops { trials: None, seconds: Some(seconds), precision: None } = rule.stops {
+            stored::warn_if_long_and_unsaved(store, seconds, observer);
         }
     }
 
     /// Records the job and its seeds, so that even a run killed at once can be resumed.
-    fn begin(&mut self) -> Result<Schedule, Error> {
+    fn begin(&mut self) -> Result<Schedule, RawError> {
         let end = self.rule.stops.trials.unwrap_or(MAX_TRIALS);
         let streams = self.seeds.iter().map(|&seed| {
             let head = self.ledger().head(&self.name, seed);
@@ -233,11 +169,12 @@ impl<'a> Invocation<'a> {
                 own: own.tally.moments(),
             };
             let remaining = stops.time_left(elapsed, &pace, &summary);
-            (self.observe)(Event::Progress { summary: &summary, elapsed, remaining });
-            if elapsed >= PACE_SETTLES {
-                self.warn_if_long((elapsed + remaining.unwrap_or_default()).as_secs_f64());
+            self.observer.progress(&summary, elapsed, remaining);
+            if elapsed >= stored::PACE_SETTLES {
+                let seconds = (elapsed + remaining.unwrap_or_default()).as_secs_f64();
+                stored::warn_if_long_and_unsaved(self.store, seconds, &mut self.observer);
             }
-            if saved.elapsed() >= SAVE_EVERY {
+            if saved.elapsed() >= stored::SAVE_EVERY {
                 saved = Instant::now();
                 self.save(runner.take_news())?;
             }
@@ -272,7 +209,7 @@ impl<'a> Invocation<'a> {
         news.into_iter().map(|(seed, work)| Record::new(&self.name, seed, work)).collect()
     }
 
-    fn save(&mut self, news: Vec<(u64, Work)>) -> Result<(), Error> {
+    fn save(&mut self, news: Vec<(u64, Work)>) -> Result<(), RawError> {
         self.store.save(self.records(news))
     }
 }

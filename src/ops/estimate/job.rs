@@ -7,14 +7,16 @@ use std::time::{Duration, Instant};
 use super::invocation::Invocation;
 use super::outcome::Outcome;
 use super::request::{self, Request};
-use crate::Error;
 use crate::figure::{Class, Problem};
 use crate::methods::{Filler, Machine, Method, Prepared, Spec};
+use crate::ops::event::Observer;
+use crate::ops::warning::Warning;
 use crate::ops::{Event, stored};
 use crate::run::{RuleSource, StoppingRule, Stops, allowed_threads};
 use crate::sampler::{Cancel, Device, Sampler, Simd};
 use crate::store::Store;
-use crate::text::words::{counted, grouped};
+use crate::text::{Remedy, Vocabulary, message};
+use crate::{Error, RawError};
 
 pub(crate) const MAX_SEEDS: usize = 200_000;
 
@@ -36,6 +38,7 @@ pub struct Job {
     pub(crate) seeds: Vec<u64>,
     pub(crate) stops: Stops,
     pub(crate) directory: Option<PathBuf>,
+    pub(crate) vocabulary: Vocabulary,
 }
 
 impl Job {
@@ -56,8 +59,8 @@ impl Job {
     }
 
     pub(crate) fn asking(request: Request) -> Self {
-        let (machine, stops) = Default::default();
-        Self { request, machine, seeds: Vec::new(), stops, directory: None }
+        let (machine, stops, vocabulary) = Default::default();
+        Self { request, machine, seeds: Vec::new(), stops, directory: None, vocabulary }
     }
 
     /// Chooses the method.
@@ -133,6 +136,12 @@ impl Job {
         self
     }
 
+    /// The words for the remedies in errors and warnings.
+    pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
+        self.vocabulary = vocabulary;
+        self
+    }
+
     /// Runs to the first stop.
     pub fn run(&self) -> Result<Outcome, Error> {
         self.run_with(&Cancel::new(), |_| {})
@@ -145,8 +154,10 @@ impl Job {
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Outcome, Error> {
         let began = Instant::now();
-        let mut store = self.request.open(self.directory.as_deref(), &self.seeds)?;
-        self.run_in(&mut store, began, cancel, &mut observe)
+        let store = self.request.open(self.directory.as_deref(), &self.seeds);
+        let outcome =
+            store.and_then(|mut store| self.run_in(&mut store, began, cancel, &mut observe));
+        outcome.map_err(|error| error.worded(self.vocabulary))
     }
 
     /// Runs in a store that the caller has opened already.
@@ -156,7 +167,7 @@ impl Job {
         began: Instant,
         cancel: &Cancel,
         observe: &mut dyn FnMut(Event<'_>),
-    ) -> Result<Outcome, Error> {
+    ) -> Result<Outcome, RawError> {
         let spec = self.request.resolve(store)?;
         stored::admit(store, &spec.problem)?;
         match spec.prepare(&self.machine)? {
@@ -178,9 +189,11 @@ impl Job {
         began: Instant,
         cancel: &Cancel,
         observe: &mut dyn FnMut(Event<'_>),
-    ) -> Result<Outcome, Error> {
+    ) -> Result<Outcome, RawError> {
         if self.seeds.len() > MAX_SEEDS {
-            return Err(Error::Input(format!("a run takes at most {MAX_SEEDS} seeds: use fewer")));
+            return Err(RawError::input(format!(
+                "a run takes at most {MAX_SEEDS} seeds: use fewer"
+            )));
         }
         let (stops, source) = match (self.stops.if_any(), request::stored_stops(store, spec)) {
             (Some(given), _) => (given, RuleSource::Given),
@@ -191,20 +204,24 @@ impl Job {
         check_precision(spec, sampler, stops.precision)?;
         let threads = sampler.threads(allowed_threads(self.machine.threads)?);
         store.create()?;
+        let mut observer = Observer::new(observe, self.vocabulary);
         if let (None, Some(cheaper)) = (self.request.version, spec.cheaper_version()) {
-            observe(Event::Note(&format!(
-                "This run continues with {}. {} is cheaper: set `Job::sampler_version` to {} to add \
-                 its trials to the same estimate.",
-                spec.family(),
-                cheaper.family(),
-                cheaper.version
-            )));
+            let (own, latest, version) = (spec.family(), cheaper.family(), cheaper.version);
+            observer.note(message!(
+                "This run continues with {own}. {latest} is cheaper: set ",
+                Remedy::SamplerVersion,
+                " to {version} to add its trials to the same estimate."
+            ));
         }
         let invocation =
-            Invocation::new(&spec.problem, spec.name(), &self.seeds, rule, store, began, observe);
+            Invocation::new(&spec.problem, spec.name(), &self.seeds, rule, store, began, observer);
         let mut outcome = invocation.run(sampler, threads, cancel);
-        if self.request.resumes {
-            outcome.findings.warnings.extend(unfinished_seeds(&outcome, &self.seeds));
+        if let (true, Some(trials)) = (self.request.resumes, rule.stops.trials) {
+            let seeds = unfinished_seeds(&outcome, &self.seeds, trials);
+            if !seeds.is_empty() {
+                let warning = Warning::UnfinishedSeeds { seeds: &seeds, trials };
+                outcome.findings.warnings.push(warning.message().worded(self.vocabulary));
+            }
         }
         Ok(outcome)
     }
@@ -215,7 +232,7 @@ fn check_precision(
     spec: &Spec,
     sampler: &dyn Sampler,
     precision: Option<f64>,
-) -> Result<(), Error> {
+) -> Result<(), RawError> {
     /// Within this factor of the systematic error, the run would have to be endless too.
     const MARGIN: f64 = 1.02;
     let (Some(precision), Some(approximation)) =
@@ -225,36 +242,25 @@ fn check_precision(
     };
     let least = approximation.unseen_error + sampler.cutoff_error().unwrap_or(0.0);
     let problem = &spec.problem;
-    Err(Error::Input(match approximation.caveat {
-        Some(caveat) => format!(
-            "no precision can be vouched for with the series for {problem}: {caveat}. Stop by \
-             `Job::time` to get the figure all the same, with a systematic error of about {least:.1e}"
+    let advised = least * 1.1;
+    Err(RawError::input(match approximation.caveat {
+        Some(caveat) => message!(
+            "no precision can be vouched for with the series for {problem}: {caveat}. Stop by ",
+            Remedy::EstimateTime,
+            " to get the figure all the same, with a systematic error of about {least:.1e}"
         ),
-        None if precision < least * MARGIN => format!(
+        None if precision < least * MARGIN => message!(
             "the series has a systematic error of {least:.2e} for {problem}, which no run can remove: \
-             ask for a precision of {:.1e} or more",
-            least * 1.1
+             ask for a precision of {advised:.1e} or more"
         ),
         None => return Ok(()),
     }))
 }
 
-/// Says which of the sampler's other seeds a run of only some has left short of its trials.
-fn unfinished_seeds(outcome: &Outcome, given: &[u64]) -> Option<String> {
-    let (trials, given) = (outcome.rule.stops.trials?, BTreeSet::from_iter(given));
-    let short = outcome
-        .own()?
-        .seeds
-        .iter()
-        .filter(|(seed, work)| work.tally.trials < trials && !given.contains(seed));
-    let short: Vec<String> = short.map(|seed| seed.0.to_string()).collect();
-    let more = if short.len() > 8 { ", …" } else { "" };
-    (!short.is_empty() && !given.is_empty()).then(|| {
-        format!(
-            "{} of fewer than {} trials did not run: {}{more}. `Job::resume` with no seeds finishes them",
-            counted(short.len(), "earlier seed"),
-            grouped(trials),
-            short[..short.len().min(8)].join(", ")
-        )
-    })
+/// The sampler's other seeds that a run of only the `given` ones has left short of `trials`.
+fn unfinished_seeds(outcome: &Outcome, given: &[u64], trials: u64) -> Vec<u64> {
+    let given = BTreeSet::from_iter(given);
+    let all = outcome.own().filter(|_| !given.is_empty()).into_iter().flat_map(|own| &own.seeds);
+    let short = all.filter(|(seed, work)| work.tally.trials < trials && !given.contains(seed));
+    short.map(|(seed, _)| *seed).collect()
 }

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use crate::Error;
+use crate::RawError;
 use crate::figure::{Class, Problem};
 use crate::methods::{Method, Origin, Spec};
 use crate::ops::stored;
 use crate::run::Stops;
 use crate::sampler::Device;
 use crate::store::{LastJob, Store};
+use crate::text::{Remedy, message};
 
 /// The settings that decide the digits, as far as they were given.
 #[derive(Clone, Debug, Default)]
@@ -26,14 +27,14 @@ pub(crate) struct Request {
 
 impl Request {
     /// Opens the run directory, if there is one. To be resumed it must exist already.
-    pub fn open(&self, directory: Option<&Path>, seeds: &[u64]) -> Result<Store, Error> {
+    pub fn open(&self, directory: Option<&Path>, seeds: &[u64]) -> Result<Store, RawError> {
         match directory {
             Some(directory) if self.resumes => Store::open_existing(directory, seeds),
             directory => Store::for_job(directory, seeds),
         }
     }
 
-    pub fn resolve(&self, store: &Store) -> Result<Spec, Error> {
+    pub fn resolve(&self, store: &Store) -> Result<Spec, RawError> {
         let problem = self.problem(store)?;
         let last = self.resumes.then(|| last_sampler(store, &problem)).transpose()?;
         let method = self.method.or(last.as_ref().map(|last| last.method));
@@ -52,7 +53,7 @@ impl Request {
     }
 
     /// The problem is never guessed: a directory with files in it must settle what was not given.
-    pub fn problem(&self, store: &Store) -> Result<Problem, Error> {
+    pub fn problem(&self, store: &Store) -> Result<Problem, RawError> {
         match (&self.problem, self.order, self.class) {
             (Some(problem), ..) => return Ok(problem.clone()),
             (None, Some(order), Some(class)) => return Ok(Problem::squares(order, class)),
@@ -63,22 +64,27 @@ impl Request {
         if kept.len() > 1 {
             kept.retain(|kept| !kept.as_ref().is_ok_and(|problem| self.amend(problem) != *problem));
         }
-        let (holds, remedy) =
-            (stored::describe(store.holdings()), "name the problem with `Job::new`");
+        let (holds, remedy) = (
+            stored::describe(store.holdings()),
+            message!("name the problem with ", Remedy::EstimateProblem),
+        );
         match &kept[..] {
             [Ok(problem)] => Ok(self.amend(problem)),
-            [Err(newer)] => Err(Error::Input(format!("{path}: {newer}"))),
+            [Err(newer)] => Err(RawError::input(format!("{path}: {newer}"))),
             _ if store.is_empty() => Ok(self.amend(&Problem::MAGIC_6)),
             _ if !holds.is_empty() => {
-                Err(Error::Input(format!("{path} holds runs on {holds}: {remedy}")))
+                Err(RawError::input(message!("{path} holds runs on {holds}: ", remedy)))
             }
             _ => Err(match store.faults().next() {
-                Some(fault) => Error::Failure(format!(
-                    "no sound file says what {path} counts, so restore one, or {remedy}. {fault}"
+                Some(fault) => RawError::failure(message!(
+                    "no sound file says what {path} counts, so restore one, or ",
+                    remedy,
+                    ". ",
+                    fault.message()
                 )),
-                None => {
-                    Error::Input(store.newer_files().map(|file| file.1.clone()).take(1).collect())
-                }
+                None => RawError::input(
+                    store.newer_files().map(|file| file.1.clone()).take(1).collect::<String>(),
+                ),
             }),
         }
     }
@@ -103,17 +109,22 @@ fn past_jobs<'a>(
     jobs.map(|job| (Origin::of(&job.sampler, problem), job))
 }
 
-fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, Error> {
-    match past_jobs(store, problem).next() {
-        Some((Origin::Current(spec) | Origin::Retired(spec), _)) => Ok(spec),
-        Some((Origin::Newer, job)) => Err(Error::Input(format!(
-            "this directory was last run with {}, a sampler of a newer release: install a newer magicount, \
-             or start another sampler beside it with `Job::method`",
-            job.sampler
-        ))),
-        Some((Origin::Count, _)) => Err(Error::Input("this directory was last used for an exact count: continue it with `Count::resume`, or estimate with `Job::method`".into())),
-        None => Err(Error::Input("no estimate was run there: start one with `Job::method`".into())),
-    }
+fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, RawError> {
+    Err(RawError::input(match past_jobs(store, problem).next() {
+        Some((Origin::Current(spec) | Origin::Retired(spec), _)) => return Ok(spec),
+        Some((Origin::Newer, LastJob { sampler, .. })) => message!(
+            "this directory was last run with {sampler}, a sampler of a newer release: install a \
+             newer magicount, or start another sampler beside it with ",
+            Remedy::EstimateWithMethod
+        ),
+        Some((Origin::Count, _)) => message!(
+            "this directory was last used for an exact count: continue it with ",
+            Remedy::ResumeCount,
+            ", or estimate with ",
+            Remedy::EstimateWithMethod
+        ),
+        None => message!("no estimate was run there: start one with ", Remedy::EstimateWithMethod),
+    }))
 }
 
 pub(crate) fn last_job_was_a_count(store: &Store, problem: &Problem) -> bool {

@@ -1,11 +1,12 @@
 //! What is known about one problem, from all the samplers that were run on it.
 
 use crate::figure::Problem;
-use crate::methods::{Origin, Proof, count_name};
+use crate::methods::{Method, Origin, Proof, count_name};
+use crate::ops::warning::Warning;
 use crate::sampler::SamplerName;
 use crate::stats::{Moments, Spread, Summary, Wide, Work, pool};
 use crate::store::{Holding, Ledger};
-use crate::text::words::grouped;
+use crate::text::{Message, Vocabulary};
 
 /// Everything known about one problem.
 #[derive(Debug)]
@@ -29,6 +30,8 @@ pub struct SamplerFindings {
     /// The scatter between the seeds.
     pub(crate) spread: Option<Spread>,
     pub(crate) included: bool,
+    /// Why its error bar is not reliable.
+    pub(crate) warning: Option<String>,
 }
 
 impl SamplerFindings {
@@ -53,7 +56,12 @@ impl SamplerFindings {
         self.included
     }
 
-    pub(crate) fn new(problem: &Problem, name: &SamplerName, ledger: &Ledger) -> Self {
+    pub(crate) fn new(
+        problem: &Problem,
+        name: &SamplerName,
+        ledger: &Ledger,
+        vocabulary: Vocabulary,
+    ) -> Self {
         let origin = Origin::of(name, problem);
         let heads = ledger.heads(name).map(|(seed, record)| (seed, record.work.clone()));
         let seeds: Vec<(u64, Work)> = heads.collect();
@@ -61,7 +69,7 @@ impl SamplerFindings {
         let means = seeds.iter().map(|(_, Work { tally, .. })| {
             (tally.moments().map_or(Wide::ZERO, |moments| moments.mean), tally.trials)
         });
-        Self {
+        let mut found = Self {
             name: name.clone(),
             summary: Summary::new(&work, origin.calibration()),
             spread: work.tally.moments().and_then(|all| Spread::between_seeds(all, means)),
@@ -69,7 +77,15 @@ impl SamplerFindings {
             origin,
             work,
             seeds,
-        }
+            warning: None,
+        };
+        found.warning = found.doubt(false).map(|doubt| doubt.message().worded(vocabulary));
+        found
+    }
+
+    fn doubt(&self, has_precision: bool) -> Option<Warning<'static>> {
+        let range = self.origin.method().and_then(Method::range);
+        Some(Warning::Doubt { doubt: self.summary.doubt?, range, has_precision })
     }
 
     /// The estimate of each named part of the trials, where it has a hit.
@@ -132,7 +148,7 @@ impl Findings {
     }
 
     pub(crate) fn proven(problem: Problem, proof: Proof) -> Self {
-        let mut findings = Self::pooling(problem, Vec::new(), None);
+        let mut findings = Self::pooling(problem, Vec::new(), None, Vocabulary::default());
         findings.settle(proof);
         findings
     }
@@ -147,6 +163,7 @@ impl Findings {
         problem: Problem,
         mut samplers: Vec<SamplerFindings>,
         just_run: Option<JustRun>,
+        vocabulary: Vocabulary,
     ) -> Self {
         if samplers.is_empty() {
             return Self {
@@ -164,47 +181,40 @@ impl Findings {
         let summaries: Vec<_> = samplers.iter().map(|sampler| sampler.summary.clone()).collect();
         let pooled = pool(&summaries, wants_approximation);
         let mut warnings = Vec::new();
-        for (sampler, included) in samplers.iter_mut().zip(pooled.included) {
-            sampler.included = included;
-            let name = &sampler.name;
-            match sampler.summary.doubt {
-                Some(doubt) if included => {
-                    warnings.push(sampler.origin.explain(doubt, has_precision))
-                }
-                Some(doubt) => warnings.push(format!(
-                    "{name} is left out of the estimate, because {}",
-                    sampler.origin.explain(doubt, has_precision)
-                )),
+        let mut warn = |warning: Warning| warnings.push(Message::from(warning).worded(vocabulary));
+        for (found, included) in samplers.iter_mut().zip(pooled.included) {
+            found.included = included;
+            let sampler = &found.name;
+            match found.doubt(has_precision) {
+                Some(doubt) if included => warn(doubt),
+                Some(doubt) => warn(Warning::LeftOut { sampler, reason: &doubt }),
                 None => {}
             }
-            // With few hits a seed, its mean is far from normal and the test would cry wolf.
-            let is_testable = sampler.summary.hits >= 50 * sampler.seeds.len() as u64;
-            if let Some(spread) = sampler.spread.filter(|s| is_testable && s.is_suspect()) {
-                warnings.push(format!(
-                    "the seeds of {name} scatter {:.1} times as widely as their error bars \
-                     predict: check them with `Replay`",
-                    spread.ratio
-                ));
+            // With few hits a seed's mean is far from normal, and the test would raise false alarms.
+            let is_testable = found.summary.hits >= 50 * found.seeds.len() as u64;
+            if let Some(spread) = found.spread.filter(|s| is_testable && s.is_suspect()) {
+                warn(Warning::SeedsScatter { sampler, ratio: spread.ratio });
             }
         }
         if let Some(spread) = pooled.spread.filter(Spread::is_suspect) {
-            warnings.push(format!(
-                "the samplers disagree, by {:.1} times what their error bars predict: run \
-                 the self-test and `Replay`",
-                spread.ratio
-            ));
+            warn(Warning::SamplersDisagree { ratio: spread.ratio });
         }
         Self { problem, summary: pooled.summary, samplers, warnings, proof: None }
     }
 
     /// All that is stored about a problem. The summary is of the same kind, unbiased or approximate,
     /// as the sampler that has just run, and else unbiased if it can be.
-    pub(crate) fn of(problem: &Problem, holding: &Holding, just_run: Option<JustRun>) -> Self {
+    pub(crate) fn of(
+        problem: &Problem,
+        holding: &Holding,
+        just_run: Option<JustRun>,
+        vocabulary: Vocabulary,
+    ) -> Self {
         let (ledger, count) = (&holding.ledger, count_name(problem));
         let samplers = ledger.samplers().filter(|&name| *name != count);
         let samplers: Vec<_> =
-            samplers.map(|name| SamplerFindings::new(problem, name, ledger)).collect();
-        let mut findings = Self::pooling(problem.clone(), samplers, just_run);
+            samplers.map(|name| SamplerFindings::new(problem, name, ledger, vocabulary)).collect();
+        let mut findings = Self::pooling(problem.clone(), samplers, just_run, vocabulary);
 
         // A count's job asks for as many trials as there are subtrees.
         let subtrees =
@@ -218,12 +228,12 @@ impl Findings {
                     findings.settle(proof);
                     findings.summary.cpu_seconds = work.cpu_seconds;
                 }
-                Some(Err(error)) => findings.warnings.push(error.to_string()),
-                None => findings.warnings.push(format!(
-                    "an exact count has finished {} of its {} subtrees: `Count::resume` continues it",
-                    grouped(finished),
-                    grouped(all)
-                )),
+                Some(Err(error)) => findings.warnings.push(error.message().worded(vocabulary)),
+                None => findings.warnings.push(
+                    Warning::UnfinishedCount { parts_done: finished, parts: all }
+                        .message()
+                        .worded(vocabulary),
+                ),
             }
         }
         findings

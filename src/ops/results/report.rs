@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::findings::Findings;
-use crate::Error;
 use crate::ops::stored;
 use crate::store::{Ledger, Merge, Overlap, Store};
+use crate::text::Vocabulary;
+use crate::{Error, RawError};
 
 /// Finished or live runs as one estimate for each problem, with every trial counted once.
 ///
@@ -24,18 +25,29 @@ pub struct Report {
     merge: Merge,
     results: Vec<Findings>,
     warnings: Vec<String>,
+    faults: Vec<Error>,
+    vocabulary: Vocabulary,
 }
 
 impl Report {
     /// Reads run directories, folders that hold some, or single files of one. Nothing is written.
     pub fn read(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Self, Error> {
-        let merge = Merge::read(&paths.into_iter().map(Into::into).collect::<Vec<_>>())?;
+        Self::read_with(paths, Vocabulary::default())
+    }
+
+    /// The same, with these words for the remedies in errors and warnings.
+    pub fn read_with(
+        paths: impl IntoIterator<Item = impl Into<PathBuf>>,
+        vocabulary: Vocabulary,
+    ) -> Result<Self, Error> {
+        let paths: Vec<PathBuf> = paths.into_iter().map(Into::into).collect();
+        let merge = Merge::read(&paths).map_err(|error| error.worded(vocabulary))?;
         let mut warnings: Vec<_> = merge.newer_files.iter().map(|file| file.1.clone()).collect();
         let mut results = Vec::new();
         for holding in merge.holdings.values() {
             match stored::problem(holding) {
                 Ok(_) if holding.ledger.samplers().next().is_none() => {}
-                Ok(problem) => results.push(Findings::of(&problem, holding, None)),
+                Ok(problem) => results.push(Findings::of(&problem, holding, None, vocabulary)),
                 Err(newer) => warnings.push(newer),
             }
         }
@@ -43,7 +55,8 @@ impl Report {
             return Err(Error::Input(newer.clone()));
         }
         results.sort_by(|a, b| a.problem.cmp(&b.problem));
-        Ok(Self { merge, results, warnings })
+        let faults = merge.faults.iter().map(|fault| fault.worded(vocabulary)).collect();
+        Ok(Self { merge, results, warnings, faults, vocabulary })
     }
 
     /// What was written by a later release, and is left out in whole or in part.
@@ -58,19 +71,22 @@ impl Report {
 
     /// Damaged files and records that contradict each other. The results are sound all the same.
     pub fn faults(&self) -> &[Error] {
-        &self.merge.faults
+        &self.faults
     }
 
     /// Adds the merge to one run directory, which may be new.
     pub fn write_into(&self, directory: impl AsRef<Path>) -> Result<(), Error> {
+        self.write(directory.as_ref()).map_err(|error| error.worded(self.vocabulary))
+    }
+
+    fn write(&self, directory: &Path) -> Result<(), RawError> {
         if self.merge.holdings.len() > 1 {
-            return Err(Error::Input(
+            return Err(RawError::input(
                 "a run directory holds one order and class, or one figure, and these hold several: \
-                 merge each into a directory of its own"
-                    .into(),
+                 merge each into a directory of its own",
             ));
         }
-        let target = Store::open(directory.as_ref(), &[])?;
+        let target = Store::open(directory, &[])?;
         self.results.iter().try_for_each(|findings| stored::admit(&target, &findings.problem))?;
         self.merge.write_into(target)
     }

@@ -4,7 +4,7 @@ mod pinned;
 
 use serde::Serialize;
 
-use crate::Error;
+use crate::RawError;
 use crate::figure::{Class, Problem};
 use crate::methods::{CellRange, Filler, Machine, Method, Spec, lines};
 use crate::ops::results::published::reference;
@@ -46,7 +46,7 @@ pub(crate) fn run(
     device: Device,
     machine: &Machine,
     observe: &mut dyn FnMut(Check),
-) -> Result<(), Error> {
+) -> Result<(), RawError> {
     match device {
         Device::Cpu => run_on_cpu(machine, observe),
         #[cfg(feature = "gpu")]
@@ -58,11 +58,11 @@ pub(crate) fn run(
     }
 }
 
-fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), Error> {
+fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), RawError> {
     let threads = allowed_threads(machine.threads)?;
     let digest = |specs: &[(Spec, u64)], machine: &Machine| {
         let all = specs.iter().map(|(spec, trials)| digits(spec, *trials, machine));
-        Ok::<_, Error>(short_hash(all.collect::<Result<Vec<_>, _>>()?.concat()))
+        Ok::<_, RawError>(short_hash(all.collect::<Result<Vec<_>, _>>()?.concat()))
     };
 
     for version in lines::VERSIONS {
@@ -112,7 +112,7 @@ fn exact_trials(problem: &Problem) -> u64 {
 }
 
 #[cfg(feature = "gpu")]
-fn run_on_gpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), Error> {
+fn run_on_gpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), RawError> {
     const COMPARED: u64 = 16;
     for problem in problems(3..=crate::methods::lines::plan::tuning::MAX_BYTE_ORDER) {
         let target = crate::methods::lines::Target::of(&problem)?;
@@ -154,7 +154,7 @@ fn agrees_with_exact_count(
     sampler: &dyn Sampler,
     trials: u64,
     threads: usize,
-) -> Result<Check, Error> {
+) -> Result<Check, RawError> {
     let summary =
         Summary::new(&tally_of(sampler, SEED, trials, threads)?, spec.origin().calibration());
     let z = reference(&spec.problem).and_then(|exact| exact.z(&summary));

@@ -1,7 +1,7 @@
 //! A digest of what each released sampler draws. If one changes, so must that sampler's version.
 
 use super::{Check, SEED};
-use crate::Error;
+use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::{Machine, Origin, Spec};
 use crate::run::{allowed_threads, tally_of};
@@ -30,7 +30,7 @@ fn pins() -> impl Iterator<Item = Pin> {
 }
 
 /// The size of a sampler's blocks, and the exact sums of four powers of its first trials.
-pub(super) fn digits(spec: &Spec, trials: u64, machine: &Machine) -> Result<Vec<u8>, Error> {
+pub(super) fn digits(spec: &Spec, trials: u64, machine: &Machine) -> Result<Vec<u8>, RawError> {
     let sampler = spec.sampler(machine)?;
     let mut bytes = Vec::new();
     // A GPU's blocks adapt to its speed, and change no digit.
@@ -50,7 +50,7 @@ pub(super) fn check(
     device: Device,
     machine: &Machine,
     observe: &mut dyn FnMut(Check),
-) -> Result<(), Error> {
+) -> Result<(), RawError> {
     let pins: Vec<Pin> = pins().filter(|pin| pin.spec.device == device).collect();
     for family in pins.chunk_by(|a, b| a.spec.family() == b.spec.family()) {
         let (mut all, mut changes) = (Vec::new(), Vec::new());

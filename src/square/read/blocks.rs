@@ -5,6 +5,7 @@ use super::notation::word_error;
 use super::rows::{Gap, Row, Rows, counts_up};
 use crate::square::Square;
 use crate::text::words::counted;
+use crate::text::{Remedy, Vocabulary, message};
 
 /// A reading is judged by this many of its squares, and looked for up to this order.
 const SAMPLE: usize = 100;
@@ -87,14 +88,17 @@ fn has_repeats(square: &Square) -> bool {
 }
 
 impl Reading {
-    fn describe(self, squares: usize) -> String {
+    /// What it gives, and the layout that would choose it.
+    fn describe(self, squares: usize, vocabulary: Vocabulary) -> String {
         let Self { shape, order, labels } = self;
-        let side = if shape == Shape::SideBySide { " `Layout::side_by_side`" } else { "" };
-        let labels = if labels > 0 { format!(" `Layout::labels` {labels}") } else { String::new() };
-        format!(
-            "{} of order {order} (`Layout::order` {order}{labels}{side})",
-            counted(squares, "square")
-        )
+        let mut layout = message!(Remedy::LayoutOrder, " {order}");
+        if labels > 0 {
+            layout = message!(layout, " ", Remedy::LayoutLabels, " {labels}");
+        }
+        if shape == Shape::SideBySide {
+            layout = message!(layout, " ", Remedy::LayoutSideBySide);
+        }
+        format!("{} of order {order} ({})", counted(squares, "square"), layout.worded(vocabulary))
     }
 }
 
@@ -258,7 +262,7 @@ impl Block<'_> {
             _ => Err(format!(
                 "line {}: the rows from here on can be read as {}: say which",
                 self.rows[0].line,
-                self.alternatives(&likely)
+                self.alternatives(&likely, layout)
             )),
         }
     }
@@ -288,11 +292,11 @@ impl Block<'_> {
         Ok(())
     }
 
-    fn alternatives(&self, readings: &[Reading]) -> String {
+    fn alternatives(&self, readings: &[Reading], layout: Layout) -> String {
         let each = readings
             .iter()
             .take(3)
-            .map(|&reading| reading.describe(self.count(reading).unwrap_or(0)));
+            .map(|&reading| reading.describe(self.count(reading).unwrap_or(0), layout.vocabulary));
         each.collect::<Vec<_>>().join(" or as ")
     }
 
@@ -347,7 +351,7 @@ impl Block<'_> {
                 let others = if others.is_empty() {
                     String::new()
                 } else {
-                    format!(", or have the rows read as {}", self.alternatives(&others))
+                    format!(", or have the rows read as {}", self.alternatives(&others, layout))
                 };
                 format!(
                     "line {last}: the square that starts on line {first} ends here with {} of {width} numbers: give it {width} rows{others}",

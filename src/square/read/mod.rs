@@ -18,6 +18,7 @@ mod tests;
 
 use super::Square;
 use crate::Error;
+use crate::text::Vocabulary;
 use rows::Rows;
 
 /// What to assume where rows of numbers can be cut into squares in more than one way.
@@ -33,9 +34,10 @@ use rows::Rows;
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Layout {
-    pub(crate) order: Option<usize>,
-    pub(crate) labels: Option<usize>,
-    pub(crate) is_side_by_side: bool,
+    order: Option<usize>,
+    labels: Option<usize>,
+    is_side_by_side: bool,
+    vocabulary: Vocabulary,
 }
 
 impl Layout {
@@ -57,6 +59,11 @@ impl Layout {
     /// Several squares stand side by side.
     pub fn side_by_side(self) -> Self {
         Self { is_side_by_side: true, ..self }
+    }
+
+    /// The words for the remedies in an error.
+    pub fn vocabulary(self, vocabulary: Vocabulary) -> Self {
+        Self { vocabulary, ..self }
     }
 }
 

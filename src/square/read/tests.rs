@@ -287,7 +287,7 @@ proptest! {
             // Only flat lists and squares abreast may need to be told, and then the message says how.
             Err(message) => {
                 prop_assert!(matches!(style, 16 | 17 | 19) && message.to_string().contains("`Layout::order`"), "{}\n{}", message, text);
-                let told = Layout { order: Some(squares[0].order), labels: Some(usize::from(style == 17)), is_side_by_side: style == 19 };
+                let told = Layout { order: Some(squares[0].order), labels: Some(usize::from(style == 17)), is_side_by_side: style == 19, ..Layout::new() };
                 prop_assert_eq!(Square::parse_as(&text, told), Ok(squares));
             }
         }

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::text;
 use crate::Error;
-use crate::cli::wording::with_flags;
 use crate::figure::Problem;
 use crate::methods::{Method, Origin};
 use crate::ops::compare::{Status, Table, label};
@@ -51,7 +50,7 @@ pub(crate) fn estimate(outcome: &Outcome) -> impl Serialize {
         backend: &outcome.backend,
         stopped_by: outcome.stop,
         stopping_rule: outcome.rule,
-        warnings: outcome.warnings().map(with_flags).collect(),
+        warnings: outcome.warnings().map(String::from).collect(),
         adapter: outcome.adapter.as_deref(),
         seeds: Seed::all(&findings.samplers),
         samplers: (findings.samplers.len() > 1).then(|| Sampler::all(findings)),
@@ -99,7 +98,7 @@ pub(crate) fn report(report: &Report, faults: &[Error], precision: Option<f64>) 
             seconds_for_precision: precision
                 .map(|precision| findings.summary.seconds_for(precision)),
             overlap: Overlap { trials: overlap.trials, cpu_seconds: overlap.cpu_seconds },
-            warnings: findings.warnings().map(with_flags).collect(),
+            warnings: findings.warnings().map(String::from).collect(),
             seeds: Seed::all(&findings.samplers),
             samplers: Sampler::all(findings),
         }
@@ -107,8 +106,8 @@ pub(crate) fn report(report: &Report, faults: &[Error], precision: Option<f64>) 
     Reported {
         heading: Heading::new(),
         results: results.collect(),
-        warnings: report.warnings().map(with_flags).collect(),
-        faults: faults.iter().map(with_flags).collect(),
+        warnings: report.warnings().map(String::from).collect(),
+        faults: faults.iter().map(Error::to_string).collect(),
     }
 }
 

@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::cli::wording::with_flags;
 use crate::figure::Problem;
 use crate::methods::Method;
 use crate::ops::results::published::reference;
@@ -230,14 +229,13 @@ pub(super) struct Sampler<'a> {
 
 impl<'a> Sampler<'a> {
     pub fn new(problem: &Problem, found: &'a SamplerFindings) -> Self {
-        let doubt = found.summary.doubt.map(|doubt| with_flags(found.origin.explain(doubt, false)));
         Self {
             identity: Identity::of_sampler(problem, found),
             figures: Figures::new(problem, &found.summary),
             seeds: Seed::all(std::slice::from_ref(found)),
             pooled: found.included,
             z_from_unbiased: None,
-            warnings: Vec::from_iter(doubt),
+            warnings: Vec::from_iter(found.warning.clone()),
         }
     }
 

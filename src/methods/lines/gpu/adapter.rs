@@ -3,15 +3,16 @@
 use wgpu::{Adapter, AdapterInfo, DeviceType};
 
 use super::allocation::{Allocation, Listed, uuid_at};
-use crate::Error;
+use crate::RawError;
 use crate::text::words::quoted;
+use crate::text::{Remedy, message};
 
 pub(super) fn describe(info: &AdapterInfo) -> String {
     format!("{} ({})", info.name, info.backend)
 }
 
 /// The adapter with this number or this part of a name, or else the best that this job may use.
-pub(super) fn choose(wanted: Option<&str>) -> Result<Adapter, Error> {
+pub(super) fn choose(wanted: Option<&str>) -> Result<Adapter, RawError> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
     let listed = adapters.iter().map(Adapter::get_info).enumerate().map(|(number, info)| Listed {
@@ -30,13 +31,12 @@ fn pick(
     adapters: &[Listed],
     wanted: Option<&str>,
     allocation: &Allocation,
-) -> Result<usize, Error> {
+) -> Result<usize, RawError> {
     if adapters.is_empty() {
-        return Err(Error::Failure(
-            "no GPU adapter was found: install the card's Vulkan, Metal or DirectX 12 driver, or use \
-             `Device::Cpu`"
-                .into(),
-        ));
+        return Err(RawError::failure(message!(
+            "no GPU adapter was found: install the card's Vulkan, Metal or DirectX 12 driver, or use ",
+            Remedy::Cpu
+        )));
     }
     let rank = |adapter: &Listed| match adapter.kind {
         DeviceType::DiscreteGpu => 0,
@@ -61,8 +61,10 @@ fn pick(
     };
     chosen.map(|card| card.number).map_err(|cause| {
         let list = adapters.iter().map(|a| format!("\n  {}: {} {}", a.number, a.name, a.bus));
-        Error::Input(format!(
-            "{cause}: give `Job::adapter` the number or part of the name of one of these:{}",
+        RawError::input(message!(
+            "{cause}: give ",
+            Remedy::Adapter,
+            " the number or part of the name of one of these:",
             list.collect::<String>()
         ))
     })
@@ -95,8 +97,8 @@ mod tests {
             assert_eq!(pick(&adapters, Some(wanted)), Ok(index));
         }
         assert!(
-            matches!(pick(&adapters, Some("9")), Err(Error::Input(m)) if m.contains("1: Intel"))
+            matches!(pick(&adapters, Some("9")), Err(RawError::Input(m)) if m.worded(<_>::default()).contains("1: Intel"))
         );
-        assert!(matches!(pick(&[], None), Err(Error::Failure(_))));
+        assert!(matches!(pick(&[], None), Err(RawError::Failure(_))));
     }
 }

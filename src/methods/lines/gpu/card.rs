@@ -9,9 +9,10 @@ use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
 
 use super::{adapter, program};
-use crate::Error;
+use crate::RawError;
 use crate::methods::lines::plan::Plan;
 use crate::sampler::Cancel;
+use crate::text::{Remedy, message};
 
 /// The trials in one dispatch: the largest power of two that every adapter allows.
 pub(super) const MOST_TRIALS: u64 = 1 << 15;
@@ -54,14 +55,15 @@ pub(super) struct Card {
     pub mishap: OnceLock<Mishap>,
 }
 
-fn failure(name: &str, cause: impl std::fmt::Display) -> Error {
-    Error::Failure(format!(
-        "the GPU {name} failed ({cause}): check its driver, or use `Device::Cpu`"
+fn failure(name: &str, cause: impl std::fmt::Display) -> RawError {
+    RawError::failure(message!(
+        "the GPU {name} failed ({cause}): check its driver, or use ",
+        Remedy::Cpu
     ))
 }
 
 impl Card {
-    pub fn new(adapter: &wgpu::Adapter, plan: &Plan) -> Result<Self, Error> {
+    pub fn new(adapter: &wgpu::Adapter, plan: &Plan) -> Result<Self, RawError> {
         let info = adapter.get_info();
         let name = adapter::describe(&info);
         let descriptor =
@@ -116,7 +118,7 @@ impl Card {
         Ok(card)
     }
 
-    fn check(&self) -> Result<(), Error> {
+    fn check(&self) -> Result<(), RawError> {
         self.fault.get().map_or(Ok(()), |fault| Err(failure(&self.name, fault)))
     }
 
@@ -162,7 +164,7 @@ impl Port<'_> {
         key: [u8; 32],
         trials: Range<u64>,
         cancel: &Cancel,
-    ) -> Result<Vec<u32>, Error> {
+    ) -> Result<Vec<u32>, RawError> {
         catch_unwind(AssertUnwindSafe(|| self.dispatch(key, trials, cancel))).unwrap_or_else(|_| {
             // Dropping a lost device waits for it, and could panic again.
             std::mem::forget((self.card.device.clone(), self.card.queue.clone()));
@@ -179,7 +181,7 @@ impl Port<'_> {
         key: [u8; 32],
         trials: Range<u64>,
         cancel: &Cancel,
-    ) -> Result<Vec<u32>, Error> {
+    ) -> Result<Vec<u32>, RawError> {
         let Card { device, queue, name, .. } = self.card;
         let length = trials.end - trials.start;
         let size = length * self.card.bytes_per_trial as u64;

@@ -13,12 +13,13 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::Error;
+use crate::RawError;
 use crate::methods::lines::Target;
 use crate::methods::lines::plan::Plan;
 use crate::sampler::rng::block_key;
 use crate::sampler::{Cancel, Sampler, Worker};
 use crate::stats::Tally;
+use crate::text::{Message, Remedy, message};
 #[cfg(test)]
 pub(crate) use card::Mishap;
 use card::{Card, MOST_TRIALS, Port};
@@ -44,7 +45,7 @@ pub(crate) struct GpuSampler {
 }
 
 impl GpuSampler {
-    pub fn new(name: String, target: Target, adapter: Option<&str>) -> Result<Self, Error> {
+    pub fn new(name: String, target: Target, adapter: Option<&str>) -> Result<Self, RawError> {
         let plan = program::plan(target);
         let card = Card::new(&adapter::choose(adapter)?, &plan)?;
         Ok(Self { name, plan, card, batch_size: AtomicU64::new(4) })
@@ -62,7 +63,7 @@ impl GpuSampler {
     }
 
     /// The first of these trials in which the shader and the oracle differ at any step.
-    pub fn first_difference(&self, seed: u64, trials: Range<u64>) -> Result<Option<u64>, Error> {
+    pub fn first_difference(&self, seed: u64, trials: Range<u64>) -> Result<Option<u64>, RawError> {
         let found = self.card.port().run(key(&self.name, seed), trials.clone(), &Cancel::new())?;
         let mut found = found.chunks_exact(program::steps(&self.plan));
         Ok(trials.into_iter().find(|&trial| {
@@ -93,9 +94,13 @@ impl Sampler for GpuSampler {
         Some(self.card.name.clone())
     }
 
-    fn warning(&self, _seconds: Option<f64>) -> Option<String> {
+    fn warning(&self, _seconds: Option<f64>) -> Option<Message> {
         self.is_software().then(|| {
-            format!("{} is a software adapter, far slower than `Device::Cpu`", self.card.name)
+            message!(
+                self.card.name.as_str(),
+                " is a software adapter, far slower than ",
+                Remedy::Cpu
+            )
         })
     }
 }
@@ -106,7 +111,7 @@ struct GpuWorker<'a> {
 }
 
 impl Worker for GpuWorker<'_> {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, Error> {
+    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
         let GpuSampler { plan, batch_size, .. } = self.sampler;
         let (began, length) = (Instant::now(), trials.end - trials.start);
         let found = self.port.run(key(&self.sampler.name, seed), trials, cancel)?;

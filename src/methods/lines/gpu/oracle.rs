@@ -4,7 +4,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use crate::Error;
+use crate::RawError;
 use crate::methods::lines::plan::Plan;
 use crate::methods::lines::{Target, oracle};
 use crate::sampler::rng::Draws;
@@ -66,7 +66,12 @@ impl Sampler for Emulator {
 }
 
 impl Worker for &Emulator {
-    fn run(&mut self, seed: u64, trials: std::ops::Range<u64>, _: &Cancel) -> Result<Tally, Error> {
+    fn run(
+        &mut self,
+        seed: u64,
+        trials: std::ops::Range<u64>,
+        _: &Cancel,
+    ) -> Result<Tally, RawError> {
         let key = super::key(&self.name, seed);
         Ok(trials.map(|number| self.plan.value(&trial(&self.plan, key, number))).collect())
     }

@@ -1,0 +1,32 @@
+//! The command line's words for the remedies in the library's messages.
+
+use crate::text::{Remedy, Vocabulary};
+
+pub(super) const FLAGS: Vocabulary = Vocabulary::new(flag_or_command);
+
+fn flag_or_command(remedy: Remedy) -> String {
+    let words = match remedy {
+        Remedy::Method(name) => return format!("--method {name}"),
+        Remedy::Estimate => "`magicount estimate`",
+        Remedy::EstimateProblem => "`magicount estimate --order N --class C`",
+        Remedy::EstimateWithMethod => "`magicount estimate --method`",
+        Remedy::ResumeEstimate | Remedy::ResumeCount => "`magicount resume`",
+        Remedy::Report => "`magicount report`",
+        Remedy::ListSeeds => "`magicount report --csv`",
+        Remedy::Replay => "`magicount replay`",
+        Remedy::SelfTest => "`magicount selftest`",
+        Remedy::SamplerVersion => "--sampler-version",
+        Remedy::Directory => "--run DIR",
+        Remedy::EstimateTime | Remedy::CountTime => "--time",
+        Remedy::Trials => "--trials",
+        Remedy::Precision => "--precision",
+        Remedy::Threads => "--threads",
+        Remedy::AutoSimd => "--simd auto",
+        Remedy::Cpu => "--device cpu",
+        Remedy::Adapter => "--adapter",
+        Remedy::LayoutOrder => "--order",
+        Remedy::LayoutLabels => "--labels",
+        Remedy::LayoutSideBySide => "--side-by-side",
+    };
+    words.into()
+}

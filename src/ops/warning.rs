@@ -1,0 +1,206 @@
+//! Every warning that an operation can give, and its words.
+
+use std::path::Path;
+
+use crate::methods::CellRange;
+use crate::sampler::SamplerName;
+use crate::stats::Doubt;
+use crate::text::words::{counted, grouped};
+use crate::text::{Message, Remedy, message};
+
+/// Something that the user should know, and that does not stop the work.
+pub(super) enum Warning<'a> {
+    /// A sampler's error bar is not reliable.
+    Doubt {
+        doubt: Doubt,
+        /// The random cells, if it is Trump's method.
+        range: Option<CellRange>,
+        /// Whether the run stops by precision already, and needs no advice to do so.
+        has_precision: bool,
+    },
+    /// A sampler is no part of the pooled estimate, for the reason in another warning.
+    LeftOut {
+        sampler: &'a SamplerName,
+        reason: &'a Warning<'a>,
+    },
+    /// The seeds scatter this many times as widely as they should.
+    SeedsScatter {
+        sampler: &'a SamplerName,
+        ratio: f64,
+    },
+    SamplersDisagree {
+        ratio: f64,
+    },
+    /// A run of only some seeds has left these others short of their trials.
+    UnfinishedSeeds {
+        seeds: &'a [u64],
+        trials: u64,
+    },
+    UnfinishedCount {
+        parts_done: u64,
+        parts: u64,
+    },
+    SlowCount {
+        prediction: &'a str,
+    },
+    /// A long run has no run directory.
+    NotSaved,
+    AddedSampler {
+        sampler: &'a SamplerName,
+        others: &'a [&'a str],
+    },
+    /// Files with this many trials left the directory during the run.
+    FilesMoved {
+        directory: &'a Path,
+        trials: u64,
+    },
+    UnreadTasks {
+        directory: &'a Path,
+        tasks: usize,
+    },
+    OtherProblems {
+        directory: &'a Path,
+        problems: &'a str,
+    },
+}
+
+impl From<Warning<'_>> for Message {
+    fn from(warning: Warning<'_>) -> Self {
+        warning.message()
+    }
+}
+
+impl Warning<'_> {
+    pub fn message(&self) -> Message {
+        match *self {
+            Self::Doubt { doubt, range, has_precision } => {
+                explain(doubt) + further_remedy(doubt, range, has_precision)
+            }
+            Self::LeftOut { sampler, reason } => {
+                message!("{sampler} is left out of the estimate, because ", reason.message())
+            }
+            Self::SeedsScatter { sampler, ratio } => message!(
+                "the seeds of {sampler} scatter {ratio:.1} times as widely as their error bars \
+                 predict: check them with ",
+                Remedy::Replay
+            ),
+            Self::SamplersDisagree { ratio } => message!(
+                "the samplers disagree, by {ratio:.1} times what their error bars predict: run ",
+                Remedy::SelfTest,
+                " and ",
+                Remedy::Replay
+            ),
+            Self::UnfinishedSeeds { seeds, trials } => {
+                const SHOWN: usize = 8;
+                let (count, trials) = (counted(seeds.len(), "earlier seed"), grouped(trials));
+                let list = Vec::from_iter(seeds.iter().take(SHOWN).map(u64::to_string)).join(", ");
+                let more = if seeds.len() > SHOWN { ", …" } else { "" };
+                message!(
+                    "{count} of fewer than {trials} trials did not run: {list}{more}. ",
+                    Remedy::ResumeEstimate,
+                    " with no seeds finishes them"
+                )
+            }
+            Self::UnfinishedCount { parts_done, parts } => {
+                let (parts_done, parts) = (grouped(parts_done), grouped(parts));
+                message!(
+                    "an exact count has finished {parts_done} of its {parts} subtrees: ",
+                    Remedy::ResumeCount,
+                    " continues it"
+                )
+            }
+            Self::SlowCount { prediction } => {
+                message!("{prediction}: ", Remedy::Estimate, " gives an estimate in seconds")
+            }
+            Self::NotSaved => message!(
+                "nothing is being saved, and this is a long run: add ",
+                Remedy::Directory,
+                " to be able to resume it"
+            ),
+            Self::AddedSampler { sampler, others } => message!(
+                "this run adds the sampler {sampler} to a directory that already has ",
+                others.join(", ")
+            ),
+            Self::FilesMoved { directory, trials } => {
+                let (directory, trials) = (directory.display(), counted(trials as usize, "trial"));
+                message!(
+                    "files were moved out of {directory} during the run, so the figures leave out \
+                     their {trials}; this run's own seeds are saved whole"
+                )
+            }
+            Self::UnreadTasks { directory, tasks } => {
+                let (directory, tasks) = (directory.display(), counted(tasks, "other task"));
+                message!(
+                    "the figures leave out the work of {tasks} in {directory}, which has too many \
+                     files for every task to read: ",
+                    Remedy::Report,
+                    " reads them all"
+                )
+            }
+            Self::OtherProblems { directory, problems } => {
+                let directory = directory.display();
+                message!(
+                    "{directory} also holds a run on {problems}: ",
+                    Remedy::Report,
+                    " shows each apart"
+                )
+            }
+        }
+    }
+}
+
+fn explain(doubt: Doubt) -> Message {
+    const BAR: &str = "the error bar is not reliable:";
+    match doubt {
+        Doubt::Newer => message!(
+            "it was run by a newer release, and this one cannot judge its trials; they are kept as \
+             they are, so install a newer magicount to use them"
+        ),
+        Doubt::NoTrials => message!(
+            "there is no estimate: no trial finished, and an unfinished one cannot be counted; \
+             allow more time"
+        ),
+        Doubt::NoHits => message!(
+            "there is no estimate: no trial found a solution, which means unknown, not zero; run longer"
+        ),
+        Doubt::FewHits { hits, least } => {
+            let factor = (least as f64 / hits as f64).ceil();
+            message!(
+                "{BAR} it rests on {hits} of the {least} hits that it needs; run about {factor:.0} \
+                 times as long"
+            )
+        }
+        Doubt::Unsupported(caveat) => message!("{BAR} {caveat}"),
+        Doubt::NoVariance => message!("{BAR} every trial gave the same value; run longer"),
+        Doubt::FewEffectiveTrials { effective, least } => message!(
+            "{BAR} the effective sample size is {effective:.0} and needs to be {least:.0}; run longer"
+        ),
+        Doubt::HeavyTail { carriers } => message!(
+            "{BAR} about {carriers:.0} large trials carry the variance; run several times as long"
+        ),
+        Doubt::Abandoned { share } => {
+            let percent = share * 100.0;
+            message!(
+                "{BAR} {percent:.0}% of the work was cut off unfinished, and slow trials tend to be \
+                 rich; run longer, or stop by ",
+                Remedy::Trials
+            )
+        }
+    }
+}
+
+/// What else would settle a doubt, apart from a longer run.
+fn further_remedy(doubt: Doubt, range: Option<CellRange>, has_precision: bool) -> Message {
+    let usual = CellRange::default();
+    match doubt {
+        Doubt::NoTrials | Doubt::NoHits if range.is_some_and(|range| range != usual) => {
+            message!(", or choose a range whose trials finish and hit, such as {usual}")
+        }
+        Doubt::FewHits { .. } | Doubt::FewEffectiveTrials { .. } | Doubt::HeavyTail { .. }
+            if !has_precision =>
+        {
+            message!(", or use ", Remedy::Precision)
+        }
+        _ => message!(),
+    }
+}
