@@ -10,9 +10,8 @@ use crate::Error;
 use crate::cli::input::quantities;
 use crate::cli::input::seeds::{self, Seeds};
 use crate::figure::{Class, Problem};
-use crate::methods::{CellRange, Filler, Machine, Method};
-use crate::ops::Request;
-use crate::run::Stops;
+use crate::methods::{CellRange, Filler, Method};
+use crate::ops::{Count, Job};
 use crate::sampler::Simd;
 
 /// Lets a builder take a flag that may not have been given.
@@ -41,9 +40,24 @@ pub(super) struct ProblemFlags {
 }
 
 impl ProblemFlags {
-    pub fn read(self) -> Result<Request, Error> {
-        let problem = self.figure.map(Problem::from_figure_file).transpose()?;
-        Ok(Request { problem, order: self.order, class: self.class, ..Request::default() })
+    fn read_figure(&self) -> Result<Option<Problem>, Error> {
+        self.figure.as_ref().map(Problem::from_figure_file).transpose()
+    }
+
+    /// The problem, for a command that has no run directory to take it from.
+    pub fn problem(&self) -> Result<Problem, Error> {
+        let squares = Problem::squares(self.order.unwrap_or(6), self.class.unwrap_or_default());
+        Ok(self.read_figure()?.unwrap_or(squares))
+    }
+
+    pub fn job(&self) -> Result<Job, Error> {
+        let job = self.read_figure()?.map(Job::of).unwrap_or_default();
+        Ok(job.set_if(self.order, Job::order).set_if(self.class, Job::class))
+    }
+
+    pub fn count(&self) -> Result<Count, Error> {
+        let count = self.read_figure()?.map(Count::new).unwrap_or_default();
+        Ok(count.set_if(self.order, Count::order).set_if(self.class, Count::class))
     }
 }
 
@@ -124,12 +138,6 @@ pub(super) struct StopFlags {
     pub precision: Option<f64>,
 }
 
-impl From<StopFlags> for Stops {
-    fn from(StopFlags { trials, time, precision }: StopFlags) -> Self {
-        Self { trials, seconds: time.map(|time| time.as_secs_f64()), precision }
-    }
-}
-
 #[derive(Args)]
 pub(super) struct ThreadFlag {
     /// How many threads to use [default: every allowed core]
@@ -141,22 +149,16 @@ pub(super) struct ThreadFlag {
 #[command(next_help_heading = "Machine (these change the speed, and never the result)")]
 pub(super) struct MachineFlags {
     #[command(flatten)]
-    threads: ThreadFlag,
+    pub threads: ThreadFlag,
     /// Which vector instructions to use
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    simd: Simd,
+    pub simd: Simd,
     /// How the cell method fills a square: with bit sets, or in the classic way
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    filler: Filler,
+    pub filler: Filler,
     /// Which GPU, by number or part of its name; a wrong one lists them all
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
-}
-
-impl From<MachineFlags> for Machine {
-    fn from(MachineFlags { threads, simd, filler, adapter }: MachineFlags) -> Self {
-        Self { threads: threads.threads, simd, filler, adapter, emulate_gpu: false }
-    }
 }
 
 #[derive(Args)]

@@ -86,9 +86,11 @@ impl Spec {
     }
 }
 
-/// The name under which the finished subtrees of an exact count are stored.
-pub(crate) fn count_name(problem: &Problem) -> SamplerName {
-    format!("count-v1-{}", problem.key()).try_into().expect("a plain name")
+/// The name under which the finished parts of an exact count are stored. It ends with the digest of
+/// their partition, except in what release 0.2.0 saved.
+pub(crate) fn count_name(problem: &Problem, partition: Option<&str>) -> SamplerName {
+    let partition = partition.map(|digest| format!("-{digest}")).unwrap_or_default();
+    format!("count-v1-{}{partition}", problem.key()).try_into().expect("a plain name")
 }
 
 /// What this release makes of a stored sampler.
@@ -97,7 +99,7 @@ pub(crate) enum Origin {
     Current(Spec),
     /// Its trials still count, but it cannot be run.
     Retired(Spec),
-    /// Its trials are the subtrees of an exact count.
+    /// It is no sampler, and its records hold the parts of an exact count.
     Count,
     /// A later release wrote it, so nothing is known of its trials.
     Newer,
@@ -105,7 +107,9 @@ pub(crate) enum Origin {
 
 impl Origin {
     pub fn of(name: &SamplerName, problem: &Problem) -> Self {
-        let other = if *name == count_name(problem) { Self::Count } else { Self::Newer };
+        let last_word = name.as_str().rsplit('-').next();
+        let is_count = [None, last_word].iter().any(|&digest| *name == count_name(problem, digest));
+        let other = if is_count { Self::Count } else { Self::Newer };
         Spec::parse(name, problem).map_or(other, |spec| spec.origin())
     }
 

@@ -5,6 +5,7 @@ pub(crate) mod compare;
 mod count;
 mod estimate;
 mod event;
+mod problem_request;
 mod replay;
 pub(crate) mod results;
 mod sample;
@@ -12,9 +13,9 @@ pub(crate) mod selftest;
 mod stored;
 mod warning;
 
+pub(crate) use count::CountProgress;
 pub use count::{Count, Counted};
 pub(crate) use estimate::MAX_SEEDS;
-pub(crate) use estimate::request::Request;
 pub use estimate::{Job, Outcome};
 pub use event::Event;
 pub use replay::{Agreement, Replay, Replayed, ReplayedStream};

@@ -1,18 +1,21 @@
 //! Recomputes recorded trials and compares the digits.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use super::count::run::count_parts;
+use super::count::saved::SavedCount;
 use super::event::Observer;
 use super::{Event, stored};
 use crate::figure::Problem;
 use crate::methods::search::Counter;
 use crate::methods::{Filler, Machine, Origin};
-use crate::run::{Runner, Schedule, Stop, Stream, allowed_threads};
-use crate::sampler::{Cancel, Device, Sampler, SamplerName, Simd};
+use crate::run::{Ordered, Runner, Schedule, Stop, Stream, TICK, allowed_threads};
+use crate::sampler::{Cancel, Device, SamplerName, Simd};
 use crate::stats::{Calibration, Summary, Work};
-use crate::store::{Ledger, Record, Store};
+use crate::store::{Holding, Record, Store};
 use crate::text::{Remedy, Vocabulary, message};
 use crate::{Error, RawError};
 
@@ -32,7 +35,7 @@ pub struct Replay {
     directory: PathBuf,
     /// Sorted.
     seeds: Vec<u64>,
-    pub(crate) machine: Machine,
+    machine: Machine,
     vocabulary: Vocabulary,
 }
 
@@ -125,6 +128,12 @@ impl Replay {
         self
     }
 
+    /// Chooses among several GPUs, by number or by part of the name.
+    pub fn adapter(mut self, adapter: impl Into<String>) -> Self {
+        self.machine.adapter = Some(adapter.into());
+        self
+    }
+
     /// The words for the remedies in errors and warnings.
     pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
         self.vocabulary = vocabulary;
@@ -172,7 +181,7 @@ impl Replay {
         for holding in store.holdings() {
             let problem = stored::problem(holding).map_err(RawError::input)?;
             for name in holding.ledger.samplers() {
-                streams.extend(self.check(&problem, name, &holding.ledger, cancel, observer)?);
+                streams.extend(self.check(&problem, name, holding, cancel, observer)?);
             }
         }
         let faults = store.faults().map(|fault| fault.worded(self.vocabulary)).collect();
@@ -184,34 +193,43 @@ impl Replay {
         &self,
         problem: &Problem,
         name: &SamplerName,
-        ledger: &Ledger,
+        holding: &Holding,
         cancel: &Cancel,
         observer: &mut Observer<'_>,
     ) -> Result<Vec<ReplayedStream>, RawError> {
         let is_wanted =
             |seed: &u64| self.seeds.is_empty() || self.seeds.binary_search(seed).is_ok();
-        let streams: Vec<_> = ledger.streams(name).filter(|stream| is_wanted(&stream.0)).collect();
+        let streams: Vec<_> =
+            holding.ledger.streams(name).filter(|stream| is_wanted(&stream.0)).collect();
         let origin = Origin::of(name, problem);
-        let mut recomputed = Recomputed::new();
-        let sampler: Option<Box<dyn Sampler>> = match &origin {
+        let recomputed = match &origin {
             _ if streams.is_empty() => None,
-            Origin::Current(spec) => Some(spec.sampler(&self.machine)?),
+            Origin::Current(spec) => {
+                let sampler = spec.sampler(&self.machine)?;
+                let threads = sampler.threads(allowed_threads(self.machine.threads)?);
+                let runner = Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| false);
+                Some(recompute(runner, origin.calibration(), &streams, cancel, observer)?)
+            }
             Origin::Count => {
-                Some(Box::new(Counter::new(problem, self.machine.simd.resolve()?)?.ready(problem)?))
+                let counter =
+                    Counter::new(problem, self.machine.simd.resolve()?)?.ready(problem)?;
+                let is_ours =
+                    |count: &SavedCount| count.name == *name && count.may_match(problem, &counter);
+                let threads = allowed_threads(self.machine.threads)?;
+                let threads = Ordered { threads, deadline: None, cancel };
+                let can_recount = SavedCount::all(problem, holding).iter().any(is_ours);
+                can_recount
+                    .then(|| recount(&counter, streams[0].1, threads, observer))
+                    .transpose()?
             }
             Origin::Retired(_) | Origin::Newer => None,
         };
-        if let Some(sampler) = sampler {
-            let threads = sampler.threads(allowed_threads(self.machine.threads)?);
-            let runner = Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| false);
-            recomputed = recompute(runner, origin.calibration(), &streams, cancel, observer)?;
-        }
         let checked = streams.into_iter().map(|(seed, records)| {
             let head = records.last().expect("a stream has a record");
-            let agreement = match origin {
-                Origin::Current(_) | Origin::Count => compare(records, &recomputed),
-                Origin::Retired(_) => Agreement::Retired(head.version.to_string()),
-                Origin::Newer => Agreement::Newer(head.version.to_string()),
+            let agreement = match &recomputed {
+                Some(recomputed) => compare(records, recomputed),
+                None if origin == Origin::Newer => Agreement::Newer(head.version.to_string()),
+                None => Agreement::Retired(head.version.to_string()),
             };
             ReplayedStream { sampler: name.to_string(), seed, trials: head.trials(), agreement }
         });
@@ -242,10 +260,7 @@ fn recompute(
     let heads = streams.iter().filter_map(|stream| stream.1.last());
     let all: f64 = heads.map(|head| head.trials() as f64).sum();
     let mut ending = runner.run(None, cancel, |runner| {
-        let (summary, elapsed) = (Summary::new(&runner.total(), calibration), began.elapsed());
-        let seconds = elapsed.as_secs_f64() * (all / summary.trials as f64 - 1.0);
-        let remaining = std::time::Duration::try_from_secs_f64(seconds).ok();
-        observer.progress(&summary, elapsed, remaining);
+        show_progress(observer, &Summary::new(&runner.total(), calibration), all, began);
         Ok(())
     });
     if let (Stop::Failure, Some(failure)) = (ending.stop, ending.failure) {
@@ -253,6 +268,36 @@ fn recompute(
     }
     let news = ending.schedule.take_news().into_iter();
     Ok(news.map(|(seed, work)| ((seed, work.tally.trials), work)).collect())
+}
+
+/// Counts the parts of an exact count again, as far as its records go.
+fn recount(
+    counter: &Counter,
+    records: &[Record],
+    threads: Ordered<'_>,
+    observer: &mut Observer<'_>,
+) -> Result<Recomputed, RawError> {
+    let (began, parts) = (Instant::now(), records.last().map_or(0, Record::trials));
+    let (mut total, mut recomputed, mut shown) = (Work::default(), Recomputed::new(), began);
+    count_parts(counter, 0..parts.min(counter.subtrees()), threads, |part| {
+        part.inspect(|part| total.merge(part));
+        if let Some(record) = records.iter().find(|record| record.trials() == total.tally.trials) {
+            recomputed.insert((record.seed, record.trials()), total.clone());
+        }
+        if shown.elapsed() >= TICK {
+            shown = Instant::now();
+            let summary = Summary { trials: total.tally.trials, ..Summary::unknown() };
+            show_progress(observer, &summary, parts as f64, began);
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(recomputed)
+}
+
+fn show_progress(observer: &mut Observer<'_>, so_far: &Summary, all_trials: f64, began: Instant) {
+    let elapsed = began.elapsed();
+    let seconds_left = elapsed.as_secs_f64() * (all_trials / so_far.trials as f64 - 1.0);
+    observer.progress(so_far, elapsed, Duration::try_from_secs_f64(seconds_left).ok());
 }
 
 fn compare(records: &[Record], recomputed: &Recomputed) -> Agreement {

@@ -46,11 +46,11 @@ const NOTABLE_DISTANCE: f64 = 1e-5;
 #[must_use]
 pub struct Sample {
     problem: Problem,
-    pub(crate) method: Option<Method>,
-    pub(crate) seed: u64,
+    method: Option<Method>,
+    seed: u64,
     count: u64,
-    pub(crate) time: Option<Duration>,
-    pub(crate) machine: Machine,
+    time: Option<Duration>,
+    machine: Machine,
     vocabulary: Vocabulary,
 }
 
@@ -145,7 +145,8 @@ impl Sample {
         self
     }
 
-    pub(crate) fn chosen_method(&self) -> Method {
+    /// The method that was set, or else the default for the problem.
+    pub fn chosen_method(&self) -> Method {
         let has_lines =
             Method::default_for(&self.problem) == Method::Lines && self.problem.order() > Some(2);
         self.method.unwrap_or(if has_lines { Method::Lines } else { Method::Search })

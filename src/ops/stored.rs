@@ -6,7 +6,9 @@ use super::event::Observer;
 use super::warning::Warning;
 use crate::RawError;
 use crate::figure::{Figure, Problem};
-use crate::store::{Holding, Record, Store, Subject};
+use crate::methods::Origin;
+use crate::sampler::SamplerName;
+use crate::store::{Holding, Ledger, Record, Store, Subject};
 use crate::text::words::quoted;
 
 /// A crash loses this much work, and whatever was running.
@@ -87,4 +89,12 @@ pub(super) fn finish(
         observer.warn(Warning::OtherProblems { directory, problems: &problems });
     }
     Ok(())
+}
+
+/// The samplers in a ledger. It may hold exact counts too, which are left out.
+pub(super) fn samplers<'a>(
+    ledger: &'a Ledger,
+    problem: &Problem,
+) -> impl Iterator<Item = &'a SamplerName> {
+    ledger.samplers().filter(move |name| Origin::of(name, problem) != Origin::Count)
 }

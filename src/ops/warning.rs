@@ -104,7 +104,7 @@ impl Warning<'_> {
             Self::UnfinishedCount { parts_done, parts } => {
                 let (parts_done, parts) = (grouped(parts_done), grouped(parts));
                 message!(
-                    "an exact count has finished {parts_done} of its {parts} subtrees: ",
+                    "an exact count has finished {parts_done} of its {parts} parts: ",
                     Remedy::ResumeCount,
                     " continues it"
                 )

@@ -9,7 +9,9 @@ mod stops;
 mod tests;
 
 pub(crate) use ordered::{Ordered, Sink};
-pub(crate) use runner::{Ending, MAX_THREADS, Runner, allowed_threads, tally_of, thread_pool};
+pub(crate) use runner::{
+    Ending, MAX_THREADS, Runner, TICK, allowed_threads, tally_of, thread_pool,
+};
 pub(crate) use schedule::{Schedule, Stream};
 pub use stops::Stop;
 pub(crate) use stops::{MAX_TRIALS, Pace, RuleSource, StoppingRule, Stops};

@@ -1,23 +1,25 @@
 //! Runs numbered tasks on many threads, and streams what they make in the order of their numbers.
 
 use std::ops::{ControlFlow, Range};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::{Stop, thread_pool};
+use super::Stop;
+use super::runner::{TICK, thread_panicked, thread_pool};
 use crate::RawError;
 use crate::sampler::Cancel;
 
-/// How far each thread may run ahead, in tasks and in the items of one. This bounds the memory.
+/// How far each thread may usually run ahead, in tasks and in the items of one. This bounds the memory.
 const TASKS_AHEAD: usize = 4;
 const ITEMS_AHEAD: usize = 1024;
-
-const TICK: Duration = Duration::from_millis(50);
 
 /// Takes an item from a task, or tells it to stop.
 pub(crate) type Sink<'a, T> = &'a mut dyn FnMut(T) -> ControlFlow<()>;
 
+/// Some threads, and what stops them.
+#[derive(Clone, Copy)]
 pub(crate) struct Ordered<'a> {
     pub threads: usize,
     pub deadline: Option<Instant>,
@@ -33,55 +35,81 @@ impl Ordered<'_> {
         worker: impl Fn(&Cancel) -> W + Sync,
         mut consume: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<Option<Stop>, RawError> {
-        let (sender, outputs) = sync_channel::<Receiver<T>>(TASKS_AHEAD * self.threads);
-        let (tasks, interrupt, worker) = (&Mutex::new(tasks), &Cancel::new(), &worker);
-        thread_pool(self.threads)?.in_place_scope(|scope| {
+        self.run_with_ticks(tasks, TASKS_AHEAD, worker, |item| {
+            item.map_or(ControlFlow::Continue(()), &mut consume)
+        })
+    }
+
+    /// The same, but `consume` also gets a `None` whenever a [`TICK`] passes without an item.
+    pub fn run_with_ticks<T: Send, W: FnMut(u64, Sink<'_, T>)>(
+        &self,
+        tasks: Range<u64>,
+        tasks_ahead: usize,
+        worker: impl Fn(&Cancel) -> W + Sync,
+        consume: impl FnMut(Option<T>) -> ControlFlow<()>,
+    ) -> Result<Option<Stop>, RawError> {
+        // Each task has a channel for its items, and those channels queue up in the tasks' order.
+        let (queue, outputs) = sync_channel::<Receiver<T>>(tasks_ahead * self.threads);
+        let (tasks, worker) = (&Mutex::new(tasks), &worker);
+        let (interrupt, panicked) = (&Cancel::new(), &Cancel::new());
+        let stop = thread_pool(self.threads)?.in_place_scope(|scope| {
             scope.spawn_broadcast(move |_, _| {
                 let mut work = worker(interrupt);
                 loop {
                     let (items, output) = sync_channel(ITEMS_AHEAD);
                     // The lock is held until the output has its place in the queue.
                     let mut tasks = tasks.lock().expect("no panic holds it");
-                    let Some(task) = tasks.next().filter(|_| sender.send(output).is_ok()) else {
+                    let Some(task) = tasks.next().filter(|_| queue.send(output).is_ok()) else {
                         return;
                     };
                     drop(tasks);
-                    work(task, &mut |item| {
+                    let mut emit = |item| {
                         items.send(item).map_or(ControlFlow::Break(()), ControlFlow::Continue)
-                    });
-                }
-            });
-            let mut drain = move || -> Result<(), Stop> {
-                while let Some(output) = self.receive(&outputs)? {
-                    while let Some(item) = self.receive(&output)? {
-                        if consume(item).is_break() {
-                            return Ok(());
-                        }
+                    };
+                    if catch_unwind(AssertUnwindSafe(|| work(task, &mut emit))).is_err() {
+                        // The flag is set before the channel closes, so no later task is consumed.
+                        return panicked.cancel();
                     }
                 }
-                Ok(())
-            };
-            let stop = drain().err();
+            });
+            // Returning closes the channels, on which the threads may be waiting.
+            let stop = self.drain(outputs, panicked, consume).break_value().flatten();
             interrupt.cancel();
-            // This closes the channels, on which the threads may be waiting.
-            drop(drain);
-            Ok(stop)
-        })
+            stop
+        });
+        if stop == Some(Stop::Failure) { Err(thread_panicked()) } else { Ok(stop) }
     }
 
-    /// The next message, or `None` when there will be no more.
-    fn receive<T>(&self, channel: &Receiver<T>) -> Result<Option<T>, Stop> {
-        loop {
-            if self.cancel.is_cancelled() {
-                return Err(Stop::Cancelled);
+    /// Consumes every task's items. Breaks with the stop, or with `None` if `consume` broke off.
+    fn drain<T>(
+        &self,
+        outputs: Receiver<Receiver<T>>,
+        panicked: &Cancel,
+        mut consume: impl FnMut(Option<T>) -> ControlFlow<()>,
+    ) -> ControlFlow<Option<Stop>> {
+        for output in outputs {
+            loop {
+                self.check_stops()?;
+                let item = match output.recv_timeout(TICK) {
+                    Err(RecvTimeoutError::Disconnected) => break,
+                    received => received.ok(),
+                };
+                consume(item).map_break(|()| None)?;
             }
-            if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return Err(Stop::Time);
+            if panicked.is_cancelled() {
+                return ControlFlow::Break(Some(Stop::Failure));
             }
-            match channel.recv_timeout(TICK) {
-                Err(RecvTimeoutError::Timeout) => {}
-                other => return Ok(other.ok()),
-            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn check_stops(&self) -> ControlFlow<Option<Stop>> {
+        if self.cancel.is_cancelled() {
+            ControlFlow::Break(Some(Stop::Cancelled))
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            ControlFlow::Break(Some(Stop::Time))
+        } else {
+            ControlFlow::Continue(())
         }
     }
 }

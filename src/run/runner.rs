@@ -23,7 +23,8 @@ const LOOK_AHEAD_PER_THREAD: usize = 64;
 /// After a stop, the time that running blocks get to finish before they are cancelled.
 const GRACE: Duration = Duration::from_millis(150);
 
-const TICK: Duration = Duration::from_millis(50);
+/// How often the calling thread looks at the clock, and reports progress.
+pub(crate) const TICK: Duration = Duration::from_millis(50);
 
 /// What the affinity mask, the cgroup and Slurm allow, unless `RAYON_NUM_THREADS` says otherwise.
 fn default_threads() -> usize {

@@ -127,3 +127,21 @@ fn a_stop_by_precision_does_not_depend_on_the_threads() {
     assert_eq!(stop_at(1).0, Stop::Precision);
     assert_eq!(stop_at(1), stop_at(256));
 }
+
+#[test]
+fn ordered_tasks_end_at_a_panic_and_skip_none() {
+    let ordered = Ordered { threads: 3, deadline: None, cancel: &Cancel::new() };
+    let worker = |_: &Cancel| {
+        |task: u64, emit: Sink<'_, u64>| {
+            assert_ne!(task, 9);
+            let _ = emit(task);
+        }
+    };
+    let mut consumed = Vec::new();
+    let ended = ordered.run(0..100, worker, |task| {
+        consumed.push(task);
+        std::ops::ControlFlow::Continue(())
+    });
+    assert!(matches!(ended, Err(RawError::Failure(_))));
+    assert!(consumed.len() <= 9 && consumed.iter().copied().eq(0..consumed.len() as u64));
+}

@@ -38,7 +38,7 @@ impl Record {
     }
 
     /// Milestones are kept for good. Any other record gives way to a longer one.
-    fn is_milestone(&self) -> bool {
+    pub fn is_milestone(&self) -> bool {
         self.trials().is_power_of_two()
     }
 }

@@ -125,8 +125,9 @@ impl Store {
         Ok(store)
     }
 
-    pub fn for_job(directory: Option<&Path>, seeds: &[u64]) -> Result<Self, RawError> {
-        directory.map_or_else(|| Ok(Self::default()), |path| Self::open(path, seeds))
+    /// A store for a run that is not saved.
+    pub fn in_memory() -> Self {
+        Self::default()
     }
 
     /// Reads a directory that must hold a run.

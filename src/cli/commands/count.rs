@@ -6,18 +6,17 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{OutputFlags, ProblemFlags, ThreadFlag};
+use crate::cli::flags::{OutputFlags, ProblemFlags, SetIf, ThreadFlag};
 use crate::cli::input::quantities;
 use crate::cli::output::{json, text};
 use crate::cli::progress::Progress;
 use crate::cli::solutions::{Format, Writer};
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
-use crate::methods::Machine;
+use crate::figure::Problem;
 use crate::ops::{self, Counted, Event};
 use crate::run::Stop;
 use crate::sampler::Simd;
-use crate::store::Store;
 use crate::text::words::counted;
 
 /// Count squares, or the solutions of a figure, exactly
@@ -51,28 +50,27 @@ pub(crate) struct Count {
 
 impl Count {
     pub fn run(self) -> Result<Exit, Error> {
-        let machine =
-            Machine { threads: self.threads.threads, simd: self.simd, ..Machine::default() };
-        let job = ops::Count {
-            request: self.problem.read()?,
-            machine,
-            time: self.time,
-            directory: self.run,
-            vocabulary: FLAGS,
+        let with_flags = |job: ops::Count| {
+            job.simd(self.simd)
+                .set_if(self.threads.threads, ops::Count::threads)
+                .set_if(self.time, ops::Count::time)
+                .set_if(self.run.as_ref(), ops::Count::directory)
         };
-        if self.list { list(&job, &self.output) } else { count(&job, &self.output) }
+        if self.list {
+            let problem = self.problem.problem()?;
+            list(with_flags(ops::Count::new(problem.clone())), &problem, &self.output)
+        } else {
+            count(with_flags(self.problem.count()?), self.run.is_some(), &self.output)
+        }
     }
 }
 
-pub(super) fn count(job: &ops::Count, output: &OutputFlags) -> Result<Exit, Error> {
+pub(super) fn count(job: ops::Count, is_saved: bool, output: &OutputFlags) -> Result<Exit, Error> {
     let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(output.quiet));
-    let result = job.run_with(&cancel, |event| match event {
+    let result = job.vocabulary(FLAGS).run_with(&cancel, |event| match event {
         Event::Progress { summary, elapsed, remaining } => {
-            progress.show(
-                || format!("{} done", counted(summary.trials as usize, "subtree")),
-                elapsed,
-                remaining,
-            );
+            let state = || format!("{} done", counted(summary.trials as usize, "part"));
+            progress.show(state, elapsed, remaining);
         }
         other => progress.observe(other),
     })?;
@@ -82,23 +80,21 @@ pub(super) fn count(job: &ops::Count, output: &OutputFlags) -> Result<Exit, Erro
     } else {
         terminal::print(text::count(&result))
     }?;
-    if result.count().is_none()
-        && job.directory.is_some()
-        && result.failures.is_empty()
-        && !output.quiet
-    {
-        terminal::note("The finished subtrees are saved. Run the same command again to continue.");
+    if is_saved && result.count().is_none() && result.failures().is_empty() && !output.quiet {
+        terminal::note("The finished parts are saved. Run the same command again to continue.");
     }
     Ok(exit(&result))
 }
 
-fn list(job: &ops::Count, output: &OutputFlags) -> Result<Exit, Error> {
+fn list(job: ops::Count, problem: &Problem, output: &OutputFlags) -> Result<Exit, Error> {
     let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(output.quiet));
-    let problem = job.request.problem(&Store::default()).map_err(|error| error.worded(FLAGS))?;
     let mut writer =
-        Writer::new(&problem, if output.json { Format::Json } else { Format::Text }, &());
-    let result =
-        job.list(&cancel, |event| progress.observe(event), |solution| writer.write(solution))?;
+        Writer::new(problem, if output.json { Format::Json } else { Format::Text }, &());
+    let result = job.vocabulary(FLAGS).list(
+        &cancel,
+        |event| progress.observe(event),
+        |solution| writer.write(solution),
+    )?;
     if !writer.finish(&json::count(&result))? {
         return Ok(Exit::Done);
     }
@@ -109,8 +105,8 @@ fn list(job: &ops::Count, output: &OutputFlags) -> Result<Exit, Error> {
 }
 
 fn exit(result: &Counted) -> Exit {
-    match Exit::after(&result.failures, Some(result.stop)) {
-        Exit::Done if result.stop == Stop::Time => Exit::Failed,
+    match Exit::after(result.failures(), Some(result.stopped_by())) {
+        Exit::Done if result.stopped_by() == Stop::Time => Exit::Failed,
         exit => exit,
     }
 }

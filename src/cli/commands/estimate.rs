@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use serde_json::json;
 
 use super::count;
 use crate::Error;
 use crate::cli::flags::{
-    MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, StopFlags,
+    MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, SetIf, StopFlags,
 };
 use crate::cli::output::{json, text};
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::methods::CellRange;
-use crate::ops::{Count, Job, Request};
+use crate::ops::{Count, Job};
 use crate::run::Stop;
 use crate::sampler::Device;
 
@@ -91,57 +92,63 @@ impl Estimate {
         if self.flags.machine.adapter.is_some() && self.flags.device != Some(Device::Gpu) {
             return Err(Error::Input("--adapter chooses a GPU: add --device gpu".into()));
         }
-        let request = Request { method, ..self.problem.read()? };
-        self.flags.run(Job { directory: self.run, ..Job::asking(request) })
+        let job = self.problem.job()?.set_if(method, Job::method);
+        self.flags.run(job.set_if(self.run.as_ref(), Job::directory), self.run.is_some())
     }
 }
 
 impl Resume {
     pub fn run(self) -> Result<Exit, Error> {
-        let RunFlags { seeds, stops, sampler_version, .. } = &self.flags;
-        let is_plain = !seeds.are_given()
+        let RunFlags { seeds, stops, sampler_version, machine, output, .. } = &self.flags;
+        let suits_a_count = !seeds.are_given()
             && stops.trials.is_none()
             && stops.precision.is_none()
             && sampler_version.is_none();
-        if is_plain && Count::was_last_in(&self.directory) {
-            let RunFlags { stops, machine, output, .. } = self.flags;
-            return count::count(
-                &Count {
-                    machine: machine.into(),
-                    time: stops.time,
-                    ..Count::resume(self.directory).vocabulary(FLAGS)
-                },
-                &output,
-            );
+        if suits_a_count && Count::was_last_in(&self.directory) {
+            let job = Count::resume(self.directory)
+                .simd(machine.simd)
+                .set_if(machine.threads.threads, Count::threads)
+                .set_if(stops.time, Count::time);
+            return count::count(job, true, output);
         }
-        self.flags.run(Job::resume(self.directory))
+        self.flags.run(Job::resume(self.directory), true)
     }
 }
 
 impl RunFlags {
-    fn run(self, job: Job) -> Result<Exit, Error> {
+    fn run(self, job: Job, is_saved: bool) -> Result<Exit, Error> {
         // Until standard input has been read, a signal should just end the program.
         let (seeds, seed_warnings) = self.seeds.read()?;
         let cancel = signals::cancel_on_signal();
-        let request = Request { device: self.device, version: self.sampler_version, ..job.request };
-        let job =
-            Job { request, machine: self.machine.into(), seeds, stops: self.stops.into(), ..job }
-                .vocabulary(FLAGS);
+        let job = job
+            .vocabulary(FLAGS)
+            .seeds(seeds)
+            .set_if(self.device, Job::device)
+            .set_if(self.sampler_version, Job::sampler_version)
+            .set_if(self.stops.trials, Job::trials)
+            .set_if(self.stops.time, Job::time)
+            .set_if(self.stops.precision, Job::precision)
+            .set_if(self.machine.threads.threads, Job::threads)
+            .set_if(self.machine.adapter, Job::adapter)
+            .simd(self.machine.simd)
+            .filler(self.machine.filler);
 
         let mut progress = Progress::new(self.output.quiet);
-        let mut outcome = job.run_with(&cancel, |event| progress.observe(event))?;
+        let outcome = job.run_with(&cancel, |event| progress.observe(event))?;
         drop(progress);
-        outcome.early_warnings.splice(..0, seed_warnings);
         let printed = if self.output.json {
-            terminal::print_json(&json::estimate(&outcome))
+            let mut object = json!(json::estimate(&outcome));
+            object["warnings"] =
+                seed_warnings.iter().map(String::as_str).chain(outcome.warnings()).collect();
+            terminal::print_json(&object)
         } else {
             terminal::print(text::estimate(&outcome))
         };
-        outcome.findings.warnings.iter().for_each(terminal::warn);
-        if outcome.stop == Stop::Cancelled && job.directory.is_some() && !self.output.quiet {
+        outcome.findings().warnings().for_each(terminal::warn);
+        if outcome.stopped_by() == Stop::Cancelled && is_saved && !self.output.quiet {
             terminal::note("The work is saved. Run the same command again to continue.");
         }
-        let exit = Exit::after(&outcome.failures, Some(outcome.stop));
+        let exit = Exit::after(outcome.failures(), Some(outcome.stopped_by()));
         printed.map(|()| exit)
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{MachineFlags, OutputFlags, SeedFlags};
+use crate::cli::flags::{MachineFlags, OutputFlags, SeedFlags, SetIf};
 use crate::cli::output::{json, text};
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
@@ -37,10 +37,14 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub fn run(self) -> Result<Exit, Error> {
-        let mut replay =
-            ops::Replay::new(self.directory).vocabulary(FLAGS).seeds(self.seeds.read()?.0);
-        replay.machine = self.machine.into();
-        let replay = replay.device(self.device.unwrap_or(Device::Gpu));
+        let replay = ops::Replay::new(self.directory)
+            .vocabulary(FLAGS)
+            .seeds(self.seeds.read()?.0)
+            .device(self.device.unwrap_or(Device::Gpu))
+            .set_if(self.machine.threads.threads, ops::Replay::threads)
+            .set_if(self.machine.adapter, ops::Replay::adapter)
+            .simd(self.machine.simd)
+            .filler(self.machine.filler);
         let (cancel, mut progress) =
             (signals::cancel_on_signal(), Progress::new(self.output.quiet));
         let replayed = replay.run_with(&cancel, |event| progress.observe(event))?;

@@ -3,17 +3,18 @@
 use std::time::Duration;
 
 use clap::Args;
+use serde_json::json;
 
 use crate::Error;
-use crate::cli::flags::{FormatFlags, MethodName, ProblemFlags, ThreadFlag};
+use crate::cli::flags::{FormatFlags, MethodName, ProblemFlags, SetIf, ThreadFlag};
 use crate::cli::input::{quantities, seeds};
-use crate::cli::output::json;
 use crate::cli::solutions::{Format, Writer};
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
+use crate::ops;
 use crate::run::Stop;
 use crate::sampler::Simd;
-use crate::store::Store;
+use crate::sampler::rng::fresh_seed;
 use crate::text::words::grouped;
 
 /// Print uniformly random squares, or solutions of a figure
@@ -52,25 +53,28 @@ pub(crate) struct Sample {
 
 impl Sample {
     pub fn run(self) -> Result<Exit, Error> {
-        let problem =
-            self.problem.read()?.problem(&Store::default()).map_err(|error| error.worded(FLAGS))?;
-        let mut sample = crate::ops::Sample::new(problem.clone())
+        let (problem, seed) = (self.problem.problem()?, self.seed.unwrap_or_else(fresh_seed));
+        let method = self.method.map(|name| name.method(None)).transpose()?;
+        let sample = ops::Sample::new(problem.clone())
+            .vocabulary(FLAGS)
+            .seed(seed)
             .count(self.count)
             .simd(self.simd)
-            .vocabulary(FLAGS);
-        sample.method = self.method.map(|name| name.method(None)).transpose()?;
-        (sample.time, sample.machine.threads) = (self.time, self.threads.threads);
-        sample.seed = self.seed.unwrap_or(sample.seed);
+            .set_if(method, ops::Sample::method)
+            .set_if(self.time, ops::Sample::time)
+            .set_if(self.threads.threads, ops::Sample::threads);
 
         let format = match self.format {
             FormatFlags { json: true, .. } => Format::Json,
             FormatFlags { csv: true, .. } => Format::Csv,
             _ => Format::Text,
         };
-        let mut writer = Writer::new(&problem, format, &json::sample_opening(&sample));
+        let opening = json!({"seed": seed.to_string(), "method": sample.chosen_method().name()});
+        let mut writer = Writer::new(&problem, format, &opening);
         let sampled =
             sample.run_with(&signals::cancel_on_signal(), |solution| writer.write(solution))?;
-        let has_reader = writer.finish(&json::sample_closing(&sampled))?;
+        let has_reader =
+            writer.finish(&json!({"distance_from_uniform": sampled.distance_from_uniform}))?;
         if let Some(distance) = sampled.distance_from_uniform {
             terminal::warn(format_args!(
                 "these are only nearly uniform: judged by the largest trials, the total variation \

@@ -6,7 +6,6 @@ use serde_json::json;
 use crate::Error;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
-use crate::methods::Machine;
 use crate::ops::selftest;
 use crate::sampler::Device;
 
@@ -31,18 +30,14 @@ pub(crate) struct Selftest {
 impl Selftest {
     pub fn run(self) -> Result<Exit, Error> {
         let (mut checks, mut printed) = (Vec::new(), Ok(()));
-        selftest::run(
-            self.device,
-            &Machine { adapter: self.adapter, ..Machine::default() },
-            &mut |check| {
-                if !self.json && printed.is_ok() {
-                    let mark = if check.passed { "ok    " } else { "FAILED" };
-                    printed =
-                        terminal::print(format_args!("{mark} {}: {}\n", check.name, check.detail));
-                }
-                checks.push(check);
-            },
-        )
+        selftest::run(self.device, self.adapter, &mut |check| {
+            if !self.json && printed.is_ok() {
+                let mark = if check.passed { "ok    " } else { "FAILED" };
+                printed =
+                    terminal::print(format_args!("{mark} {}: {}\n", check.name, check.detail));
+            }
+            checks.push(check);
+        })
         .map_err(|error| error.worded(FLAGS))?;
         printed?;
         let passed = checks.iter().all(|check| check.passed);

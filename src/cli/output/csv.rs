@@ -35,7 +35,12 @@ fn float(value: Option<f64>) -> String {
     cell(value.map(|value| format!("{value:.6e}")))
 }
 
-/// A row for each seed. Spreadsheets cannot hold the larger counts, but can their logarithms.
+fn logarithm(summary: Option<&Summary>) -> String {
+    cell(summary.and_then(|summary| Some(summary.estimate?.log10()).filter(|log| log.is_finite())))
+}
+
+/// A row for each seed, or one for a problem that has only an exact count. Spreadsheets cannot hold
+/// the larger counts, but can hold their logarithms.
 pub(crate) fn report(results: &[Findings]) -> String {
     let header = [
         "seed",
@@ -53,32 +58,50 @@ pub(crate) fn report(results: &[Findings]) -> String {
         "cpu_seconds",
         "approximate",
         "systematic_error",
+        "parts",
+        "parts_done",
     ];
-    let samplers = results
-        .iter()
-        .flat_map(|findings| findings.samplers.iter().map(|found| (&findings.problem, found)));
-    let rows = samplers.flat_map(|(problem, found)| {
-        found.seeds().map(move |(seed, summary)| {
-            [
-                seed.to_string(),
-                cell(problem.order()),
-                problem.class_name(),
-                found.name.to_string(),
-                summary.trials.to_string(),
-                summary.hits.to_string(),
-                cell(summary.estimate),
-                cell(summary.estimate.map(|estimate| estimate.log10())),
-                cell(summary.standard_error),
-                float(summary.relative_error()),
-                cell(summary.variance),
-                summary.is_reliable().to_string(),
-                format!("{:.6}", summary.cpu_seconds),
-                summary.is_approximate().to_string(),
-                float(summary.systematic_error),
-            ]
-        })
-    });
-    under(header, rows)
+    let mut rows = Vec::new();
+    for findings in results {
+        for found in &findings.samplers {
+            let seeds = found.seeds();
+            rows.extend(
+                seeds.map(|(seed, summary)| {
+                    report_row(findings, Some((seed, found.name())), &summary)
+                }),
+            );
+        }
+        // Beside seeds, a row without one would keep the file from being read as a list of seeds.
+        if findings.samplers.is_empty() {
+            rows.push(report_row(findings, None, &findings.summary));
+        }
+    }
+    under(header, rows.into_iter())
+}
+
+/// The row of a seed with its sampler, or with none that of the exact count.
+fn report_row(findings: &Findings, stream: Option<(u64, &str)>, summary: &Summary) -> [String; 17] {
+    let count = findings.count.filter(|_| stream.is_none());
+    let proof = findings.proof.as_ref().filter(|_| stream.is_none());
+    [
+        cell(stream.map(|(seed, _)| seed)),
+        cell(findings.problem.order()),
+        findings.problem.class_name(),
+        stream.map_or("count", |(_, sampler)| sampler).into(),
+        summary.trials.to_string(),
+        summary.hits.to_string(),
+        proof.map_or(cell(summary.estimate), |proof| proof.count.to_string()),
+        logarithm(Some(summary)),
+        cell(summary.standard_error),
+        float(summary.relative_error()),
+        cell(summary.variance),
+        summary.is_reliable().to_string(),
+        format!("{:.6}", summary.cpu_seconds),
+        summary.is_approximate().to_string(),
+        float(summary.systematic_error),
+        cell(count.map(|count| count.parts)),
+        cell(count.map(|count| count.parts_done)),
+    ]
 }
 
 /// A row for each order and class.
@@ -105,9 +128,6 @@ pub(crate) fn table(results: &[Findings], precision: Option<f64>) -> String {
     ];
     let rows = Row::all(results).into_iter().map(|row| {
         let (Findings { problem, summary, .. }, unbiased) = (row.findings, row.unbiased.as_ref());
-        let logarithm = |of: Option<&Summary>| {
-            cell(of.and_then(|of| Some(of.estimate?.log10()).filter(|log| log.is_finite())))
-        };
         [
             cell(problem.order()),
             problem.class_name(),

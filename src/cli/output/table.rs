@@ -67,8 +67,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn cpu_seconds(&self) -> f64 {
-        let counting =
-            self.findings.proof.as_ref().map_or(0.0, |_| self.findings.summary.cpu_seconds);
+        let counting = self.findings.count.map_or(0.0, |count| count.cpu_seconds);
         self.findings.samplers.iter().fold(counting, |sum, found| sum + found.summary.cpu_seconds)
     }
 }

@@ -1,10 +1,9 @@
 //! Exact counts. The tree is cut into some thousands of subtrees, in a fixed random order.
 //!
-//! To the runner each subtree is one trial of a sampler, whose value is the number of arrangements
-//! in it. So a count is shared among threads, saved, resumed and replayed as an estimate is, and its
-//! pace so far predicts the time that is left.
+//! A subtree is the unit that a thread counts and that a run directory saves. Since the order is
+//! random, the pace so far predicts the time that is left.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use cpu_time::ThreadTime;
@@ -17,8 +16,9 @@ use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::Prepared;
 use crate::sampler::rng::{Draws, block_generator};
-use crate::sampler::{Cancel, Sampler, Simd, Worker};
+use crate::sampler::{Cancel, Simd};
 use crate::stats::{Tally, Wide};
+use crate::text::short_hash;
 
 /// The subtrees start at the first depth that has this many nodes.
 const LEAST_SUBTREES: usize = 4096;
@@ -97,6 +97,39 @@ impl Counter {
         self.paths().len() as u64
     }
 
+    /// A digest of all that decides which solutions each subtree holds, and what they count for.
+    pub fn partition(&self) -> String {
+        let plan = &self.plan;
+        let subtrees = self.paths().iter().flat_map(|path| {
+            plan.free_values(path).chain([plan.complements(path) as i64]).flat_map(i64::to_le_bytes)
+        });
+        let (symmetry, depth) = (&plan.symmetry, self.paths()[0].len());
+        let rules = serde_json::json!([
+            plan.free[..depth],
+            symmetry.rising,
+            symmetry.least,
+            symmetry.sizes
+        ]);
+        short_hash(Vec::from_iter(rules.to_string().bytes().chain(subtrees)))
+    }
+
+    /// Makes a function that gives the solutions that a subtree stands for, short of the factor
+    /// [`Self::multiplicity`]. Once cancelled it gives `None`.
+    pub fn subtree_counter(&self, cancel: &Cancel) -> impl FnMut(u64) -> Option<u64> + use<'_> {
+        let (mut searcher, cancel) = (self.searcher(self.paths()[0].len()), cancel.clone());
+        move |subtree| {
+            let path = &self.paths()[subtree as usize];
+            let found = searcher.count_below(std::slice::from_ref(path), &cancel);
+            (!cancel.is_cancelled()).then(|| found * self.plan.complements(path))
+        }
+    }
+
+    /// The arrangements in a subtree, from what [`Self::subtree_counter`] found.
+    pub fn tally(&self, found: u64) -> Tally {
+        // Each solution is found by itself, so a subtree that ends has far fewer than 2⁵³.
+        Tally::from_iter([Wide::new(found as f64)]).times(self.multiplicity())
+    }
+
     /// Where bit sets take over. Short vectors are the faster, unless they leave too few levels.
     fn tail_depth(&self, least: usize) -> usize {
         let levels = self.plan.levels.len();
@@ -108,7 +141,7 @@ impl Counter {
         let depth = self.tail_depth(least_depth);
         let (walker, tail) =
             (Walker::new(&self.plan, self.simd), tail(&self.plan, depth, self.simd.level()));
-        Searcher { counter: self, walker, tail, depth }
+        Searcher { walker, tail, depth }
     }
 
     /// The CPU time of the whole count, or of listing it, by Knuth's method: a random few of each
@@ -162,22 +195,7 @@ impl Counter {
     }
 }
 
-impl Sampler for Counter {
-    fn backend(&self) -> String {
-        self.simd.to_string()
-    }
-
-    fn batch_size(&self) -> u64 {
-        1
-    }
-
-    fn worker(&self) -> Box<dyn Worker + '_> {
-        Box::new(self.searcher(self.paths()[0].len()))
-    }
-}
-
 struct Searcher<'a> {
-    counter: &'a Counter,
     walker: Walker<'a>,
     tail: Box<dyn Tail>,
     depth: usize,
@@ -207,27 +225,5 @@ impl Searcher<'_> {
         }
         collect(tail);
         total
-    }
-}
-
-impl Worker for Searcher<'_> {
-    fn run(
-        &mut self,
-        _seed: u64,
-        subtrees: Range<u64>,
-        cancel: &Cancel,
-    ) -> Result<Tally, RawError> {
-        let paths = self.counter.paths().get(subtrees.start as usize..subtrees.end as usize);
-        let paths = paths.ok_or_else(|| RawError::failure("the stored count has more subtrees than the search: start it again in a new directory"))?;
-        // Each solution is found by itself, so no subtree that ends can have 2⁵³ of them.
-        let counts = paths.chunks(1).map(|path| {
-            Wide::new(
-                (self.count_below(path, cancel) * self.counter.plan.complements(&path[0])) as f64,
-            )
-        });
-        Ok(counts
-            .take_while(|_| !cancel.is_cancelled())
-            .collect::<Tally>()
-            .times(self.counter.multiplicity()))
     }
 }

@@ -79,7 +79,9 @@ pub(crate) struct Plan {
     pub log_expected: f64,
     /// The solutions that each one found stands for.
     pub multiplicity: BigUint,
-    uses_complement: bool,
+    pub(super) symmetry: Demands,
+    /// The free cell of each level.
+    pub free: Vec<usize>,
     /// The form of each of the figure's cells.
     cells: Vec<Vec<f64>>,
 }
@@ -163,8 +165,9 @@ impl Plan {
                 + geometry.log_volume(0)
                 + whole.room_power * libm::log(room.max(LEAST_ROOM * radius).max(1.0))
                 - whole.radius_power * libm::log(radius.max(1.0)),
-            uses_complement: demands.uses_complement,
-            multiplicity: demands.sizes.into_iter().map(BigUint::from).product(),
+            multiplicity: demands.sizes.iter().copied().map(BigUint::from).product(),
+            symmetry: demands,
+            free,
             cells: (0..layout.system.cells())
                 .map(|cell| to_doubles(&form(lattice, cell)))
                 .collect(),
@@ -187,9 +190,15 @@ impl Plan {
     /// How many solutions each one below this path stands for, with its complement: of two whose
     /// first free cell lies on either side of the middle, only the lower is searched.
     pub fn complements(&self, path: &[f64]) -> u64 {
-        let Some(t) = path.first().filter(|_| self.uses_complement) else { return 1 };
+        let Some(t) = path.first().filter(|_| self.symmetry.uses_complement) else { return 1 };
         let value = self.start[1] + self.levels[0].step() * t;
         u64::from(value < self.layout.middle()) + u64::from(value <= self.layout.middle())
+    }
+
+    /// The values of the free cells that a path fills, counted in steps from the least value.
+    pub fn free_values(&self, path: &[f64]) -> impl Iterator<Item = i64> {
+        let forms = self.free[..path.len()].iter().map(|&cell| &self.cells[cell]);
+        forms.map(move |form| (form[0] + dot(&form[1..], path)) as i64)
     }
 
     /// The figure's own values in all its cells, from each level's t.

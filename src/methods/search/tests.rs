@@ -89,7 +89,9 @@ fn small_figures() -> impl Strategy<Value = Small> {
 fn count(problem: &Problem, images: Images, simd: Simd) -> BigUint {
     match Counter::keeping(problem, images, simd).unwrap() {
         Prepared::Ready(counter) => {
-            tally_of(&counter, 0, counter.subtrees(), 1).unwrap().tally.whole_sum()
+            let mut count = counter.subtree_counter(&Cancel::new());
+            let found: u64 = (0..counter.subtrees()).map(|subtree| count(subtree).unwrap()).sum();
+            counter.multiplicity() * found
         }
         Prepared::Proven(proof) => proof.arrangements,
     }
@@ -179,6 +181,41 @@ fn the_symmetries_of_the_classes_are_found() {
         let plan = plan(&problem, Images::One).unwrap().ready(&problem).unwrap();
         assert_eq!(plan.multiplicity, symmetries.into(), "{problem}");
     }
+}
+
+/// A saved count goes on by the numbers of its subtrees. If one of these changes, such counts can no
+/// longer be resumed, so the old partition must be kept for them.
+#[test]
+fn the_partitions_are_those_of_release_0_2_0() {
+    use Class::*;
+    let figure = |text| Problem::from_figure(text).unwrap();
+    let problems = [
+        Problem::squares(5, Magic),
+        Problem::squares(6, Magic),
+        Problem::squares(5, SemiMagic),
+        Problem::squares(7, Associative),
+        Problem::squares(7, Pandiagonal),
+        Problem::squares(7, Ultramagic),
+        figure(include_str!("../../../examples/figures/hexagon.toml")),
+        figure(include_str!("../../../examples/figures/most-perfect-8.toml")),
+    ];
+    let partitions = problems.map(|problem| {
+        let counter = Counter::new(&problem, Simd::Scalar).unwrap().ready(&problem).unwrap();
+        format!("{} {}", counter.subtrees(), counter.partition())
+    });
+    assert_eq!(
+        partitions,
+        [
+            "31696 b3ff20906412fd44",
+            "7140 6b81575d97137ef6",
+            "67517 61aeaea3b80f6b45",
+            "8096 5e52a76d549877cb",
+            "34592 ee340d1ee8495f2a",
+            "23528 45940d45fda82316",
+            "718 2dc72b462a964d6d",
+            "17519 7b2cb50442748d7d"
+        ]
+    );
 }
 
 #[test]

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use super::{Comparison, Row, label};
 use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::{CellRange, Method};
-use crate::ops::{Event, Job};
-use crate::run::{Stop, Stops, thread_pool};
+use crate::ops::Event;
+use crate::run::{Stop, thread_pool};
 use crate::sampler::Cancel;
 use crate::sampler::rng::fresh_seed;
 use crate::store::Store;
@@ -129,8 +129,13 @@ impl Contest<'_> {
                 if self.cancel.is_cancelled() || seconds <= 0.0 {
                     break 'turns;
                 }
-                let stops = Stops { seconds: Some(seconds), ..Stops::default() };
-                let job = Job { stops, ..self.comparison.job.clone().method(method) };
+
+                let job = self
+                    .comparison
+                    .job
+                    .clone()
+                    .method(method)
+                    .time(Duration::from_secs_f64(seconds));
                 let outcome = job.run_in(store, Instant::now(), self.cancel, &mut |event| {
                     if let Event::Progress { .. } = event {
                         (self.observe)(

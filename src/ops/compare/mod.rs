@@ -11,7 +11,6 @@ use crate::methods::{CellRange, Filler, Method};
 use crate::ops::Job;
 use crate::run::Stop;
 use crate::sampler::Cancel;
-use crate::store::Store;
 use crate::{Error, RawError};
 use contest::{Contest, Measured};
 pub(crate) use row::{Row, Status};
@@ -42,7 +41,8 @@ impl Comparison {
     ) -> Result<Table, RawError> {
         let (began, threads) =
             (Instant::now(), crate::run::allowed_threads(self.job.machine.threads)?);
-        let mut store = Store::for_job(self.job.directory.as_deref(), &self.job.seeds)?;
+        let mut store = super::problem_request::ProblemRequest::default()
+            .open(self.job.directory.as_deref(), &self.job.seeds)?;
         super::stored::admit(&store, &Problem::MAGIC_6)?;
         store.create()?;
         let times = Times::of(Filler::Fast);

@@ -1,31 +1,40 @@
 //! Exact counts, and lists of all solutions.
 
+mod counted;
+mod invocation;
+pub(super) mod run;
+pub(super) mod saved;
+
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::estimate::invocation::Invocation;
-use super::estimate::request::{self, Request};
-use super::event::Observer;
+use super::event::{Event, Observer};
+use super::problem_request::ProblemRequest;
+use super::stored;
 use super::warning::Warning;
-use super::{Event, stored};
-use crate::figure::Problem;
+use crate::figure::{Class, Problem};
 use crate::methods::search::Counter;
-use crate::methods::{Machine, Prepared, Proof, count_name};
-use crate::run::{Ordered, RuleSource, Stop, StoppingRule, Stops, allowed_threads};
+use crate::methods::{Origin, Prepared, Proof};
+use crate::run::{Ordered, Stop, Stops, allowed_threads};
 use crate::sampler::{Cancel, Simd};
 use crate::store::Store;
 use crate::text::words::{capitalised, counted, rough_duration};
 use crate::text::{Remedy, Vocabulary, message};
 use crate::{Error, RawError};
+pub(crate) use counted::CountProgress;
+pub use counted::Counted;
+use invocation::Invocation;
+use saved::{SHARD, SavedCount};
 
-/// A count that is predicted to take longer than the first of these gets a warning, and one longer
-/// than the second is refused unless it has a time limit.
+/// A count that is predicted to take this many seconds gets a warning.
 const LONG: f64 = 3600.0;
+
+/// One that is predicted to take this many is refused, unless it has a time limit.
 const HOPELESS: f64 = 365.25 * 86_400.0;
 
-/// A count has one stream, which is stored under this seed.
-const SEED: u64 = 0;
+/// A prediction gives up once it has reached this many CPU seconds.
+const MAX_PREDICTION: f64 = 1e9 * HOPELESS;
 
 /// An exact count, by a complete search that uses the symmetries of the equations.
 ///
@@ -36,92 +45,49 @@ const SEED: u64 = 0;
 /// assert_eq!((counted.count(), counted.arrangements()), (Some("880"), Some("7040")));
 /// # Ok::<(), magicount::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+///
+/// The default count takes its problem from its run directory, as [`Job`](crate::Job)'s does.
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Count {
-    pub(crate) request: Request,
-    pub(crate) machine: Machine,
-    pub(crate) time: Option<Duration>,
-    pub(crate) directory: Option<PathBuf>,
-    pub(crate) vocabulary: Vocabulary,
-}
-
-/// The result of a [`Count`].
-#[derive(Clone, Debug)]
-pub struct Counted {
-    pub(crate) problem: Problem,
-    /// The count and the arrangements.
-    digits: Option<[String; 2]>,
-    pub(crate) reason: Option<&'static str>,
-    pub(crate) stop: Stop,
-    /// The finished subtrees and all of them, where they were searched as such.
-    pub(crate) subtrees: Option<[u64; 2]>,
-    pub(crate) cpu_seconds: Option<f64>,
-    pub(crate) failures: Vec<Error>,
-}
-
-impl Counted {
-    fn new(problem: Problem, result: Result<Proof, Stop>) -> Self {
-        let proof = result.as_ref().ok();
-        Self {
-            problem,
-            digits: proof.map(|proof| [&proof.count, &proof.arrangements].map(ToString::to_string)),
-            reason: proof.map(|proof| proof.reason),
-            stop: result.err().unwrap_or(Stop::Proof),
-            subtrees: None,
-            cpu_seconds: None,
-            failures: Vec::new(),
-        }
-    }
-
-    /// The count up to the problem's symmetries, in decimal digits, unless it was cut short.
-    pub fn count(&self) -> Option<&str> {
-        self.digits.as_ref().map(|digits| &*digits[0])
-    }
-
-    /// The number of solutions with no symmetry divided out, likewise.
-    pub fn arrangements(&self) -> Option<&str> {
-        self.digits.as_ref().map(|digits| &*digits[1])
-    }
-
-    /// [`Stop::Proof`], or what cut the count short.
-    pub fn stopped_by(&self) -> Stop {
-        self.stop
-    }
-
-    /// Damaged files, and any failure of the disk.
-    pub fn failures(&self) -> &[Error] {
-        &self.failures
-    }
+    problem: ProblemRequest,
+    threads: Option<usize>,
+    simd: Simd,
+    time: Option<Duration>,
+    directory: Option<PathBuf>,
+    vocabulary: Vocabulary,
 }
 
 impl Count {
     /// Counts a class of squares up to order 16, or a figure, on every allowed core.
     pub fn new(problem: Problem) -> Self {
-        Self::asking(Request { problem: Some(problem), ..Request::default() })
+        Self { problem: ProblemRequest::of(problem), ..Self::default() }
     }
 
     /// Continues the count in a run directory.
     pub fn resume(directory: impl Into<PathBuf>) -> Self {
-        Self::asking(Request { resumes: true, ..Request::default() }).directory(directory)
+        Self { problem: ProblemRequest::resuming(), ..Self::default() }.directory(directory)
     }
 
-    pub(crate) fn asking(request: Request) -> Self {
-        Self {
-            request,
-            machine: Machine::default(),
-            time: None,
-            directory: None,
-            vocabulary: Vocabulary::default(),
-        }
+    /// Whether the last job in a run directory was a count, and not an estimate.
+    pub fn was_last_in(directory: impl AsRef<Path>) -> bool {
+        let last_job = |store: Store| {
+            let problem = ProblemRequest::default().resolve(&store).ok()?;
+            Some(Origin::of(&store.holding(&problem.key())?.jobs.last()?.sampler, &problem))
+        };
+        Store::open(directory.as_ref(), &[SHARD]).ok().and_then(last_job) == Some(Origin::Count)
     }
 
-    /// Whether the last job in a directory was a count.
-    pub(crate) fn was_last_in(directory: &std::path::Path) -> bool {
-        Store::open(directory, &[SEED]).is_ok_and(|store| {
-            let problem = Request::default().problem(&store);
-            problem.is_ok_and(|problem| request::last_job_was_a_count(&store, &problem))
-        })
+    /// Counts the squares of this order.
+    pub fn order(mut self, order: usize) -> Self {
+        self.problem.order = Some(order);
+        self
+    }
+
+    /// Counts the squares of this class.
+    pub fn class(mut self, class: Class) -> Self {
+        self.problem.class = Some(class);
+        self
     }
 
     /// Gives up after this much wall time. Without it, a count that would take years is refused.
@@ -132,17 +98,17 @@ impl Count {
 
     /// The number of threads.
     pub fn threads(mut self, threads: usize) -> Self {
-        self.machine.threads = Some(threads);
+        self.threads = Some(threads);
         self
     }
 
     /// The SIMD level. [`Simd::Scalar`] is the plain search, with no bit sets.
     pub fn simd(mut self, simd: Simd) -> Self {
-        self.machine.simd = simd;
+        self.simd = simd;
         self
     }
 
-    /// Keeps the finished subtrees in a directory, and goes on from what is there.
+    /// Keeps the finished parts in a directory, and goes on from what is there.
     pub fn directory(mut self, path: impl Into<PathBuf>) -> Self {
         self.directory = Some(path.into());
         self
@@ -160,52 +126,55 @@ impl Count {
     }
 
     /// Counts until cancelled too, and tells `observe` how it goes. In its summaries a trial is a
-    /// finished subtree.
+    /// finished part.
     pub fn run_with(
         &self,
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Counted, Error> {
-        let counted = self.count(cancel, Observer::new(&mut observe, self.vocabulary));
+        let counted = self.count(cancel, &mut Observer::new(&mut observe, self.vocabulary));
         counted.map_err(|error| error.worded(self.vocabulary))
     }
 
-    fn count(&self, cancel: &Cancel, mut observer: Observer<'_>) -> Result<Counted, RawError> {
+    fn count(&self, cancel: &Cancel, observer: &mut Observer<'_>) -> Result<Counted, RawError> {
         let began = Instant::now();
-        let (problem, mut store, threads) = self.open()?;
-        let counter = match Counter::new(&problem, self.machine.simd.resolve()?)? {
+        let (problem, mut store, threads) = self.open(cancel)?;
+        let counter = match Counter::new(&problem, self.simd.resolve()?)? {
             Prepared::Ready(counter) => counter,
             Prepared::Proven(proof) => return Ok(Counted::new(problem, Ok(proof))),
         };
-        let (name, key) = (count_name(&problem), problem.key());
-        let finished = store.ledger(&key).head(&name, SEED).map_or(0, |head| head.trials());
-        let left =
-            if finished == 0 { 1.0 } else { 1.0 - finished as f64 / counter.subtrees() as f64 };
-        self.check_time(
-            left * counter.predicted_seconds(false, 1e9 * HOPELESS),
-            threads,
-            &mut observer,
-        )?;
+        let saved =
+            store.holding(&problem.key()).and_then(|all| SavedCount::furthest(&problem, all));
+        let saved = saved.filter(|saved| saved.share_done() > 0.0);
+        let share_left = 1.0 - saved.as_ref().map_or(0.0, SavedCount::share_done);
+        let predicted = share_left * counter.predicted_seconds(false, MAX_PREDICTION);
+        self.check_time(predicted, threads.threads, observer)?;
 
-        let seconds = self.time.map(|time| time.as_secs_f64());
-        let stops = Stops { trials: Some(counter.subtrees()), seconds, precision: None }.check()?;
-        store.create()?;
-        let rule = StoppingRule { stops, source: RuleSource::Given };
-        let invocation =
-            Invocation::new(&problem, name.clone(), &[SEED], rule, &mut store, began, observer);
-        let outcome = invocation.run(&counter, threads, cancel);
-
-        let work =
-            store.ledger(&key).head(&name, SEED).map(|head| head.work.clone()).unwrap_or_default();
-        let is_whole = work.tally.trials == counter.subtrees();
-        let proof =
-            is_whole.then(|| Proof::by_search(work.tally.whole_sum(), &problem)).transpose()?;
-        Ok(Counted {
-            subtrees: Some([work.tally.trials, counter.subtrees()]),
-            cpu_seconds: Some(work.cpu_seconds),
-            failures: outcome.failures,
-            ..Counted::new(problem, proof.ok_or(outcome.stop))
-        })
+        let mut count = saved.unwrap_or_else(|| SavedCount::new(&problem, &counter));
+        let matches =
+            if share_left > 0.0 { count.matches(&problem, &counter, threads)? } else { Ok(true) };
+        let ran = match matches {
+            Ok(true) => {
+                store.create()?;
+                Invocation {
+                    problem: &problem,
+                    counter: &counter,
+                    store: &mut store,
+                    observer,
+                    began,
+                }
+                .run(&mut count, threads)
+            }
+            Ok(false) => return Err(other_partition(&count, store.path())),
+            Err(stop) => Ok(Some(stop)),
+        };
+        let stop = ran.as_ref().ok().copied().flatten().unwrap_or(Stop::Failure);
+        let result = count.proof(&problem)?.ok_or(stop);
+        let mut counted = Counted::new(problem, result);
+        counted.progress = Some(count.progress());
+        counted.failures =
+            store.faults().chain(ran.err()).map(|e| e.worded(self.vocabulary)).collect();
+        Ok(counted)
     }
 
     /// Hands each solution to `take`, in an order that the threads do not change, until that breaks
@@ -227,15 +196,18 @@ impl Count {
         observer: &mut Observer<'_>,
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Counted, RawError> {
-        let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
-        let (problem, _, threads) = self.open()?;
-        let counter = match Counter::for_listing(&problem, self.machine.simd.resolve()?)? {
+        let (problem, _, threads) = self.open(cancel)?;
+        let counter = match Counter::for_listing(&problem, self.simd.resolve()?)? {
             Prepared::Ready(counter) => counter,
             Prepared::Proven(proof) => return Ok(Counted::new(problem, Ok(proof))),
         };
-        self.check_time(counter.predicted_seconds(true, 1e9 * HOPELESS), threads, observer)?;
+        self.check_time(
+            counter.predicted_seconds(true, MAX_PREDICTION),
+            threads.threads,
+            observer,
+        )?;
         let (mut listed, mut has_broken_off) = (0u64, false);
-        let stop = Ordered { threads, deadline, cancel }.run(
+        let stop = threads.run(
             0..counter.subtrees(),
             |interrupt| counter.lister(interrupt),
             |solution: Vec<i64>| {
@@ -252,16 +224,18 @@ impl Count {
         Ok(Counted::new(problem, result))
     }
 
-    fn open(&self) -> Result<(Problem, Store, usize), RawError> {
-        let store = self.request.open(self.directory.as_deref(), &[])?;
-        let problem = self.request.problem(&store)?;
+    fn open<'a>(&self, cancel: &'a Cancel) -> Result<(Problem, Store, Ordered<'a>), RawError> {
+        Stops { seconds: self.time.map(|time| time.as_secs_f64()), ..Stops::default() }.check()?;
+        let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
+        let store = self.problem.open(self.directory.as_deref(), &[])?;
+        let problem = self.problem.resolve(&store)?;
         if problem.order() == Some(0) {
             return Err(RawError::input(
                 "there is no square of order 0: choose an order from 1 up",
             ));
         }
         stored::admit(&store, &problem)?;
-        Ok((problem, store, allowed_threads(self.machine.threads)?))
+        Ok((problem, store, Ordered { threads: allowed_threads(self.threads)?, deadline, cancel }))
     }
 
     fn check_time(
@@ -271,10 +245,10 @@ impl Count {
         observer: &mut Observer<'_>,
     ) -> Result<(), RawError> {
         let seconds = cpu_seconds / threads as f64;
-        let about = if cpu_seconds > 1e9 * HOPELESS { "over" } else { "about" };
+        let about = if cpu_seconds > MAX_PREDICTION { "over" } else { "about" };
         let prediction = format!(
             "the count is predicted to take {about} {} on {}",
-            rough_duration(seconds.min(1e9 * HOPELESS)),
+            rough_duration(seconds.min(MAX_PREDICTION)),
             counted(threads, "thread")
         );
         if seconds > HOPELESS && self.time.is_none() {
@@ -293,4 +267,13 @@ impl Count {
         }
         Ok(())
     }
+}
+
+fn other_partition(count: &SavedCount, directory: &Path) -> RawError {
+    RawError::input(format!(
+        "the count in {} was cut into other parts than this release cuts it into, so going on would \
+         give a wrong total: finish it with magicount {}, or start again in another directory",
+        directory.display(),
+        count.release().escape_debug()
+    ))
 }

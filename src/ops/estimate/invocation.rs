@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::outcome::Outcome;
 use crate::RawError;
 use crate::figure::Problem;
-use crate::methods::{Origin, count_name};
+use crate::methods::Origin;
 use crate::ops::event::Observer;
 use crate::ops::results::JustRun;
 use crate::ops::warning::Warning;
@@ -19,7 +19,7 @@ use crate::sampler::{Cancel, Sampler, SamplerName};
 use crate::stats::{Calibration, Summary, Work, pool};
 use crate::store::{Ledger, Record, Store};
 
-pub(in crate::ops) struct Invocation<'a, 'o> {
+pub(super) struct Invocation<'a, 'o> {
     problem: &'a Problem,
     key: String,
     name: SamplerName,
@@ -112,7 +112,9 @@ impl<'a, 'o> Invocation<'a, 'o> {
     fn announce(&mut self, sampler: &dyn Sampler) {
         let Self { store, observer, name, rule, .. } = self;
         stored::warn_of_files(store, observer);
-        let others: Vec<_> = store.ledger(&self.key).samplers().map(SamplerName::as_str).collect();
+        let others: Vec<_> = stored::samplers(store.ledger(&self.key), self.problem)
+            .map(SamplerName::as_str)
+            .collect();
         if !others.is_empty() && !others.contains(&name.as_str()) {
             observer.warn(Warning::AddedSampler { sampler: name, others: &others });
         }
@@ -193,12 +195,13 @@ impl<'a, 'o> Invocation<'a, 'o> {
         let ledger = self.ledger();
         let is_other = |seed: &u64| self.seeds.binary_search(seed).is_err();
         let other_seeds = ledger.heads(&self.name).filter(|head| is_other(&head.0));
-        let other_samplers = ledger.samplers().filter(|&name| *name != self.name).map(|name| {
-            Summary::new(
-                &ledger.heads(name).map(|head| &head.1.work).sum(),
-                Origin::of(name, self.problem).calibration(),
-            )
-        });
+        let other_samplers =
+            stored::samplers(ledger, self.problem).filter(|&name| *name != self.name).map(|name| {
+                Summary::new(
+                    &ledger.heads(name).map(|head| &head.1.work).sum(),
+                    Origin::of(name, self.problem).calibration(),
+                )
+            });
         Background {
             other_seeds: other_seeds.map(|head| &head.1.work).sum(),
             other_samplers: other_samplers.collect(),
@@ -217,8 +220,6 @@ impl<'a, 'o> Invocation<'a, 'o> {
 /// The seeds that go on when none are given: the sampler's own, or else everyone's.
 fn seeds_to_continue(ledger: &Ledger, sampler: &SamplerName, problem: &Problem) -> Vec<u64> {
     let has_own = ledger.heads(sampler).next().is_some();
-    let samplers = ledger
-        .samplers()
-        .filter(|&name| name == sampler || !has_own && *name != count_name(problem));
+    let samplers = stored::samplers(ledger, problem).filter(|&name| name == sampler || !has_own);
     samplers.flat_map(|name| ledger.heads(name)).map(|head| head.0).collect()
 }

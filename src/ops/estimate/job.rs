@@ -10,6 +10,7 @@ use super::request::{self, Request};
 use crate::figure::{Class, Problem};
 use crate::methods::{Filler, Machine, Method, Prepared, Spec};
 use crate::ops::event::Observer;
+use crate::ops::problem_request::ProblemRequest;
 use crate::ops::warning::Warning;
 use crate::ops::{Event, stored};
 use crate::run::{RuleSource, StoppingRule, Stops, allowed_threads};
@@ -30,10 +31,13 @@ pub(crate) const MAX_SEEDS: usize = 200_000;
 /// assert!((estimate.to_f64() / 275_305_224.0 - 1.0).abs() < 0.02);
 /// # Ok::<(), magicount::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+///
+/// The default job takes its problem from its run directory, and in a new one counts the magic
+/// squares of order 6. [`Job::order`] and [`Job::class`] each replace a part of that.
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Job {
-    pub(crate) request: Request,
+    pub(super) request: Request,
     pub(crate) machine: Machine,
     pub(crate) seeds: Vec<u64>,
     pub(crate) stops: Stops,
@@ -49,18 +53,29 @@ impl Job {
 
     /// Counts any problem by its default method, on every allowed core.
     pub fn of(problem: Problem) -> Self {
-        Self::asking(Request { problem: Some(problem), ..Request::default() })
+        Self::asking(ProblemRequest::of(problem))
     }
 
     /// Continues the run in a directory with its last sampler and, unless others are set, with its
     /// seeds and its last stopping rule.
     pub fn resume(directory: impl Into<PathBuf>) -> Self {
-        Self::asking(Request { resumes: true, ..Request::default() }).directory(directory)
+        Self::asking(ProblemRequest::resuming()).directory(directory)
     }
 
-    pub(crate) fn asking(request: Request) -> Self {
-        let (machine, stops, vocabulary) = Default::default();
-        Self { request, machine, seeds: Vec::new(), stops, directory: None, vocabulary }
+    fn asking(problem: ProblemRequest) -> Self {
+        Self { request: Request { problem, ..Request::default() }, ..Self::default() }
+    }
+
+    /// Counts the squares of this order.
+    pub fn order(mut self, order: usize) -> Self {
+        self.request.problem.order = Some(order);
+        self
+    }
+
+    /// Counts the squares of this class.
+    pub fn class(mut self, class: Class) -> Self {
+        self.request.problem.class = Some(class);
+        self
     }
 
     /// Chooses the method.
@@ -154,7 +169,7 @@ impl Job {
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Outcome, Error> {
         let began = Instant::now();
-        let store = self.request.open(self.directory.as_deref(), &self.seeds);
+        let store = self.request.problem.open(self.directory.as_deref(), &self.seeds);
         let outcome =
             store.and_then(|mut store| self.run_in(&mut store, began, cancel, &mut observe));
         outcome.map_err(|error| error.worded(self.vocabulary))
@@ -216,7 +231,7 @@ impl Job {
         let invocation =
             Invocation::new(&spec.problem, spec.name(), &self.seeds, rule, store, began, observer);
         let mut outcome = invocation.run(sampler, threads, cancel);
-        if let (true, Some(trials)) = (self.request.resumes, rule.stops.trials) {
+        if let (true, Some(trials)) = (self.request.problem.resumes, rule.stops.trials) {
             let seeds = unfinished_seeds(&outcome, &self.seeds, trials);
             if !seeds.is_empty() {
                 let warning = Warning::UnfinishedSeeds { seeds: &seeds, trials };

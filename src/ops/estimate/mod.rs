@@ -3,10 +3,10 @@
 
 #[cfg(all(test, feature = "gpu"))]
 mod gpu_tests;
-pub(super) mod invocation;
+mod invocation;
 mod job;
 mod outcome;
-pub(super) mod request;
+mod request;
 
 pub use job::Job;
 pub(crate) use job::MAX_SEEDS;

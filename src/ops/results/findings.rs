@@ -1,8 +1,10 @@
 //! What is known about one problem, from all the samplers that were run on it.
 
 use crate::figure::Problem;
-use crate::methods::{Method, Origin, Proof, count_name};
+use crate::methods::{Method, Origin, Proof};
+use crate::ops::count::saved::SavedCount;
 use crate::ops::warning::Warning;
+use crate::ops::{CountProgress, stored};
 use crate::sampler::SamplerName;
 use crate::stats::{Moments, Spread, Summary, Wide, Work, pool};
 use crate::store::{Holding, Ledger};
@@ -17,6 +19,8 @@ pub struct Findings {
     pub(crate) warnings: Vec<String>,
     /// Where there is one, the summary is its count.
     pub(crate) proof: Option<Proof>,
+    /// The exact count that the run directory holds, finished or not.
+    pub(crate) count: Option<CountProgress>,
 }
 
 /// What one sampler, such as `lines-v2-magic-7`, has found with all its seeds.
@@ -126,6 +130,11 @@ impl Findings {
         self.warnings.iter().map(String::as_str)
     }
 
+    /// Whether there is nothing but some parts of an exact count.
+    pub(crate) fn is_unfinished_count(&self) -> bool {
+        self.count.is_some() && self.proof.is_none() && self.samplers.is_empty()
+    }
+
     /// The approximation with the most trials.
     pub(crate) fn series(&self) -> Option<&SamplerFindings> {
         let all = self.samplers.iter().filter(|found| found.summary.is_approximate());
@@ -172,6 +181,7 @@ impl Findings {
                 samplers,
                 warnings: Vec::new(),
                 proof: None,
+                count: None,
             };
         }
         let has_precision = just_run.is_some_and(|job| job.has_precision);
@@ -199,7 +209,7 @@ impl Findings {
         if let Some(spread) = pooled.spread.filter(Spread::is_suspect) {
             warn(Warning::SamplersDisagree { ratio: spread.ratio });
         }
-        Self { problem, summary: pooled.summary, samplers, warnings, proof: None }
+        Self { problem, summary: pooled.summary, samplers, warnings, proof: None, count: None }
     }
 
     /// All that is stored about a problem. The summary is of the same kind, unbiased or approximate,
@@ -210,32 +220,29 @@ impl Findings {
         just_run: Option<JustRun>,
         vocabulary: Vocabulary,
     ) -> Self {
-        let (ledger, count) = (&holding.ledger, count_name(problem));
-        let samplers = ledger.samplers().filter(|&name| *name != count);
-        let samplers: Vec<_> =
-            samplers.map(|name| SamplerFindings::new(problem, name, ledger, vocabulary)).collect();
-        let mut findings = Self::pooling(problem.clone(), samplers, just_run, vocabulary);
-
-        // A count's job asks for as many trials as there are subtrees.
-        let subtrees =
-            holding.jobs.iter().find(|job| job.sampler == count).and_then(|job| job.stops.trials);
-        if let Some(((_, head), all)) =
-            ledger.heads(&count).next().zip(subtrees).filter(|_| just_run.is_none())
-        {
-            let (work, finished) = (&head.work, head.trials());
-            match (finished == all).then(|| Proof::by_search(work.tally.whole_sum(), problem)) {
-                Some(Ok(proof)) => {
-                    findings.settle(proof);
-                    findings.summary.cpu_seconds = work.cpu_seconds;
-                }
-                Some(Err(error)) => findings.warnings.push(error.message().worded(vocabulary)),
-                None => findings.warnings.push(
-                    Warning::UnfinishedCount { parts_done: finished, parts: all }
-                        .message()
-                        .worded(vocabulary),
-                ),
-            }
+        let ledger = &holding.ledger;
+        let samplers = stored::samplers(ledger, problem);
+        let samplers = samplers.map(|name| SamplerFindings::new(problem, name, ledger, vocabulary));
+        let mut findings = Self::pooling(problem.clone(), samplers.collect(), just_run, vocabulary);
+        if let Some(count) = SavedCount::furthest(problem, holding).filter(|_| just_run.is_none()) {
+            findings.add_count(&count, vocabulary);
         }
         findings
+    }
+
+    fn add_count(&mut self, count: &SavedCount, vocabulary: Vocabulary) {
+        let progress @ CountProgress { parts, parts_done, cpu_seconds } = count.progress();
+        match count.proof(&self.problem) {
+            Ok(Some(proof)) => self.settle(proof),
+            Ok(None) => {
+                let warning = Warning::UnfinishedCount { parts_done, parts };
+                self.warnings.push(warning.message().worded(vocabulary));
+            }
+            Err(error) => self.warnings.push(error.message().worded(vocabulary)),
+        }
+        if self.proof.is_some() || self.samplers.is_empty() {
+            self.summary.cpu_seconds = cpu_seconds;
+        }
+        self.count = Some(progress);
     }
 }

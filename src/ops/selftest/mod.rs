@@ -44,9 +44,10 @@ fn cells(range: CellRange) -> Spec {
 /// Runs every check, and tells `observe` of each.
 pub(crate) fn run(
     device: Device,
-    machine: &Machine,
+    adapter: Option<String>,
     observe: &mut dyn FnMut(Check),
 ) -> Result<(), RawError> {
+    let machine = &Machine { adapter, ..Machine::default() };
     match device {
         Device::Cpu => run_on_cpu(machine, observe),
         #[cfg(feature = "gpu")]

@@ -9,7 +9,7 @@ use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{Method, Origin};
 use crate::ops::compare::{Status, Table, label};
-use crate::ops::{Agreement, Counted, Outcome, Replayed, Report, Sample, Sampled};
+use crate::ops::{Agreement, Counted, Outcome, Replayed, Report};
 use crate::run::{Stop, StoppingRule};
 use parts::{Figures, Heading, Identity, Sampler, Seed};
 
@@ -76,6 +76,11 @@ struct ReportedProblem<'a> {
     /// Only where a precision was asked about.
     #[serde(skip_serializing_if = "Option::is_none")]
     seconds_for_precision: Option<Option<f64>>,
+    /// Only where there is an exact count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parts: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parts_done: Option<u64>,
     overlap: Overlap,
     warnings: Vec<String>,
     seeds: Vec<Seed<'a>>,
@@ -97,6 +102,8 @@ pub(crate) fn report(report: &Report, faults: &[Error], precision: Option<f64>) 
             seconds_for_next_digit: findings.summary.seconds_for_next_digit(),
             seconds_for_precision: precision
                 .map(|precision| findings.summary.seconds_for(precision)),
+            parts: findings.count.map(|count| count.parts),
+            parts_done: findings.count.map(|count| count.parts_done),
             overlap: Overlap { trials: overlap.trials, cpu_seconds: overlap.cpu_seconds },
             warnings: findings.warnings().map(String::from).collect(),
             seeds: Seed::all(&findings.samplers),
@@ -214,25 +221,4 @@ struct Count<'a> {
 pub(crate) fn count(counted: &Counted) -> impl Serialize {
     let (count, arrangements) = (counted.count(), counted.arrangements());
     Count { count, arrangements, exact: count.is_some() }
-}
-
-/// The keys of `sample` that come before the squares.
-#[derive(Serialize)]
-struct SampleOpening {
-    seed: String,
-    method: &'static str,
-}
-
-pub(crate) fn sample_opening(sample: &Sample) -> impl Serialize {
-    SampleOpening { seed: sample.seed.to_string(), method: sample.chosen_method().name() }
-}
-
-/// And those that come after them.
-#[derive(Serialize)]
-struct SampleClosing {
-    distance_from_uniform: Option<f64>,
-}
-
-pub(crate) fn sample_closing(sampled: &Sampled) -> impl Serialize {
-    SampleClosing { distance_from_uniform: sampled.distance_from_uniform }
 }

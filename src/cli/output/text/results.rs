@@ -7,7 +7,7 @@ use crate::cli::output::notation::{decimals, with_error};
 use crate::figure::Problem;
 use crate::methods::Method;
 use crate::ops::results::published::reference;
-use crate::ops::{Counted, Findings, Outcome, Report, SamplerFindings};
+use crate::ops::{CountProgress, Counted, Findings, Outcome, Report, SamplerFindings};
 use crate::run::Stop;
 use crate::stats::Summary;
 use crate::text::words::{counted, grouped, percent, rough_duration};
@@ -75,6 +75,13 @@ impl Lines {
         );
     }
 
+    /// The parts and the time of an exact count.
+    fn add_parts(&mut self, progress: Option<CountProgress>) {
+        let Some(CountProgress { parts, parts_done, cpu_seconds }) = progress else { return };
+        self.add("parts", format!("{} of {} are finished", grouped(parts_done), grouped(parts)));
+        self.add("time", format!("{} of CPU", rough_duration(cpu_seconds)));
+    }
+
     fn add_sampler(&mut self, findings: &Findings, found: &SamplerFindings) {
         let seeds = match &found.seeds[..] {
             few @ ([_] | [_, _] | [_, _, _]) => {
@@ -117,7 +124,12 @@ impl Lines {
                 lines.add("reason", proof.reason.to_owned());
                 lines.add_published(&findings.problem, &findings.summary);
             }
-            None => lines.add_estimate(&findings.problem, &findings.summary),
+            None if findings.count.is_some() => lines.add("count", "not finished".to_owned()),
+            None => {}
+        }
+        lines.add_parts(findings.count);
+        if findings.proof.is_none() && !findings.is_unfinished_count() {
+            lines.add_estimate(&findings.problem, &findings.summary);
         }
         findings.samplers.iter().for_each(|found| lines.add_sampler(findings, found));
         lines
@@ -201,18 +213,8 @@ pub(crate) fn count(result: &Counted) -> String {
     );
     lines.add("reason", result.reason.filter(|_| result.count() == Some("0")).map(String::from));
     lines.add_published(&result.problem, &Summary::unknown());
-    let unfinished = result.subtrees.filter(|[finished, all]| finished < all);
-    lines.add(
-        "subtrees",
-        unfinished.map(|[finished, all]| {
-            format!("{} of {} are finished", grouped(finished), grouped(all))
-        }),
-    );
-    lines.add(
-        "time",
-        result.cpu_seconds.map(|seconds| format!("{} of CPU", rough_duration(seconds))),
-    );
-    lines.add("stopped by", stopped_by(result.stop));
+    lines.add_parts(result.progress);
+    lines.add("stopped by", stopped_by(result.stopped_by()));
     lines.under(&result.problem)
 }
 
@@ -223,7 +225,7 @@ pub(crate) fn report(report: &Report, precision: Option<f64>) -> String {
         let kind = if summary.device_seconds.is_some() { "the same work" } else { "CPU" };
         let more = |seconds: f64| format!("{} more of {kind}", rough_duration(seconds));
         lines.add("next digit", summary.seconds_for_next_digit().map(more));
-        if let Some(precision) = precision {
+        if let Some(precision) = precision.filter(|_| !findings.is_unfinished_count()) {
             lines.add(
                 &format!("for {}", percent(precision)),
                 match summary.seconds_for(precision) {

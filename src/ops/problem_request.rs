@@ -1,0 +1,85 @@
+//! Which problem is meant, from what was asked for and what the run directory holds.
+
+use std::path::Path;
+
+use super::stored;
+use crate::RawError;
+use crate::figure::{Class, Problem};
+use crate::store::Store;
+use crate::text::{Remedy, message};
+
+/// A problem, as far as it was given.
+#[derive(Clone, Debug, Default)]
+pub(super) struct ProblemRequest {
+    pub problem: Option<Problem>,
+    /// These replace parts of that problem, or else of the directory's.
+    pub order: Option<usize>,
+    pub class: Option<Class>,
+    /// Whether the directory must hold a run already.
+    pub resumes: bool,
+}
+
+impl ProblemRequest {
+    pub fn of(problem: Problem) -> Self {
+        Self { problem: Some(problem), ..Self::default() }
+    }
+
+    pub fn resuming() -> Self {
+        Self { resumes: true, ..Self::default() }
+    }
+
+    /// Opens the run directory, if there is one.
+    pub fn open(&self, directory: Option<&Path>, seeds: &[u64]) -> Result<Store, RawError> {
+        match directory {
+            Some(directory) if self.resumes => Store::open_existing(directory, seeds),
+            Some(directory) => Store::open(directory, seeds),
+            None => Ok(Store::in_memory()),
+        }
+    }
+
+    /// The problem is never guessed: a directory with files in it must settle what was not given.
+    pub fn resolve(&self, store: &Store) -> Result<Problem, RawError> {
+        match (&self.problem, self.order, self.class) {
+            (Some(problem), ..) => return Ok(self.amend(problem)),
+            (None, Some(order), Some(class)) => return Ok(Problem::squares(order, class)),
+            _ => {}
+        }
+        let path = store.path().display();
+        let mut kept: Vec<_> = store.holdings().map(stored::problem).collect();
+        if kept.len() > 1 {
+            kept.retain(|kept| !kept.as_ref().is_ok_and(|problem| self.amend(problem) != *problem));
+        }
+        let (holds, remedy) = (
+            stored::describe(store.holdings()),
+            message!("name the problem with ", Remedy::EstimateProblem),
+        );
+        match &kept[..] {
+            [Ok(problem)] => Ok(self.amend(problem)),
+            [Err(newer)] => Err(RawError::input(format!("{path}: {newer}"))),
+            _ if store.is_empty() => Ok(self.amend(&Problem::MAGIC_6)),
+            _ if !holds.is_empty() => {
+                Err(RawError::input(message!("{path} holds runs on {holds}: ", remedy)))
+            }
+            _ => Err(match store.faults().next() {
+                Some(fault) => RawError::failure(message!(
+                    "no sound file says what {path} counts, so restore one, or ",
+                    remedy,
+                    ". ",
+                    fault.message()
+                )),
+                None => RawError::input(
+                    store.newer_files().map(|file| file.1.clone()).take(1).collect::<String>(),
+                ),
+            }),
+        }
+    }
+
+    /// `usual`, with the order or the class that was given.
+    fn amend(&self, usual: &Problem) -> Problem {
+        if self.order.is_none() && self.class.is_none() {
+            return usual.clone();
+        }
+        let (order, class) = usual.as_squares().or(Problem::MAGIC_6.as_squares()).expect("squares");
+        Problem::squares(self.order.unwrap_or(order), self.class.unwrap_or(class))
+    }
+}
