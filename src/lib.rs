@@ -23,8 +23,9 @@
 //! ```
 //!
 //! A [`Problem`] is a class of squares, counted up to rotation and reflection, or a figure of your
-//! own. [`Count`] counts one exactly, and [`Sample`] draws uniformly random solutions. [`Report`]
-//! merges stored runs, and [`Replay`] checks one. [`Square`] constructs, reads and verifies squares.
+//! own. [`Count`] counts one exactly, and [`Sample`] draws uniformly random solutions. [`Compare`]
+//! ranks methods by their cost. [`Report`] merges stored runs, and [`Replay`] checks one.
+//! [`Square`] constructs, reads and verifies squares.
 
 // The binary's entry point. It is no part of the library's interface.
 #[doc(hidden)]
@@ -50,8 +51,8 @@ pub use figure::{Class, Problem};
 pub use methods::lines::neighbours::neighbours as tuning_neighbours;
 pub use methods::{CellRange, Filler, Method};
 pub use ops::{
-    Agreement, Count, Counted, Event, Findings, Job, Outcome, Replay, Replayed, ReplayedStream,
-    Report, Sample, Sampled, SamplerFindings,
+    Agreement, Compare, Comparison, ComparisonRow, Count, Counted, Event, Findings, Job, Outcome,
+    Replay, Replayed, ReplayedStream, Report, RowStatus, Sample, Sampled, SamplerFindings,
 };
 pub use run::Stop;
 pub use sampler::{Cancel, Device, Simd};

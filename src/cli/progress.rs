@@ -53,6 +53,9 @@ impl Progress {
                 self.clear();
                 terminal::note(note);
             }
+            Event::Activity { task, elapsed, remaining } => {
+                self.show(|| task.into(), elapsed, remaining)
+            }
             Event::Progress { summary, elapsed, remaining } => {
                 self.show(|| short_estimate(summary), elapsed, remaining);
             }

@@ -23,6 +23,16 @@ pub enum Event<'a> {
         /// The expected time to the first stop, once that can be told.
         remaining: Option<Duration>,
     },
+    /// What is going on while there is no estimate to show, several times a second.
+    #[non_exhaustive]
+    Activity {
+        /// A few words, such as `measuring 2..15`.
+        task: &'a str,
+        /// The time since the job began.
+        elapsed: Duration,
+        /// The expected time to the end of the job, if that can be told.
+        remaining: Option<Duration>,
+    },
 }
 
 /// A caller's callback, with the vocabulary in which it wants its messages.
@@ -49,6 +59,10 @@ impl<'a> Observer<'a> {
 
     pub fn note(&mut self, note: impl Into<Message>) {
         (self.callback)(Event::Note(&note.into().worded(self.vocabulary)));
+    }
+
+    pub fn activity(&mut self, task: &str, elapsed: Duration, remaining: Option<Duration>) {
+        (self.callback)(Event::Activity { task, elapsed, remaining });
     }
 
     pub fn progress(&mut self, summary: &Summary, elapsed: Duration, remaining: Option<Duration>) {

@@ -1,7 +1,7 @@
 //! The operations that the library offers and the command line calls. This is where problems,
 //! methods, the runner and the run directory meet.
 
-pub(crate) mod compare;
+mod compare;
 mod count;
 mod estimate;
 mod event;
@@ -13,6 +13,7 @@ pub(crate) mod selftest;
 mod stored;
 mod warning;
 
+pub use compare::{Compare, Comparison, ComparisonRow, RowStatus};
 pub(crate) use count::CountProgress;
 pub use count::{Count, Counted};
 pub(crate) use estimate::MAX_SEEDS;

@@ -6,16 +6,14 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{FormatFlags, SeedFlags, ThreadFlag};
+use crate::cli::flags::{FormatFlags, SeedFlags, SetIf, ThreadFlag};
 use crate::cli::input::quantities;
 use crate::cli::output::{csv, json, plot, text};
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
-use crate::figure::Class;
 use crate::methods::Method;
-use crate::ops::Job;
-use crate::ops::compare::Comparison;
+use crate::ops;
 
 /// Compare the cost of methods, and of ranges of random cells in Trump's method
 ///
@@ -62,33 +60,27 @@ fn entrant(text: &str) -> Result<Method, String> {
 impl Compare {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
-        let mut entrants = Vec::new();
-        for entrant in self.entrants {
-            if !entrants.contains(&entrant) {
-                entrants.push(entrant);
-            }
-        }
-        let mut job = Job::new(6, Class::Magic).vocabulary(FLAGS).seeds(self.seeds.read()?.0);
-        (job.directory, job.machine.threads) = (self.run, self.threads.threads);
-
+        let compare = ops::Compare::new(self.entrants)
+            .vocabulary(FLAGS)
+            .time(self.time)
+            .seeds(self.seeds.read()?.0)
+            .set_if(self.threads.threads, ops::Compare::threads)
+            .set_if(self.run, ops::Compare::directory);
         let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(self.quiet));
-        let comparison = Comparison { entrants, time: self.time, job };
-        let mut table = comparison
-            .run(&cancel, &mut |what, elapsed| {
-                progress.show(|| what.into(), elapsed, Some(self.time.saturating_sub(elapsed)));
-            })
-            .map_err(|error| error.worded(FLAGS))?;
+        let comparison = compare.run_with(&cancel, |event| progress.observe(event))?;
         drop(progress);
 
-        let plotted = terminal::write_plot(self.plot.as_deref(), || plot::comparison(&table));
-        table.failures.extend(plotted.err());
+        let mut failures = comparison.failures().to_vec();
+        failures.extend(
+            terminal::write_plot(self.plot.as_deref(), || plot::comparison(&comparison)).err(),
+        );
         if self.format.json {
-            terminal::print_json(&json::comparison(&table))?;
+            terminal::print_json(&json::comparison(&comparison))?;
         } else if self.format.csv {
-            terminal::print(csv::comparison(&table))?;
+            terminal::print(csv::comparison(&comparison))?;
         } else {
-            terminal::print(text::comparison(&table))?;
+            terminal::print(text::comparison(&comparison))?;
         }
-        Ok(Exit::after(&table.failures, Some(table.stop)))
+        Ok(Exit::after(&failures, Some(comparison.stopped_by())))
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use super::table::{Row, in_notation};
+use crate::ops::Comparison;
 use crate::ops::Findings;
-use crate::ops::compare::{Table, label};
 use crate::stats::Summary;
 
 fn lines(rows: impl IntoIterator<Item = Vec<String>>) -> String {
@@ -152,7 +152,7 @@ pub(crate) fn table(results: &[Findings], precision: Option<f64>) -> String {
     under(header, rows)
 }
 
-pub(crate) fn comparison(comparison: &Table) -> String {
+pub(crate) fn comparison(comparison: &Comparison) -> String {
     let header = [
         "range",
         "status",
@@ -168,10 +168,10 @@ pub(crate) fn comparison(comparison: &Table) -> String {
         "ratio_to_best",
         "seconds_for_0.1_percent",
     ];
-    let rows = comparison.rows.iter().map(|row| {
+    let rows = comparison.rows().iter().map(|row| {
         let summary = &row.found.summary;
         [
-            label(row.method),
+            row.label(),
             row.status.name().into(),
             cell(summary.estimate),
             cell(summary.standard_error),

@@ -4,10 +4,11 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Comparison, Row, label};
+use super::row::{ComparisonRow, label};
 use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::{CellRange, Method};
-use crate::ops::Event;
+use crate::ops::event::Observer;
+use crate::ops::{Event, Job};
 use crate::run::{Stop, thread_pool};
 use crate::sampler::Cancel;
 use crate::sampler::rng::fresh_seed;
@@ -30,13 +31,17 @@ const TURN_SECONDS: RangeInclusive<f64> = 0.25..=30.0;
 /// Prediction runs at least this many batches, and at most this many, which give 1% or so.
 const BATCHES: RangeInclusive<u64> = 4..=2000;
 
-pub(super) struct Contest<'a> {
-    pub comparison: &'a Comparison,
+pub(super) struct Contest<'a, 'o> {
+    /// The settings that all the measurements share.
+    pub job: Job,
+    /// The seed of the probes, if one was given.
+    pub seed: Option<u64>,
     pub began: Instant,
+    pub time: Duration,
     pub threads: usize,
     pub times: &'a Times,
     pub cancel: &'a Cancel,
-    pub observe: &'a mut dyn FnMut(&str, Duration),
+    pub observer: Observer<'o>,
 }
 
 pub(super) struct Measured {
@@ -46,9 +51,14 @@ pub(super) struct Measured {
     pub stop: Stop,
 }
 
-impl Contest<'_> {
+impl Contest<'_, '_> {
+    fn show(&mut self, task: &str) {
+        let elapsed = self.began.elapsed();
+        self.observer.activity(task, elapsed, Some(self.time.saturating_sub(elapsed)));
+    }
+
     fn seconds_left(&self) -> f64 {
-        self.comparison.time.as_secs_f64() - self.began.elapsed().as_secs_f64()
+        self.time.as_secs_f64() - self.began.elapsed().as_secs_f64()
     }
 
     /// Each thread must finish several trials too, or the unfinished ones would weigh too much.
@@ -62,16 +72,18 @@ impl Contest<'_> {
         let share = self.seconds_left() / FINALISTS as f64;
         let quick =
             CellRange::all().filter(|&range| self.can_finish(range, FINALIST_TRIALS, share));
-        let mut rows: Vec<Row> =
-            quick.map(|range| Row::predicted(range, self.times, &probes)).collect();
-        rows.sort_by(Row::best_first);
+        let mut rows: Vec<ComparisonRow> =
+            quick.map(|range| ComparisonRow::predicted(range, self.times, &probes)).collect();
+        rows.sort_by(ComparisonRow::best_first);
         Ok((rows.iter().take(FINALISTS).map(|row| row.method).collect(), probes))
     }
 
     /// The entrants that can be measured, and one set of probes for all the others.
-    pub fn sort_out(&mut self) -> Result<(Vec<Method>, Vec<Probes>), RawError> {
-        let entrants = &self.comparison.entrants;
-        let share = self.comparison.time.as_secs_f64() / entrants.len() as f64;
+    pub fn sort_out(
+        &mut self,
+        entrants: &[Method],
+    ) -> Result<(Vec<Method>, Vec<Probes>), RawError> {
+        let share = self.time.as_secs_f64() / entrants.len() as f64;
         let is_measurable = |method: &Method| match *method {
             Method::Cells(range) => self.can_finish(range, LEAST_TRIALS, share),
             Method::Lines | Method::Search | Method::Series => true,
@@ -86,7 +98,7 @@ impl Contest<'_> {
 
     /// Runs batches of probes on every thread for some seconds.
     fn probe(&mut self, seconds: f64) -> Result<Vec<Probes>, RawError> {
-        let seed = self.comparison.job.seeds.iter().copied().min().unwrap_or_else(fresh_seed);
+        let seed = self.seed.unwrap_or_else(fresh_seed);
         let (began, next, cancel) = (Instant::now(), &AtomicU64::new(0), self.cancel);
         let (sender, receiver) = std::sync::mpsc::channel();
         let mut batches = Vec::new();
@@ -105,7 +117,7 @@ impl Contest<'_> {
             });
             for batch in receiver {
                 batches.push(batch);
-                (self.observe)("probing", self.began.elapsed());
+                self.show("probing");
             }
         });
         Ok(batches)
@@ -118,8 +130,7 @@ impl Contest<'_> {
         store: &mut Store,
     ) -> Result<Measured, RawError> {
         let mut backends = vec![None; entrants.len()];
-        let mut failures =
-            store.faults().map(|f| f.worded(self.comparison.job.vocabulary)).collect();
+        let mut failures = store.faults().map(|f| f.worded(self.observer.vocabulary)).collect();
         let (mut turn, mut is_last) = (*TURN_SECONDS.start(), entrants.is_empty());
         'turns: while !is_last {
             is_last = self.seconds_left() < 2.0 * turn * entrants.len() as f64;
@@ -129,19 +140,15 @@ impl Contest<'_> {
                 if self.cancel.is_cancelled() || seconds <= 0.0 {
                     break 'turns;
                 }
-
                 let job = self
-                    .comparison
                     .job
                     .clone()
                     .method(method)
-                    .time(Duration::from_secs_f64(seconds));
+                    .time(Duration::from_secs_f64(seconds.max(1e-9)));
+                let task = format!("measuring {}", label(method));
                 let outcome = job.run_in(store, Instant::now(), self.cancel, &mut |event| {
                     if let Event::Progress { .. } = event {
-                        (self.observe)(
-                            &format!("measuring {}", label(method)),
-                            self.began.elapsed(),
-                        );
+                        self.show(&task);
                     }
                 })?;
                 (backends[index], failures) = (Some(outcome.backend), outcome.failures);

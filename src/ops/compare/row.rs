@@ -20,17 +20,22 @@ const DRIFT: f64 = 0.1;
 const DRIFT_BETWEEN_TURNS: f64 = 0.04;
 const MODEL_ERROR: f64 = 0.25;
 
-/// In the order of the table.
+/// Where a row's variance comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Status {
+#[non_exhaustive]
+pub enum RowStatus {
+    /// It was measured.
     Measured,
+    /// The range was not run, and random probes predict its variance.
     Predicted,
+    /// Too few trials found a square to give one.
     TooFewHits,
+    /// A trial cannot finish, and only its time can be predicted.
     OutOfReach,
 }
 
-impl Status {
-    pub fn name(self) -> &'static str {
+impl RowStatus {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Measured => "measured",
             Self::Predicted => "predicted",
@@ -58,19 +63,65 @@ impl Cost {
     }
 }
 
-pub(crate) struct Row {
-    pub method: Method,
-    pub status: Status,
-    /// What was run, which for a predicted row is nothing.
-    pub found: SamplerFindings,
-    pub backend: Option<String>,
-    pub variance: Option<Wide>,
-    pub seconds_per_trial: Option<f64>,
-    pub cost: Option<Cost>,
+/// One entrant of a [`Comparison`](crate::Comparison).
+#[derive(Debug)]
+pub struct ComparisonRow {
+    pub(crate) method: Method,
+    pub(crate) status: RowStatus,
+    pub(crate) found: SamplerFindings,
+    pub(crate) backend: Option<String>,
+    pub(crate) variance: Option<Wide>,
+    pub(crate) seconds_per_trial: Option<f64>,
+    pub(crate) cost: Option<Cost>,
 }
 
-impl Row {
-    pub fn measured(
+/// A range as `2..15`, and any other method by its name.
+pub(super) fn label(method: Method) -> String {
+    method.range().map_or(method.name().into(), |range| range.to_string())
+}
+
+impl ComparisonRow {
+    /// The method, with its range if it has one.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// A range as `2..15`, and any other method by its name.
+    pub fn label(&self) -> String {
+        label(self.method)
+    }
+
+    /// Whether its figures are measured or predicted.
+    pub fn status(&self) -> RowStatus {
+        self.status
+    }
+
+    /// What its trials found. A predicted row has none.
+    pub fn findings(&self) -> &SamplerFindings {
+        &self.found
+    }
+
+    /// The variance of one trial.
+    pub fn variance(&self) -> Option<Wide> {
+        self.variance
+    }
+
+    /// The CPU time of one trial.
+    pub fn seconds_per_trial(&self) -> Option<f64> {
+        self.seconds_per_trial
+    }
+
+    /// (relative error)² × CPU seconds.
+    pub fn cost(&self) -> Option<f64> {
+        self.cost.map(|cost| cost.value)
+    }
+
+    /// The 95% interval of the cost.
+    pub fn cost_interval95(&self) -> Option<[f64; 2]> {
+        self.cost.map(Cost::interval95)
+    }
+
+    pub(crate) fn measured(
         method: Method,
         ledger: &Ledger,
         backend: Option<String>,
@@ -83,7 +134,7 @@ impl Row {
         let cost = cost.filter(|cost| summary.hits >= LEAST_HITS && cost.0 > 0.0);
         Self {
             method,
-            status: if cost.is_some() { Status::Measured } else { Status::TooFewHits },
+            status: if cost.is_some() { RowStatus::Measured } else { RowStatus::TooFewHits },
             variance: cost.and(summary.variance),
             seconds_per_trial: (summary.trials > 0)
                 .then(|| summary.cpu_seconds / summary.trials as f64),
@@ -93,12 +144,12 @@ impl Row {
         }
     }
 
-    pub fn predicted(range: CellRange, times: &Times, probes: &[Probes]) -> Self {
+    pub(crate) fn predicted(range: CellRange, times: &Times, probes: &[Probes]) -> Self {
         let (seconds, variance) =
             (times.seconds_per_trial(range), predict::variance(probes, range));
         let t = student_95(probes.len() as f64 - 1.0);
         Self {
-            status: if variance.is_some() { Status::Predicted } else { Status::OutOfReach },
+            status: if variance.is_some() { RowStatus::Predicted } else { RowStatus::OutOfReach },
             variance: variance.map(|predicted| Wide::new(predicted.variance)),
             seconds_per_trial: Some(seconds),
             cost: variance.map(|predicted| Cost {
@@ -112,23 +163,23 @@ impl Row {
 
     /// The CPU time for a relative error of 0.1%. A reliable run needs its hits too, which takes
     /// longer where every trial is long and precise.
-    pub fn seconds_for_a_thousandth(&self) -> Option<f64> {
+    pub(crate) fn seconds_for_a_thousandth(&self) -> Option<f64> {
         let least_trials = self.found.origin.calibration().least_hits as f64;
         Some((self.cost?.value * 1e6).max(least_trials * self.seconds_per_trial?))
     }
 
     /// Whether a trial is so long that nobody would choose the range.
-    pub fn is_impractical(&self) -> bool {
+    pub(crate) fn is_impractical(&self) -> bool {
         self.seconds_per_trial.is_some_and(|seconds| seconds > 3600.0)
     }
 
-    pub fn best_first(&self, other: &Self) -> Ordering {
+    pub(crate) fn best_first(&self, other: &Self) -> Ordering {
         let cost = |row: &Self| row.cost.map_or(f64::INFINITY, |cost| cost.value);
         self.status.cmp(&other.status).then(cost(self).total_cmp(&cost(other)))
     }
 
     /// Whether the two costs differ at the 5% level.
-    pub fn differs_from(&self, other: &Self) -> bool {
+    pub(crate) fn differs_from(&self, other: &Self) -> bool {
         let costs = self.cost.zip(other.cost);
         costs.is_some_and(|(a, b)| {
             (a.value / b.value).ln().abs()

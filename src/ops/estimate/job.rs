@@ -38,11 +38,11 @@ pub(crate) const MAX_SEEDS: usize = 200_000;
 #[must_use]
 pub struct Job {
     pub(super) request: Request,
-    pub(crate) machine: Machine,
-    pub(crate) seeds: Vec<u64>,
-    pub(crate) stops: Stops,
-    pub(crate) directory: Option<PathBuf>,
-    pub(crate) vocabulary: Vocabulary,
+    machine: Machine,
+    seeds: Vec<u64>,
+    stops: Stops,
+    directory: Option<PathBuf>,
+    vocabulary: Vocabulary,
 }
 
 impl Job {

@@ -8,8 +8,8 @@ use super::text;
 use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{Method, Origin};
-use crate::ops::compare::{Status, Table, label};
 use crate::ops::{Agreement, Counted, Outcome, Replayed, Report};
+use crate::ops::{Comparison, RowStatus};
 use crate::run::{Stop, StoppingRule};
 use parts::{Figures, Heading, Identity, Sampler, Seed};
 
@@ -119,7 +119,7 @@ pub(crate) fn report(report: &Report, faults: &[Error], precision: Option<f64>) 
 }
 
 #[derive(Serialize)]
-struct Comparison<'a> {
+struct Compared<'a> {
     #[serde(flatten)]
     heading: Heading,
     recommended: Option<String>,
@@ -145,13 +145,13 @@ struct Entrant<'a> {
     stopped_by: Stop,
 }
 
-pub(crate) fn comparison(table: &Table) -> impl Serialize {
-    let rows = table.rows.iter().map(|row| {
+pub(crate) fn comparison(comparison: &Comparison) -> impl Serialize {
+    let rows = comparison.rows().iter().map(|row| {
         let mut sampler = Sampler::new(&Problem::MAGIC_6, &row.found);
         // These two are predicted where nothing was run, and withheld where too little was.
         sampler.figures.variance = parts::count(row.variance);
         sampler.figures.cost = row.cost.map(|cost| cost.value);
-        if matches!(row.status, Status::Predicted | Status::OutOfReach) {
+        if matches!(row.status, RowStatus::Predicted | RowStatus::OutOfReach) {
             sampler.warnings.clear();
         }
         Entrant {
@@ -160,19 +160,19 @@ pub(crate) fn comparison(table: &Table) -> impl Serialize {
             status: row.status.name(),
             seconds_per_trial: row.seconds_per_trial,
             cost_interval95: row.cost.map(|cost| cost.interval95()),
-            ratio_to_best: table.ratio_to_best(row),
+            ratio_to_best: comparison.ratio_to_best(row),
             seconds_for_a_thousandth: row.seconds_for_a_thousandth(),
-            threads: table.threads,
+            threads: comparison.threads,
             backend: row.backend.as_deref(),
-            stopped_by: table.stop,
+            stopped_by: comparison.stopped_by(),
         }
     });
-    let mut leaders = table.leaders().into_iter().map(|row| label(row.method));
-    Comparison {
+    let mut leaders = comparison.leaders().into_iter().map(|row| row.label());
+    Compared {
         heading: Heading::new(),
         recommended: leaders.next(),
         indistinguishable: leaders.collect(),
-        stopped_by: table.stop,
+        stopped_by: comparison.stopped_by(),
         rows: rows.collect(),
     }
 }

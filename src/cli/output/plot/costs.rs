@@ -4,25 +4,25 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::{Area, Axis, COLOURS, Drawn, FONT, GREY, PALE, chart};
-use crate::ops::compare::{Status, Table, label};
+use crate::ops::{Comparison, RowStatus};
 
-pub(super) fn draw(area: &Area, table: &Table) -> Drawn {
-    let intervals = table.rows.iter().filter_map(|row| Some(row.cost?.interval95()));
+pub(super) fn draw(area: &Area, comparison: &Comparison) -> Drawn {
+    let intervals = comparison.rows().iter().filter_map(|row| Some(row.cost?.interval95()));
     let x = Axis::decades(intervals.flatten().map(f64::log10));
     let across = x.range();
     let height = |index: usize| -(index as f64);
     let names =
-        table.rows.iter().enumerate().map(|(index, row)| (height(index), label(row.method)));
-    let y = Axis::new(height(table.rows.len()) + 0.4..0.6, names);
+        comparison.rows().iter().enumerate().map(|(index, row)| (height(index), row.label()));
+    let y = Axis::new(height(comparison.rows().len()) + 0.4..0.6, names);
     let x_name = "cost: (relative error)² × CPU seconds, lower is better";
     let mut chart =
         chart(area, "Cost, with 95% intervals", (x, x_name), (y, "random cells"), PALE)?;
-    for (index, row) in table.rows.iter().enumerate() {
+    for (index, row) in comparison.rows().iter().enumerate() {
         let y = height(index);
         let mut note = (across.start, HPos::Left);
         if let Some(cost) = row.cost {
             let [low, high] = cost.interval95().map(f64::log10);
-            let is_measured = row.status == Status::Measured;
+            let is_measured = row.status == RowStatus::Measured;
             let line = COLOURS[usize::from(!is_measured)].stroke_width(2);
             let dot = if is_measured { line.filled() } else { line };
             chart.draw_series([PathElement::new([(low, y), (high, y)], line)])?;
@@ -36,7 +36,7 @@ pub(super) fn draw(area: &Area, table: &Table) -> Drawn {
                 (high, HPos::Left)
             };
         }
-        if row.status != Status::Measured {
+        if row.status != RowStatus::Measured {
             let style = (FONT, 16).into_font().color(&GREY).pos(Pos::new(note.1, VPos::Bottom));
             let shift = if matches!(note.1, HPos::Left) { 10 } else { -10 };
             let text = Text::new(row.status.name().replace('-', " "), (shift, -1), style);

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::{Area, Axis, Chart, Drawn, FONT, PALE, chart, power_of_ten};
 use crate::methods::Method;
-use crate::ops::compare::{Status, Table};
+use crate::ops::{Comparison, RowStatus};
 
 /// The colours span this many decades from the lowest cost, so that the good ranges differ.
 const DECADES: i32 = 6;
@@ -37,15 +37,15 @@ fn caption(chart: &mut Chart, place: (f64, f64), text: &str) -> Drawn {
     chart.draw_series([Text::new(text.to_owned(), place, style)]).map(drop)
 }
 
-pub(super) fn draw(area: &Area, table: &Table) -> Drawn {
+pub(super) fn draw(area: &Area, comparison: &Comparison) -> Drawn {
     let cells = || Axis::integers(1.5..23.5);
     let title = "Cost of Trump's method for each range of random cells";
     let mut chart =
         chart(area, title, (cells(), "last random cell"), (cells(), "first random cell"), WHITE)?;
-    let costs = table.rows.iter().filter_map(|row| Some(row.cost?.value.log10()));
+    let costs = comparison.rows().iter().filter_map(|row| Some(row.cost?.value.log10()));
     let lowest = costs.reduce(f64::min).unwrap_or(0.0).floor();
-    // The measured rows come first in the table, and are drawn last so that their outlines show.
-    for row in table.rows.iter().rev() {
+    // The measured rows come first in the comparison, and are drawn last so that their outlines show.
+    for row in comparison.rows().iter().rev() {
         let Method::Cells(range) = row.method else { continue };
         let place = (range.last as f64, range.first as f64);
         let fill = row
@@ -55,7 +55,7 @@ pub(super) fn draw(area: &Area, table: &Table) -> Drawn {
         if row.is_impractical() {
             chart.draw_series([slow_mark(place, fill)])?;
         }
-        if row.status == Status::Measured {
+        if row.status == RowStatus::Measured {
             chart.draw_series([tile(place, OUTLINE.stroke_width(2))])?;
         }
     }

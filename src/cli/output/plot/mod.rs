@@ -12,8 +12,8 @@ use plotters::coord::combinators::WithKeyPoints;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
+use crate::ops::Comparison;
 use crate::ops::Report;
-use crate::ops::compare::Table;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
@@ -58,11 +58,11 @@ pub(crate) fn report(report: &Report) -> String {
     })
 }
 
-pub(crate) fn comparison(table: &Table) -> String {
-    if table.is_survey {
-        svg((900, 760), |area| heat_map::draw(area, table))
+pub(crate) fn comparison(comparison: &Comparison) -> String {
+    if comparison.is_survey {
+        svg((900, 760), |area| heat_map::draw(area, comparison))
     } else {
-        svg((900, 150 + 36 * table.rows.len() as u32), |area| costs::draw(area, table))
+        svg((900, 150 + 36 * comparison.rows().len() as u32), |area| costs::draw(area, comparison))
     }
 }
 

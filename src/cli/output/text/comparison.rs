@@ -3,7 +3,7 @@
 use comfy_table::CellAlignment;
 
 use super::{fitted, or_dash, terminal_width, wide_table};
-use crate::ops::compare::{Row, Status, Table, label};
+use crate::ops::{Comparison, ComparisonRow, RowStatus};
 use crate::text::words::{counted, grouped, rough, rough_duration};
 
 /// A survey's table shows the finalists and this many of the practical predictions.
@@ -26,7 +26,7 @@ const HEADER: [&str; 10] = [
 const EXPENDABLE: [&str; 6] =
     ["estimate", "hits", "CPU for 0.1%", "a trial", "95% interval", "÷ best"];
 
-fn cells(comparison: &Table, row: &Row) -> Vec<String> {
+fn cells(comparison: &Comparison, row: &ComparisonRow) -> Vec<String> {
     let (summary, cost) = (&row.found.summary, row.cost);
     let figures = [
         summary.estimate.map(|estimate| format!("{estimate:.3}")),
@@ -38,11 +38,11 @@ fn cells(comparison: &Table, row: &Row) -> Vec<String> {
         comparison.ratio_to_best(row).map(rough),
         row.seconds_for_a_thousandth().map(rough_duration),
     ];
-    [label(row.method), row.status.name().into()].into_iter().chain(figures.map(or_dash)).collect()
+    [row.label(), row.status.name().into()].into_iter().chain(figures.map(or_dash)).collect()
 }
 
-pub(crate) fn comparison(comparison: &Table) -> String {
-    let mut shown: Vec<&Row> = comparison.rows.iter().collect();
+pub(crate) fn comparison(comparison: &Comparison) -> String {
+    let mut shown: Vec<&ComparisonRow> = comparison.rows().iter().collect();
     if comparison.is_survey {
         shown.retain(|row| !row.is_impractical());
         shown.truncate(comparison.measured().count() + PREDICTIONS_SHOWN);
@@ -62,14 +62,17 @@ pub(crate) fn comparison(comparison: &Table) -> String {
     }
 
     let mut notes = Vec::new();
-    if shown.len() < comparison.rows.len() {
-        let more = counted(comparison.rows.len() - shown.len(), "more range");
+    if shown.len() < comparison.rows().len() {
+        let more = counted(comparison.rows().len() - shown.len(), "more range");
         notes.push(format!("{more} are in --csv, --json and --plot."));
     }
     let meanings = [
-        (Status::Predicted, "not run, but predicted from random probes."),
-        (Status::TooFewHits, "too few trials found a square to give a variance. Allow more time."),
-        (Status::OutOfReach, "a trial cannot finish, and only its time can be predicted."),
+        (RowStatus::Predicted, "not run, but predicted from random probes."),
+        (
+            RowStatus::TooFewHits,
+            "too few trials found a square to give a variance. Allow more time.",
+        ),
+        (RowStatus::OutOfReach, "a trial cannot finish, and only its time can be predicted."),
     ];
     let used =
         meanings.into_iter().filter(|meaning| shown.iter().any(|row| row.status == meaning.0));
@@ -83,7 +86,7 @@ pub(crate) fn comparison(comparison: &Table) -> String {
     )
 }
 
-fn advice(comparison: &Table) -> Vec<String> {
+fn advice(comparison: &Comparison) -> Vec<String> {
     let leaders = comparison.leaders();
     let Some((best, rivals)) = leaders.split_first() else {
         return vec![format!(
@@ -99,17 +102,17 @@ fn advice(comparison: &Table) -> Vec<String> {
             or_dash(cheapest.zip(row.cost).map(|(range, own)| rough(range.value / own.value)));
         advice.push(format!(
             "The method {} is {ratio} times cheaper than the best range.",
-            label(row.method)
+            row.label()
         ));
     }
     if !rivals.is_empty() {
-        let rivals: Vec<_> = rivals.iter().map(|row| label(row.method)).collect();
+        let rivals: Vec<_> = rivals.iter().map(|row| row.label()).collect();
         advice.push(format!(
             "The leaders cannot be told apart: {}, {}. More time may separate them.",
-            label(best.method),
+            best.label(),
             rivals.join(", ")
         ));
     }
-    advice.push(format!("Recommended range: --mc-cells {}", label(best.method)));
+    advice.push(format!("Recommended range: --mc-cells {}", best.label()));
     advice
 }

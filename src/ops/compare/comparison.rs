@@ -1,0 +1,58 @@
+//! The result of a comparison.
+
+use super::row::{ComparisonRow, RowStatus};
+use crate::Error;
+use crate::methods::CellRange;
+use crate::run::Stop;
+
+/// The result of a [`Compare`](super::Compare).
+#[derive(Debug)]
+pub struct Comparison {
+    pub(super) rows: Vec<ComparisonRow>,
+    pub(crate) is_survey: bool,
+    pub(crate) threads: usize,
+    pub(super) stop: Stop,
+    pub(super) failures: Vec<Error>,
+}
+
+impl Comparison {
+    /// A row for each entrant: first the measured ones and then the predicted, each by their cost.
+    pub fn rows(&self) -> &[ComparisonRow] {
+        &self.rows
+    }
+
+    /// The cheapest measured range, or the default one if the two cannot be told apart.
+    pub fn recommended(&self) -> Option<CellRange> {
+        self.leaders().first()?.method.range()
+    }
+
+    /// Why the comparison ended.
+    pub fn stopped_by(&self) -> Stop {
+        self.stop
+    }
+
+    /// Damaged files, and any failure of the disk.
+    pub fn failures(&self) -> &[Error] {
+        &self.failures
+    }
+
+    /// The measured rows, best first.
+    pub(crate) fn measured(&self) -> impl Iterator<Item = &ComparisonRow> {
+        self.rows.iter().filter(|row| row.status == RowStatus::Measured)
+    }
+
+    /// The ranges that cannot be told apart from the best measured one. The recommended one is first.
+    pub(crate) fn leaders(&self) -> Vec<&ComparisonRow> {
+        let ranges = || self.measured().filter(|row| row.method.range().is_some());
+        let best = ranges().next();
+        let mut leaders: Vec<_> =
+            ranges().filter(|row| best.is_some_and(|best| !best.differs_from(row))).collect();
+        leaders.sort_by_key(|row| row.method.range() != Some(CellRange::default()));
+        leaders
+    }
+
+    /// A row's cost over that of the best measured row, or else of the best predicted one.
+    pub(crate) fn ratio_to_best(&self, row: &ComparisonRow) -> Option<f64> {
+        Some(row.cost()? / self.rows.first()?.cost()?)
+    }
+}
