@@ -26,6 +26,9 @@
 //! own. [`Count`] counts one exactly, and [`Sample`] draws uniformly random solutions. [`Compare`]
 //! ranks methods by their cost. [`Report`] merges stored runs, and [`Replay`] checks one.
 //! [`Square`] constructs, reads and verifies squares.
+//!
+//! With serde, an [`Outcome`], a [`Counted`], a [`Comparison`], a [`Report`] and a [`Replayed`] each
+//! serialise to the JSON that the command line prints for them.
 
 // The binary's entry point. It is no part of the library's interface.
 #[doc(hidden)]

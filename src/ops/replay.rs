@@ -1,6 +1,7 @@
 //! Recomputes recorded trials and compares the digits.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -16,6 +17,7 @@ use crate::run::{Ordered, Runner, Schedule, Stop, Stream, TICK, allowed_threads}
 use crate::sampler::{Cancel, Device, SamplerName, Simd};
 use crate::stats::{Calibration, Summary, Work};
 use crate::store::{Holding, Record, Store};
+use crate::text::words::grouped;
 use crate::text::{Remedy, Vocabulary, message};
 use crate::{Error, RawError};
 
@@ -77,6 +79,21 @@ pub enum Agreement {
     Newer(String),
     /// The replay was cancelled first.
     Interrupted,
+}
+
+impl fmt::Display for Agreement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, release) = match self {
+            Self::Same => return f.write_str("the same digits"),
+            Self::Differs(trials) => {
+                return write!(f, "DIFFERS within the first {} trials", grouped(*trials));
+            }
+            Self::Interrupted => return f.write_str("not finished"),
+            Self::Retired(release) => ("retired", release),
+            Self::Newer(release) => ("newer", release),
+        };
+        write!(f, "a {kind} sampler: install magicount {} to replay it", release.escape_debug())
+    }
 }
 
 impl Replayed {

@@ -8,7 +8,7 @@ use clap::Args;
 use crate::Error;
 use crate::cli::flags::{FormatFlags, SeedFlags, SetIf, ThreadFlag};
 use crate::cli::input::quantities;
-use crate::cli::output::{csv, json, plot, text};
+use crate::cli::output::{csv, plot, text};
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
@@ -75,7 +75,7 @@ impl Compare {
             terminal::write_plot(self.plot.as_deref(), || plot::comparison(&comparison)).err(),
         );
         if self.format.json {
-            terminal::print_json(&json::comparison(&comparison))?;
+            terminal::print_json(&comparison)?;
         } else if self.format.csv {
             terminal::print(csv::comparison(&comparison))?;
         } else {

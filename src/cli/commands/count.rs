@@ -8,7 +8,7 @@ use clap::Args;
 use crate::Error;
 use crate::cli::flags::{OutputFlags, ProblemFlags, SetIf, ThreadFlag};
 use crate::cli::input::quantities;
-use crate::cli::output::{json, text};
+use crate::cli::output::text;
 use crate::cli::progress::Progress;
 use crate::cli::solutions::{Format, Writer};
 use crate::cli::vocabulary::FLAGS;
@@ -76,7 +76,7 @@ pub(super) fn count(job: ops::Count, is_saved: bool, output: &OutputFlags) -> Re
     })?;
     drop(progress);
     if output.json {
-        terminal::print_json(&json::count(&result))
+        terminal::print_json(&result)
     } else {
         terminal::print(text::count(&result))
     }?;
@@ -95,7 +95,7 @@ fn list(job: ops::Count, problem: &Problem, output: &OutputFlags) -> Result<Exit
         |event| progress.observe(event),
         |solution| writer.write(solution),
     )?;
-    if !writer.finish(&json::count(&result))? {
+    if !writer.finish(&result)? {
         return Ok(Exit::Done);
     }
     if !output.json && !output.quiet {

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::cli::flags::{
     MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, SetIf, StopFlags,
 };
-use crate::cli::output::{json, text};
+use crate::cli::output::text;
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
@@ -137,7 +137,7 @@ impl RunFlags {
         let outcome = job.run_with(&cancel, |event| progress.observe(event))?;
         drop(progress);
         let printed = if self.output.json {
-            let mut object = json!(json::estimate(&outcome));
+            let mut object = json!(outcome);
             object["warnings"] =
                 seed_warnings.iter().map(String::as_str).chain(outcome.warnings()).collect();
             terminal::print_json(&object)

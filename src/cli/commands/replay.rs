@@ -6,7 +6,7 @@ use clap::Args;
 
 use crate::Error;
 use crate::cli::flags::{MachineFlags, OutputFlags, SeedFlags, SetIf};
-use crate::cli::output::{json, text};
+use crate::cli::output::text;
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
@@ -51,7 +51,7 @@ impl Replay {
         drop(progress);
 
         if self.output.json {
-            terminal::print_json(&json::replay(&replayed))?;
+            terminal::print_json(&replayed)?;
         } else {
             terminal::print(text::replay(&replayed))?;
         }

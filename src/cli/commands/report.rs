@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use serde_json::json;
 
 use crate::Error;
-use crate::cli::flags::FormatFlags;
+use crate::cli::flags::{FormatFlags, SetIf};
 use crate::cli::input::quantities;
-use crate::cli::output::{csv, json, plot, table, text};
+use crate::cli::output::{csv, plot, table, text};
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
-use crate::ops::{self, Findings};
+use crate::ops;
 
 /// Show the result of saved runs, merged into one estimate
 ///
@@ -51,7 +52,8 @@ pub(crate) struct Report {
 impl Report {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
-        let report = ops::Report::read_with(self.paths, FLAGS)?;
+        let report = ops::Report::read_with(self.paths, FLAGS)?
+            .set_if(self.precision, ops::Report::precision);
         let mut failures = report.faults().to_vec();
         match self.into.map_or(Ok(()), |directory| report.write_into(directory)) {
             Err(failure @ Error::Failure(_)) => failures.push(failure),
@@ -60,7 +62,9 @@ impl Report {
         let (results, precision) = (report.results(), self.precision);
         match self.format {
             FormatFlags { json: true, .. } => {
-                terminal::print_json(&json::report(&report, &failures, precision))
+                let mut object = json!(report);
+                object["faults"] = failures.iter().map(Error::to_string).collect();
+                terminal::print_json(&object)
             }
             FormatFlags { csv: true, .. } if self.table => {
                 terminal::print(csv::table(results, precision))
@@ -72,9 +76,10 @@ impl Report {
             _ => terminal::print(text::report(&report, precision)),
         }?;
         report.warnings().for_each(terminal::warn);
-        for Findings { problem, warnings, .. } in report.results() {
-            warnings
-                .iter()
+        for findings in results {
+            let problem = findings.problem();
+            findings
+                .warnings()
                 .for_each(|warning| terminal::warn(format_args!("{problem}: {warning}")));
         }
         failures.extend(terminal::write_plot(self.plot.as_deref(), || plot::report(&report)).err());

@@ -1,7 +1,6 @@
-//! Results as text, JSON, CSV and plots. Nothing here prints.
+//! Results as text, CSV and plots. Nothing here prints. The JSON is in `ops/json`.
 
 pub(crate) mod csv;
-pub(crate) mod json;
 mod notation;
 pub(crate) mod plot;
 pub(crate) mod table;

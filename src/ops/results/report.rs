@@ -27,6 +27,7 @@ pub struct Report {
     warnings: Vec<String>,
     faults: Vec<Error>,
     vocabulary: Vocabulary,
+    pub(crate) precision: Option<f64>,
 }
 
 impl Report {
@@ -56,7 +57,14 @@ impl Report {
         }
         results.sort_by(|a, b| a.problem.cmp(&b.problem));
         let faults = merge.faults.iter().map(|fault| fault.worded(vocabulary)).collect();
-        Ok(Self { merge, results, warnings, faults, vocabulary })
+        Ok(Self { merge, results, warnings, faults, vocabulary, precision: None })
+    }
+
+    /// Adds to its JSON how much more time each result needs for this relative error.
+    #[must_use]
+    pub fn precision(mut self, relative_error: f64) -> Self {
+        self.precision = Some(relative_error);
+        self
     }
 
     /// What was written by a later release, and is left out in whole or in part.

@@ -10,7 +10,7 @@ use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, pr
 use crate::text::words::wrapped;
 pub(crate) use comparison::comparison;
 pub(crate) use fill_order::fill_order;
-pub(crate) use replay::{agreement, replay};
+pub(crate) use replay::replay;
 pub(crate) use results::{count, estimate, report, short_estimate};
 
 /// Rows without borders. Cells wrap on a narrow terminal, and never in a pipe.

@@ -6,27 +6,11 @@ use super::table;
 use crate::ops::{Agreement, Replayed};
 use crate::text::words::{counted, grouped};
 
-pub(crate) fn agreement(agreement: &Agreement) -> String {
-    match agreement {
-        Agreement::Same => "the same digits".into(),
-        Agreement::Differs(trials) => {
-            format!("DIFFERS within the first {} trials", grouped(*trials))
-        }
-        Agreement::Retired(release) => {
-            format!("a retired sampler: install magicount {} to replay it", release.escape_debug())
-        }
-        Agreement::Newer(release) => {
-            format!("a newer sampler: install magicount {} to replay it", release.escape_debug())
-        }
-        Agreement::Interrupted => "not finished".into(),
-    }
-}
-
 pub(crate) fn replay(Replayed { streams, .. }: &Replayed) -> String {
     let rows = streams.iter().map(|stream| {
         let (seed, trials) =
             (format!("seed {}", stream.seed), format!("{} trials", grouped(stream.trials)));
-        vec![stream.sampler.clone(), seed, trials, agreement(&stream.agreement)]
+        vec![stream.sampler.clone(), seed, trials, stream.agreement.to_string()]
     });
     let same = streams.iter().filter(|stream| stream.agreement == Agreement::Same).count();
     format!(
