@@ -54,13 +54,14 @@ pub use figure::{Class, Problem};
 pub use methods::lines::neighbours::neighbours as tuning_neighbours;
 pub use methods::{CellRange, Filler, Method};
 pub use ops::{
-    Agreement, Compare, Comparison, ComparisonRow, Count, Counted, Event, Findings, Job, Outcome,
-    Replay, Replayed, ReplayedStream, Report, RowStatus, Sample, Sampled, SamplerFindings,
+    Agreement, CaseEstimate, Compare, Comparison, ComparisonRow, Count, Counted, Event, Findings,
+    Job, Outcome, Published, Replay, Replayed, ReplayedStream, Report, RowStatus, Sample, Sampled,
+    SamplerFindings,
 };
 pub use run::Stop;
 pub use sampler::{Cancel, Device, Simd};
 pub use square::{Fault, Layout, Line, Rule, Square, Verdict};
-pub use stats::{Summary, Wide};
+pub use stats::{Spread, Summary, Wide};
 pub use text::{Remedy, Vocabulary};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

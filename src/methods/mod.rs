@@ -120,8 +120,8 @@ impl Method {
         }
     }
 
-    /// The named parts of its trials.
-    pub(crate) fn parts(self) -> Vec<&'static str> {
+    /// The cases whose values add up to a trial.
+    pub(crate) fn cases(self) -> Vec<&'static str> {
         match self {
             Self::Cells(_) => cells::order::Case::BOTH.map(cells::order::Case::name).into(),
             Self::Lines | Self::Search | Self::Series => Vec::new(),

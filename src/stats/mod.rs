@@ -11,7 +11,8 @@ mod tests;
 mod wide;
 
 pub(crate) use moments::Moments;
-pub(crate) use pool::{Spread, pool};
+pub use pool::Spread;
+pub(crate) use pool::pool;
 pub(crate) use reliability::{Approximation, Calibration, Doubt};
 pub use summary::Summary;
 pub(crate) use summary::student_95;

@@ -49,9 +49,9 @@ impl Tally {
         Moments::from_sums(self.trials, &self.sums[0], &self.sums[1])
     }
 
-    /// The moments of each named part that has a hit.
-    pub fn part_moments(&self, name: &str) -> Option<Moments> {
-        let [sum, squares] = self.parts.get(name)?;
+    /// The moments of one case, if it has a hit.
+    pub fn case_moments(&self, name: &str) -> Option<Moments> {
+        let [sum, squares] = self.cases.get(name)?;
         Moments::from_sums(self.trials, sum, squares)
     }
 

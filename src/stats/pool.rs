@@ -1,5 +1,6 @@
 //! Combining samplers, and checking that the parts of a run agree with one another.
 
+use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::{Doubt, Moments, Summary, Wide};
@@ -72,12 +73,15 @@ fn pool_alike(samplers: &[Summary]) -> Pooled {
 }
 
 /// The scatter of some estimates against what their error bars predict.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Spread {
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Spread {
     /// √(χ² / degrees of freedom), near 1 when all is well.
     pub ratio: f64,
+    /// The sum of the squared distances from the mean, each in standard errors.
     pub chi_squared: f64,
-    pub freedom: usize,
+    /// One less than the number of estimates.
+    pub degrees_of_freedom: usize,
     /// The chance of so wide a scatter, were the estimates normal.
     pub p_value: f64,
 }
@@ -89,18 +93,26 @@ impl Spread {
             estimates.map(|(value, variance)| (value - mean).squared().ratio(variance)).collect();
         let (chi_squared, freedom) = (terms.iter().sum::<f64>(), terms.len().checked_sub(1)?);
         let p_value = ChiSquared::new(freedom as f64).ok()?.sf(chi_squared.min(f64::MAX));
-        Some(Self { ratio: (chi_squared / freedom as f64).sqrt(), chi_squared, freedom, p_value })
+        Some(Self {
+            ratio: (chi_squared / freedom as f64).sqrt(),
+            chi_squared,
+            degrees_of_freedom: freedom,
+            p_value,
+        })
     }
 
     /// Between the seeds of one sampler, given as means and trials. All are measured by the pooled
     /// variance, since a short seed's own is unsteady.
-    pub fn between_seeds(all: Moments, seeds: impl Iterator<Item = (Wide, u64)>) -> Option<Self> {
+    pub(crate) fn between_seeds(
+        all: Moments,
+        seeds: impl Iterator<Item = (Wide, u64)>,
+    ) -> Option<Self> {
         let variance = all.variance.filter(|variance| !variance.is_zero())?;
         let seeds = seeds.filter(|seed| seed.1 > 0);
         Self::new(all.mean, seeds.map(|(mean, trials)| (mean, variance / trials as f64)))
     }
 
-    pub fn is_suspect(&self) -> bool {
+    pub(crate) fn is_suspect(&self) -> bool {
         self.p_value < 1e-4
     }
 }

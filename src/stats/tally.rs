@@ -16,9 +16,9 @@ pub(crate) struct Tally {
     pub hits: u64,
     /// Σx, Σx², Σx³ and Σx⁴. The last two describe the tail.
     pub sums: [Exact; 4],
-    /// Σx and Σx² of each named part of the trials, such as Trump's cases A and B.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub parts: BTreeMap<String, [Exact; 2]>,
+    /// Σx and Σx² of each of Trump's cases A and B.
+    #[serde(rename = "parts", default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cases: BTreeMap<String, [Exact; 2]>,
     /// For an approximation, the bound on the relative error from cutting it off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cutoff: Option<Exact>,
@@ -51,8 +51,8 @@ impl Tally {
         self.hits = self.hits.saturating_add(other.hits);
         add_all(&mut self.sums, &other.sums);
         self.cutoff = self.cutoff.take().or_else(|| other.cutoff.clone());
-        for (name, sums) in &other.parts {
-            add_all(self.parts.entry(name.clone()).or_default(), sums);
+        for (name, sums) in &other.cases {
+            add_all(self.cases.entry(name.clone()).or_default(), sums);
         }
     }
 }
@@ -63,7 +63,7 @@ pub(crate) struct Accumulator {
     trials: u64,
     hits: u64,
     sums: PowerSums,
-    parts: BTreeMap<&'static str, PowerSums>,
+    cases: BTreeMap<&'static str, PowerSums>,
 }
 
 impl Accumulator {
@@ -76,21 +76,21 @@ impl Accumulator {
         }
     }
 
-    /// Adds one trial, whose value is the sum of its parts.
-    pub fn add_parts(&mut self, parts: &[(&'static str, Wide)]) {
-        self.add(parts.iter().fold(Wide::ZERO, |sum, part| sum + part.1));
-        for &(name, value) in parts {
-            self.parts.entry(name).or_default().add(value);
+    /// Adds one trial, whose value is the sum of its cases.
+    pub fn add_cases(&mut self, cases: &[(&'static str, Wide)]) {
+        self.add(cases.iter().fold(Wide::ZERO, |sum, case| sum + case.1));
+        for &(name, value) in cases {
+            self.cases.entry(name).or_default().add(value);
         }
     }
 
     pub fn finish(&self) -> Tally {
-        let parts = self.parts.iter().map(|(name, sums)| (name.to_string(), sums.totals()));
+        let cases = self.cases.iter().map(|(name, sums)| (name.to_string(), sums.totals()));
         Tally {
             trials: self.trials,
             hits: self.hits,
             sums: self.sums.totals(),
-            parts: parts.collect(),
+            cases: cases.collect(),
             cutoff: None,
         }
     }

@@ -143,7 +143,7 @@ pub(crate) fn table(results: &[Findings], precision: Option<f64>) -> String {
             cell(row.series.map(Summary::is_reliable)),
             cell(row.series_z.map(|z| format!("{z:.2}"))),
             cell(row.published_text()),
-            cell(row.published.map(|published| published.source.name)),
+            cell(row.published.map(|published| published.source())),
             cell(row.published_z().map(|z| format!("{z:.2}"))),
             format!("{:.6}", row.cpu_seconds()),
             float(precision.and_then(|precision| summary.seconds_for(precision))),

@@ -5,7 +5,7 @@ use comfy_table::CellAlignment;
 use super::notation::concise;
 use super::text;
 use crate::ops::Findings;
-use crate::ops::results::published::{Reference, reference};
+use crate::ops::Published;
 use crate::stats::Summary;
 use crate::text::words::{percent, rough_duration};
 
@@ -16,7 +16,7 @@ pub(super) struct Row<'a> {
     pub unbiased: Option<Summary>,
     pub series: Option<&'a Summary>,
     pub series_z: Option<f64>,
-    pub published: Option<Reference>,
+    pub published: Option<Published>,
 }
 
 impl<'a> Row<'a> {
@@ -29,7 +29,7 @@ impl<'a> Row<'a> {
                 unbiased: findings.unbiased(),
                 series: series.map(|found| &found.summary),
                 series_z: series.and_then(|found| findings.z_of(found)),
-                published: reference(&findings.problem),
+                published: Published::of(&findings.problem),
             }
         });
         let mut rows: Vec<_> = rows.collect();
@@ -56,7 +56,7 @@ impl<'a> Row<'a> {
     pub fn published_text(&self) -> Option<String> {
         let published = self.published?;
         Some(if published.is_exact() {
-            published.text.into()
+            published.text().into()
         } else {
             concise(published.value(), Some(published.bracket()))
         })
@@ -124,7 +124,7 @@ fn grid(results: &[Findings], precision: Option<f64>) -> (Vec<Vec<Option<Cell>>>
             doubted(row.series.and_then(in_notation), row.series),
             z(row.series_z),
             number(row.published_text()),
-            row.published.map(|published| Cell::Words(published.source.name.into())),
+            row.published.map(|published| Cell::Words(published.source().into())),
             z(row.published_z()),
             Some(Cell::Words(rough_duration(row.cpu_seconds()))),
             more.map(Cell::Words),
@@ -153,7 +153,7 @@ fn grid(results: &[Findings], precision: Option<f64>) -> (Vec<Vec<Option<Cell>>>
             "A z is a difference over the two standard errors together.".into(),
         ),
         (
-            any(|row| row.published.is_some_and(|p| !p.is_exact() && p.source.bracket.is_some())),
+            any(|row| row.published.is_some_and(Published::has_99_percent_interval)),
             "Trump's brackets are 99% intervals, and z allows for that.".into(),
         ),
         (
@@ -162,7 +162,7 @@ fn grid(results: &[Findings], precision: Option<f64>) -> (Vec<Vec<Option<Cell>>>
         ),
     ];
     let disputes = rows.iter().filter_map(|row| {
-        Some(format!("For {}, {}.", row.findings.problem, row.published?.dispute?))
+        Some(format!("For {}, {}.", row.findings.problem, row.published?.dispute()?))
     });
     (grid, notes.into_iter().filter(|note| note.0).map(|note| note.1).chain(disputes).collect())
 }

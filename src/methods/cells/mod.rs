@@ -140,8 +140,8 @@ impl Worker for &CellSampler {
             if found == [0, 0] {
                 accumulator.add(Wide::ZERO);
             } else {
-                let part = |case: Case| weights[case as usize] * found[case as usize] as f64;
-                accumulator.add_parts(&Case::BOTH.map(|case| (case.name(), part(case))));
+                let value = |case: Case| weights[case as usize] * found[case as usize] as f64;
+                accumulator.add_cases(&Case::BOTH.map(|case| (case.name(), value(case))));
             }
         }
         Ok(accumulator.finish())

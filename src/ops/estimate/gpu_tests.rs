@@ -8,7 +8,7 @@ use crate::methods::lines::Target;
 use crate::methods::lines::gpu::{Emulator, GpuSampler, Mishap};
 use crate::methods::{Method, Spec};
 use crate::ops::Event;
-use crate::ops::results::published::reference;
+use crate::ops::Published;
 use crate::run::{Stop, tally_of};
 use crate::sampler::{Cancel, Device};
 use crate::stats::{Calibration, Summary};
@@ -43,7 +43,7 @@ fn the_oracle_agrees_with_the_published_counts() {
         let emulator = Emulator::new("test".into(), Target::of(&problem).unwrap());
         let work = tally_of(&emulator, 1, 6000, 2).unwrap();
         let summary = Summary::new(&work, Calibration::with_hits(200));
-        assert!(reference(&problem).unwrap().z(&summary).unwrap().abs() < 3.5, "{problem}");
+        assert!(Published::of(&problem).unwrap().z(&summary).unwrap().abs() < 3.5, "{problem}");
         assert!(summary.relative_error().unwrap() < 0.006);
     }
 }

@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use crate::figure::Problem;
 use crate::methods::Method;
-use crate::ops::results::published::reference;
-use crate::ops::{Findings, SamplerFindings};
-use crate::stats::{Summary, Wide};
+use crate::ops::Published;
+use crate::ops::{CaseEstimate, Findings, SamplerFindings};
+use crate::stats::{Spread, Summary, Wide};
 
 pub(super) fn count(value: Option<Wide>) -> Option<String> {
     value.map(|value| value.to_string())
@@ -53,14 +53,6 @@ struct Case {
     relative_error: Option<f64>,
 }
 
-#[derive(Serialize)]
-struct Spread {
-    ratio: f64,
-    chi_squared: f64,
-    degrees_of_freedom: usize,
-    p_value: f64,
-}
-
 impl<'a> Identity<'a> {
     pub fn of_problem(problem: &Problem, method: Option<&'static str>) -> Self {
         Self {
@@ -76,22 +68,16 @@ impl<'a> Identity<'a> {
     }
 
     pub fn of_sampler(problem: &Problem, found: &'a SamplerFindings) -> Self {
-        let cases = found.parts().map(|(name, moments)| {
-            let (mean, error) = (moments.map(|m| m.mean), moments.and_then(|m| m.standard_error()));
-            let relative_error = error.zip(mean).map(|(error, mean)| error.ratio(mean));
-            (name, Case { estimate: count(mean), standard_error: count(error), relative_error })
+        let cases = found.cases().map(|CaseEstimate { name, estimate, standard_error: error }| {
+            let relative_error = error.zip(estimate).map(|(error, estimate)| error.ratio(estimate));
+            (name, Case { estimate: count(estimate), standard_error: count(error), relative_error })
         });
         let method = found.origin.method();
         Self {
             mc_cells: method.and_then(Method::range).map(|range| range.to_string()),
             sampler: Some(found.name()),
             cases: cases.collect(),
-            seed_spread: Some(found.spread.map(|spread| Spread {
-                ratio: spread.ratio,
-                chi_squared: spread.chi_squared,
-                degrees_of_freedom: spread.freedom,
-                p_value: spread.p_value,
-            })),
+            seed_spread: Some(found.seed_spread()),
             ..Self::of_problem(problem, method.map(Method::name))
         }
     }
@@ -172,18 +158,16 @@ impl Figures {
             cpu_seconds: summary.cpu_seconds,
             wall_seconds: summary.wall_seconds,
             cost: summary.cost(),
-            reference: reference(problem).map(|reference| Reference {
-                value: reference.text,
+            reference: Published::of(problem).map(|reference| Reference {
+                value: reference.text(),
                 exact: reference.is_exact(),
-                uncertainty: reference.uncertainty,
+                uncertainty: reference.uncertainty(),
                 standard_error: reference
-                    .source
-                    .bracket
-                    .filter(|_| !reference.is_exact())
-                    .map(|_| format!("{:.2}", reference.error())),
-                source: reference.source.name,
-                citation: reference.source.citation,
-                dispute: reference.dispute,
+                    .has_99_percent_interval()
+                    .then(|| format!("{:.2}", reference.standard_error())),
+                source: reference.source(),
+                citation: reference.citation(),
+                dispute: reference.dispute(),
                 z: reference.z(summary),
             }),
             device_seconds: summary.device_seconds,

@@ -1,13 +1,14 @@
 //! What is known about one problem, from all the samplers that were run on it.
 
+use super::sampler_findings::SamplerFindings;
 use crate::figure::Problem;
-use crate::methods::{Method, Origin, Proof};
+use crate::methods::Proof;
 use crate::ops::count::saved::SavedCount;
 use crate::ops::warning::Warning;
 use crate::ops::{CountProgress, stored};
 use crate::sampler::SamplerName;
-use crate::stats::{Moments, Spread, Summary, Wide, Work, pool};
-use crate::store::{Holding, Ledger};
+use crate::stats::{Spread, Summary, Wide, pool};
+use crate::store::Holding;
 use crate::text::{Message, Vocabulary};
 
 /// Everything known about one problem.
@@ -21,85 +22,6 @@ pub struct Findings {
     pub(crate) proof: Option<Proof>,
     /// The exact count that the run directory holds, finished or not.
     pub(crate) count: Option<CountProgress>,
-}
-
-/// What one sampler, such as `lines-v2-magic-7`, has found with all its seeds.
-#[derive(Debug)]
-pub struct SamplerFindings {
-    pub(crate) name: SamplerName,
-    pub(crate) origin: Origin,
-    pub(crate) work: Work,
-    pub(crate) summary: Summary,
-    pub(crate) seeds: Vec<(u64, Work)>,
-    /// The scatter between the seeds.
-    pub(crate) spread: Option<Spread>,
-    pub(crate) included: bool,
-    /// Why its error bar is not reliable.
-    pub(crate) warning: Option<String>,
-}
-
-impl SamplerFindings {
-    /// The name under which its trials are stored.
-    pub fn name(&self) -> &str {
-        self.name.as_str()
-    }
-
-    /// Its own estimate.
-    pub fn summary(&self) -> &Summary {
-        &self.summary
-    }
-
-    /// Each seed in ascending order, with the estimate from that seed alone.
-    pub fn seeds(&self) -> impl Iterator<Item = (u64, Summary)> {
-        let calibration = self.origin.calibration();
-        self.seeds.iter().map(move |(seed, work)| (*seed, Summary::new(work, calibration)))
-    }
-
-    /// Whether it is part of the pooled estimate.
-    pub fn is_pooled(&self) -> bool {
-        self.included
-    }
-
-    pub(crate) fn new(
-        problem: &Problem,
-        name: &SamplerName,
-        ledger: &Ledger,
-        vocabulary: Vocabulary,
-    ) -> Self {
-        let origin = Origin::of(name, problem);
-        let heads = ledger.heads(name).map(|(seed, record)| (seed, record.work.clone()));
-        let seeds: Vec<(u64, Work)> = heads.collect();
-        let work: Work = seeds.iter().map(|seed| &seed.1).sum();
-        let means = seeds.iter().map(|(_, Work { tally, .. })| {
-            (tally.moments().map_or(Wide::ZERO, |moments| moments.mean), tally.trials)
-        });
-        let mut found = Self {
-            name: name.clone(),
-            summary: Summary::new(&work, origin.calibration()),
-            spread: work.tally.moments().and_then(|all| Spread::between_seeds(all, means)),
-            included: true,
-            origin,
-            work,
-            seeds,
-            warning: None,
-        };
-        found.warning = found.doubt(false).map(|doubt| doubt.message().worded(vocabulary));
-        found
-    }
-
-    fn doubt(&self, has_precision: bool) -> Option<Warning<'static>> {
-        let range = self.origin.method().and_then(Method::range);
-        Some(Warning::Doubt { doubt: self.summary.doubt?, range, has_precision })
-    }
-
-    /// The estimate of each named part of the trials, where it has a hit.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = (&'static str, Option<Moments>)> {
-        self.origin
-            .method()
-            .into_iter()
-            .flat_map(|method| method.parts())
-            .map(|part| (part, self.work.tally.part_moments(part)))
-    }
 }
 
 /// The job whose result some findings are.
@@ -202,7 +124,7 @@ impl Findings {
             }
             // With few hits a seed's mean is far from normal, and the test would raise false alarms.
             let is_testable = found.summary.hits >= 50 * found.seeds.len() as u64;
-            if let Some(spread) = found.spread.filter(|s| is_testable && s.is_suspect()) {
+            if let Some(spread) = found.seed_spread().filter(|s| is_testable && s.is_suspect()) {
                 warn(Warning::SeedsScatter { sampler, ratio: spread.ratio });
             }
         }

@@ -2,9 +2,12 @@
 //! the published values to compare them with.
 
 mod findings;
-pub(crate) mod published;
+mod published;
 mod report;
+mod sampler_findings;
 
+pub use findings::Findings;
 pub(super) use findings::JustRun;
-pub use findings::{Findings, SamplerFindings};
+pub use published::Published;
 pub use report::Report;
+pub use sampler_findings::{CaseEstimate, SamplerFindings};

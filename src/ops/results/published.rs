@@ -5,72 +5,77 @@ use crate::figure::{Class, Problem};
 use crate::stats::{Summary, Wide};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Source {
-    pub name: &'static str,
-    pub citation: &'static str,
+struct Publication {
+    name: &'static str,
+    citation: &'static str,
     /// The standard errors in its brackets, where it says what they mean.
-    pub bracket: Option<f64>,
+    bracket: Option<f64>,
 }
 
-const fn source(name: &'static str, citation: &'static str) -> Source {
-    Source { name, citation, bracket: None }
+const fn publication(name: &'static str, citation: &'static str) -> Publication {
+    Publication { name, citation, bracket: None }
 }
 
 /// His table says that its brackets are 99% intervals.
-const TRUMP: Source = Source {
+const TRUMP: Publication = Publication {
     bracket: Some(2.576),
-    ..source(
+    ..publication(
         "Trump",
         "W. Trump, How many magic squares are there? Results of historical and computer enumeration, www.trump.de/magic-squares/howmany.html",
     )
 };
-const FRENICLE: Source = source(
+const FRENICLE: Publication = publication(
     "Frénicle de Bessy",
     "B. Frénicle de Bessy, Des quarrez ou tables magiques (1693); OEIS A006052",
 );
-const SCHROEPPEL: Source =
-    source("Schroeppel 1973", "R. Schroeppel, computer enumeration (1973); OEIS A006052");
-const MINO: Source = source(
+const SCHROEPPEL: Publication =
+    publication("Schroeppel 1973", "R. Schroeppel, computer enumeration (1973); OEIS A006052");
+const MINO: Publication = publication(
     "Mino 2024",
     "H. Mino, The number of magic squares of order 6 (2024), magicsquare6.net; OEIS A006052",
 );
-const RIPATTI: Source = source(
+const RIPATTI: Publication = publication(
     "Ripatti 2018",
     "A. Ripatti, On the number of semi-magic squares of order 6, arXiv:1807.02983 (2018)",
 );
-const KATO: Source = source(
+const KATO: Publication = publication(
     "Kato and Minato 2019",
     "G. Kato and S. Minato, Enumeration of associative magic squares of order 7, arXiv:1906.07461 (2019)",
 );
-const KITAJIMA: Source = source(
+const KITAJIMA: Publication = publication(
     "Kitajima and Kikuchi 2015",
     "A. Kitajima and M. Kikuchi, Numerous but rare: an exploration of magic squares, PLOS ONE 10(5), e0125062 (2015)",
 );
 
 macro_rules! oeis {
     ($number:literal) => {
-        source(
+        publication(
             concat!("OEIS ", $number),
             concat!("The On-Line Encyclopedia of Integer Sequences, oeis.org/", $number),
         )
     };
 }
 
+/// A count or an estimate from the literature, up to rotation and reflection.
+///
+/// ```
+/// use magicount::{Class, Problem, Published};
+///
+/// let published = Published::of(&Problem::squares(5, Class::Magic)).expect("a known count");
+/// assert_eq!((published.text(), published.source()), ("275305224", "Schroeppel 1973"));
+/// ```
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reference {
-    /// As published: every digit of an exact count, or else scientific notation.
-    pub text: &'static str,
-    /// As published, which is not always one standard error.
-    pub uncertainty: Option<&'static str>,
-    pub source: Source,
-    /// Where our own results contradict it, what they are.
-    pub dispute: Option<&'static str>,
+pub struct Published {
+    text: &'static str,
+    uncertainty: Option<&'static str>,
+    source: Publication,
+    dispute: Option<&'static str>,
 }
 
-pub(crate) fn reference(problem: &Problem) -> Option<Reference> {
-    let exact = |text, source| Some(Reference { text, uncertainty: None, source, dispute: None });
+fn look_up(problem: &Problem) -> Option<Published> {
+    let exact = |text, source| Some(Published { text, uncertainty: None, source, dispute: None });
     let estimate = |text, bracket, source| {
-        Some(Reference { uncertainty: Some(bracket), ..exact(text, source)? })
+        Some(Published { uncertainty: Some(bracket), ..exact(text, source)? })
     };
     let (order, class) = problem.as_squares()?;
     match class {
@@ -98,7 +103,7 @@ pub(crate) fn reference(problem: &Problem) -> Option<Reference> {
         Class::Associative => match order {
             3..=6 => exact(["1", "48", "48544", "0"][order - 3], oeis!("A081262")),
             7 => exact("1125154039419854784", KATO),
-            8 => Some(Reference {
+            8 => Some(Published {
                 dispute: Some(
                     "we disagree with the published 2.5228e27: two independent methods of ours give 1.82e27",
                 ),
@@ -128,28 +133,65 @@ fn parse(text: &str) -> Wide {
     Wide::from_decimal(digits.replace('.', "").parse().expect("published digits"), power - decimals)
 }
 
-impl Reference {
-    pub fn is_exact(self) -> bool {
-        self.uncertainty.is_none()
+impl Published {
+    /// The best published value for a problem, if we know of one.
+    pub fn of(problem: &Problem) -> Option<Self> {
+        look_up(problem)
     }
 
+    /// The value as it was published: every digit of an exact count, or else scientific notation.
+    pub fn text(self) -> &'static str {
+        self.text
+    }
+
+    /// The value as a number.
     pub fn value(self) -> Wide {
         parse(self.text)
     }
 
-    /// The bracket as it was published.
-    pub fn bracket(self) -> Wide {
-        self.uncertainty.map_or(Wide::ZERO, parse)
+    /// Whether it is an exact count.
+    pub fn is_exact(self) -> bool {
+        self.uncertainty.is_none()
     }
 
-    /// One standard error, or the whole bracket where the source does not say what that means.
-    pub fn error(self) -> Wide {
+    /// The uncertainty as it was published, which is not always one standard error.
+    pub fn uncertainty(self) -> Option<&'static str> {
+        self.uncertainty
+    }
+
+    /// One standard error, or the whole uncertainty where the source does not say what that means.
+    pub fn standard_error(self) -> Wide {
         self.bracket() / self.source.bracket.unwrap_or(1.0)
     }
 
-    /// How far the estimate lies from this, in units of the two errors together.
+    /// A short name for its source, such as `Mino 2024`.
+    pub fn source(self) -> &'static str {
+        self.source.name
+    }
+
+    /// The full citation.
+    pub fn citation(self) -> &'static str {
+        self.source.citation
+    }
+
+    /// What we find instead, where our results contradict it.
+    pub fn dispute(self) -> Option<&'static str> {
+        self.dispute
+    }
+
+    /// How far an estimate lies from it, in units of the two standard errors together.
     pub fn z(self, summary: &Summary) -> Option<f64> {
-        summary.z_against(self.value(), self.error())
+        summary.z_against(self.value(), self.standard_error())
+    }
+
+    /// The published uncertainty as a number.
+    pub(crate) fn bracket(self) -> Wide {
+        self.uncertainty.map_or(Wide::ZERO, parse)
+    }
+
+    /// Whether it is an estimate whose source says that its uncertainty is a 99% interval.
+    pub(crate) fn has_99_percent_interval(self) -> bool {
+        !self.is_exact() && self.source.bracket.is_some()
     }
 }
 
@@ -159,7 +201,8 @@ mod tests {
 
     #[test]
     fn trumps_brackets_are_99_percent_intervals() {
-        let error = |order| reference(&Problem::squares(order, Class::Magic)).unwrap().error();
+        let error =
+            |order| Published::of(&Problem::squares(order, Class::Magic)).unwrap().standard_error();
         assert_eq!(
             [7, 30, 6].map(|order| format!("{:.2}", error(order))),
             ["1.94e30", "2.90e2055", "0"]

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::RawError;
 use crate::figure::{Class, Problem};
 use crate::methods::{CellRange, Filler, Machine, Method, Spec, lines};
-use crate::ops::results::published::reference;
+use crate::ops::Published;
 use crate::run::{allowed_threads, tally_of};
 use crate::sampler::{Device, Sampler, Simd};
 use crate::stats::Summary;
@@ -158,7 +158,7 @@ fn agrees_with_exact_count(
 ) -> Result<Check, RawError> {
     let summary =
         Summary::new(&tally_of(sampler, SEED, trials, threads)?, spec.origin().calibration());
-    let z = reference(&spec.problem).and_then(|exact| exact.z(&summary));
+    let z = Published::of(&spec.problem).and_then(|exact| exact.z(&summary));
     Ok(Check {
         name: format!("{} agrees with the exact count", spec.name()),
         passed: z.is_some_and(|z| z.abs() < MOST_Z),

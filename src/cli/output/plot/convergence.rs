@@ -3,7 +3,7 @@
 use plotters::prelude::*;
 
 use super::{Area, Axis, COLOURS, Drawn, PALE, chart, legend, power_of_ten, span, swatch};
-use crate::ops::results::published::reference;
+use crate::ops::Published;
 use crate::ops::{Findings, SamplerFindings};
 use crate::stats::{Summary, Wide, Work};
 use crate::store::Ledger;
@@ -41,7 +41,7 @@ fn history(
 }
 
 pub(super) fn draw(area: &Area, findings: &Findings, ledger: &Ledger) -> Drawn {
-    let published = reference(&findings.problem);
+    let published = Published::of(&findings.problem);
     let typical = published.map(|published| published.value()).or(findings.summary.estimate);
     let power = typical.map_or(0, |value| value.log10().floor().max(0.0) as u32);
     let unit = Wide::from_decimal(1, power);
@@ -90,7 +90,7 @@ pub(super) fn draw(area: &Area, findings: &Findings, ledger: &Ledger) -> Drawn {
         let kind = if published.is_exact() { "exact count" } else { "published estimate" };
         chart
             .draw_series(LineSeries::new([(across.start, level), (across.end, level)], BLACK))?
-            .label(format!("{kind} ({})", published.source.name))
+            .label(format!("{kind} ({})", published.source()))
             .legend(swatch(BLACK));
     }
     legend(&mut chart, SeriesLabelPosition::UpperRight)

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use super::{Area, Axis, COLOURS, Drawn, GREY, PALE, chart, legend, span, swatch};
 use crate::figure::Class;
 use crate::ops::Findings;
-use crate::ops::results::published::reference;
+use crate::ops::Published;
 use crate::stats::Summary;
 
 /// Past this order both axes of the counts are logarithmic, or the small orders would vanish.
@@ -64,8 +64,8 @@ pub(super) fn draw(area: &Area, results: &[&Findings]) -> Drawn {
         results,
         |summary| Some(summary.relative_error()?.log10()),
         |found| {
-            reference(&found.problem)
-                .map(|published| published.error().ratio(published.value()).log10())
+            Published::of(&found.problem)
+                .map(|published| published.standard_error().ratio(published.value()).log10())
         },
     );
     let heights = |all: &[Curves]| -> Vec<f64> {

@@ -6,7 +6,7 @@ use super::{fitted, or_dash, table};
 use crate::cli::output::notation::{decimals, with_error};
 use crate::figure::Problem;
 use crate::methods::Method;
-use crate::ops::results::published::reference;
+use crate::ops::Published;
 use crate::ops::{CountProgress, Counted, Findings, Outcome, Report, SamplerFindings};
 use crate::run::Stop;
 use crate::stats::Summary;
@@ -27,15 +27,15 @@ impl Lines {
     }
 
     fn add_published(&mut self, problem: &Problem, summary: &Summary) {
-        let Some(published) = reference(problem) else { return };
-        let meaning = if published.source.bracket.is_some() { " at 99%" } else { "" };
+        let Some(published) = Published::of(problem) else { return };
+        let meaning = if published.has_99_percent_interval() { " at 99%" } else { "" };
         let bracket =
-            published.uncertainty.map(|text| format!(" ± {text}{meaning}")).unwrap_or_default();
+            published.uncertainty().map(|text| format!(" ± {text}{meaning}")).unwrap_or_default();
         let z = published.z(summary).map(|z| format!(", z = {z:+.2}")).unwrap_or_default();
         let is_estimated = published.is_exact() && summary.trials > 0;
         let label = if is_estimated { "exact count" } else { "published" };
-        self.add(label, format!("{}{bracket} ({}){z}", published.text, published.source.name));
-        self.add("disputed", published.dispute.map(String::from));
+        self.add(label, format!("{}{bracket} ({}){z}", published.text(), published.source()));
+        self.add("disputed", published.dispute().map(String::from));
     }
 
     fn add_estimate(&mut self, problem: &Problem, summary: &Summary) {
@@ -101,13 +101,13 @@ impl Lines {
                 findings.z_of(found).map(|z| format!("{z:+.2} from the unbiased figure")),
             );
         }
-        for (name, moments) in found.parts() {
-            let text = moments.map(|moments| with_error(moments.mean, moments.standard_error()));
-            self.add(&format!("  case {name}"), or_dash(text));
+        for case in found.cases() {
+            let text = case.estimate.map(|estimate| with_error(estimate, case.standard_error));
+            self.add(&format!("  case {}", case.name), or_dash(text));
         }
         self.add(
             "  seed spread",
-            found.spread.map(|spread| {
+            found.seed_spread().map(|spread| {
                 format!(
                     "{:.2} times what the error bars predict (p = {:.2})",
                     spread.ratio, spread.p_value

@@ -1,0 +1,107 @@
+//! What one sampler has found.
+
+use crate::figure::Problem;
+use crate::methods::{Method, Origin};
+use crate::ops::warning::Warning;
+use crate::sampler::SamplerName;
+use crate::stats::{Spread, Summary, Wide, Work};
+use crate::store::Ledger;
+use crate::text::Vocabulary;
+
+/// The share of the count that one of Trump's two cases has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CaseEstimate {
+    /// `A`, where the least value is on a diagonal, or `B`.
+    pub name: &'static str,
+    /// The squares of this case. It is unknown until the case has a hit.
+    pub estimate: Option<Wide>,
+    /// The standard error of that estimate.
+    pub standard_error: Option<Wide>,
+}
+
+/// What one sampler, such as `lines-v2-magic-7`, has found with all its seeds.
+#[derive(Debug)]
+pub struct SamplerFindings {
+    pub(crate) name: SamplerName,
+    pub(crate) origin: Origin,
+    pub(crate) work: Work,
+    pub(crate) summary: Summary,
+    pub(crate) seeds: Vec<(u64, Work)>,
+    spread: Option<Spread>,
+    pub(crate) included: bool,
+    /// Why its error bar is not reliable.
+    pub(crate) warning: Option<String>,
+}
+
+impl SamplerFindings {
+    /// The name under which its trials are stored.
+    pub fn name(&self) -> &str {
+        self.name.as_str()
+    }
+
+    /// Its own estimate.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// Each seed in ascending order, with the estimate from that seed alone.
+    pub fn seeds(&self) -> impl Iterator<Item = (u64, Summary)> {
+        let calibration = self.origin.calibration();
+        self.seeds.iter().map(move |(seed, work)| (*seed, Summary::new(work, calibration)))
+    }
+
+    /// The scatter between its seeds, against what their error bars predict. It needs two seeds.
+    pub fn seed_spread(&self) -> Option<Spread> {
+        self.spread
+    }
+
+    /// The cases A and B of Trump's method. The other methods have none.
+    pub fn cases(&self) -> impl Iterator<Item = CaseEstimate> {
+        self.origin.method().into_iter().flat_map(Method::cases).map(|name| {
+            let moments = self.work.tally.case_moments(name);
+            CaseEstimate {
+                name,
+                estimate: moments.map(|moments| moments.mean),
+                standard_error: moments.and_then(|moments| moments.standard_error()),
+            }
+        })
+    }
+
+    /// Whether it is part of the pooled estimate.
+    pub fn is_pooled(&self) -> bool {
+        self.included
+    }
+
+    pub(crate) fn new(
+        problem: &Problem,
+        name: &SamplerName,
+        ledger: &Ledger,
+        vocabulary: Vocabulary,
+    ) -> Self {
+        let origin = Origin::of(name, problem);
+        let heads = ledger.heads(name).map(|(seed, record)| (seed, record.work.clone()));
+        let seeds: Vec<(u64, Work)> = heads.collect();
+        let work: Work = seeds.iter().map(|seed| &seed.1).sum();
+        let means = seeds.iter().map(|(_, Work { tally, .. })| {
+            (tally.moments().map_or(Wide::ZERO, |moments| moments.mean), tally.trials)
+        });
+        let mut found = Self {
+            name: name.clone(),
+            summary: Summary::new(&work, origin.calibration()),
+            spread: work.tally.moments().and_then(|all| Spread::between_seeds(all, means)),
+            included: true,
+            origin,
+            work,
+            seeds,
+            warning: None,
+        };
+        found.warning = found.doubt(false).map(|doubt| doubt.message().worded(vocabulary));
+        found
+    }
+
+    pub(super) fn doubt(&self, has_precision: bool) -> Option<Warning<'static>> {
+        let range = self.origin.method().and_then(Method::range);
+        Some(Warning::Doubt { doubt: self.summary.doubt?, range, has_precision })
+    }
+}
