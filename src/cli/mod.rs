@@ -1,5 +1,6 @@
 //! The command line. No other module prints.
 
+mod bar;
 mod commands;
 mod flags;
 mod input;

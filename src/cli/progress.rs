@@ -2,57 +2,36 @@
 
 use std::time::Duration;
 
-use console::Term;
-
+use super::bar::Bar;
 use super::output::text::short_estimate;
 use super::terminal;
 use crate::ops::Event;
 use crate::text::words::rough_duration;
 
 /// The gaps between plain lines double from the first of these to the second.
-const LINE_GAPS: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(600)];
+const FIRST_GAP: Duration = Duration::from_secs(5);
+const MAX_GAP: Duration = Duration::from_secs(600);
 
-/// The bar leaves this many columns free. A terminal echoes Ctrl-C as `^C`, which would otherwise
-/// start a new line and leave the bar behind.
-const SPARE_COLUMNS: usize = 6;
-
-enum Style {
+pub(super) enum Progress {
     Quiet,
-    Bar(Term),
-    /// With the time at which the next is due.
-    Lines(Duration),
+    Bar(Bar),
+    Lines { next_due: Duration },
 }
-
-pub(super) struct Progress(Style);
 
 impl Progress {
     pub fn new(quiet: bool) -> Self {
-        let can_draw =
-            Term::stderr().is_term() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        Self(match (quiet, can_draw) {
-            (true, _) => Style::Quiet,
-            (_, true) => Style::Bar(Term::stderr()),
-            (_, false) => Style::Lines(LINE_GAPS[0]),
-        })
-    }
-
-    fn clear(&self) {
-        if let Style::Bar(term) = &self.0 {
-            let _ = term.clear_line();
+        if quiet {
+            Self::Quiet
+        } else {
+            Bar::new().map_or(Self::Lines { next_due: FIRST_GAP }, Self::Bar)
         }
     }
 
     pub fn observe(&mut self, event: Event<'_>) {
         match event {
-            Event::Warning(warning) => {
-                self.clear();
-                terminal::warn(warning);
-            }
-            Event::Note(_) if matches!(self.0, Style::Quiet) => {}
-            Event::Note(note) => {
-                self.clear();
-                terminal::note(note);
-            }
+            Event::Warning(warning) => self.print(|| terminal::warn(warning)),
+            Event::Note(_) if matches!(self, Self::Quiet) => {}
+            Event::Note(note) => self.print(|| terminal::note(note)),
             Event::Activity { task, elapsed, remaining } => {
                 self.show(|| task.into(), elapsed, remaining)
             }
@@ -62,6 +41,14 @@ impl Progress {
         }
     }
 
+    fn print(&self, print: impl FnOnce()) {
+        match self {
+            Self::Bar(bar) => bar.suspend(print),
+            Self::Quiet | Self::Lines { .. } => print(),
+        }
+    }
+
+    /// Shows a `state`, which is worked out only if it will be seen.
     pub fn show(
         &mut self,
         state: impl Fn() -> String,
@@ -74,31 +61,21 @@ impl Progress {
             }
             None => state(),
         };
-        match &mut self.0 {
-            Style::Bar(term) => {
-                let width = usize::from(term.size().1).saturating_sub(SPARE_COLUMNS);
-                let share = remaining.map_or(0.0, |left| elapsed.div_duration_f64(elapsed + left));
-                let length = if width < 66 { 6 } else { 20 };
-                let done = ((share * length as f64) as usize).min(length);
-                let line = format!("{}{} {}", "█".repeat(done), "░".repeat(length - done), text());
-                let line = console::pad_str(&line, width, console::Alignment::Left, Some(""));
-                let _ = term.write_str(&format!("\r{line}"));
+        match self {
+            Self::Bar(bar) => {
+                let share = remaining
+                    .map_or(0.0, |left| elapsed.div_duration_f64(elapsed.saturating_add(left)));
+                bar.draw(share, text());
             }
-            Style::Lines(next) if elapsed >= *next => {
+            Self::Lines { next_due } if elapsed >= *next_due => {
                 terminal::note(format_args!(
                     "after {}: {}",
                     rough_duration(elapsed.as_secs_f64()),
                     text()
                 ));
-                *next = elapsed + (elapsed + LINE_GAPS[0]).min(LINE_GAPS[1]);
+                *next_due = elapsed + (elapsed + FIRST_GAP).min(MAX_GAP);
             }
-            Style::Lines(_) | Style::Quiet => {}
+            Self::Lines { .. } | Self::Quiet => {}
         }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.clear();
     }
 }

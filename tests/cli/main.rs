@@ -17,6 +17,7 @@ mod sample;
 mod series;
 mod snapshots;
 mod squares;
+mod terminal;
 
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
