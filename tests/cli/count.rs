@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::{FIGURES, Shell, digits, number, signal, wait_until};
+use crate::{FIGURES, FIXTURES, Shell, digits, number, signal, wait_until};
 
 #[test]
 fn the_small_classes_have_their_published_counts() {
@@ -107,7 +108,7 @@ fn a_count_is_cut_short_resumed_reported_and_replayed() {
     .unwrap();
     let unfinished = json!({"count": null, "arrangements": null, "exact": false});
     assert_eq!(shell.run("count --figure f.toml --time 1ms --run run --json").json(1), unfinished);
-    assert!(shell.report("run")["warnings"].to_string().contains("subtrees"));
+    assert!(shell.report("run")["warnings"].to_string().contains("of its 19,578 parts"));
     fs::remove_file(shell.path("f.toml")).unwrap();
     // Schroeppel's count of the squares with 1 in the centre, up to their 32 symmetries.
     assert_eq!(shell.json("resume run")["count"], "1091448");
@@ -119,6 +120,54 @@ fn a_count_is_cut_short_resumed_reported_and_replayed() {
     let child = shell.start("count --class ultramagic --order 7 --json", "long");
     wait_until(|| !shell.report("long")["warnings"].to_string().contains("finished 0 of"));
     assert_eq!(signal(child, Signal::TERM).json(75), unfinished);
+}
+
+/// A copy of a count that release 0.2.0 left after 2,061 of its 19,578 parts.
+fn with_unfinished_count() -> Shell {
+    let shell = Shell::new();
+    shell.copy_in(&Path::new(FIXTURES).join("count-0.2.0"), "run");
+    shell
+}
+
+#[test]
+fn a_report_on_an_unfinished_count_shows_its_parts_and_its_time() {
+    let shell = with_unfinished_count();
+    let report = shell.report("run");
+    assert!(report["parts"] == 19_578 && report["parts_done"] == 2061 && report["exact"] == false);
+    assert!((number(&report["cpu_seconds"]) - 0.4205).abs() < 1e-4 && report["estimate"].is_null());
+    let text = shell.run("report run").stdout;
+    assert!(text.contains("2,061 of 19,578") && text.contains("421 ms of CPU"), "{text}");
+    assert!(!text.contains("trials"), "{text}");
+    let csv = shell.run("report run --csv").stdout;
+    assert!(
+        csv.ends_with(",0.420544,false,,19578,2061\n") && csv.contains("\n,,figure,count,"),
+        "{csv}"
+    );
+}
+
+#[test]
+fn a_count_that_release_0_2_0_began_goes_on_to_the_right_total() {
+    let shell = with_unfinished_count();
+    assert_eq!(shell.json("resume run")["count"], "1091448");
+    let files = String::from_utf8(shell.contents("run").concat()).unwrap();
+    assert!(files.contains(r#""version":"0.2.0","tally":{"trials":2048,"#), "it began afresh");
+}
+
+#[test]
+fn a_count_that_was_cut_into_other_parts_is_refused() {
+    let refuses = |shell: Shell, old: &str, new: &str| {
+        shell.forge("run", |text| text.replace(old, new));
+        let before = shell.contents("run");
+        shell.run("resume run").assert_refused("other parts");
+        assert_eq!(shell.contents("run"), before);
+        shell
+    };
+    // Release 0.2.0 saved no digest, so the number of parts and the totals of the first ones tell.
+    refuses(with_unfinished_count(), "19578", "19579");
+    refuses(with_unfinished_count(), "0xd5p7", "0xd7p7");
+    let name = "count-v1-figure-665ce90ef756b784";
+    let shell = refuses(with_unfinished_count(), name, &format!("{name}-0123456789abcdef"));
+    assert_eq!(shell.run("replay run --json").json(1)["streams"][0]["status"], "retired");
 }
 
 #[test]
