@@ -20,10 +20,8 @@ use crate::text::{Remedy, message};
 
 /// The kernel of a SIMD level that this processor has, or else the oracle.
 pub(super) fn engine(plan: &Plan, simd: Simd) -> Box<dyn Engine + '_> {
-    match simd.level() {
-        Some(level) => simd::kernel(plan, level),
-        None => Box::new(Oracle::new(plan)),
-    }
+    let kernel = simd.level().and_then(|level| simd::kernel(plan, level));
+    kernel.unwrap_or_else(|| Box::new(Oracle::new(plan)))
 }
 
 /// The sampler of a GPU, or its oracle on the CPU if the machine's settings ask for that.

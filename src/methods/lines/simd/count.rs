@@ -94,7 +94,7 @@ impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
                 )*};
             }
             in_batches_of!(6, 4, 3, 2, 1);
-            debug_assert!(rest.is_empty());
+            assert!(rest.is_empty());
         }
     }
 }

@@ -13,15 +13,15 @@ mod pairings;
 pub(super) mod resample;
 mod take;
 
-use fearless_simd::{Level, Simd, SimdBase, dispatch};
+use fearless_simd::{Level, Simd, SimdBase};
 
 use super::engine::Engine;
 use super::plan::Plan;
 use super::plan::tuning::Lane;
 use kernel::Kernel;
 
-/// The kernel that is compiled for this SIMD level and for the plan's lanes.
-pub(super) fn kernel(plan: &Plan, level: Level) -> Box<dyn Engine + '_> {
+/// The kernel for this SIMD level and for the plan's lanes, if one is compiled.
+pub(super) fn kernel(plan: &Plan, level: Level) -> Option<Box<dyn Engine + '_>> {
     // A cohort must not exceed the smallest population, which is 128 particles.
     fn for_level<S: Simd>(simd: S, plan: &Plan) -> Box<dyn Engine + '_> {
         if plan.lane == Lane::U16 {
@@ -32,5 +32,16 @@ pub(super) fn kernel(plan: &Plan, level: Level) -> Box<dyn Engine + '_> {
             Box::new(Kernel::<S, u8, 4, 256>::new(simd, plan))
         }
     }
-    dispatch!(level, simd => for_level(simd, plan))
+    // `dispatch!` would also compile it for levels that cannot be chosen, such as SSE2.
+    match level {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx512(simd) => Some(for_level(simd, plan)),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx2(simd) => Some(for_level(simd, plan)),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Sse4_2(simd) => Some(for_level(simd, plan)),
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(simd) => Some(for_level(simd, plan)),
+        _ => None,
+    }
 }
