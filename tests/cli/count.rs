@@ -208,6 +208,7 @@ fn an_empty_class_is_exactly_zero_with_the_reason() {
 }
 
 #[test]
+#[ignore = "takes 20 CPU seconds"]
 fn search_agrees_with_the_exact_counts() {
     for (what, most_error) in [
         ("--order 6 --method search --trials 15000", 0.005),

@@ -38,6 +38,7 @@ fn keep_saving(shell: &Shell, is_over: &AtomicBool) {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn among_a_thousand_writers_a_task_opens_few_files_and_a_report_reads_them_all() {
     let (shell, is_over) = (crowded(1000), AtomicBool::new(false));
     let slowly = format!("{STRACE} -e trace=openat -e inject=openat:delay_enter=10000 $M");
@@ -58,6 +59,7 @@ fn among_a_thousand_writers_a_task_opens_few_files_and_a_report_reads_them_all()
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_file_system_that_refuses_to_sync_still_saves_and_one_that_fails_to_does_not() {
     for (error, code) in [("EOPNOTSUPP", 0), ("EINVAL", 0), ("EIO", 1)] {
         let shell = Shell::new();
@@ -71,6 +73,7 @@ fn a_file_system_that_refuses_to_sync_still_saves_and_one_that_fails_to_does_not
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn an_error_on_standard_output_is_a_failure() {
     let inject = "-P $PWD/out -e trace=write -e inject=write:error=EIO";
     let ran = Shell::new().script(&format!("{STRACE} {inject} $M estimate --trials 9 > out"));

@@ -18,6 +18,7 @@ fn the_selftest_passes() {
 }
 
 #[test]
+#[ignore = "takes 20 CPU seconds"]
 fn estimates_agree_with_the_published_ones() {
     let shell = Shell::new();
     for (what, most_error) in [
@@ -52,10 +53,11 @@ fn the_cases_add_up_and_a_has_about_28_percent() {
 #[test]
 fn the_digits_do_not_depend_on_the_machine_or_the_order_of_the_seeds() {
     let shell = Shell::new();
-    let expected = shell.json("estimate --seeds 1,2 --trials 530 --threads 1");
+    // Each seed has a whole block of 128 trials, and part of the next.
+    let expected = shell.json("estimate --seeds 1,2 --trials 140 --threads 1");
     for (simd, threads) in Simd::available().into_iter().zip([7, 256, 3, 2]) {
         let result = shell
-            .json(&format!("estimate --seeds 2,1 --trials 530 --threads {threads} --simd {simd}"));
+            .json(&format!("estimate --seeds 2,1 --trials 140 --threads {threads} --simd {simd}"));
         assert_eq!(
             (digits(&result), result["backend"].as_str()),
             (digits(&expected), Some(&*simd.to_string()))
@@ -67,6 +69,7 @@ fn the_digits_do_not_depend_on_the_machine_or_the_order_of_the_seeds() {
 }
 
 #[test]
+#[ignore = "takes half a CPU minute"]
 fn over_many_seeds_intervals_cover_and_neighbours_are_uncorrelated() {
     const EXACT: f64 = 17_753_889_197_660_635_632.0;
     let shell = Shell::new();

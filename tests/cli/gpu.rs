@@ -5,12 +5,14 @@ use rustix::process::Signal;
 use crate::{Shell, digits, number, signal};
 
 #[test]
+#[ignore = "needs a Vulkan, Metal or DirectX 12 driver"]
 fn the_selftest_passes() {
     let result = Shell::new().json("selftest --device gpu");
     assert!(result["passed"] == true && result.to_string().contains("00d0ef90feda5572"));
 }
 
 #[test]
+#[ignore = "needs a Vulkan, Metal or DirectX 12 driver"]
 fn a_gpu_run_stops_resumes_replays_and_pools_with_the_cpu() {
     let shell = Shell::new();
     let child = shell.start("estimate --device gpu --seeds 1,2 --time 1h --json", "run");
@@ -39,6 +41,7 @@ fn a_gpu_run_stops_resumes_replays_and_pools_with_the_cpu() {
 }
 
 #[test]
+#[ignore = "needs a Vulkan, Metal or DirectX 12 driver"]
 fn a_missing_adapter_is_never_a_silent_fall_back() {
     let shell = Shell::new();
     shell.run("estimate --device gpu --adapter no-such-card").assert_refused("0: ");

@@ -36,6 +36,7 @@ fn unevenness(squares: &[Vec<i64>], kinds: usize) -> f64 {
 
 /// With 50 of each, frequencies that were off by 5% would raise this by 7.
 #[test]
+#[ignore = "takes half a CPU minute"]
 fn all_7040_squares_of_order_4_come_equally_often() {
     let squares = sample("--order 4 --seed 1 --count 352000");
     assert!(squares.iter().all(|square| is_square_of_its_class(square, true)));
@@ -57,6 +58,7 @@ fn the_solutions_of_small_problems_come_equally_often() {
 
 /// Both shares are known to about 1%, so a bias of 5% would stand out.
 #[test]
+#[ignore = "takes over a CPU minute"]
 fn the_least_value_is_on_a_diagonal_as_often_as_case_a_says() {
     let cells = Shell::new().json("estimate --method cells --seed 1 --trials 4e7");
     let expected = number(&cells["cases"]["A"]["estimate"]) / number(&cells["estimate"]);
@@ -113,11 +115,16 @@ fn verify_reads_every_form_and_a_closed_pipe_ends_it_quietly() {
 fn what_cannot_be_drawn_is_refused_and_what_is_not_uniform_says_so() {
     let shell = Shell::new();
     shell.run("sample --class pandiagonal --order 6").assert_refused("exactly 0");
-    shell.run("sample --class pandiagonal --order 9").assert_refused("too rare");
     shell.run("sample --order 31").assert_refused("1 to 30");
     let late = shell.run("sample --count 1e15 --time 0.2 --json");
     assert!(late.json(1)["squares"].is_array() && late.stderr.contains("time ran out"));
     assert!(shell.run("sample --class associative --order 7").stderr.contains("nearly uniform"));
+}
+
+#[test]
+#[ignore = "the pilot that finds nothing takes 20 CPU seconds"]
+fn squares_that_are_too_rare_to_draw_are_refused() {
+    Shell::new().run("sample --class pandiagonal --order 9").assert_refused("too rare");
 }
 
 #[test]

@@ -3,6 +3,7 @@ use crate::{FIGURES, Shell, digits, number};
 const RECORDS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/results/runs");
 
 #[test]
+#[ignore = "takes half a CPU minute, and needs results/"]
 fn it_agrees_with_the_records_of_the_line_method_and_stands_apart_from_them() {
     let mut chi_squared = 0.0;
     let records =

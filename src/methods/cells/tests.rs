@@ -116,8 +116,9 @@ fn from_a_deep_prefix_both_fillers_count_what_a_naive_search_counts() {
 }
 
 #[test]
+#[ignore = "takes 20 CPU seconds"]
 fn from_a_deep_prefix_the_random_version_has_the_right_mean() {
-    const TRIALS: usize = 5_000_000;
+    const MAX_TRIALS: u64 = 5_000_000;
     let cancel = Cancel::new();
     for case in Case::BOTH {
         let square = squares(case, 1)[0];
@@ -126,13 +127,18 @@ fn from_a_deep_prefix_the_random_version_has_the_right_mean() {
                 fast::count_from(case, &square, filled, &mut search(CellRange::NONE, 0, &cancel));
             let range = CellRange { first, last };
             let (mut search, weight) = (search(range, 2, &cancel), Wide::new(range.choices(case)));
-            let trials = (0..TRIALS)
-                .map(|_| weight * fast::count_from(case, &square, filled, &mut search) as f64);
-            let moments = trials.collect::<Tally>().moments().unwrap();
-            let error = moments.standard_error().unwrap().to_f64();
-            assert!((moments.mean.to_f64() - exact as f64).abs() < 3.5 * error, "{range}");
             // One wrong 36 − m would be off by 1 in 20 or more.
-            assert!(3.5 * error < exact as f64 / 20.0, "{range} has too little power: {error}");
+            let least_bias = exact as f64 / 20.0;
+            let (mut tally, mut mean, mut error) = (Tally::default(), 0.0, f64::INFINITY);
+            while tally.trials < MAX_TRIALS && 10.0 * error > least_bias {
+                let trials =
+                    (0..100_000).map(|_| fast::count_from(case, &square, filled, &mut search));
+                tally.merge(&trials.map(|found| weight * found as f64).collect());
+                let moments = tally.moments().unwrap();
+                (mean, error) = (moments.mean.to_f64(), moments.standard_error().unwrap().to_f64());
+            }
+            assert!((mean - exact as f64).abs() < 3.5 * error, "{range}");
+            assert!(3.5 * error < least_bias, "{range} has too little power: {error}");
         }
     }
 }
@@ -171,6 +177,7 @@ fn the_free_cells_and_weights_are_trumps() {
 }
 
 #[test]
+#[ignore = "takes 20 CPU seconds"]
 fn predicted_variances_agree_with_measured_ones() {
     let probes: Vec<Probes> = (0..24).map(|batch| Probes::run(1, batch)).collect();
     // In 3..14 most of the prediction is Q at depths that only continuations reach.

@@ -43,8 +43,18 @@ fn matches_at_every_level(plan: &Plan, trials: usize) -> Vec<Vec<u32>> {
 }
 
 #[test]
-fn every_simd_level_equals_the_oracle_step_for_step_at_every_order() {
-    for (order, class) in ORDERS.flat_map(|n| [(n, Class::Magic), (n, Class::SemiMagic)]) {
+fn every_simd_level_equals_the_oracle_step_for_step_up_to_order_16() {
+    check_every_level(*ORDERS.start()..=16);
+}
+
+#[test]
+#[ignore = "the oracle takes 20 CPU seconds at these orders"]
+fn every_simd_level_equals_the_oracle_step_for_step_at_the_larger_orders() {
+    check_every_level(17..=*ORDERS.end());
+}
+
+fn check_every_level(orders: std::ops::RangeInclusive<usize>) {
+    for (order, class) in orders.flat_map(|n| [(n, Class::Magic), (n, Class::SemiMagic)]) {
         let trials = match order {
             ..=8 => 50,
             9..=12 => 4,

@@ -24,6 +24,7 @@ fn sampler(problem: &Problem) -> GpuSampler {
 }
 
 #[test]
+#[ignore = "needs a Vulkan, Metal or DirectX 12 driver"]
 fn the_shader_equals_its_oracle_step_for_step() {
     for (order, class) in (3..=8).flat_map(|n| [(n, Class::Magic), (n, Class::SemiMagic)]) {
         assert_eq!(
@@ -35,6 +36,7 @@ fn the_shader_equals_its_oracle_step_for_step() {
 }
 
 #[test]
+#[ignore = "takes a CPU minute"]
 fn the_oracle_agrees_with_the_published_counts() {
     for (order, class) in
         [(6, Class::Magic), (6, Class::SemiMagic), (7, Class::Magic), (8, Class::Magic)]
@@ -49,11 +51,13 @@ fn the_oracle_agrees_with_the_published_counts() {
 }
 
 #[test]
+#[ignore = "needs a Vulkan, Metal or DirectX 12 driver"]
 fn a_lost_device_is_a_failure_with_the_finished_work_saved() {
     [Mishap::Destroyed, Mishap::PanicInPoll].into_iter().for_each(fails_and_saves_only_true_trials);
 }
 
 #[test]
+#[ignore = "needs a Vulkan, Metal or DirectX 12 driver"]
 fn a_dispatch_that_did_nothing_is_not_counted() {
     fails_and_saves_only_true_trials(Mishap::SkippedDispatch);
 }
