@@ -17,7 +17,7 @@ use super::System;
 const PRIME: u64 = (1 << 61) - 1;
 
 /// The refinements that the search may try. Past them it keeps the subgroup that it has finished.
-const MOST_REFINEMENTS: usize = 20_000;
+const MAX_REFINEMENTS: usize = 20_000;
 
 fn times(a: u64, b: u64) -> u64 {
     let product = u128::from(a) * u128::from(b);
@@ -37,7 +37,7 @@ fn inverse(number: u64) -> u64 {
 
 /// A new colour, from two numbers and some further bytes.
 ///
-/// The order of the colours decides which symmetries are found before [`MOST_REFINEMENTS`] runs
+/// The order of the colours decides which symmetries are found before [`MAX_REFINEMENTS`] runs
 /// out, and so the subtrees of a saved count. The hash must therefore never change.
 fn colour(numbers: [u64; 2], more: &[u8]) -> u64 {
     let mut hasher = SipHasher13::new();
@@ -119,7 +119,7 @@ impl Graph {
         };
         let narrower = self.seen_from(from, cell);
         for image in (0..to.len()).filter(|&image| to[image] == shared) {
-            if self.refinements > MOST_REFINEMENTS {
+            if self.refinements > MAX_REFINEMENTS {
                 return None;
             }
             if self.maps(&narrower, &self.seen_from(to, image), images)? {

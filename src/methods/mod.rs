@@ -206,7 +206,7 @@ impl Spec {
     }
 
     fn calibration(&self) -> Calibration {
-        let least_hits = match self.method {
+        let min_hits = match self.method {
             // A trial averages hundreds of particles and is nearly normal.
             Method::Lines => 200,
             // A trial follows a single path, and even its hits are skewed.
@@ -221,7 +221,7 @@ impl Spec {
         Calibration {
             approximation,
             on_device: self.device == Device::Gpu,
-            ..Calibration::with_hits(least_hits)
+            ..Calibration::with_hits(min_hits)
         }
     }
 }

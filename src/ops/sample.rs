@@ -26,7 +26,7 @@ const TRIALS_FOR_MEAN: u64 = 64;
 /// Where it is not, the pilot ends at this many hits, or after some CPU seconds of blocks. If the
 /// first half of those has no hit, it gives up.
 const ENOUGH_HITS: u64 = 5000;
-const MOST_BLOCKS: u64 = 400;
+const MAX_PILOT_BLOCKS: u64 = 400;
 
 /// The distance from uniform that is worth a warning.
 const NOTABLE_DISTANCE: f64 = 1e-5;
@@ -294,7 +294,8 @@ impl Drawing<'_> {
             let is_over = match self.source.spread() {
                 Spread::None | Spread::Within(_) => all.trials >= TRIALS_FOR_MEAN,
                 Spread::Unknown => {
-                    all.hits >= ENOUGH_HITS || blocks >= MOST_BLOCKS >> u32::from(all.hits == 0)
+                    let limit = if all.hits == 0 { MAX_PILOT_BLOCKS / 2 } else { MAX_PILOT_BLOCKS };
+                    all.hits >= ENOUGH_HITS || blocks >= limit
                 }
             };
             if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -163,17 +163,17 @@ fn explain(doubt: Doubt) -> Message {
         Doubt::NoHits => message!(
             "there is no estimate: no trial found a solution, which means unknown, not zero; run longer"
         ),
-        Doubt::FewHits { hits, least } => {
-            let factor = (least as f64 / hits as f64).ceil();
+        Doubt::FewHits { hits, needed } => {
+            let factor = (needed as f64 / hits as f64).ceil();
             message!(
-                "{BAR} it rests on {hits} of the {least} hits that it needs; run about {factor:.0} \
+                "{BAR} it rests on {hits} of the {needed} hits that it needs; run about {factor:.0} \
                  times as long"
             )
         }
         Doubt::Unsupported(caveat) => message!("{BAR} {caveat}"),
         Doubt::NoVariance => message!("{BAR} every trial gave the same value; run longer"),
-        Doubt::FewEffectiveTrials { effective, least } => message!(
-            "{BAR} the effective sample size is {effective:.0} and needs to be {least:.0}; run longer"
+        Doubt::FewEffectiveTrials { effective, needed } => message!(
+            "{BAR} the effective sample size is {effective:.0} and needs to be {needed:.0}; run longer"
         ),
         Doubt::HeavyTail { carriers } => message!(
             "{BAR} about {carriers:.0} large trials carry the variance; run several times as long"

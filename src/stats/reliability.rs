@@ -9,7 +9,7 @@ use super::Work;
 /// What is known about a sampler beyond its tallies.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Calibration {
-    pub least_hits: u64,
+    pub min_hits: u64,
     /// Whether its cost is measured in wall seconds, as on a GPU.
     pub on_device: bool,
     /// Whether this release knows the sampler, and so what its trials mean.
@@ -28,14 +28,14 @@ pub(crate) struct Approximation {
 }
 
 /// The least effective sample size, as a share of the least hits.
-const LEAST_EFFECTIVE_SHARE: f64 = 0.4;
+const MIN_EFFECTIVE_SHARE: f64 = 0.4;
 
 /// The largest Σd⁴ / (Σd²)², d being a trial's distance from the mean. Its reciprocal is the
 /// number of trials that carry the variance.
-const MOST_VARIANCE_OF_VARIANCE: f64 = 0.1;
+const MAX_VARIANCE_OF_VARIANCE: f64 = 0.1;
 
 /// Slow trials tend to be the rich ones, so cutting them off lowers the mean.
-const MOST_ABANDONED_SHARE: f64 = 0.05;
+const MAX_ABANDONED_SHARE: f64 = 0.05;
 
 /// Why an error bar is not reliable.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,9 +44,9 @@ pub(crate) enum Doubt {
     NoTrials,
     NoHits,
     Unsupported(&'static str),
-    FewHits { hits: u64, least: u64 },
+    FewHits { hits: u64, needed: u64 },
     NoVariance,
-    FewEffectiveTrials { effective: f64, least: f64 },
+    FewEffectiveTrials { effective: f64, needed: f64 },
     HeavyTail { carriers: f64 },
     Abandoned { share: f64 },
 }
@@ -55,12 +55,12 @@ impl Calibration {
     pub const UNKNOWN: Self = Self { is_known: false, ..Self::with_hits(0) };
 
     /// For an unbiased sampler on the CPU.
-    pub const fn with_hits(least_hits: u64) -> Self {
-        Self { least_hits, on_device: false, is_known: true, approximation: None }
+    pub const fn with_hits(min_hits: u64) -> Self {
+        Self { min_hits, on_device: false, is_known: true, approximation: None }
     }
 
     pub fn doubt(self, work: &Work) -> Option<Doubt> {
-        let (trials, hits, least) = (work.tally.trials, work.tally.hits, self.least_hits);
+        let (trials, hits, needed) = (work.tally.trials, work.tally.hits, self.min_hits);
         if !self.is_known {
             return Some(Doubt::Newer);
         }
@@ -73,19 +73,19 @@ impl Calibration {
         if let Some(caveat) = self.approximation.and_then(|approximation| approximation.caveat) {
             return Some(Doubt::Unsupported(caveat));
         }
-        if hits < least {
-            return Some(Doubt::FewHits { hits, least });
+        if hits < needed {
+            return Some(Doubt::FewHits { hits, needed });
         }
         let Some(tail) = work.tally.tail() else { return Some(Doubt::NoVariance) };
-        let (effective, least) = (tail.effective_trials, least as f64 * LEAST_EFFECTIVE_SHARE);
+        let (effective, needed) = (tail.effective_trials, needed as f64 * MIN_EFFECTIVE_SHARE);
         let carriers = trials as f64 / tail.kurtosis;
         let share = work.abandoned_seconds / (work.cpu_seconds + work.abandoned_seconds);
-        if effective < least {
-            Some(Doubt::FewEffectiveTrials { effective, least })
-        } else if carriers * MOST_VARIANCE_OF_VARIANCE < 1.0 {
+        if effective < needed {
+            Some(Doubt::FewEffectiveTrials { effective, needed })
+        } else if carriers * MAX_VARIANCE_OF_VARIANCE < 1.0 {
             Some(Doubt::HeavyTail { carriers })
         } else {
-            (share > MOST_ABANDONED_SHARE).then_some(Doubt::Abandoned { share })
+            (share > MAX_ABANDONED_SHARE).then_some(Doubt::Abandoned { share })
         }
     }
 }

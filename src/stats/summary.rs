@@ -138,8 +138,8 @@ impl Summary {
         let growth = match self.doubt {
             _ if self.is_exact() => return Some(0.0),
             Some(Doubt::Newer | Doubt::Unsupported(_)) => return None,
-            Some(Doubt::FewHits { hits, least }) => least as f64 / hits as f64,
-            Some(Doubt::FewEffectiveTrials { effective, least }) => least / effective,
+            Some(Doubt::FewHits { hits, needed }) => needed as f64 / hits as f64,
+            Some(Doubt::FewEffectiveTrials { effective, needed }) => needed / effective,
             _ => 1.0,
         };
         let whole = self.cost()? / self.sampling_error_for(precision)?.powi(2);

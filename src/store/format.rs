@@ -20,7 +20,7 @@ pub(super) const HEADER_OPENING: &[u8] = b"{\"format\":";
 const RECORD_OPENING: &[u8] = b"{\"sampler\":";
 
 /// Past this many damaged lines the cause is no stray bit, and none is searched for.
-const MOST_MENDED: usize = 8;
+const MAX_REPAIRS: usize = 8;
 
 /// The first line of format 2, and the last.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -209,7 +209,7 @@ impl Contents {
                 for piece in pieces(line) {
                     let body = Seal::LINE.open(piece).map(Cow::from).or_else(|| {
                         mended += 1;
-                        (mended <= MOST_MENDED).then(|| Seal::LINE.mend(piece))?
+                        (mended <= MAX_REPAIRS).then(|| Seal::LINE.mend(piece))?
                     });
                     lost.extend(seed_in(piece).filter(|_| body.is_none()));
                     bodies.extend(body);

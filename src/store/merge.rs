@@ -10,7 +10,7 @@ use super::{Holding, Holdings, Store, add_jobs, disk, holding_for, no_run};
 use crate::RawError;
 
 /// How far below a parent folder runs are looked for.
-const DEEPEST: usize = 4;
+const MAX_DEPTH: usize = 4;
 
 /// The work that more than one directory holds.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,7 +34,7 @@ impl Merge {
     pub fn read(paths: &[PathBuf]) -> Result<Self, RawError> {
         let mut merge = Self::default();
         for path in paths {
-            if !merge.add_all_in(path, DEEPEST)? {
+            if !merge.add_all_in(path, MAX_DEPTH)? {
                 return Err(no_run(path));
             }
         }

@@ -16,7 +16,7 @@ use super::{File, State, Store, add_jobs, disk, holding_for};
 use crate::RawError;
 
 /// Each listing leaves fewer writers to read, so far fewer than this are needed.
-const MOST_LISTINGS: usize = 1000;
+const MAX_LISTINGS: usize = 1000;
 
 /// On a network an open is mostly waiting, so this many go on at once.
 const READERS: usize = 32;
@@ -25,7 +25,7 @@ const READERS: usize = 32;
 const TIME_FOR_OTHERS: Duration = Duration::from_millis(500);
 
 /// The least time between a running task's looks, and the time that each file adds to it.
-const LEAST_PAUSE: Duration = Duration::from_secs(20);
+const MIN_PAUSE: Duration = Duration::from_secs(20);
 const PAUSE_PER_FILE: Duration = Duration::from_millis(50);
 
 pub(super) type Listing = BTreeMap<PathBuf, Kind>;
@@ -57,7 +57,7 @@ impl Store {
 
     /// How long a running task should wait before it looks again.
     pub fn pause_between_looks(&self) -> Duration {
-        LEAST_PAUSE.max(PAUSE_PER_FILE * self.scan.listing.len() as u32)
+        MIN_PAUSE.max(PAUSE_PER_FILE * self.scan.listing.len() as u32)
     }
 
     /// Lists the directory, and forgets the files that have gone.
@@ -118,7 +118,7 @@ impl Store {
 
     fn read_all_of(&mut self, seeds: &[u64]) -> Result<(), RawError> {
         let mut done: HashSet<u64> = HashSet::new();
-        for _ in 0..MOST_LISTINGS {
+        for _ in 0..MAX_LISTINGS {
             self.list()?;
             let due = self.new_files(|kind| {
                 kind.label().is_none_or(|label| {

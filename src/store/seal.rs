@@ -12,7 +12,7 @@ pub(super) struct Seal {
 }
 
 /// The search for a flipped bit takes time in the square of the length: two seconds at this one.
-const LONGEST_MENDED: usize = 1 << 15;
+const MAX_REPAIRED_BYTES: usize = 1 << 15;
 
 impl Seal {
     /// Format 1 ends a file with this line.
@@ -47,7 +47,7 @@ impl Seal {
         if flips.sum::<u32>() <= 1 {
             return Some(body.into());
         }
-        if body.len() > LONGEST_MENDED || !seal.starts_with(self.opening.as_bytes()) {
+        if body.len() > MAX_REPAIRED_BYTES || !seal.starts_with(self.opening.as_bytes()) {
             return None;
         }
         let mut before = Sha256::new();

@@ -21,14 +21,14 @@ use crate::stats::{Tally, Wide};
 use crate::text::short_hash;
 
 /// The subtrees start at the first depth that has this many nodes.
-const LEAST_SUBTREES: usize = 4096;
+const MIN_SUBTREES: usize = 4096;
 
 /// The nodes of each depth that a prediction of the time looks at.
 const PROBES: usize = 500;
 
 /// It times the search below them once the model expects no more nodes than this below each, and
 /// above that takes this time for a node.
-const MOST_NODES_IN_PROBE: f64 = 3e4;
+const MAX_NODES_IN_PROBE: f64 = 3e4;
 const NODE_SECONDS: f64 = 6e-8;
 
 /// A path from the root: each level's t.
@@ -81,7 +81,7 @@ impl Counter {
     fn paths(&self) -> &[Path] {
         self.subtrees.get_or_init(|| {
             let (mut walker, mut paths) = (Walker::new(&self.plan, self.simd), vec![Path::new()]);
-            while paths.len() < LEAST_SUBTREES && paths[0].len() + 1 < self.plan.levels.len() {
+            while paths.len() < MIN_SUBTREES && paths[0].len() + 1 < self.plan.levels.len() {
                 // A tree that dies out keeps its last nodes, so that there is always a subtree.
                 match children(&mut walker, &paths) {
                     deeper if deeper.is_empty() => break,
@@ -148,7 +148,7 @@ impl Counter {
     /// depth's nodes stand for them all. It gives up once that is past `enough`.
     pub fn predicted_seconds(&self, is_listing: bool, enough: f64) -> f64 {
         let (levels, cancel) = (self.plan.levels.len(), Cancel::new());
-        let is_quick = |&depth: &usize| self.plan.nodes_below(depth) < MOST_NODES_IN_PROBE;
+        let is_quick = |&depth: &usize| self.plan.nodes_below(depth) < MAX_NODES_IN_PROBE;
         let timed_from = (self.tail_depth(0).min(levels.saturating_sub(3))..levels)
             .find(is_quick)
             .unwrap_or(levels);
@@ -204,7 +204,7 @@ struct Searcher<'a> {
 impl Searcher<'_> {
     fn count_below(&mut self, paths: &[Path], cancel: &Cancel) -> u64 {
         /// The roots whose counts the tail holds at once.
-        const MOST_ROOTS: u64 = 1 << 14;
+        const MAX_ROOTS: u64 = 1 << 14;
         let Self { walker, tail, depth, .. } = self;
         let (mut roots, mut total, mut counts) = (0, 0, Vec::new());
         let mut collect = |tail: &mut Box<dyn Tail>| {
@@ -217,7 +217,7 @@ impl Searcher<'_> {
                 walker.walk(node, *depth, None, &mut |walker, root| {
                     tail.add(walker, root);
                     roots += 1;
-                    if roots % MOST_ROOTS == 0 {
+                    if roots % MAX_ROOTS == 0 {
                         collect(tail);
                     }
                 });

@@ -6,7 +6,7 @@
 
 use std::f64::consts::LOG2_E;
 
-use super::model::LEAST_ROOM;
+use super::model::MIN_ROOM;
 use super::plan::{Level, MAX_TAIL_LEVELS, Plan};
 use crate::sampler::rng::Draws;
 
@@ -21,7 +21,7 @@ const LOG_WIDTH: f32 = 3.6;
 
 /// The last levels are searched whole, from where the model expects no more than this many nodes
 /// below each one, and one solution.
-const MOST_NODES_IN_TAIL: f64 = 300.0;
+const MAX_NODES_IN_TAIL: f64 = 300.0;
 
 /// log₂ g(h). It is h itself from 256 up. Below that a branch's finds scatter more, and it is worth
 /// more than their mean.
@@ -80,7 +80,7 @@ impl Guide {
         let levels = plan.levels.len();
         let is_small = |&depth: &usize| {
             depth + 1 >= levels
-                || plan.nodes_below(depth) <= MOST_NODES_IN_TAIL && plan.log_typical(depth) <= 0.0
+                || plan.nodes_below(depth) <= MAX_NODES_IN_TAIL && plan.log_typical(depth) <= 0.0
         };
         let depths = (levels.saturating_sub(MAX_TAIL_LEVELS)..=levels).rev();
         Self {
@@ -107,7 +107,7 @@ impl Guide {
         for lane in 0..LANES {
             let x = values[lane] - node.centre;
             let radius = at_least(node.radius[0] + x * (node.radius[1] + x * node.radius[2]), 1.0);
-            let room = at_least(node.room - precision * x * x, LEAST_ROOM as f32 * radius);
+            let room = at_least(node.room - precision * x * x, MIN_ROOM as f32 * radius);
             let log_promise = (model.log_scale * LOG2_E) as f32
                 + model.room_power as f32 * rough_log2(room)
                 - model.radius_power as f32 * rough_log2(radius);

@@ -13,7 +13,7 @@
 use std::f64::consts::{LN_2, PI};
 
 /// A solution can exist at room 0, so the model is given at least this share of the radius.
-pub(super) const LEAST_ROOM: f64 = 0.02;
+pub(super) const MIN_ROOM: f64 = 0.02;
 
 /// The logarithm of the measure of the shell |x|² = 1 in this many dimensions.
 fn log_shell(dimensions: usize) -> f64 {

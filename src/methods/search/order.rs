@@ -16,7 +16,7 @@ const DECIDED: f64 = 1e-7;
 
 /// The beam is as wide as this many multiplications allow, within these bounds.
 const BUDGET: usize = 40_000_000;
-const WIDEST: usize = 64;
+const MAX_BEAM_WIDTH: usize = 64;
 
 /// Some cells filled, in some order.
 #[derive(Clone)]
@@ -49,7 +49,7 @@ fn log_sum(a: f64, b: f64) -> f64 {
 
 pub(super) fn choose(layout: &Layout) -> Vec<usize> {
     let (cells, dimensions) = (layout.variables.len(), layout.lattice.basis.len());
-    let width = (BUDGET / (cells * cells * dimensions).max(1)).clamp(2, WIDEST);
+    let width = (BUDGET / (cells * cells * dimensions).max(1)).clamp(2, MAX_BEAM_WIDTH);
     let spread = layout.squared_radius() / cells as f64;
     let mut beam = vec![Partial::empty(layout, spread)];
     let mut models = HashMap::new();

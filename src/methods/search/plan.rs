@@ -15,7 +15,7 @@ use num_traits::Zero;
 use super::geometry::{Geometry, dot, to_doubles};
 use super::images::{Demands, Images};
 use super::layout::Layout;
-use super::model::{LEAST_ROOM, Model};
+use super::model::{MIN_ROOM, Model};
 use super::order;
 use crate::RawError;
 use crate::figure::{Lattice, System};
@@ -24,7 +24,7 @@ use crate::figure::{Lattice, System};
 pub(super) const MAX_TAIL_LEVELS: usize = 8;
 
 /// Doubles hold whole numbers exactly well past this.
-const LARGEST_FORM: f64 = 1e15;
+const MAX_FORM: f64 = 1e15;
 
 #[derive(Debug)]
 pub(crate) struct Level {
@@ -146,10 +146,10 @@ impl Plan {
         }
 
         let largest = largest_slots(&layout, &levels, &slots);
-        if !largest.iter().all(|&size| size < LARGEST_FORM) {
+        if !largest.iter().all(|&size| size < MAX_FORM) {
             return Err(RawError::input(format!(
                 "the figure's equations are too tangled: solving them for its cells takes numbers \
-                 past the limit of {LARGEST_FORM:e}, so use fewer lines or smaller values"
+                 past the limit of {MAX_FORM:e}, so use fewer lines or smaller values"
             )));
         }
         let (radius, room) = (layout.squared_radius(), geometry.room);
@@ -163,7 +163,7 @@ impl Plan {
             tolerance: 1e-9 * radius * largest_entry * largest_entry,
             log_expected: whole.log_scale
                 + geometry.log_volume(0)
-                + whole.room_power * libm::log(room.max(LEAST_ROOM * radius).max(1.0))
+                + whole.room_power * libm::log(room.max(MIN_ROOM * radius).max(1.0))
                 - whole.radius_power * libm::log(radius.max(1.0)),
             multiplicity: demands.sizes.iter().copied().map(BigUint::from).product(),
             symmetry: demands,

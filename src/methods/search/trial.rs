@@ -14,8 +14,8 @@ use crate::stats::{Accumulator, Tally, Wide};
 /// The model may be far out for odd values. A pilot with a fixed seed then changes the width until
 /// its trials reach the tail this often, and open no more than this many nodes on the way.
 const PILOT_TRIALS: u64 = 8;
-const LEAST_ROOTS: u64 = 8;
-const MOST_NODES: u64 = 50_000;
+const MIN_ROOTS: u64 = 8;
+const MAX_NODES: u64 = 50_000;
 
 /// Rough nanoseconds for a guided node and for one of the tail, and for a block of trials. They
 /// decide the blocks' size, which is part of the sampler, so no clock does.
@@ -38,16 +38,16 @@ impl SearchSampler {
         let (mut nodes, mut roots, mut has_narrowed) = (0, 0, false);
         for _ in 0..20 {
             let mut draws = block_generator("search-pilot", 0, 0);
-            (walker.fuel, roots) = (PILOT_TRIALS * MOST_NODES, 0);
+            (walker.fuel, roots) = (PILOT_TRIALS * MAX_NODES, 0);
             for _ in 0..PILOT_TRIALS {
                 guide.start_sums(&mut draws, &mut walker.sums);
                 walker.walk(walker.root(), guide.depth, Some(&guide), &mut |_, _| roots += 1);
             }
-            nodes = PILOT_TRIALS * MOST_NODES - walker.fuel;
+            nodes = PILOT_TRIALS * MAX_NODES - walker.fuel;
             if walker.fuel == 0 {
                 guide.widen(-2.0);
                 has_narrowed = true;
-            } else if roots < PILOT_TRIALS * LEAST_ROOTS && !has_narrowed {
+            } else if roots < PILOT_TRIALS * MIN_ROOTS && !has_narrowed {
                 guide.widen(1.0);
             } else {
                 break;

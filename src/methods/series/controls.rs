@@ -11,7 +11,7 @@ use crate::figure::Class;
 
 /// Ultramagic squares have too few symmetries to shorten the sum over all pairs of cells, which is
 /// quick up to this order.
-const MOST_FOR_ALL_PAIRS: usize = 64;
+const MAX_ORDER_FOR_ALL_PAIRS: usize = 64;
 
 /// One cell of each orbit of the class's symmetries with the orbit's size, or none if they are many.
 fn representatives(
@@ -28,7 +28,7 @@ fn representatives(
             Class::Magic | Class::Associative => {
                 [from_row == from_column, 2 * from_row.max(from_column) + 1 == n].map(usize::from)
             }
-            Class::Ultramagic if n <= MOST_FOR_ALL_PAIRS => [row, column],
+            Class::Ultramagic if n <= MAX_ORDER_FOR_ALL_PAIRS => [row, column],
             Class::Ultramagic => return Vec::new(),
         };
         orbits.entry(orbit).or_insert(([row, column], 0.0)).1 += 1.0;

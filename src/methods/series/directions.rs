@@ -13,10 +13,10 @@ pub(super) const LANES: usize = 8;
 pub(super) type Lanes = [f64; LANES];
 
 /// The highest power that is summed.
-pub(super) const HIGHEST: usize = 2 * super::TERMS;
+pub(super) const MAX_POWER: usize = 2 * super::TERMS;
 
 /// The sum of each power of some numbers.
-type PowerSums = [Lanes; HIGHEST + 1];
+type PowerSums = [Lanes; MAX_POWER + 1];
 
 #[inline(always)]
 pub(super) fn zip(a: Lanes, b: Lanes, combine: impl Fn(f64, f64) -> f64) -> Lanes {
@@ -103,7 +103,7 @@ fn add_powers<const STEP: usize>(sums: &mut PowerSums, numbers: &[Lanes], weight
             (first, second) = (times(first, first), times(second, second));
         }
         let mut powers = [[weight; LANES], [weight * (pair.len() - 1) as f64; LANES]];
-        for power in (0..=HIGHEST).step_by(STEP) {
+        for power in (0..=MAX_POWER).step_by(STEP) {
             sums[power] = plus(sums[power], plus(powers[0], powers[1]));
             powers = [times(powers[0], first), times(powers[1], second)];
         }
@@ -111,9 +111,9 @@ fn add_powers<const STEP: usize>(sums: &mut PowerSums, numbers: &[Lanes], weight
 }
 
 /// 1/k!.
-const INVERSE_FACTORIALS: [f64; HIGHEST + 1] = {
-    let (mut all, mut k) = ([1.0; HIGHEST + 1], 1);
-    while k <= HIGHEST {
+const INVERSE_FACTORIALS: [f64; MAX_POWER + 1] = {
+    let (mut all, mut k) = ([1.0; MAX_POWER + 1], 1);
+    while k <= MAX_POWER {
         all[k] = all[k - 1] / k as f64;
         k += 1;
     }
@@ -205,7 +205,7 @@ impl Directions {
     /// The sums over all cells of every `STEP`-th power.
     #[inline(always)]
     fn power_sums<const STEP: usize>(&mut self) -> PowerSums {
-        let (n, mut sums) = (self.geometry.order, [[0.0; LANES]; HIGHEST + 1]);
+        let (n, mut sums) = (self.geometry.order, [[0.0; LANES]; MAX_POWER + 1]);
         if self.geometry.families() == FAMILIES {
             for row in 0..n {
                 // The lower half of a paired square repeats the upper.
@@ -227,7 +227,7 @@ impl Directions {
                 .zip(INVERSE_FACTORIALS)
                 .for_each(|(sum, inverse)| *sum = times(*sum, [inverse; LANES]));
         }
-        for power in (0..=HIGHEST).step_by(STEP) {
+        for power in (0..=MAX_POWER).step_by(STEP) {
             for of_rows in (0..=power).step_by(STEP) {
                 sums[power] =
                     plus(sums[power], times(apart[0][of_rows], apart[1][power - of_rows]));

@@ -40,7 +40,7 @@ const TRIAL: usize = 1 << 18;
 const BLOCK: usize = 1 << 23;
 
 /// A tally holds no negative number. Only at the smallest pandiagonal orders could a trial be one.
-const LEAST_FACTOR: f64 = 1e-6;
+const MIN_FACTOR: f64 = 1e-6;
 
 pub(crate) struct SeriesSampler {
     name: String,
@@ -126,7 +126,7 @@ impl Worker for SeriesWorker<'_> {
                 sum += changes.iter().sum::<f64>();
             }
             if trials.contains(&trial) {
-                let factor = (1.0 + sum / (LANES * draws_in_trial) as f64).max(LEAST_FACTOR);
+                let factor = (1.0 + sum / (LANES * draws_in_trial) as f64).max(MIN_FACTOR);
                 accumulator.add(linearised.count * factor / *symmetries as f64);
             }
         }

@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::TERMS;
 use super::controls::{known_means, regression};
-use super::directions::{Directions, HIGHEST, LANES, Lanes, Monomials, zip};
+use super::directions::{Directions, LANES, Lanes, MAX_POWER, Monomials, zip};
 use super::geometry::{FAMILIES, Geometry};
 use super::moments::Values;
 use super::newton::Series;
@@ -46,7 +46,7 @@ pub(super) struct Linearised {
 pub(super) fn operations(geometry: Geometry) -> usize {
     let n = geometry.order;
     let numbers = if geometry.families() == FAMILIES { n * n + 8 * n } else { 10 * n };
-    (numbers * HIGHEST + 3000) >> usize::from(geometry.is_paired())
+    (numbers * MAX_POWER + 3000) >> usize::from(geometry.is_paired())
 }
 
 fn sum(lanes: Lanes) -> f64 {
@@ -55,7 +55,7 @@ fn sum(lanes: Lanes) -> f64 {
 
 impl Linearised {
     pub fn new(geometry: Geometry, simd: Level) -> Self {
-        let values = Values::new(geometry.order.pow(2), geometry.is_paired(), HIGHEST);
+        let values = Values::new(geometry.order.pow(2), geometry.is_paired(), MAX_POWER);
         let ratios = values.ratios(TERMS);
         let monomials = Monomials::new(ratios.iter().flat_map(|ratio| ratio.numerators.keys()));
         let series = Series::new(&ratios, &monomials, values.count, geometry.rank());

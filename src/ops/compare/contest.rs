@@ -16,7 +16,7 @@ use crate::store::Store;
 use crate::{Error, RawError};
 
 /// A range is measured if it can be expected to finish this many trials, and else predicted.
-const LEAST_TRIALS: f64 = 50.0;
+const MIN_TRIALS: f64 = 50.0;
 
 /// A survey spends this share of its time on probes, and the rest on this many finalists, which
 /// must be quick enough for this many trials.
@@ -85,7 +85,7 @@ impl Contest<'_, '_> {
     ) -> Result<(Vec<Method>, Vec<Probes>), RawError> {
         let share = self.time.as_secs_f64() / entrants.len() as f64;
         let is_measurable = |method: &Method| match *method {
-            Method::Cells(range) => self.can_finish(range, LEAST_TRIALS, share),
+            Method::Cells(range) => self.can_finish(range, MIN_TRIALS, share),
             Method::Lines | Method::Search | Method::Series => true,
         };
         let measured: Vec<Method> = entrants.iter().copied().filter(is_measurable).collect();

@@ -12,7 +12,7 @@ use crate::store::Ledger;
 use crate::text::Vocabulary;
 
 /// With fewer hits than this a variance is not shown at all.
-const LEAST_HITS: u64 = 30;
+const MIN_HITS: u64 = 30;
 
 /// Allowances for the time of a trial, as standard errors of its logarithm. A machine's speed
 /// drifts, though entrants that take turns share most of that. A prediction has a simple model.
@@ -131,7 +131,7 @@ impl ComparisonRow {
         let found = SamplerFindings::new(&spec.problem, &spec.name(), ledger, vocabulary);
         let summary = &found.summary;
         let cost = summary.cost().zip(log_margin(&found.work.tally));
-        let cost = cost.filter(|cost| summary.hits >= LEAST_HITS && cost.0 > 0.0);
+        let cost = cost.filter(|cost| summary.hits >= MIN_HITS && cost.0 > 0.0);
         Self {
             method,
             status: if cost.is_some() { RowStatus::Measured } else { RowStatus::TooFewHits },
@@ -164,8 +164,8 @@ impl ComparisonRow {
     /// The CPU time for a relative error of 0.1%. A reliable run needs its hits too, which takes
     /// longer where every trial is long and precise.
     pub(crate) fn seconds_for_a_thousandth(&self) -> Option<f64> {
-        let least_trials = self.found.origin.calibration().least_hits as f64;
-        Some((self.cost?.value * 1e6).max(least_trials * self.seconds_per_trial?))
+        let min_trials = self.found.origin.calibration().min_hits as f64;
+        Some((self.cost?.value * 1e6).max(min_trials * self.seconds_per_trial?))
     }
 
     /// Whether a trial is so long that nobody would choose the range.

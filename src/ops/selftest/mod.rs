@@ -18,7 +18,7 @@ use pinned::digits;
 const SEED: u64 = 1;
 
 /// The seed is fixed, so this is no gamble that is run anew on each machine.
-const MOST_Z: f64 = 4.0;
+const MAX_Z: f64 = 4.0;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Check {
@@ -161,7 +161,7 @@ fn agrees_with_exact_count(
     let z = Published::of(&spec.problem).and_then(|exact| exact.z(&summary));
     Ok(Check {
         name: format!("{} agrees with the exact count", spec.name()),
-        passed: z.is_some_and(|z| z.abs() < MOST_Z),
+        passed: z.is_some_and(|z| z.abs() < MAX_Z),
         detail: match z.zip(summary.relative_error()) {
             Some((z, error)) => format!("z = {z:+.2} at an error of {}", percent(error)),
             None => "there is no estimate".into(),

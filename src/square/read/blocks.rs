@@ -9,7 +9,7 @@ use crate::text::{Remedy, Vocabulary, message};
 
 /// A reading is judged by this many of its squares, and looked for up to this order.
 const SAMPLE: usize = 100;
-const MOST_GUESSED_ORDER: usize = 64;
+const MAX_GUESSED_ORDER: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Shape {
@@ -162,7 +162,7 @@ impl Block<'_> {
             let verdict = square.verify();
             verdict.normal && is_telling || verdict.semi_magic && !has_repeats(square)
         };
-        (3..=MOST_GUESSED_ORDER).contains(&reading.order) && self.share(reading, is_meant) >= 0.5
+        (3..=MAX_GUESSED_ORDER).contains(&reading.order) && self.share(reading, is_meant) >= 0.5
     }
 
     /// Whether the first column numbers the rows of each square, or all the rows.
@@ -175,7 +175,7 @@ impl Block<'_> {
 
     /// All the readings that fit and that the layout allows, those with fewer labels first.
     fn readings(&self, layout: Layout) -> Vec<Reading> {
-        let labels = layout.labels.map_or(0..=MOST_GUESSED_ORDER, |labels| labels..=labels);
+        let labels = layout.labels.map_or(0..=MAX_GUESSED_ORDER, |labels| labels..=labels);
         let all = labels.take_while(|&labels| labels < self.width).flat_map(|labels| {
             let width = self.width - labels;
             let whole = [
@@ -184,18 +184,18 @@ impl Block<'_> {
                 (Shape::OnePerRow, width.isqrt()),
             ];
             let orders =
-                layout.order.map_or(2..=MOST_GUESSED_ORDER.min(width / 2), |order| order..=order);
+                layout.order.map_or(2..=MAX_GUESSED_ORDER.min(width / 2), |order| order..=order);
             let shapes = whole.into_iter().chain(orders.map(|order| (Shape::SideBySide, order)));
             shapes.map(move |(shape, order)| Reading { shape, order, labels })
         });
         let allowed = all.filter(|reading| {
             // Unless it is said, only a whole square has several labels, and squares abreast have none.
-            let most_labels = match reading.shape {
+            let max_labels = match reading.shape {
                 Shape::OnePerRow => usize::MAX,
                 Shape::Stacked | Shape::Headed => 1,
                 Shape::SideBySide => 0,
             };
-            (layout.labels.is_some() || reading.labels <= most_labels)
+            (layout.labels.is_some() || reading.labels <= max_labels)
                 && layout.order.is_none_or(|order| order == reading.order)
                 && (!layout.is_side_by_side
                     || reading.shape == Shape::SideBySide

@@ -7,7 +7,7 @@ use crate::text::words::quoted;
 const OPENERS: [char; 3] = ['[', '{', '('];
 const CLOSERS: [char; 3] = [']', '}', ')'];
 
-const DEEPEST: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 /// A bracket that is still open.
 struct Bracket {
@@ -125,9 +125,9 @@ impl Brackets {
     }
 
     fn open(&mut self, line: usize, closer: char, rows: &mut Rows) -> Result<(), String> {
-        if self.0.len() == DEEPEST {
+        if self.0.len() == MAX_DEPTH {
             return Err(format!(
-                "line {line}: brackets nest over {DEEPEST} deep: give a list of rows"
+                "line {line}: brackets nest over {MAX_DEPTH} deep: give a list of rows"
             ));
         }
         if let Some(outer) = self.0.last_mut().filter(|outer| !outer.holds_lists) {

@@ -14,13 +14,13 @@ use super::notation::{number, word_error};
 use super::rows::{Gap, Rows};
 use crate::text::file::lines;
 
-const DEEPEST: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 /// Where an object, or a list that begins with one or with a string, starts in a line. `rest` is
 /// the text from the start of that line on.
 pub(super) fn start(line: &str, rest: &str) -> Option<usize> {
     let at = line.find(['{', '[']).filter(|&at| !line[..at].contains(['#', '%', '\\']))?;
-    let mut inside = rest[at..].chars().filter(|c| !c.is_whitespace()).take(DEEPEST);
+    let mut inside = rest[at..].chars().filter(|c| !c.is_whitespace()).take(MAX_DEPTH);
     (inside.find(|c| !"[{".contains(*c)) == Some('"')).then_some(at)
 }
 
@@ -118,9 +118,9 @@ impl Reader<'_> {
 
     fn value(&mut self, value: &str, depth: usize) -> Result<(), String> {
         let line = self.line_of(value);
-        if depth > DEEPEST {
+        if depth > MAX_DEPTH {
             return Err(format!(
-                "line {line}: the JSON nests over {DEEPEST} deep: give a list of rows"
+                "line {line}: the JSON nests over {MAX_DEPTH} deep: give a list of rows"
             ));
         }
         if value.starts_with('{') {

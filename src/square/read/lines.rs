@@ -9,13 +9,13 @@ use super::rows::{Gap, Part, Rows};
 use crate::text::file::{lines, without_comment};
 
 /// This many different numbers in a row are too many for a title.
-const LEAST_ROW: usize = 3;
+const MIN_ROW_LENGTH: usize = 3;
 
 /// A line with this many numbers in a row may be a whole square, with labels on either side.
-const LEAST_SQUARE: usize = 9;
+const MIN_SQUARE_CELLS: usize = 9;
 
 /// A longer run of numbers beside such a square is likely the rest of a larger one, cut by a word.
-const MOST_LABELS: usize = 4;
+const MAX_LABELS: usize = 4;
 
 #[derive(Default)]
 struct Reader {
@@ -65,7 +65,7 @@ fn check_title(line: usize, text: &str) -> Result<(), String> {
             Ok(Some(value)) => run.extend((!run.contains(&value)).then_some(value)),
             _ => run.clear(),
         }
-        if run.len() == LEAST_ROW {
+        if run.len() == MIN_ROW_LENGTH {
             return Err(format!(
                 "line {line}: numbers stand in a row among words, and would be skipped: put them on a \
                  line of their own, or make the line a comment with #"
@@ -153,7 +153,7 @@ impl Reader {
 
         // "Square 2" and "4 x 4 magic square" are titles; "8 x 6" and "x 1 6" are rows.
         let is_wordy = 2 * words + usize::from(tokens.first().is_some_and(is_word)) > tokens.len();
-        if tokens.is_empty() || is_wordy && longest < LEAST_SQUARE {
+        if tokens.is_empty() || is_wordy && longest < MIN_SQUARE_CELLS {
             check_title(line, text)?;
             self.rows.widen_gap(Gap::Title(line));
             return Ok(());
@@ -167,10 +167,10 @@ impl Reader {
         });
         let others = runs.map(|run| run.len()).fold(earlier, usize::max);
         // Labels stand before a row. Only a whole square may have some after it, or numbers among them.
-        let are_labels = if longest >= LEAST_SQUARE {
-            others <= MOST_LABELS
+        let are_labels = if longest >= MIN_SQUARE_CELLS {
+            others <= MAX_LABELS
         } else {
-            last == longest && others <= 1 && (others == 0 || longest >= LEAST_ROW)
+            last == longest && others <= 1 && (others == 0 || longest >= MIN_ROW_LENGTH)
         };
         let Some(run) = run.filter(|_| are_labels) else {
             return Err(word_error(line, label.unwrap_or_default()));
@@ -180,7 +180,7 @@ impl Reader {
             self.rows.values.extend(std::mem::replace(number, Ok(None))?);
         }
         self.rows.end_row(line, first_value, label);
-        if let Some(row) = self.rows.rows.last_mut().filter(|_| longest >= LEAST_SQUARE) {
+        if let Some(row) = self.rows.rows.last_mut().filter(|_| longest >= MIN_SQUARE_CELLS) {
             row.after_hole = after_hole(text, line);
         }
         Ok(())

@@ -33,7 +33,7 @@ const COLOURS: [RGBColor; 5] = [
 ];
 
 /// More results than this get one overview in place of a panel each.
-const MOST_PANELS: usize = 4;
+const MAX_PANELS: usize = 4;
 
 fn svg(size: (u32, u32), draw: impl FnOnce(&Area) -> Drawn) -> String {
     let mut text = String::new();
@@ -48,7 +48,7 @@ fn svg(size: (u32, u32), draw: impl FnOnce(&Area) -> Drawn) -> String {
 pub(crate) fn report(report: &Report) -> String {
     let results = report.results();
     let squares: Vec<_> = results.iter().filter(|found| found.problem.order().is_some()).collect();
-    if squares.len() > MOST_PANELS {
+    if squares.len() > MAX_PANELS {
         return svg((900, 1040), |area| orders::draw(area, &squares));
     }
     let panels = results.len().max(1);
@@ -91,10 +91,10 @@ impl Axis {
         )
     }
 
-    /// With about eight ticks at round numbers no closer than `least_step`, and the decimals that
+    /// With about eight ticks at round numbers no closer than `min_step`, and the decimals that
     /// tell them apart.
-    fn linear(range: Range<f64>, least_step: f64) -> Self {
-        let rough_step = ((range.end - range.start) / 10.0).max(least_step);
+    fn linear(range: Range<f64>, min_step: f64) -> Self {
+        let rough_step = ((range.end - range.start) / 10.0).max(min_step);
         let power = rough_step.log10().floor() as i32;
         let steps = [(1.0, power), (2.0, power), (5.0, power), (1.0, power + 1)]
             .map(|(digit, power)| (digit * 10f64.powi(power), power));

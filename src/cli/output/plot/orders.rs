@@ -9,7 +9,7 @@ use crate::ops::Published;
 use crate::stats::Summary;
 
 /// Past this order both axes of the counts are logarithmic, or the small orders would vanish.
-const MOST_LINEAR: f64 = 64.0;
+const MAX_LINEAR_ORDER: f64 = 64.0;
 
 /// One class's points in a panel, each as its order and a height.
 struct Curves {
@@ -46,7 +46,7 @@ fn curves(
 
 pub(super) fn draw(area: &Area, results: &[&Findings]) -> Drawn {
     let orders = span(results.iter().filter_map(|found| Some(found.problem.order()? as f64)));
-    let is_wide = orders.end > MOST_LINEAR;
+    let is_wide = orders.end > MAX_LINEAR_ORDER;
     let scaled = |value: f64| if is_wide { value.log10() } else { value };
     let across = || match is_wide {
         true => Axis::new(

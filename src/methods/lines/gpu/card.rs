@@ -15,7 +15,7 @@ use crate::sampler::Cancel;
 use crate::text::{Remedy, message};
 
 /// The trials in one dispatch: the largest power of two that every adapter allows.
-pub(super) const MOST_TRIALS: u64 = 1 << 15;
+pub(super) const MAX_DISPATCH_TRIALS: u64 = 1 << 15;
 
 /// Waiting inside wgpu could hold up the other threads' submissions, so a thread polls.
 const POLL_EVERY: Duration = Duration::from_micros(500);
@@ -128,7 +128,7 @@ impl Card {
                 wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
             self.device.create_buffer(&descriptor)
         };
-        let size = MOST_TRIALS * self.bytes_per_trial as u64;
+        let size = MAX_DISPATCH_TRIALS * self.bytes_per_trial as u64;
         let batch = buffer(BATCH_BYTES as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let found = buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         let readable = buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);

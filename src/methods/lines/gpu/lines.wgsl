@@ -34,12 +34,12 @@ struct Step {
 @group(0) @binding(2) var<storage, read_write> found: array<u32>;
 
 // Two generations of squares, four cells to a word. Neighbouring threads have neighbouring words.
-var<workgroup> squares: array<u32, 2u * WORDS * MOST_PARTICLES>;
+var<workgroup> squares: array<u32, 2u * WORDS * MAX_PARTICLES>;
 // For each step, the cell that stands for each position, and the draw that places the children.
 var<workgroup> slots: array<u32, STEPS * AREA>;
 var<workgroup> offsets: array<vec2<u32>, STEPS>;
 // For two generations, the matches up to and including each particle.
-var<workgroup> running: array<u32, 2u * MOST_PARTICLES>;
+var<workgroup> running: array<u32, 2u * MAX_PARTICLES>;
 var<workgroup> unsummed: array<u32, LANES>;
 var<workgroup> subtotals: array<u32, LANES / 16u>;
 
@@ -152,19 +152,19 @@ fn draw_step(trial: vec2<u32>, number: u32) {
 // ---- Squares. One is named by the index of its first word, and seen through a step's slots.
 
 fn square_of(number: u32, particle: u32) -> u32 {
-    return (number % 2u) * WORDS * MOST_PARTICLES + particle;
+    return (number % 2u) * WORDS * MAX_PARTICLES + particle;
 }
 
 fn cell(square: u32, slot: u32) -> u32 {
-    return extractBits(squares[square + slot / 4u * MOST_PARTICLES], slot % 4u * 8u, 8u);
+    return extractBits(squares[square + slot / 4u * MAX_PARTICLES], slot % 4u * 8u, 8u);
 }
 
 fn swap_cells(square: u32, number: u32, swap: u32) {
     let a = slots[number * AREA + (swap & 0xffu)];
     let b = slots[number * AREA + ((swap >> 8u) & 0xffu)];
     let difference = cell(square, a) ^ cell(square, b);
-    squares[square + a / 4u * MOST_PARTICLES] ^= difference << (a % 4u * 8u);
-    squares[square + b / 4u * MOST_PARTICLES] ^= difference << (b % 4u * 8u);
+    squares[square + a / 4u * MAX_PARTICLES] ^= difference << (a % 4u * 8u);
+    squares[square + b / 4u * MAX_PARTICLES] ^= difference << (b % 4u * 8u);
 }
 
 fn entry_sum(square: u32, number: u32, table: Table, entry: u32) -> u32 {
@@ -228,7 +228,7 @@ fn search(square: u32, number: u32, step: Step, rank: u32) -> vec3<u32> {
 // Systematic resampling: fills `square` with child number `child` of step `number`.
 fn breed(square: u32, number: u32, child: u32, children: u32) {
     let step = read_step(number);
-    let first = number % 2u * MOST_PARTICLES;
+    let first = number % 2u * MAX_PARTICLES;
     let total = running[first + step.particles - 1u];
     let pick = (child * total + below(offsets[number], total)) / children;
     var parent = 0u;
@@ -238,7 +238,7 @@ fn breed(square: u32, number: u32, child: u32, children: u32) {
         parent += select(0u, bit, passed <= pick);
         before = select(before, passed, passed <= pick);
     }
-    for (var word = 0u; word < WORDS * MOST_PARTICLES; word += MOST_PARTICLES) {
+    for (var word = 0u; word < WORDS * MAX_PARTICLES; word += MAX_PARTICLES) {
         squares[square + word] = squares[square_of(number, parent) + word];
     }
     let chosen = search(square, number, step, pick - before);
@@ -337,7 +337,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let trial = vec2(low, batch.first_trial.y + u32(low < group.x));
     if lane < STEPS { draw_step(trial, lane); }
     for (var word = 0u; word < WORDS; word++) {
-        squares[lane + word * MOST_PARTICLES] = program[STEPS * 17u + lane + word * LANES];
+        squares[lane + word * MAX_PARTICLES] = program[STEPS * 17u + lane + word * LANES];
     }
     // A trial with no match left runs on, harmlessly: its value is a product with a zero in it.
     for (var number = 0u; number < STEPS; number++) {
@@ -349,7 +349,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         workgroupBarrier();
 
         let step = read_step(number);
-        let first = number % 2u * MOST_PARTICLES;
+        let first = number % 2u * MAX_PARTICLES;
         for (var done = 0u; done < step.particles; done += LANES) {
             let particle = done + lane;
             let square = square_of(number, particle);

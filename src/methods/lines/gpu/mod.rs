@@ -22,7 +22,7 @@ use crate::stats::Tally;
 use crate::text::{Message, Remedy, message};
 #[cfg(test)]
 pub(crate) use card::Mishap;
-use card::{Card, MOST_TRIALS, Port};
+use card::{Card, MAX_DISPATCH_TRIALS, Port};
 pub(crate) use oracle::Emulator;
 
 const DISPATCHES_IN_FLIGHT: usize = 4;
@@ -116,7 +116,7 @@ impl Worker for GpuWorker<'_> {
         let (began, length) = (Instant::now(), trials.end - trials.start);
         let found = self.port.run(key(&self.sampler.name, seed), trials, cancel)?;
         let resized = match began.elapsed() {
-            time if time < ROUND_TRIP.start => (2 * length).min(MOST_TRIALS),
+            time if time < ROUND_TRIP.start => (2 * length).min(MAX_DISPATCH_TRIALS),
             time if time > ROUND_TRIP.end => (length / 2).max(1),
             _ => length,
         };

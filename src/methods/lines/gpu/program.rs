@@ -64,7 +64,7 @@ pub(super) fn source(plan: &Plan) -> String {
         ("ORDER", plan.order),
         ("STEPS", steps(plan)),
         ("LANES", LANES),
-        ("MOST_PARTICLES", plan.largest(|step| step.particles)),
+        ("MAX_PARTICLES", plan.largest(|step| step.particles)),
         ("INNER_WORDS", plan.largest(|step| tables(step)[1].len()).div_ceil(4)),
         ("DIAGONAL_PAIRS", plan.diagonal_pairs.into()),
     ];
@@ -113,7 +113,7 @@ pub(super) fn encode(plan: &Plan) -> Vec<u32> {
         header.extend([1, step.fixed.len(), words.len(), 0]);
         words.extend(&step.fixed);
         assert!(
-            step.children == 0 || step.particles * most_matches(step) < 1 << 16,
+            step.children == 0 || step.particles * max_matches(step) < 1 << 16,
             "draws are 16-bit"
         );
         for table in tables(step) {
@@ -126,7 +126,7 @@ pub(super) fn encode(plan: &Plan) -> Vec<u32> {
 
 /// A bound on one particle's matches. Values are distinct, so of the options of a group that owns
 /// a single position at most one completes a match.
-fn most_matches(step: &Step) -> usize {
+fn max_matches(step: &Step) -> usize {
     let groups = step.outer.groups.iter().chain(&step.inner.groups);
     let singles = groups.filter(|group| group.options[0].len() == 1);
     let exclusive = singles.map(|group| group.options.len()).fold(1, usize::max);

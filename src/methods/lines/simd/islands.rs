@@ -14,7 +14,7 @@ use super::resample::Pick;
 use crate::methods::lines::plan::ISLAND_BYTES;
 
 /// The islands in the widest pack.
-const MOST_ISLANDS: usize = 16;
+const MAX_ISLANDS: usize = 16;
 
 /// A vector whose island number `island` is `value`.
 macro_rules! join {
@@ -41,7 +41,7 @@ macro_rules! join {
 pub(crate) struct Lineage<'a, S: Simd, W: Word, const K: usize, const A: usize> {
     simd: S,
     /// For each island of children, the packs of its parents' cohort, and the number of their island.
-    sources: [(&'a [Pack<S, W, K>; A], usize); MOST_ISLANDS],
+    sources: [(&'a [Pack<S, W, K>; A], usize); MAX_ISLANDS],
     /// The byte of the parents' island that each byte of the children comes from.
     lanes: [S::u8s; K],
     /// The number of each child's match among those of its parent.
@@ -64,7 +64,7 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Lineage<'a, S, W, K, 
     ) -> Self {
         let (picks, zero) = (&picks[..Self::ISLANDS], S::u16s::splat(simd, 0));
         let from = |start: usize| parents[start..].first_chunk().expect("spare packs at the end");
-        let mut sources = [(from(0), 0); MOST_ISLANDS];
+        let mut sources = [(from(0), 0); MAX_ISLANDS];
         for (source, pick) in sources.iter_mut().zip(picks) {
             let island = (pick >> 16) as usize;
             *source = (from(island / Self::ISLANDS * stride), island);

@@ -21,7 +21,7 @@ use crate::sampler::rng::{Draws, Generator};
 
 /// The most matches of one particle that the lanes can count and rank. Plans expect far fewer, and
 /// a trial in which a particle has more is run again by the oracle.
-const MOST_MATCHES: u32 = 127;
+const MAX_MATCHES: u32 = 127;
 
 /// `K` is the vectors in a pack, and `A` a power of two that is at least the packs in a cohort.
 pub(crate) struct Kernel<'a, S: Simd, W: Word, const K: usize, const A: usize> {
@@ -127,7 +127,7 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Kernel<'a, S, W, K, A
             running[outer - 1].0.iter().zip(vectors).for_each(|(total, to)| total.store_slice(to));
         }
         let most = counts.iter().copied().fold(W::default(), W::max);
-        (most.into() <= MOST_MATCHES).then_some(sum(counts) as usize)
+        (most.into() <= MAX_MATCHES).then_some(sum(counts) as usize)
     }
 
     /// Picks a match for each child, or for each island of children.
