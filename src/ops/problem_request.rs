@@ -45,12 +45,12 @@ impl ProblemRequest {
             _ => {}
         }
         let path = store.path().display();
-        let mut kept: Vec<_> = store.holdings().map(stored::problem).collect();
+        let mut kept: Vec<_> = store.stored_runs().map(stored::problem).collect();
         if kept.len() > 1 {
             kept.retain(|kept| !kept.as_ref().is_ok_and(|problem| self.amend(problem) != *problem));
         }
         let (holds, remedy) = (
-            stored::describe(store.holdings()),
+            stored::describe(store.stored_runs()),
             message!("name the problem with ", Remedy::EstimateProblem),
         );
         match &kept[..] {

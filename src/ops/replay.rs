@@ -13,10 +13,10 @@ use super::{Event, stored};
 use crate::figure::Problem;
 use crate::methods::search::Counter;
 use crate::methods::{Filler, Machine, Origin};
-use crate::run::{Ordered, Runner, Schedule, Stop, Stream, TICK, allowed_threads};
+use crate::run::{OrderedPool, Runner, Schedule, Stop, Stream, TICK, allowed_threads};
 use crate::sampler::{Cancel, Device, SamplerName, Simd};
 use crate::stats::{Calibration, Summary, Work};
-use crate::store::{Holding, Record, Store};
+use crate::store::{Record, Store, StoredRun};
 use crate::text::words::grouped;
 use crate::text::{Remedy, Vocabulary, message};
 use crate::{Error, RawError};
@@ -178,12 +178,12 @@ impl Replay {
         observer: &mut Observer<'_>,
     ) -> Result<Replayed, RawError> {
         let store = Store::open_existing(&self.directory, &[])?;
-        if let (None, Some((_, newer))) = (store.holdings().next(), store.newer_files().next()) {
+        if let (None, Some((_, newer))) = (store.stored_runs().next(), store.newer_files().next()) {
             return Err(RawError::input(newer.clone()));
         }
         store.newer_files().for_each(|(_, warning)| observer.warn(warning.as_str()));
         let is_recorded = |seed: u64| {
-            let mut ledgers = store.holdings().map(|holding| &holding.ledger);
+            let mut ledgers = store.stored_runs().map(|stored_run| &stored_run.ledger);
             ledgers.any(|ledger| ledger.samplers().any(|name| ledger.head(name, seed).is_some()))
         };
         if let Some(seed) = self.seeds.iter().find(|&&seed| !is_recorded(seed)) {
@@ -195,10 +195,10 @@ impl Replay {
             )));
         }
         let mut streams = Vec::new();
-        for holding in store.holdings() {
-            let problem = stored::problem(holding).map_err(RawError::input)?;
-            for name in holding.ledger.samplers() {
-                streams.extend(self.check(&problem, name, holding, cancel, observer)?);
+        for stored_run in store.stored_runs() {
+            let problem = stored::problem(stored_run).map_err(RawError::input)?;
+            for name in stored_run.ledger.samplers() {
+                streams.extend(self.check(&problem, name, stored_run, cancel, observer)?);
             }
         }
         let faults = store.faults().map(|fault| fault.worded(self.vocabulary)).collect();
@@ -210,14 +210,14 @@ impl Replay {
         &self,
         problem: &Problem,
         name: &SamplerName,
-        holding: &Holding,
+        stored_run: &StoredRun,
         cancel: &Cancel,
         observer: &mut Observer<'_>,
     ) -> Result<Vec<ReplayedStream>, RawError> {
         let is_wanted =
             |seed: &u64| self.seeds.is_empty() || self.seeds.binary_search(seed).is_ok();
         let streams: Vec<_> =
-            holding.ledger.streams(name).filter(|stream| is_wanted(&stream.0)).collect();
+            stored_run.ledger.streams(name).filter(|stream| is_wanted(&stream.0)).collect();
         let origin = Origin::of(name, problem);
         let recomputed = match &origin {
             _ if streams.is_empty() => None,
@@ -233,8 +233,8 @@ impl Replay {
                 let is_ours =
                     |count: &SavedCount| count.name == *name && count.may_match(problem, &counter);
                 let threads = allowed_threads(self.machine.threads)?;
-                let threads = Ordered { threads, deadline: None, cancel };
-                let can_recount = SavedCount::all(problem, holding).iter().any(is_ours);
+                let threads = OrderedPool { threads, deadline: None, cancel };
+                let can_recount = SavedCount::all(problem, stored_run).iter().any(is_ours);
                 can_recount
                     .then(|| recount(&counter, streams[0].1, threads, observer))
                     .transpose()?
@@ -283,15 +283,15 @@ fn recompute(
     if let (Stop::Failure, Some(failure)) = (ending.stop, ending.failure) {
         return Err(failure);
     }
-    let news = ending.schedule.take_news().into_iter();
-    Ok(news.map(|(seed, work)| ((seed, work.tally.trials), work)).collect())
+    let updates = ending.schedule.take_updates().into_iter();
+    Ok(updates.map(|(seed, work)| ((seed, work.tally.trials), work)).collect())
 }
 
 /// Counts the parts of an exact count again, as far as its records go.
 fn recount(
     counter: &Counter,
     records: &[Record],
-    threads: Ordered<'_>,
+    threads: OrderedPool<'_>,
     observer: &mut Observer<'_>,
 ) -> Result<Recomputed, RawError> {
     let (began, parts) = (Instant::now(), records.last().map_or(0, Record::trials));

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::figure::Problem;
 use crate::methods::{Machine, Method, Spec};
-use crate::run::{Ordered, Sink, Stop, allowed_threads};
+use crate::run::{OrderedPool, Sink, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::sampler::{Cancel, Device, Simd, Source, Spread};
 use crate::stats::Wide;
@@ -177,7 +177,8 @@ impl Sample {
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, RawError> {
         let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
-        let ordered = Ordered { threads: allowed_threads(self.machine.threads)?, deadline, cancel };
+        let ordered =
+            OrderedPool { threads: allowed_threads(self.machine.threads)?, deadline, cancel };
         let spec = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu)
             .in_version(SAMPLER_VERSION)?;
         let (source, name) = (self.source(&spec)?, format!("sample-{}", spec.name()));
@@ -242,7 +243,7 @@ impl Sample {
 
 struct Drawing<'a> {
     source: &'a dyn Source,
-    ordered: Ordered<'a>,
+    ordered: OrderedPool<'a>,
 }
 
 impl Drawing<'_> {

@@ -8,7 +8,7 @@ use crate::RawError;
 use crate::figure::{Figure, Problem};
 use crate::methods::Origin;
 use crate::sampler::SamplerName;
-use crate::store::{Holding, Ledger, Record, Store, Subject};
+use crate::store::{Ledger, Record, Store, StoredProblem, StoredRun};
 use crate::text::words::quoted;
 
 /// A crash loses this much work, and whatever was running.
@@ -20,38 +20,38 @@ pub(super) const PACE_SETTLES: Duration = Duration::from_millis(400);
 /// A run this long is worth a warning if it is not saved.
 const LONG_RUN: Duration = Duration::from_secs(600);
 
-pub(super) fn subject(problem: &Problem) -> Subject {
-    Subject { key: problem.key(), definition: problem.as_figure().map(Figure::to_text) }
+pub(super) fn stored_form(problem: &Problem) -> StoredProblem {
+    StoredProblem { key: problem.key(), definition: problem.as_figure().map(Figure::to_text) }
 }
 
 /// The problem of a holding, or the message that only a later release knows it.
-pub(super) fn problem(Holding { subject, .. }: &Holding) -> Result<Problem, String> {
-    Problem::from_key(&subject.key, subject.definition.as_deref()).ok_or_else(|| {
+pub(super) fn problem(StoredRun { problem, .. }: &StoredRun) -> Result<Problem, String> {
+    Problem::from_key(&problem.key, problem.definition.as_deref()).ok_or_else(|| {
         format!(
             "the run on {} was made by a newer release, and this one does not know what it counts. \
              It is kept as it is: install a newer magicount",
-            quoted(&subject.key)
+            quoted(&problem.key)
         )
     })
 }
 
 /// What these holdings count, in words.
-pub(super) fn describe<'a>(holdings: impl Iterator<Item = &'a Holding>) -> String {
-    let names = holdings.map(|holding| match problem(holding) {
+pub(super) fn describe<'a>(stored_runs: impl Iterator<Item = &'a StoredRun>) -> String {
+    let names = stored_runs.map(|stored_run| match problem(stored_run) {
         Ok(problem) => problem.to_string(),
-        Err(_) => format!("{}, of a newer release", quoted(&holding.subject.key)),
+        Err(_) => format!("{}, of a newer release", quoted(&stored_run.problem.key)),
     });
     names.collect::<Vec<_>>().join(" and on ")
 }
 
 /// Refuses a run that cannot go on in this directory.
-pub(super) fn admit(store: &Store, problem: &Problem) -> Result<(), RawError> {
-    if store.holdings().next().is_some() && store.holding(&problem.key()).is_none() {
+pub(super) fn check_problem(store: &Store, problem: &Problem) -> Result<(), RawError> {
+    if store.stored_runs().next().is_some() && store.stored_run(&problem.key()).is_none() {
         let changed = if problem.as_figure().is_some() { " as it is now" } else { "" };
         return Err(RawError::input(format!(
             "{} holds a run on {}, not on {problem}{changed}: choose another directory",
             store.path().display(),
-            describe(store.holdings())
+            describe(store.stored_runs())
         )));
     }
     store.check_undisputed(&problem.key())
@@ -84,7 +84,7 @@ pub(super) fn finish(
     if tasks > 0 {
         observer.warn(Warning::UnreadTasks { directory, tasks });
     }
-    let problems = describe(store.holdings().filter(|other| other.subject.key != problem.key()));
+    let problems = describe(store.stored_runs().filter(|other| other.problem.key != problem.key()));
     if !problems.is_empty() {
         observer.warn(Warning::OtherProblems { directory, problems: &problems });
     }

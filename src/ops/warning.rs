@@ -175,8 +175,8 @@ fn explain(doubt: Doubt) -> Message {
         Doubt::FewEffectiveTrials { effective, needed } => message!(
             "{BAR} the effective sample size is {effective:.0} and needs to be {needed:.0}; run longer"
         ),
-        Doubt::HeavyTail { carriers } => message!(
-            "{BAR} about {carriers:.0} large trials carry the variance; run several times as long"
+        Doubt::HeavyTail { dominant_trials } => message!(
+            "{BAR} about {dominant_trials:.0} large trials carry the variance; run several times as long"
         ),
         Doubt::Abandoned { share } => {
             let percent = share * 100.0;

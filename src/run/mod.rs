@@ -8,7 +8,7 @@ mod stops;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use ordered::{Ordered, Sink};
+pub(crate) use ordered::{OrderedPool, Sink};
 pub(crate) use runner::{
     Ending, MAX_THREADS, Runner, TICK, allowed_threads, tally_of, thread_pool,
 };

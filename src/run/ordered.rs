@@ -20,13 +20,13 @@ pub(crate) type Sink<'a, T> = &'a mut dyn FnMut(T) -> ControlFlow<()>;
 
 /// Some threads, and what stops them.
 #[derive(Clone, Copy)]
-pub(crate) struct Ordered<'a> {
+pub(crate) struct OrderedPool<'a> {
     pub threads: usize,
     pub deadline: Option<Instant>,
     pub cancel: &'a Cancel,
 }
 
-impl Ordered<'_> {
+impl OrderedPool<'_> {
     /// `worker` makes each thread's function for a task, which should give up once its flag is set.
     /// Returns the stop that cut the tasks short, or `None` if they ended or `consume` broke off.
     pub fn run<T: Send, W: FnMut(u64, Sink<'_, T>)>(

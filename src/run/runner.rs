@@ -153,12 +153,12 @@ impl<'a> Runner<'a> {
     }
 
     /// The tallies that changed since the last call, as they would stand after a crash now.
-    pub fn take_news(&self) -> Vec<(u64, Work)> {
+    pub fn take_updates(&self) -> Vec<(u64, Work)> {
         let State { schedule, stalled, .. } = &mut *self.lock();
         if *stalled > GRACE {
             schedule.abandon(stalled.as_secs_f64() * self.threads as f64);
         }
-        schedule.take_news()
+        schedule.take_updates()
     }
 
     /// Runs to the first stop. `tick` is called twenty times a second, and an error from it ends
@@ -246,7 +246,7 @@ impl<'a> Runner<'a> {
             if state.stop.is_some() {
                 return Ok(());
             }
-            let Some(block) = state.schedule.hand_out(batch_size()) else { return Ok(()) };
+            let Some(block) = state.schedule.next_block(batch_size()) else { return Ok(()) };
             drop(state);
 
             let clock = ThreadTime::now();
@@ -255,7 +255,7 @@ impl<'a> Runner<'a> {
 
             state = self.lock();
             let was_full = is_full(&mut state);
-            state.schedule.hand_in(&block, tally, cpu_seconds);
+            state.schedule.finish_block(&block, tally, cpu_seconds);
             while state.schedule.count_next() {
                 state.stalled = Duration::ZERO;
                 self.test_precision(&mut state);

@@ -42,7 +42,7 @@ pub(crate) struct Schedule {
     /// Once the order is cut, nothing later counts.
     is_cut: bool,
     last_counted: Instant,
-    /// Tallies at doubling lengths and at goals, and the streams that grew, since `take_news`.
+    /// Tallies at doubling lengths and at goals, and the streams that grew, since `take_updates`.
     milestones: Vec<(u64, Work)>,
     grown: Vec<bool>,
     /// All the streams together, earlier work included.
@@ -76,7 +76,7 @@ impl Schedule {
     }
 
     /// The next block in the order, if any is left.
-    pub fn hand_out(&mut self, batch_size: u64) -> Option<Block> {
+    pub fn next_block(&mut self, batch_size: u64) -> Option<Block> {
         let Reverse((start, index)) = self.next.pop()?;
         let stream = &self.streams[index];
         let goal = stream.goals[stream.goals.partition_point(|&goal| goal <= start)];
@@ -88,7 +88,7 @@ impl Schedule {
         Some(block)
     }
 
-    pub fn hand_in(&mut self, block: &Block, tally: Tally, cpu_seconds: f64) {
+    pub fn finish_block(&mut self, block: &Block, tally: Tally, cpu_seconds: f64) {
         let place = (block.number - self.counted_blocks) as usize;
         self.waiting[place].result = Some((tally, cpu_seconds));
     }
@@ -158,13 +158,13 @@ impl Schedule {
     }
 
     /// The milestones passed and the latest tallies, each with its seed, since the last call.
-    pub fn take_news(&mut self) -> Vec<(u64, Work)> {
-        let mut news = std::mem::take(&mut self.milestones);
+    pub fn take_updates(&mut self) -> Vec<(u64, Work)> {
+        let mut updates = std::mem::take(&mut self.milestones);
         for (stream, grown) in self.streams.iter().zip(&mut self.grown) {
             if std::mem::take(grown) {
-                news.push((stream.seed, stream.work.clone()));
+                updates.push((stream.seed, stream.work.clone()));
             }
         }
-        news
+        updates
     }
 }

@@ -107,7 +107,7 @@ fn time_in_suspension_is_not_taken_for_lost_work() {
     Runner::new(&sampler, schedule(&[0], MAX_TRIALS), 1, &|_| false).run(None, &cancel, |runner| {
         if !cancel.is_cancelled() {
             std::thread::sleep(Duration::from_millis(500));
-            saved = runner.take_news();
+            saved = runner.take_updates();
             cancel.cancel();
         }
         Ok(())
@@ -130,7 +130,7 @@ fn a_stop_by_precision_does_not_depend_on_the_threads() {
 
 #[test]
 fn ordered_tasks_end_at_a_panic_and_skip_none() {
-    let ordered = Ordered { threads: 3, deadline: None, cancel: &Cancel::new() };
+    let ordered = OrderedPool { threads: 3, deadline: None, cancel: &Cancel::new() };
     let worker = |_: &Cancel| {
         |task: u64, emit: Sink<'_, u64>| {
             assert_ne!(task, 9);

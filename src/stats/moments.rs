@@ -16,7 +16,7 @@ pub(crate) struct Moments {
 
 /// The shape of the trials' distribution.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tail {
+pub(crate) struct HigherMoments {
     /// (Σx)² / Σx²: how many equal trials would carry the mean as well.
     pub effective_trials: f64,
     pub skewness: f64,
@@ -56,7 +56,7 @@ impl Tally {
     }
 
     /// Known once two trials differ.
-    pub fn tail(&self) -> Option<Tail> {
+    pub fn higher_moments(&self) -> Option<HigherMoments> {
         let [s1, s2, s3, s4] = &self.sums;
         let n = &Exact::from(self.trials);
         let plus = |mut a: Exact, b: Exact| {
@@ -69,7 +69,7 @@ impl Tally {
             .minus(&product(3, &[n, s1, s2]));
         let fourth = plus(product(1, &[n, n, n, s4]), product(6, &[n, s1, s1, s2]))
             .minus(&plus(product(4, &[n, n, s1, s3]), product(3, &[s1, s1, s1, s1])));
-        (second > Wide::ZERO).then(|| Tail {
+        (second > Wide::ZERO).then(|| HigherMoments {
             effective_trials: s1.to_wide().squared().ratio(s2.to_wide()),
             skewness: third.ratio(second * second.sqrt()),
             kurtosis: fourth.ratio(second.squared()),

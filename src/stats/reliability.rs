@@ -47,7 +47,7 @@ pub(crate) enum Doubt {
     FewHits { hits: u64, needed: u64 },
     NoVariance,
     FewEffectiveTrials { effective: f64, needed: f64 },
-    HeavyTail { carriers: f64 },
+    HeavyTail { dominant_trials: f64 },
     Abandoned { share: f64 },
 }
 
@@ -76,14 +76,17 @@ impl Calibration {
         if hits < needed {
             return Some(Doubt::FewHits { hits, needed });
         }
-        let Some(tail) = work.tally.tail() else { return Some(Doubt::NoVariance) };
-        let (effective, needed) = (tail.effective_trials, needed as f64 * MIN_EFFECTIVE_SHARE);
-        let carriers = trials as f64 / tail.kurtosis;
+        let Some(higher_moments) = work.tally.higher_moments() else {
+            return Some(Doubt::NoVariance);
+        };
+        let (effective, needed) =
+            (higher_moments.effective_trials, needed as f64 * MIN_EFFECTIVE_SHARE);
+        let dominant_trials = trials as f64 / higher_moments.kurtosis;
         let share = work.abandoned_seconds / (work.cpu_seconds + work.abandoned_seconds);
         if effective < needed {
             Some(Doubt::FewEffectiveTrials { effective, needed })
-        } else if carriers * MAX_VARIANCE_OF_VARIANCE < 1.0 {
-            Some(Doubt::HeavyTail { carriers })
+        } else if dominant_trials * MAX_VARIANCE_OF_VARIANCE < 1.0 {
+            Some(Doubt::HeavyTail { dominant_trials })
         } else {
             (share > MAX_ABANDONED_SHARE).then_some(Doubt::Abandoned { share })
         }

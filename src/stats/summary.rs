@@ -21,7 +21,7 @@ pub struct Summary {
     pub systematic_error: Option<f64>,
     /// The relative error without that systematic part.
     pub sampling_error: Option<f64>,
-    pub(crate) kind: Kind,
+    pub(crate) kind: EstimateKind,
     /// The variance of one trial. It is `None` where several samplers are pooled.
     pub variance: Option<Wide>,
     /// The CPU time of the trials that count.
@@ -35,7 +35,7 @@ pub struct Summary {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum EstimateKind {
     Unbiased,
     Approximate,
     Exact,
@@ -63,9 +63,9 @@ impl Summary {
             systematic_error,
             sampling_error: errors.map(|(mean, error)| error.ratio(mean)),
             kind: if calibration.approximation.is_some() {
-                Kind::Approximate
+                EstimateKind::Approximate
             } else {
-                Kind::Unbiased
+                EstimateKind::Unbiased
             },
             trials: work.tally.trials,
             hits: work.tally.hits,
@@ -86,7 +86,7 @@ impl Summary {
     /// A count that is proven.
     pub(crate) fn exact(count: Wide) -> Self {
         let (estimate, standard_error) = (Some(count), Some(Wide::ZERO));
-        Self { estimate, standard_error, kind: Kind::Exact, doubt: None, ..Self::unknown() }
+        Self { estimate, standard_error, kind: EstimateKind::Exact, doubt: None, ..Self::unknown() }
     }
 
     pub(crate) fn unknown() -> Self {
@@ -95,12 +95,12 @@ impl Summary {
 
     /// Whether the count is proven, as that of an empty class is.
     pub fn is_exact(&self) -> bool {
-        self.kind == Kind::Exact
+        self.kind == EstimateKind::Exact
     }
 
     /// Whether it comes from an approximation, and so has a systematic error.
     pub fn is_approximate(&self) -> bool {
-        self.kind == Kind::Approximate
+        self.kind == EstimateKind::Approximate
     }
 
     /// Whether the error bar has passed the tests of hits, effective sample size and tail.
@@ -149,9 +149,9 @@ impl Summary {
     /// The further time that would make the error ten times smaller.
     pub(crate) fn seconds_for_next_digit(&self) -> Option<f64> {
         match self.kind {
-            Kind::Unbiased => self.standard_error.map(|_| 99.0 * self.costed_seconds),
-            Kind::Approximate => self.seconds_for(self.relative_error()? / 10.0),
-            Kind::Exact => None,
+            EstimateKind::Unbiased => self.standard_error.map(|_| 99.0 * self.costed_seconds),
+            EstimateKind::Approximate => self.seconds_for(self.relative_error()? / 10.0),
+            EstimateKind::Exact => None,
         }
     }
 

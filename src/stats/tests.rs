@@ -37,12 +37,12 @@ proptest! {
         let mean = values.iter().sum::<f64>() / n;
         let central = |power| values.iter().map(|x| (x - mean).powi(power)).sum::<f64>() / n;
         let tally = work(values.iter().copied()).tally;
-        let (moments, tail) = (tally.moments().unwrap(), tally.tail().unwrap());
+        let (moments, higher_moments) = (tally.moments().unwrap(), tally.higher_moments().unwrap());
         for (found, expected) in [
             (moments.mean.to_f64(), mean),
             (moments.variance.unwrap().to_f64(), central(2) * n / (n - 1.0)),
-            (tail.skewness, central(3) / central(2).powf(1.5)),
-            (tail.kurtosis, central(4) / central(2).powi(2)),
+            (higher_moments.skewness, central(3) / central(2).powf(1.5)),
+            (higher_moments.kurtosis, central(4) / central(2).powi(2)),
         ] {
             prop_assert!((found - expected).abs() < 1e-9 * (1.0 + expected.abs()));
         }
@@ -55,7 +55,7 @@ fn a_huge_mean_keeps_its_tiny_spread() {
     let tally: Tally = values.into_iter().cycle().take(1000).collect();
     let exact = Wide::scaled(f64::EPSILON, 7000).squared() * (1000.0 / 999.0);
     assert!((tally.moments().unwrap().variance.unwrap().ratio(exact) - 1.0).abs() < 1e-14);
-    assert_eq!(tally.tail().unwrap().kurtosis, 1.0);
+    assert_eq!(tally.higher_moments().unwrap().kurtosis, 1.0);
 }
 
 #[test]

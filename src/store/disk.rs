@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read};
 use std::path::{Path, PathBuf};
 
 use super::format::HEADER_OPENING;
-use super::name::{DRAFT, FINISHED, Kind, Label};
+use super::name::{DRAFT, FINISHED, FileId, FileKind};
 
 /// Whether another process, perhaps on another host, deleted the file.
 pub(super) fn is_gone(error: &io::Error) -> bool {
@@ -13,12 +13,12 @@ pub(super) fn is_gone(error: &io::Error) -> bool {
 }
 
 /// The file's bytes, or `None` if it turns out not to be one of ours.
-pub(super) fn read(path: &Path, kind: Kind) -> io::Result<Option<Vec<u8>>> {
-    if !matches!(kind, Kind::Finished(_)) && !path.is_file() {
+pub(super) fn read(path: &Path, kind: FileKind) -> io::Result<Option<Vec<u8>>> {
+    if !matches!(kind, FileKind::Finished(_)) && !path.is_file() {
         return Ok(None);
     }
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    if kind == Kind::Unknown {
+    if kind == FileKind::Unknown {
         file.by_ref().take(64).read_to_end(&mut bytes)?;
         let has = |text: &[u8]| memchr::memmem::find(&bytes, text).is_some();
         if !has(HEADER_OPENING) || !has(b",\"version\":\"") {
@@ -31,10 +31,10 @@ pub(super) fn read(path: &Path, kind: Kind) -> io::Result<Option<Vec<u8>>> {
 /// Writes a new file that appears whole or not at all, and is on the disk when this returns.
 pub(super) fn write(
     directory: &Path,
-    label: Label,
+    id: FileId,
     fill: impl Fn(&mut BufWriter<File>) -> io::Result<()>,
 ) -> io::Result<PathBuf> {
-    let [draft, path] = [DRAFT, FINISHED].map(|end| directory.join(label.file_name(end)));
+    let [draft, path] = [DRAFT, FINISHED].map(|end| directory.join(id.file_name(end)));
     let attempt = || {
         let mut file = BufWriter::with_capacity(1 << 16, File::create(&draft)?);
         fill(&mut file)?;

@@ -7,8 +7,8 @@ use memchr::memmem;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::seal::Seal;
-use super::{LastJob, Record, Subject};
+use super::checksum::Checksum;
+use super::{LastJob, Record, StoredProblem};
 use crate::sampler::SamplerName;
 use crate::stats::{Tally, Work};
 use crate::text::words::{counted, grouped};
@@ -36,8 +36,8 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub fn subject(&self) -> Subject {
-        Subject { key: self.problem.clone(), definition: self.figure.clone() }
+    pub fn problem(&self) -> StoredProblem {
+        StoredProblem { key: self.problem.clone(), definition: self.figure.clone() }
     }
 }
 
@@ -88,20 +88,22 @@ pub(super) struct NewerFormat {
 
 pub(super) fn write(
     out: &mut impl Write,
-    subject: &Subject,
+    problem: &StoredProblem,
     jobs: &[LastJob],
     records: &[&Record],
 ) -> io::Result<()> {
     fn write_line(out: &mut impl Write, object: &impl Serialize) -> io::Result<()> {
         let mut body = serde_json::to_vec(object)?;
         body.pop();
-        [&body[..], &Seal::LINE.of(&body), b"\n"].iter().try_for_each(|part| out.write_all(part))
+        [&body[..], &Checksum::LINE.of(&body), b"\n"]
+            .iter()
+            .try_for_each(|part| out.write_all(part))
     }
     let header = Header {
         format: FORMAT,
         version: crate::VERSION.into(),
-        problem: subject.key.clone(),
-        figure: subject.definition.clone(),
+        problem: problem.key.clone(),
+        figure: problem.definition.clone(),
         jobs: jobs.to_vec(),
         records: records.len(),
     };
@@ -126,15 +128,15 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents, NewerFormat> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_end();
     let lines: Vec<&[u8]> =
         bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).collect();
-    let has = |seal: Seal| memmem::find(bytes, seal.opening.as_bytes()).is_some();
+    let has = |checksum: Checksum| memmem::find(bytes, checksum.opening.as_bytes()).is_some();
     let mut contents = Contents::default();
-    if has(Seal::LINE) {
+    if has(Checksum::LINE) {
         contents.read_format_2(&lines)?;
     } else if bytes.is_empty() {
         contents.damage = Some("it is empty".into());
     } else {
         // With no checksum of ours to contradict it, a later format's number is believed.
-        if !has(Seal::FILE) {
+        if !has(Checksum::FILE) {
             refuse_newer(lines[0])?;
         }
         contents.read_format_1(&lines.join(&b'\n'))?;
@@ -170,13 +172,13 @@ impl Contents {
     }
 
     fn read_format_1(&mut self, bytes: &[u8]) -> Result<(), NewerFormat> {
-        let body = Seal::FILE.open(bytes).map(Cow::from).or_else(|| {
+        let body = Checksum::FILE.verified_body(bytes).map(Cow::from).or_else(|| {
             self.damage = Some("one bit was flipped, and nothing is lost".into());
             // The flip may have been in the last line's end.
-            Seal::FILE
-                .open(&bytes[..bytes.len() - 1])
+            Checksum::FILE
+                .verified_body(&bytes[..bytes.len() - 1])
                 .map(Cow::from)
-                .or_else(|| Seal::FILE.mend(bytes))
+                .or_else(|| Checksum::FILE.repair(bytes))
         });
         let Some(body) = body else {
             self.damage =
@@ -201,15 +203,15 @@ impl Contents {
 
     fn read_format_2(&mut self, lines: &[&[u8]]) -> Result<(), NewerFormat> {
         let (mut first_damaged, mut lost) = (None, Vec::new());
-        let (mut headers, mut records, mut mended) = (0, 0, 0);
+        let (mut headers, mut records, mut repairs) = (0, 0, 0);
         for (number, &line) in (1..).zip(lines).filter(|line| !line.1.is_empty()) {
-            let mut bodies = Vec::from_iter(Seal::LINE.open(line).map(Cow::from));
+            let mut bodies = Vec::from_iter(Checksum::LINE.verified_body(line).map(Cow::from));
             if bodies.is_empty() {
                 first_damaged.get_or_insert(number);
                 for piece in pieces(line) {
-                    let body = Seal::LINE.open(piece).map(Cow::from).or_else(|| {
-                        mended += 1;
-                        (mended <= MAX_REPAIRS).then(|| Seal::LINE.mend(piece))?
+                    let body = Checksum::LINE.verified_body(piece).map(Cow::from).or_else(|| {
+                        repairs += 1;
+                        (repairs <= MAX_REPAIRS).then(|| Checksum::LINE.repair(piece))?
                     });
                     lost.extend(seed_in(piece).filter(|_| body.is_none()));
                     bodies.extend(body);
@@ -256,8 +258,8 @@ fn pieces(line: &[u8]) -> Vec<&[u8]> {
     cuts.sort_unstable();
     cuts.dedup();
     let pieces = cuts.windows(2).map(|ends| &line[ends[0]..ends[1]]).map(|piece| {
-        let seal = memmem::find(piece, Seal::LINE.opening.as_bytes());
-        seal.and_then(|start| piece.get(..start + Seal::LINE.len())).unwrap_or(piece)
+        let checksum = memmem::find(piece, Checksum::LINE.opening.as_bytes());
+        checksum.and_then(|start| piece.get(..start + Checksum::LINE.len())).unwrap_or(piece)
     });
     pieces.collect()
 }

@@ -5,8 +5,8 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::name::{Kind, Label};
-use super::{Holding, Holdings, Store, add_jobs, disk, holding_for, no_run};
+use super::name::{FileId, FileKind};
+use super::{Store, StoredRun, StoredRuns, add_jobs, disk, no_run, stored_run_for};
 use crate::RawError;
 
 /// How far below a parent folder runs are looked for.
@@ -21,7 +21,7 @@ pub(crate) struct Overlap {
 
 #[derive(Debug, Default)]
 pub(crate) struct Merge {
-    pub holdings: Holdings,
+    pub stored_runs: StoredRuns,
     overlaps: BTreeMap<String, Overlap>,
     /// Damaged files and contradictions.
     pub faults: Vec<RawError>,
@@ -38,7 +38,7 @@ impl Merge {
                 return Err(no_run(path));
             }
         }
-        for Holding { ledger, .. } in merge.holdings.values_mut() {
+        for StoredRun { ledger, .. } in merge.stored_runs.values_mut() {
             ledger.remove_disputed();
             merge.faults.extend(ledger.disputes.values().cloned().map(RawError::failure));
         }
@@ -49,8 +49,8 @@ impl Merge {
     fn add_all_in(&mut self, path: &Path, depth: usize) -> Result<bool, RawError> {
         let mut store = Store::default();
         if path.is_file() {
-            let kind = Kind::of(path).unwrap_or(Kind::Unknown);
-            store.take_in(path, kind, disk::read(path, kind))?;
+            let kind = FileKind::of(path).unwrap_or(FileKind::Unknown);
+            store.add_file(path, kind, disk::read(path, kind))?;
         } else {
             store = Store::open(path, &[])?;
         }
@@ -71,19 +71,21 @@ impl Merge {
         self.faults.extend(store.damage().cloned().map(RawError::failure));
         self.newer_files
             .extend(store.newer_files().map(|(path, text)| (path.into(), text.clone())));
-        for (key, Holding { subject, ledger: added, jobs }) in store.holdings {
-            let (holding, overlap) =
-                (holding_for(&mut self.holdings, &subject), self.overlaps.entry(key).or_default());
-            add_jobs(&mut holding.jobs, &jobs);
+        for (key, StoredRun { problem, ledger: added, jobs }) in store.stored_runs {
+            let (stored_run, overlap) = (
+                stored_run_for(&mut self.stored_runs, &problem),
+                self.overlaps.entry(key).or_default(),
+            );
+            add_jobs(&mut stored_run.jobs, &jobs);
             for (_, head) in added.samplers().flat_map(|sampler| added.heads(sampler)) {
-                if let Some(known) = holding.ledger.head(&head.sampler, head.seed) {
+                if let Some(known) = stored_run.ledger.head(&head.sampler, head.seed) {
                     let shorter = if head.trials() < known.trials() { head } else { known };
                     overlap.trials = overlap.trials.saturating_add(shorter.trials());
                     overlap.cpu_seconds += shorter.work.cpu_seconds;
                 }
             }
-            added.records().for_each(|record| holding.ledger.insert(record.clone()));
-            holding.ledger.disputes.extend(added.disputes);
+            added.records().for_each(|record| stored_run.ledger.insert(record.clone()));
+            stored_run.ledger.disputes.extend(added.disputes);
         }
     }
 
@@ -93,8 +95,9 @@ impl Merge {
 
     /// Adds the one holding to `target`, and leaves one file there beside those of later releases.
     pub fn write_into(&self, mut target: Store) -> Result<(), RawError> {
-        let sound = self.holdings.values().find(|holding| holding.ledger.disputes.is_empty());
-        let Some((Holding { subject, ledger, jobs }, job)) =
+        let sound =
+            self.stored_runs.values().find(|stored_run| stored_run.ledger.disputes.is_empty());
+        let Some((StoredRun { problem, ledger, jobs }, job)) =
             sound.and_then(|h| Some((h, h.jobs.last()?)))
         else {
             return Err(RawError::failure(format!(
@@ -104,7 +107,7 @@ impl Merge {
         };
         target.create()?;
         let seeds: Vec<u64> = ledger.heads(&job.sampler).map(|head| head.0).collect();
-        target.begin(subject, &job.sampler, &seeds, job.stops);
+        target.begin(problem, &job.sampler, &seeds, job.stops);
         add_jobs(&mut target.writer.as_mut().expect("begun above").jobs, jobs);
         target.take_over(|_, _| true);
         target.save(ledger.records().cloned().collect())?;
@@ -114,7 +117,7 @@ impl Merge {
         for (path, _) in &self.newer_files {
             let copied = fs::read(path).and_then(|bytes| {
                 if !kept.contains(&bytes) {
-                    disk::write(&target.path, Label::after(None, 0..=u64::MAX), |out| {
+                    disk::write(&target.path, FileId::after(None, 0..=u64::MAX), |out| {
                         out.write_all(&bytes)
                     })?;
                     kept.push(bytes);

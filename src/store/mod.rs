@@ -6,13 +6,13 @@
 //! So every record is on the disk at every moment, and a reader that sees a file vanish need only
 //! list the directory again.
 
+mod checksum;
 mod disk;
 mod format;
 mod ledger;
 mod merge;
 mod name;
 mod scan;
-mod seal;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -35,7 +35,7 @@ use writer::Writer;
 
 /// What a run counts.
 #[derive(Clone, Debug)]
-pub(crate) struct Subject {
+pub(crate) struct StoredProblem {
     pub key: String,
     /// The whole problem as text, where its key is only a hash.
     pub definition: Option<String>,
@@ -52,19 +52,23 @@ pub(crate) struct LastJob {
 
 /// All that is stored about one problem.
 #[derive(Debug)]
-pub(crate) struct Holding {
-    pub subject: Subject,
+pub(crate) struct StoredRun {
+    pub problem: StoredProblem,
     pub ledger: Ledger,
     /// One for each sampler, the latest last.
     pub jobs: Vec<LastJob>,
 }
 
 /// The holdings by their subjects' keys.
-type Holdings = BTreeMap<String, Holding>;
+type StoredRuns = BTreeMap<String, StoredRun>;
 
-fn holding_for<'a>(holdings: &'a mut Holdings, subject: &Subject) -> &'a mut Holding {
-    let new = || Holding { subject: subject.clone(), ledger: Ledger::default(), jobs: Vec::new() };
-    holdings.entry(subject.key.clone()).or_insert_with(new)
+fn stored_run_for<'a>(
+    stored_runs: &'a mut StoredRuns,
+    problem: &StoredProblem,
+) -> &'a mut StoredRun {
+    let new =
+        || StoredRun { problem: problem.clone(), ledger: Ledger::default(), jobs: Vec::new() };
+    stored_runs.entry(problem.key.clone()).or_insert_with(new)
 }
 
 /// Keeps the latest job of each sampler.
@@ -81,14 +85,14 @@ fn add_jobs(jobs: &mut Vec<LastJob>, more: &[LastJob]) {
 #[derive(Debug, Default)]
 struct File {
     /// Its subject's key, if that is known.
-    subject: Option<String>,
+    problem: Option<String>,
     keys: Vec<Key>,
     jobs: Vec<LastJob>,
-    state: State,
+    state: FileState,
 }
 
 #[derive(Debug, Default, PartialEq)]
-enum State {
+enum FileState {
     /// A later file may replace it.
     Sound,
     /// It is sound under a name that we did not give it, or it is not ours at all.
@@ -105,7 +109,7 @@ pub(crate) struct Store {
     /// Empty for a run that is not kept, whose store is only in memory.
     path: PathBuf,
     /// One, unless processes with different problems started together, or files were copied in.
-    holdings: Holdings,
+    stored_runs: StoredRuns,
     files: BTreeMap<PathBuf, File>,
     scan: Scan,
     writer: Option<Writer>,
@@ -145,33 +149,35 @@ impl Store {
 
     /// Whether there is no file of ours, not even a damaged one.
     pub fn is_empty(&self) -> bool {
-        self.holdings.is_empty() && self.files.values().all(|file| file.state == State::Foreign)
+        self.stored_runs.is_empty()
+            && self.files.values().all(|file| file.state == FileState::Foreign)
     }
 
-    pub fn holdings(&self) -> impl Iterator<Item = &Holding> {
-        self.holdings.values()
+    pub fn stored_runs(&self) -> impl Iterator<Item = &StoredRun> {
+        self.stored_runs.values()
     }
 
-    pub fn holding(&self, key: &str) -> Option<&Holding> {
-        self.holdings.get(key)
+    pub fn stored_run(&self, key: &str) -> Option<&StoredRun> {
+        self.stored_runs.get(key)
     }
 
     /// The records of one problem, which may be none.
     pub fn ledger(&self, key: &str) -> &Ledger {
         static EMPTY: std::sync::LazyLock<Ledger> = std::sync::LazyLock::new(Ledger::default);
-        self.holding(key).map_or(&EMPTY, |holding| &holding.ledger)
+        self.stored_run(key).map_or(&EMPTY, |stored_run| &stored_run.ledger)
     }
 
     fn damage(&self) -> impl Iterator<Item = &String> {
         self.files.values().filter_map(|file| match &file.state {
-            State::Faulty(message) => Some(message),
+            FileState::Faulty(message) => Some(message),
             _ => None,
         })
     }
 
     /// The damaged files and the contradictions, each named.
     pub fn faults(&self) -> impl Iterator<Item = RawError> {
-        let disputes = self.holdings().flat_map(|holding| holding.ledger.disputes.values());
+        let disputes =
+            self.stored_runs().flat_map(|stored_run| stored_run.ledger.disputes.values());
         self.damage()
             .cloned()
             .map(RawError::failure)
@@ -181,7 +187,7 @@ impl Store {
     /// The files of a later release, each with a warning that names it.
     pub fn newer_files(&self) -> impl Iterator<Item = (&Path, &String)> {
         self.files.iter().filter_map(|(path, file)| match &file.state {
-            State::Newer(message) => Some((path.as_path(), message)),
+            FileState::Newer(message) => Some((path.as_path(), message)),
             _ => None,
         })
     }

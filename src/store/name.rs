@@ -16,7 +16,7 @@ const ANY_SEED: u64 = 0xffff;
 
 /// The other 28 digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Label {
+pub(super) struct FileId {
     /// 12 digits, drawn by the process that writes.
     pub writer: u64,
     /// 6 digits that count its saves.
@@ -30,7 +30,7 @@ fn low_bits(value: u64, bits: u32) -> u64 {
     value & ((1 << bits) - 1)
 }
 
-impl Label {
+impl FileId {
     /// The name of a writer's next file.
     pub fn after(last: Option<Self>, seeds: RangeInclusive<u64>) -> Self {
         let (writer, save) = match last.map(|last| (last.writer, low_bits(last.save + 1, 24))) {
@@ -66,35 +66,35 @@ impl Label {
 
 /// What a name says about an entry of the directory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Finished(Option<Label>),
-    Draft(Option<Label>),
+pub(super) enum FileKind {
+    Finished(Option<FileId>),
+    Draft(Option<FileId>),
     /// One of ours that a sync tool or a browser has renamed. It is read and never deleted.
     Renamed,
     /// Some other `.jsonl` file. It is read if it begins as ours do, and never deleted.
     Unknown,
 }
 
-impl Kind {
+impl FileKind {
     pub fn of(path: &Path) -> Option<Self> {
         // Hidden files are what rsync is still receiving, and the metadata of macOS.
         let name = path.file_name()?.to_string_lossy();
         let name = Some(&*name).filter(|name| !name.starts_with('.'))?;
         let ours = name.split_once(PREFIX).and_then(|(before, rest)| {
             let (digits, after) = rest.split_at_checked(32)?;
-            Some((before, Label::from_digits(u128::from_str_radix(digits, 16).ok()?), after))
+            Some((before, FileId::from_digits(u128::from_str_radix(digits, 16).ok()?), after))
         });
-        match ours.map(|(before, label, after)| (before, label, after.strip_prefix('.'))) {
-            Some(("", label, Some(FINISHED))) => Some(Self::Finished(label)),
-            Some(("", label, Some(DRAFT))) => Some(Self::Draft(label)),
+        match ours.map(|(before, id, after)| (before, id, after.strip_prefix('.'))) {
+            Some(("", id, Some(FINISHED))) => Some(Self::Finished(id)),
+            Some(("", id, Some(DRAFT))) => Some(Self::Draft(id)),
             Some(_) => Some(Self::Renamed),
             None => path.extension()?.eq_ignore_ascii_case(FINISHED).then_some(Self::Unknown),
         }
     }
 
-    pub fn label(self) -> Option<Label> {
+    pub fn id(self) -> Option<FileId> {
         match self {
-            Self::Finished(label) | Self::Draft(label) => label,
+            Self::Finished(id) | Self::Draft(id) => id,
             Self::Renamed | Self::Unknown => None,
         }
     }

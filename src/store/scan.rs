@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use super::format::{self, Contents, FORMAT, NewerFormat};
-use super::name::Kind;
-use super::{File, State, Store, add_jobs, disk, holding_for};
+use super::name::FileKind;
+use super::{File, FileState, Store, add_jobs, disk, stored_run_for};
 use crate::RawError;
 
 /// Each listing leaves fewer writers to read, so far fewer than this are needed.
@@ -28,7 +28,7 @@ const TIME_FOR_OTHERS: Duration = Duration::from_millis(500);
 const MIN_PAUSE: Duration = Duration::from_secs(20);
 const PAUSE_PER_FILE: Duration = Duration::from_millis(50);
 
-pub(super) type Listing = BTreeMap<PathBuf, Kind>;
+pub(super) type Listing = BTreeMap<PathBuf, FileKind>;
 
 #[derive(Debug, Default)]
 pub(super) struct Scan {
@@ -41,12 +41,12 @@ pub(super) struct Scan {
     pub has_lost_files: bool,
 }
 
-fn writer_of(kind: &Kind) -> Option<u64> {
-    kind.label().map(|label| label.writer)
+fn writer_of(kind: &FileKind) -> Option<u64> {
+    kind.id().map(|id| id.writer)
 }
 
-fn is_draft(kind: &Kind) -> bool {
-    matches!(kind, Kind::Draft(_))
+fn is_draft(kind: &FileKind) -> bool {
+    matches!(kind, FileKind::Draft(_))
 }
 
 impl Store {
@@ -56,7 +56,7 @@ impl Store {
     }
 
     /// How long a running task should wait before it looks again.
-    pub fn pause_between_looks(&self) -> Duration {
+    pub fn pause_between_scans(&self) -> Duration {
         MIN_PAUSE.max(PAUSE_PER_FILE * self.scan.listing.len() as u32)
     }
 
@@ -71,12 +71,12 @@ impl Store {
             };
             let paths =
                 entries.map_err(|error| self.unusable(&error))?.into_iter().map(|e| e.path());
-            listing.extend(paths.filter_map(|path| Kind::of(&path).map(|kind| (path, kind))));
+            listing.extend(paths.filter_map(|path| FileKind::of(&path).map(|kind| (path, kind))));
         }
         let mut writers: HashSet<u64> = listing.values().filter_map(writer_of).collect();
         self.own_writer().map(|own| writers.remove(&own));
         for (path, _) in self.files.extract_if(.., |path, _| !listing.contains_key(path)) {
-            let writer = Kind::of(&path).as_ref().and_then(writer_of);
+            let writer = FileKind::of(&path).as_ref().and_then(writer_of);
             self.scan.has_lost_files |= !writer.is_some_and(|writer| writers.contains(&writer));
         }
         self.scan.listing = listing;
@@ -84,10 +84,10 @@ impl Store {
     }
 
     /// The files of the last listing that have not been read, among those that pass this test.
-    fn new_files(&self, is_due: impl Fn(&Kind) -> bool) -> Vec<(PathBuf, Kind)> {
+    fn new_files(&self, is_wanted: impl Fn(&FileKind) -> bool) -> Vec<(PathBuf, FileKind)> {
         let listed = self.scan.listing.iter();
         let new = listed.filter(|(path, kind)| {
-            !is_draft(kind) && !self.files.contains_key(*path) && is_due(kind)
+            !is_draft(kind) && !self.files.contains_key(*path) && is_wanted(kind)
         });
         new.map(|(path, &kind)| (path.clone(), kind)).collect()
     }
@@ -102,10 +102,10 @@ impl Store {
         });
         let (began, mut any_vanished) = (Instant::now(), false);
         for (path, kind) in others.iter().take_while(|_| began.elapsed() < TIME_FOR_OTHERS) {
-            any_vanished |= !self.take_in(path, *kind, disk::read(path, *kind))?;
+            any_vanished |= !self.add_file(path, *kind, disk::read(path, *kind))?;
         }
         // A small directory is read whole, whatever was going on in it.
-        if any_vanished && (began.elapsed() < TIME_FOR_OTHERS / 2 || self.holdings.is_empty()) {
+        if any_vanished && (began.elapsed() < TIME_FOR_OTHERS / 2 || self.stored_runs.is_empty()) {
             self.read_all_of(&[])?;
         }
         let finished = self.scan.listing.values().filter(|kind| !is_draft(kind));
@@ -120,15 +120,15 @@ impl Store {
         let mut done: HashSet<u64> = HashSet::new();
         for _ in 0..MAX_LISTINGS {
             self.list()?;
-            let due = self.new_files(|kind| {
-                kind.label().is_none_or(|label| {
-                    !done.contains(&label.writer) && (seeds.is_empty() || label.may_hold_any(seeds))
+            let wanted = self.new_files(|kind| {
+                kind.id().is_none_or(|id| {
+                    !done.contains(&id.writer) && (seeds.is_empty() || id.may_hold_any(seeds))
                 })
             });
             let mut any_vanished = false;
-            for files in due.chunks(READERS) {
+            for files in wanted.chunks(READERS) {
                 for ((path, kind), bytes) in files.iter().zip(read_together(files)) {
-                    any_vanished |= !self.take_in(path, *kind, bytes)?;
+                    any_vanished |= !self.add_file(path, *kind, bytes)?;
                 }
             }
             if !any_vanished {
@@ -149,21 +149,21 @@ impl Store {
     }
 
     /// Takes in one file, and says whether it was still there.
-    pub(super) fn take_in(
+    pub(super) fn add_file(
         &mut self,
         path: &Path,
-        kind: Kind,
+        kind: FileKind,
         bytes: io::Result<Option<Vec<u8>>>,
     ) -> Result<bool, RawError> {
         let name = path.display();
         let file = match bytes.map(|bytes| bytes.map(|bytes| format::read(&bytes))) {
             Err(error) if disk::is_gone(&error) && !path.is_symlink() => return Ok(false),
-            Err(error) if kind != Kind::Unknown => {
+            Err(error) if kind != FileKind::Unknown => {
                 let message = format!(
                     "{name} cannot be read ({error}) and is left out: check its permissions and \
                      its disk"
                 );
-                File { state: State::Faulty(message), ..File::default() }
+                File { state: FileState::Faulty(message), ..File::default() }
             }
             Err(_) | Ok(None) => File::default(),
             Ok(Some(Ok(contents))) => self.add(path, kind, contents),
@@ -180,39 +180,39 @@ impl Store {
         Ok(true)
     }
 
-    fn add(&mut self, path: &Path, kind: Kind, contents: Contents) -> File {
+    fn add(&mut self, path: &Path, kind: FileKind, contents: Contents) -> File {
         let (name, Contents { header, records, damage, is_newer }) = (path.display(), contents);
         let state = match damage {
             // Nothing proves that such a file was ever ours.
-            Some(_) if kind == Kind::Unknown && header.is_none() => State::Foreign,
-            Some(damage) => State::Faulty(format!(
+            Some(_) if kind == FileKind::Unknown && header.is_none() => FileState::Foreign,
+            Some(damage) => FileState::Faulty(format!(
                 "{name} is damaged: {damage}. Restore it from a copy; or resume the run, which \
                  keeps the undamaged work and computes lost trials again, and then delete the file"
             )),
-            None if is_newer => State::Newer(format!(
+            None if is_newer => FileState::Newer(format!(
                 "{name} was written by a newer release{}, and this one cannot read all of it. It is \
                  kept as it is: install a newer magicount",
                 header
                     .as_ref()
                     .map_or(String::new(), |h| format!(", {}", h.version.escape_debug()))
             )),
-            None if matches!(kind, Kind::Finished(_)) => State::Sound,
-            None => State::Foreign,
+            None if matches!(kind, FileKind::Finished(_)) => FileState::Sound,
+            None => FileState::Foreign,
         };
         let Some(header) = header else { return File { state, ..File::default() } };
-        let holding = holding_for(&mut self.holdings, &header.subject());
-        add_jobs(&mut holding.jobs, &header.jobs);
+        let stored_run = stored_run_for(&mut self.stored_runs, &header.problem());
+        add_jobs(&mut stored_run.jobs, &header.jobs);
         let (keys, source) = (records.iter().map(|record| record.key()).collect(), Arc::from(path));
         for mut record in records {
             record.source = Some(Arc::clone(&source));
-            holding.ledger.insert(record);
+            stored_run.ledger.insert(record);
         }
-        File { subject: Some(holding.subject.key.clone()), keys, jobs: header.jobs, state }
+        File { problem: Some(stored_run.problem.key.clone()), keys, jobs: header.jobs, state }
     }
 }
 
 /// Reads each file on a thread of its own, or on this one if no more can be had.
-fn read_together(files: &[(PathBuf, Kind)]) -> Vec<io::Result<Option<Vec<u8>>>> {
+fn read_together(files: &[(PathBuf, FileKind)]) -> Vec<io::Result<Option<Vec<u8>>>> {
     std::thread::scope(|scope| {
         let readers = files.iter().map(|(path, kind)| {
             let read = move || disk::read(path, *kind);

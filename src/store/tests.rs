@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 
-use super::name::{FINISHED, Kind, Label};
+use super::name::{FINISHED, FileId, FileKind};
 use super::*;
 use crate::stats::{Wide, Work};
 
@@ -10,8 +10,8 @@ fn sampler() -> SamplerName {
     "test-v1-anything".to_owned().try_into().unwrap()
 }
 
-fn subject() -> Subject {
-    Subject { key: "anything".into(), definition: Some("name = \"é\"".into()) }
+fn problem() -> StoredProblem {
+    StoredProblem { key: "anything".into(), definition: Some("name = \"é\"".into()) }
 }
 
 fn record(seed: u64, trials: u64, value: Wide) -> Record {
@@ -23,7 +23,7 @@ fn record(seed: u64, trials: u64, value: Wide) -> Record {
 fn sound_file() -> Vec<u8> {
     let records = [(1, 2), (1, 3), (2, 2), (2, 3)].map(|(seed, n)| record(seed, n, Wide::new(1.5)));
     let mut bytes = Vec::new();
-    format::write(&mut bytes, &subject(), &[], &records.each_ref()).unwrap();
+    format::write(&mut bytes, &problem(), &[], &records.each_ref()).unwrap();
     bytes
 }
 
@@ -86,7 +86,7 @@ fn a_flipped_bit_in_format_1_is_undone() {
         bytes[place] ^= 2 << (place % 2 * 4);
         let found = read(&bytes);
         assert!(
-            found.damage.is_some() && found.header.as_ref().unwrap().subject().key == "magic-6"
+            found.damage.is_some() && found.header.as_ref().unwrap().problem().key == "magic-6"
         );
         assert_eq!(tallies(found), tallies(read(sound)));
     }
@@ -95,7 +95,7 @@ fn a_flipped_bit_in_format_1_is_undone() {
 #[test]
 fn sums_with_millions_of_digits_read_back() {
     let (written, mut bytes) = (record(1, 3, Wide::scaled(1.1, 18_500_000)), Vec::new());
-    format::write(&mut bytes, &subject(), &[], &[&written]).unwrap();
+    format::write(&mut bytes, &problem(), &[], &[&written]).unwrap();
     assert!(bytes.len() < 1000);
     assert_eq!(read(&bytes).records[0].work, written.work);
 }
@@ -106,14 +106,14 @@ fn contradictions_are_named_once_for_each_stream_with_both_files() {
         let directory = tempfile::tempdir().unwrap();
         let (mut store, seeds) =
             (Store::open(directory.path(), &[]).unwrap(), Vec::from_iter(0..20_000));
-        store.begin(&subject(), &sampler(), &seeds, Stops::DEFAULT);
+        store.begin(&problem(), &sampler(), &seeds, Stops::DEFAULT);
         store.save(seeds.iter().map(|&seed| record(seed, 1, Wide::new(value))).collect()).unwrap();
         directory
     });
     let paths = directories.each_ref().map(|directory| directory.path().to_owned());
     let merge = Merge::read(&paths).unwrap();
     assert_eq!(
-        (merge.faults.len(), merge.holdings["anything"].ledger.records().count()),
+        (merge.faults.len(), merge.stored_runs["anything"].ledger.records().count()),
         (20_000, 0)
     );
     assert!(paths.iter().all(|path| {
@@ -127,9 +127,9 @@ proptest! {
     #[test]
     fn a_name_never_hides_a_seed(first: u64, gaps in prop::collection::vec(0..40_000u64, 1..4)) {
         let seeds: BTreeSet<u64> = gaps.iter().map(|gap| first.saturating_add(2 * gap)).collect();
-        let label = Label::after(None, *seeds.first().unwrap()..=*seeds.last().unwrap());
-        prop_assert_eq!(Kind::of(Path::new(&label.file_name(FINISHED))), Some(Kind::Finished(Some(label))));
-        prop_assert!(seeds.iter().all(|&seed| label.may_hold_any(&[seed])));
-        prop_assert!(seeds.len() > 1 || !label.may_hold_any(&[seeds.first().unwrap() ^ 1]));
+        let id = FileId::after(None, *seeds.first().unwrap()..=*seeds.last().unwrap());
+        prop_assert_eq!(FileKind::of(Path::new(&id.file_name(FINISHED))), Some(FileKind::Finished(Some(id))));
+        prop_assert!(seeds.iter().all(|&seed| id.may_hold_any(&[seed])));
+        prop_assert!(seeds.len() > 1 || !id.may_hold_any(&[seeds.first().unwrap() ^ 1]));
     }
 }

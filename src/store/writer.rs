@@ -10,9 +10,9 @@ use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
-use super::name::{Kind, Label};
-use super::{File, Key, LastJob, Ledger, Record, State, Store, Subject};
-use super::{add_jobs, disk, format, holding_for};
+use super::name::{FileId, FileKind};
+use super::{File, FileState, Key, LastJob, Ledger, Record, Store, StoredProblem};
+use super::{add_jobs, disk, format, stored_run_for};
 use crate::RawError;
 use crate::run::Stops;
 use crate::sampler::SamplerName;
@@ -22,41 +22,47 @@ const FEW_RECORDS: usize = 32;
 
 #[derive(Debug)]
 pub(super) struct Writer {
-    subject: Subject,
+    problem: StoredProblem,
     sampler: SamplerName,
     seeds: Vec<u64>,
     /// Its own job, and those of the files that it has taken over.
     pub(super) jobs: Vec<LastJob>,
     /// Records that the next file must hold, unless longer ones have made them needless.
-    riding: BTreeSet<Key>,
+    carried: BTreeSet<Key>,
     /// Files that the next one replaces.
     replaced: Vec<PathBuf>,
-    last_label: Option<Label>,
+    last_id: Option<FileId>,
     has_saved: bool,
 }
 
 impl Store {
     /// Prepares to save these sorted seeds of a sampler.
-    pub fn begin(&mut self, subject: &Subject, sampler: &SamplerName, seeds: &[u64], stops: Stops) {
-        let holding = holding_for(&mut self.holdings, subject);
+    pub fn begin(
+        &mut self,
+        problem: &StoredProblem,
+        sampler: &SamplerName,
+        seeds: &[u64],
+        stops: Stops,
+    ) {
+        let stored_run = stored_run_for(&mut self.stored_runs, problem);
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
-        let after = holding.jobs.last().map_or(0, |last| last.started.saturating_add(1));
+        let after = stored_run.jobs.last().map_or(0, |last| last.started.saturating_add(1));
         let jobs =
             vec![LastJob { started: after.max(now as u64), sampler: sampler.clone(), stops }];
-        add_jobs(&mut holding.jobs, &jobs);
+        add_jobs(&mut stored_run.jobs, &jobs);
 
         // Drafts are what crashes left. A live writer whose draft goes simply writes it again.
         let drafts = self.scan.listing.iter().filter(|file| {
-            matches!(file.1, Kind::Draft(label) if label.is_none_or(|l| l.may_hold_any(seeds)))
+            matches!(file.1, FileKind::Draft(id) if id.is_none_or(|l| l.may_hold_any(seeds)))
         });
         self.writer = Some(Writer {
-            subject: subject.clone(),
+            problem: problem.clone(),
             sampler: sampler.clone(),
             seeds: seeds.to_vec(),
             jobs,
-            riding: self.salvaged(subject),
+            carried: self.only_in_damaged_files(problem),
             replaced: drafts.map(|file| file.0.clone()).collect(),
-            last_label: None,
+            last_id: None,
             has_saved: false,
         });
 
@@ -64,16 +70,16 @@ impl Store {
         // stays behind is waste, and no process rewrites the whole of a large shared directory.
         let is_ours = |key: &Key| key.0 == *sampler && seeds.binary_search(&key.1).is_ok();
         self.take_over(|ledger, keys| {
-            let due = keys.iter().filter(|key| is_ours(key) || ledger.get(key).is_none());
-            2 * due.count() >= keys.len()
+            let wanted = keys.iter().filter(|key| is_ours(key) || ledger.get(key).is_none());
+            2 * wanted.count() >= keys.len()
         });
     }
 
     /// The records that only damaged files hold. Saving them lets the user delete those files.
-    fn salvaged(&self, subject: &Subject) -> BTreeSet<Key> {
-        let files = self.files.values().filter(|file| file.subject.as_ref() == Some(&subject.key));
+    fn only_in_damaged_files(&self, problem: &StoredProblem) -> BTreeSet<Key> {
+        let files = self.files.values().filter(|file| file.problem.as_ref() == Some(&problem.key));
         let (damaged, sound): (Vec<_>, Vec<_>) =
-            files.partition(|file| matches!(file.state, State::Faulty(_)));
+            files.partition(|file| matches!(file.state, FileState::Faulty(_)));
         let mut keys: BTreeSet<Key> = damaged.iter().flat_map(|file| file.keys.clone()).collect();
         for key in sound.iter().flat_map(|file| &file.keys) {
             keys.remove(key);
@@ -82,61 +88,61 @@ impl Store {
     }
 
     pub(super) fn own_writer(&self) -> Option<u64> {
-        Some(self.writer.as_ref()?.last_label?.writer)
+        Some(self.writer.as_ref()?.last_id?.writer)
     }
 
     /// Has the next file replace those whose records pass this test.
-    pub(super) fn take_over(&mut self, is_due: impl Fn(&Ledger, &[Key]) -> bool) {
+    pub(super) fn take_over(&mut self, is_wanted: impl Fn(&Ledger, &[Key]) -> bool) {
         let writer = self.writer.as_mut().expect("`begin` comes first");
-        let ledger = &self.holdings[&writer.subject.key].ledger;
+        let ledger = &self.stored_runs[&writer.problem.key].ledger;
         for (path, file) in &self.files {
-            let is_ours = file.subject.as_ref() == Some(&writer.subject.key);
-            if is_ours && file.state == State::Sound && is_due(ledger, &file.keys) {
+            let is_ours = file.problem.as_ref() == Some(&writer.problem.key);
+            if is_ours && file.state == FileState::Sound && is_wanted(ledger, &file.keys) {
                 writer.replaced.push(path.clone());
-                writer.riding.extend(file.keys.iter().cloned());
+                writer.carried.extend(file.keys.iter().cloned());
                 add_jobs(&mut writer.jobs, &file.jobs);
             }
         }
     }
 
     /// Adds records to the ledger and saves. After a failure the next save tries again.
-    pub fn save(&mut self, news: Vec<Record>) -> Result<(), RawError> {
+    pub fn save(&mut self, updates: Vec<Record>) -> Result<(), RawError> {
         let is_on_disk = self.is_on_disk();
         let writer = self.writer.as_mut().expect("`begin` comes before `save`");
-        let ledger = &mut holding_for(&mut self.holdings, &writer.subject).ledger;
+        let ledger = &mut stored_run_for(&mut self.stored_runs, &writer.problem).ledger;
         if !is_on_disk {
-            news.into_iter().for_each(|record| ledger.replace_head(record));
+            updates.into_iter().for_each(|record| ledger.replace_head(record));
             return Ok(());
         }
-        if news.is_empty() && writer.has_saved {
+        if updates.is_empty() && writer.has_saved {
             return Ok(());
         }
-        writer.riding.extend(news.iter().map(Record::key));
+        writer.carried.extend(updates.iter().map(Record::key));
         writer.has_saved = false;
-        news.into_iter().for_each(|record| ledger.insert(record));
-        let key = writer.subject.key.clone();
+        updates.into_iter().for_each(|record| ledger.insert(record));
+        let key = writer.problem.key.clone();
         self.check_undisputed(&key)?;
         self.write().map_err(|error| self.save_failure(&error))
     }
 
     fn write(&mut self) -> io::Result<()> {
         let writer = self.writer.as_mut().expect("`begin` comes first");
-        let ledger = &self.holdings[&writer.subject.key].ledger;
+        let ledger = &self.stored_runs[&writer.problem.key].ledger;
         let heads = writer.seeds.iter().filter_map(|&seed| ledger.head(&writer.sampler, seed));
-        writer.riding.extend(heads.map(Record::key));
-        writer.riding.retain(|key| ledger.get(key).is_some());
+        writer.carried.extend(heads.map(Record::key));
+        writer.carried.retain(|key| ledger.get(key).is_some());
         let records: Vec<&Record> =
-            writer.riding.iter().filter_map(|key| ledger.get(key)).collect();
+            writer.carried.iter().filter_map(|key| ledger.get(key)).collect();
         let seeds = || records.iter().map(|record| record.seed);
         let range = seeds().min().unwrap_or(0)..=seeds().max().unwrap_or(0);
-        let label = *writer.last_label.insert(Label::after(writer.last_label, range));
-        let path = disk::write(&self.path, label, |out| {
-            format::write(out, &writer.subject, &writer.jobs, &records)
+        let id = *writer.last_id.insert(FileId::after(writer.last_id, range));
+        let path = disk::write(&self.path, id, |out| {
+            format::write(out, &writer.problem, &writer.jobs, &records)
         })?;
         writer.has_saved = true;
-        let (subject, keys) =
-            (Some(writer.subject.key.clone()), writer.riding.iter().cloned().collect());
-        let file = File { subject, keys, jobs: writer.jobs.clone(), state: State::Sound };
+        let (problem, keys) =
+            (Some(writer.problem.key.clone()), writer.carried.iter().cloned().collect());
+        let file = File { problem, keys, jobs: writer.jobs.clone(), state: FileState::Sound };
         self.files.insert(path.clone(), file);
 
         // A file that cannot be deleted wastes space and does no other harm.
@@ -145,7 +151,7 @@ impl Store {
             self.files.remove(&old);
         }
         if records.len() - writer.seeds.len() > writer.seeds.len().max(FEW_RECORDS) {
-            writer.riding.clear();
+            writer.carried.clear();
         } else {
             writer.replaced.push(path);
         }
@@ -168,11 +174,11 @@ impl Store {
 
     /// Saves for the last time, and leaves in the ledger what the directory holds now. Returns the
     /// trials that were once read from it and are no longer there.
-    pub fn finish(&mut self, news: Vec<Record>) -> Result<u64, RawError> {
-        self.save(news)?;
+    pub fn finish(&mut self, updates: Vec<Record>) -> Result<u64, RawError> {
+        self.save(updates)?;
         self.list()?;
         let writer = self.writer.as_ref().expect("`begin` comes first");
-        let (seeds, key) = (writer.seeds.clone(), writer.subject.key.clone());
+        let (seeds, key) = (writer.seeds.clone(), writer.problem.key.clone());
         if !self.scan.has_lost_files {
             return self.refresh(&seeds).map(|()| 0);
         }

@@ -114,7 +114,7 @@ impl Compare {
     fn compare(&self, cancel: &Cancel, observer: Observer<'_>) -> Result<Comparison, RawError> {
         let (began, threads) = (Instant::now(), allowed_threads(self.threads)?);
         let mut store = ProblemRequest::default().open(self.directory.as_deref(), &self.seeds)?;
-        stored::admit(&store, &Problem::MAGIC_6)?;
+        stored::check_problem(&store, &Problem::MAGIC_6)?;
         store.create()?;
         let job = Job::of(Problem::MAGIC_6)
             .seeds(self.seeds.clone())

@@ -192,9 +192,11 @@ impl ComparisonRow {
 /// kurtosis κ, skewness γ and c the standard deviation over the mean. Those moments rest on the few
 /// largest trials, so Student's t has only as many degrees of freedom as there are of those.
 fn log_margin(tally: &Tally) -> Option<f64> {
-    let (moments, tail) = (tally.moments()?, tally.tail()?);
+    let (moments, higher_moments) = (tally.moments()?, tally.higher_moments()?);
     let c = moments.variance?.sqrt().ratio(moments.mean);
-    let variance = (tail.kurtosis - 1.0 - 4.0 * c * tail.skewness + 4.0 * c * c) / moments.trials;
-    let carriers = (moments.trials / tail.kurtosis).max(1.0);
-    Some(student_95(carriers) * variance.max(0.0).sqrt())
+    let variance = (higher_moments.kurtosis - 1.0 - 4.0 * c * higher_moments.skewness
+        + 4.0 * c * c)
+        / moments.trials;
+    let dominant_trials = (moments.trials / higher_moments.kurtosis).max(1.0);
+    Some(student_95(dominant_trials) * variance.max(0.0).sqrt())
 }

@@ -10,7 +10,7 @@ use crate::figure::Problem;
 use crate::methods::search::Counter;
 use crate::ops::event::Observer;
 use crate::ops::stored;
-use crate::run::{Ordered, Stop, Stops, TICK};
+use crate::run::{OrderedPool, Stop, Stops, TICK};
 use crate::stats::{Calibration, Summary};
 use crate::store::Store;
 
@@ -27,12 +27,12 @@ impl Invocation<'_, '_> {
     pub fn run(
         mut self,
         count: &mut SavedCount,
-        threads: Ordered<'_>,
+        threads: OrderedPool<'_>,
     ) -> Result<Option<Stop>, RawError> {
         stored::warn_of_files(self.store, self.observer);
         // The job tells later readers how many parts there are.
         let stops = Stops { trials: Some(count.parts), ..Stops::default() };
-        self.store.begin(&stored::subject(self.problem), &count.name, &[SHARD], stops);
+        self.store.begin(&stored::stored_form(self.problem), &count.name, &[SHARD], stops);
         self.store.save(vec![count.record()])?;
 
         let (first, started) = (count.progress().parts_done, Instant::now());

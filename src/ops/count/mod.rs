@@ -16,7 +16,7 @@ use super::warning::Warning;
 use crate::figure::{Class, Problem};
 use crate::methods::search::Counter;
 use crate::methods::{Origin, Prepared, Proof};
-use crate::run::{Ordered, Stop, Stops, allowed_threads};
+use crate::run::{OrderedPool, Stop, Stops, allowed_threads};
 use crate::sampler::{Cancel, Simd};
 use crate::store::Store;
 use crate::text::words::{capitalised, counted, rough_duration};
@@ -73,7 +73,7 @@ impl Count {
     pub fn was_last_in(directory: impl AsRef<Path>) -> bool {
         let last_job = |store: Store| {
             let problem = ProblemRequest::default().resolve(&store).ok()?;
-            Some(Origin::of(&store.holding(&problem.key())?.jobs.last()?.sampler, &problem))
+            Some(Origin::of(&store.stored_run(&problem.key())?.jobs.last()?.sampler, &problem))
         };
         Store::open(directory.as_ref(), &[SHARD]).ok().and_then(last_job) == Some(Origin::Count)
     }
@@ -144,7 +144,7 @@ impl Count {
             Prepared::Proven(proof) => return Ok(Counted::new(problem, Ok(proof))),
         };
         let saved =
-            store.holding(&problem.key()).and_then(|all| SavedCount::furthest(&problem, all));
+            store.stored_run(&problem.key()).and_then(|all| SavedCount::furthest(&problem, all));
         let saved = saved.filter(|saved| saved.share_done() > 0.0);
         let share_left = 1.0 - saved.as_ref().map_or(0.0, SavedCount::share_done);
         let predicted = share_left * counter.predicted_seconds(false, MAX_PREDICTION);
@@ -224,7 +224,7 @@ impl Count {
         Ok(Counted::new(problem, result))
     }
 
-    fn open<'a>(&self, cancel: &'a Cancel) -> Result<(Problem, Store, Ordered<'a>), RawError> {
+    fn open<'a>(&self, cancel: &'a Cancel) -> Result<(Problem, Store, OrderedPool<'a>), RawError> {
         Stops { seconds: self.time.map(|time| time.as_secs_f64()), ..Stops::default() }.check()?;
         let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
         let store = self.problem.open(self.directory.as_deref(), &[])?;
@@ -234,8 +234,12 @@ impl Count {
                 "there is no square of order 0: choose an order from 1 up",
             ));
         }
-        stored::admit(&store, &problem)?;
-        Ok((problem, store, Ordered { threads: allowed_threads(self.threads)?, deadline, cancel }))
+        stored::check_problem(&store, &problem)?;
+        Ok((
+            problem,
+            store,
+            OrderedPool { threads: allowed_threads(self.threads)?, deadline, cancel },
+        ))
     }
 
     fn check_time(

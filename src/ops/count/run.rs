@@ -7,7 +7,7 @@ use cpu_time::ThreadTime;
 
 use crate::RawError;
 use crate::methods::search::Counter;
-use crate::run::{Ordered, Sink, Stop};
+use crate::run::{OrderedPool, Sink, Stop};
 use crate::sampler::Cancel;
 use crate::stats::Work;
 
@@ -19,7 +19,7 @@ const PARTS_AHEAD: usize = 64;
 pub(crate) fn count_parts(
     counter: &Counter,
     parts: Range<u64>,
-    threads: Ordered<'_>,
+    threads: OrderedPool<'_>,
     mut take: impl FnMut(Option<&Work>) -> ControlFlow<()>,
 ) -> Result<Option<Stop>, RawError> {
     let worker = |interrupt: &Cancel| {

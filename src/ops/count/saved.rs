@@ -10,10 +10,10 @@ use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::search::Counter;
 use crate::methods::{Origin, Proof, count_name};
-use crate::run::{Ordered, Stop};
+use crate::run::{OrderedPool, Stop};
 use crate::sampler::SamplerName;
 use crate::stats::Work;
-use crate::store::{Holding, Record};
+use crate::store::{Record, StoredRun};
 
 /// A count has one list of records, which the store files where it would file a seed.
 pub(super) const SHARD: u64 = 0;
@@ -37,11 +37,11 @@ impl SavedCount {
     }
 
     /// The counts of a problem in a run directory. There are several only if their partitions differ.
-    pub fn all(problem: &Problem, holding: &Holding) -> Vec<Self> {
+    pub fn all(problem: &Problem, stored_run: &StoredRun) -> Vec<Self> {
         let jobs =
-            holding.jobs.iter().filter(|job| Origin::of(&job.sampler, problem) == Origin::Count);
+            stored_run.jobs.iter().filter(|job| Origin::of(&job.sampler, problem) == Origin::Count);
         let counts = jobs.filter_map(|job| {
-            let (_, records) = holding.ledger.streams(&job.sampler).next()?;
+            let (_, records) = stored_run.ledger.streams(&job.sampler).next()?;
             Some(Self {
                 name: job.sampler.clone(),
                 parts: job.stops.trials?,
@@ -52,8 +52,8 @@ impl SavedCount {
     }
 
     /// The count that has come furthest.
-    pub fn furthest(problem: &Problem, holding: &Holding) -> Option<Self> {
-        Self::all(problem, holding)
+    pub fn furthest(problem: &Problem, stored_run: &StoredRun) -> Option<Self> {
+        Self::all(problem, stored_run)
             .into_iter()
             .max_by(|a, b| a.share_done().total_cmp(&b.share_done()))
     }
@@ -98,7 +98,7 @@ impl SavedCount {
         &self,
         problem: &Problem,
         counter: &Counter,
-        threads: Ordered<'_>,
+        threads: OrderedPool<'_>,
     ) -> Result<Result<bool, Stop>, RawError> {
         let checked = self.records.iter().rfind(|record| record.trials() <= PARTS_CHECKED);
         let may_match = self.may_match(problem, counter);

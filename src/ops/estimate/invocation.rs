@@ -76,7 +76,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
         let (stop, failure) = match self.begin() {
             Ok(schedule) => {
                 let mut ending = self.execute(sampler, schedule, threads, cancel);
-                let records = self.records(ending.schedule.take_news());
+                let records = self.records(ending.schedule.take_updates());
                 let finished =
                     stored::finish(self.store, self.problem, records, &mut self.observer);
                 (ending.stop, ending.failure.or(finished.err()))
@@ -87,9 +87,9 @@ impl<'a, 'o> Invocation<'a, 'o> {
         let (faults, vocabulary) = (self.store.faults(), self.observer.vocabulary);
         let has_precision = self.rule.stops.precision.is_some();
         let just_run = JustRun { sampler: &self.name, has_precision };
-        let holding = self.store.holding(&self.key).expect("begun");
+        let stored_run = self.store.stored_run(&self.key).expect("begun");
         Outcome {
-            findings: Findings::of(self.problem, holding, Some(just_run), vocabulary),
+            findings: Findings::of(self.problem, stored_run, Some(just_run), vocabulary),
             rule: self.rule,
             failures: faults.chain(failure).map(|error| error.worded(vocabulary)).collect(),
             sampler: self.name,
@@ -138,7 +138,12 @@ impl<'a, 'o> Invocation<'a, 'o> {
             Stream { seed, work, goals: vec![end] }
         });
         let streams: Vec<Stream> = streams.collect();
-        self.store.begin(&stored::subject(self.problem), &self.name, &self.seeds, self.rule.stops);
+        self.store.begin(
+            &stored::stored_form(self.problem),
+            &self.name,
+            &self.seeds,
+            self.rule.stops,
+        );
         let new = streams.iter().filter(|stream| stream.work.tally.trials == 0);
         self.save(new.map(|stream| (stream.seed, stream.work.clone())).collect())?;
         Ok(Schedule::new(streams))
@@ -178,9 +183,9 @@ impl<'a, 'o> Invocation<'a, 'o> {
             }
             if saved.elapsed() >= stored::SAVE_EVERY {
                 saved = Instant::now();
-                self.save(runner.take_news())?;
+                self.save(runner.take_updates())?;
             }
-            if stops.precision.is_some() && refreshed.elapsed() >= self.store.pause_between_looks()
+            if stops.precision.is_some() && refreshed.elapsed() >= self.store.pause_between_scans()
             {
                 self.store.refresh(&self.seeds)?;
                 let latest = self.background();
@@ -208,12 +213,12 @@ impl<'a, 'o> Invocation<'a, 'o> {
         }
     }
 
-    fn records(&self, news: Vec<(u64, Work)>) -> Vec<Record> {
-        news.into_iter().map(|(seed, work)| Record::new(&self.name, seed, work)).collect()
+    fn records(&self, updates: Vec<(u64, Work)>) -> Vec<Record> {
+        updates.into_iter().map(|(seed, work)| Record::new(&self.name, seed, work)).collect()
     }
 
-    fn save(&mut self, news: Vec<(u64, Work)>) -> Result<(), RawError> {
-        self.store.save(self.records(news))
+    fn save(&mut self, updates: Vec<(u64, Work)>) -> Result<(), RawError> {
+        self.store.save(self.records(updates))
     }
 }
 

@@ -184,7 +184,7 @@ impl Job {
         observe: &mut dyn FnMut(Event<'_>),
     ) -> Result<Outcome, RawError> {
         let spec = self.request.resolve(store)?;
-        stored::admit(store, &spec.problem)?;
+        stored::check_problem(store, &spec.problem)?;
         match spec.prepare(&self.machine)? {
             Prepared::Ready(sampler) => {
                 self.run_on((&spec, sampler.as_ref()), store, began, cancel, observe)

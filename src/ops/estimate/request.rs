@@ -44,8 +44,10 @@ fn past_jobs<'a>(
     store: &'a Store,
     problem: &'a Problem,
 ) -> impl Iterator<Item = (Origin, &'a LastJob)> {
-    let jobs =
-        store.holding(&problem.key()).into_iter().flat_map(|holding| holding.jobs.iter().rev());
+    let jobs = store
+        .stored_run(&problem.key())
+        .into_iter()
+        .flat_map(|stored_run| stored_run.jobs.iter().rev());
     jobs.map(|job| (Origin::of(&job.sampler, problem), job))
 }
 

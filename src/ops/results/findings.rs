@@ -8,7 +8,7 @@ use crate::ops::warning::Warning;
 use crate::ops::{CountProgress, stored};
 use crate::sampler::SamplerName;
 use crate::stats::{Spread, Summary, Wide, pool};
-use crate::store::Holding;
+use crate::store::StoredRun;
 use crate::text::{Message, Vocabulary};
 
 /// Everything known about one problem.
@@ -80,11 +80,11 @@ impl Findings {
 
     pub(crate) fn proven(problem: Problem, proof: Proof) -> Self {
         let mut findings = Self::pooling(problem, Vec::new(), None, Vocabulary::default());
-        findings.settle(proof);
+        findings.set_proof(proof);
         findings
     }
 
-    fn settle(&mut self, proof: Proof) {
+    fn set_proof(&mut self, proof: Proof) {
         self.summary = Summary::exact(Wide::from_integer(&proof.count, 0));
         self.samplers.iter_mut().for_each(|found| found.included = false);
         self.proof = Some(proof);
@@ -138,15 +138,17 @@ impl Findings {
     /// as the sampler that has just run, and else unbiased if it can be.
     pub(crate) fn of(
         problem: &Problem,
-        holding: &Holding,
+        stored_run: &StoredRun,
         just_run: Option<JustRun>,
         vocabulary: Vocabulary,
     ) -> Self {
-        let ledger = &holding.ledger;
+        let ledger = &stored_run.ledger;
         let samplers = stored::samplers(ledger, problem);
         let samplers = samplers.map(|name| SamplerFindings::new(problem, name, ledger, vocabulary));
         let mut findings = Self::pooling(problem.clone(), samplers.collect(), just_run, vocabulary);
-        if let Some(count) = SavedCount::furthest(problem, holding).filter(|_| just_run.is_none()) {
+        if let Some(count) =
+            SavedCount::furthest(problem, stored_run).filter(|_| just_run.is_none())
+        {
             findings.add_count(&count, vocabulary);
         }
         findings
@@ -155,7 +157,7 @@ impl Findings {
     fn add_count(&mut self, count: &SavedCount, vocabulary: Vocabulary) {
         let progress @ CountProgress { parts, parts_done, cpu_seconds } = count.progress();
         match count.proof(&self.problem) {
-            Ok(Some(proof)) => self.settle(proof),
+            Ok(Some(proof)) => self.set_proof(proof),
             Ok(None) => {
                 let warning = Warning::UnfinishedCount { parts_done, parts };
                 self.warnings.push(warning.message().worded(vocabulary));

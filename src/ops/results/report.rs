@@ -45,10 +45,10 @@ impl Report {
         let merge = Merge::read(&paths).map_err(|error| error.worded(vocabulary))?;
         let mut warnings: Vec<_> = merge.newer_files.iter().map(|file| file.1.clone()).collect();
         let mut results = Vec::new();
-        for holding in merge.holdings.values() {
-            match stored::problem(holding) {
-                Ok(_) if holding.ledger.samplers().next().is_none() => {}
-                Ok(problem) => results.push(Findings::of(&problem, holding, None, vocabulary)),
+        for stored_run in merge.stored_runs.values() {
+            match stored::problem(stored_run) {
+                Ok(_) if stored_run.ledger.samplers().next().is_none() => {}
+                Ok(problem) => results.push(Findings::of(&problem, stored_run, None, vocabulary)),
                 Err(newer) => warnings.push(newer),
             }
         }
@@ -88,20 +88,22 @@ impl Report {
     }
 
     fn write(&self, directory: &Path) -> Result<(), RawError> {
-        if self.merge.holdings.len() > 1 {
+        if self.merge.stored_runs.len() > 1 {
             return Err(RawError::input(
                 "a run directory holds one order and class, or one figure, and these hold several: \
                  merge each into a directory of its own",
             ));
         }
         let target = Store::open(directory, &[])?;
-        self.results.iter().try_for_each(|findings| stored::admit(&target, &findings.problem))?;
+        self.results
+            .iter()
+            .try_for_each(|findings| stored::check_problem(&target, &findings.problem))?;
         self.merge.write_into(target)
     }
 
     /// The records behind one of the results.
     pub(crate) fn ledger(&self, findings: &Findings) -> &Ledger {
-        &self.merge.holdings[&findings.problem.key()].ledger
+        &self.merge.stored_runs[&findings.problem.key()].ledger
     }
 
     pub(crate) fn overlap(&self, findings: &Findings) -> Overlap {

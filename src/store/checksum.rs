@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 /// A checksum that follows the bytes it covers.
 #[derive(Clone, Copy)]
-pub(super) struct Seal {
+pub(super) struct Checksum {
     pub opening: &'static str,
     hex_digits: usize,
 }
@@ -14,7 +14,7 @@ pub(super) struct Seal {
 /// The search for a flipped bit takes time in the square of the length: two seconds at this one.
 const MAX_REPAIRED_BYTES: usize = 1 << 15;
 
-impl Seal {
+impl Checksum {
     /// Format 1 ends a file with this line.
     pub const FILE: Self = Self { opening: "{\"sha256\":\"", hex_digits: 64 };
     /// Format 2 ends each line's object with this key.
@@ -35,26 +35,26 @@ impl Seal {
     }
 
     /// The body of `bytes`, if its seal is right.
-    pub fn open(self, bytes: &[u8]) -> Option<&[u8]> {
-        let (body, seal) = bytes.split_at(bytes.len().checked_sub(self.len())?);
-        (self.of(body) == seal).then_some(body)
+    pub fn verified_body(self, bytes: &[u8]) -> Option<&[u8]> {
+        let (body, checksum) = bytes.split_at(bytes.len().checked_sub(self.len())?);
+        (self.of(body) == checksum).then_some(body)
     }
 
     /// The body as it was written, if one flipped bit is all that is wrong.
-    pub fn mend(self, bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
-        let (body, seal) = bytes.split_at(bytes.len().checked_sub(self.len())?);
-        let flips = self.of(body).into_iter().zip(seal).map(|(a, b)| (a ^ b).count_ones());
+    pub fn repair(self, bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
+        let (body, checksum) = bytes.split_at(bytes.len().checked_sub(self.len())?);
+        let flips = self.of(body).into_iter().zip(checksum).map(|(a, b)| (a ^ b).count_ones());
         if flips.sum::<u32>() <= 1 {
             return Some(body.into());
         }
-        if body.len() > MAX_REPAIRED_BYTES || !seal.starts_with(self.opening.as_bytes()) {
+        if body.len() > MAX_REPAIRED_BYTES || !checksum.starts_with(self.opening.as_bytes()) {
             return None;
         }
         let mut before = Sha256::new();
         for (place, &byte) in body.iter().enumerate() {
             let after = &body[place + 1..];
             for other in (0..8).map(|bit| byte ^ 1 << bit) {
-                if self.text(before.clone().chain_update([other]).chain_update(after)) == seal {
+                if self.text(before.clone().chain_update([other]).chain_update(after)) == checksum {
                     return Some([&body[..place], &[other], after].concat().into());
                 }
             }
