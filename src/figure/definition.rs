@@ -10,7 +10,7 @@ pub(crate) const MAX_CELLS: usize = 256;
 
 /// Lines that all have one sum.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Lines {
+pub(crate) struct LineSet {
     /// `None` where it may be any.
     pub sum: Option<i64>,
     pub cells: Vec<Vec<usize>>,
@@ -24,7 +24,7 @@ pub(crate) struct Figure {
     /// Ascending.
     pub values: Vec<i64>,
     /// The lines beyond those of the class.
-    pub lines: Vec<Lines>,
+    pub lines: Vec<LineSet>,
     pub given: BTreeMap<usize, i64>,
     pub symmetries: u64,
     pub name: Option<String>,
@@ -49,10 +49,10 @@ impl Figure {
     /// Puts the lines in the one order that all ways of writing them share.
     pub(super) fn sort_lines(&mut self) {
         let mut by_sum: BTreeMap<i64, Vec<Vec<usize>>> = BTreeMap::new();
-        for Lines { sum, cells } in self.lines.extract_if(.., |lines| lines.sum.is_some()) {
+        for LineSet { sum, cells } in self.lines.extract_if(.., |lines| lines.sum.is_some()) {
             by_sum.entry(sum.expect("extracted for it")).or_default().extend(cells);
         }
-        self.lines.extend(by_sum.into_iter().map(|(sum, cells)| Lines { sum: Some(sum), cells }));
+        self.lines.extend(by_sum.into_iter().map(|(sum, cells)| LineSet { sum: Some(sum), cells }));
         for lines in &mut self.lines {
             lines.cells.iter_mut().for_each(|line| line.sort_unstable());
             lines.cells.sort();
@@ -68,7 +68,7 @@ impl Figure {
         if let Some((order, class)) = self.square {
             let _ = writeln!(text, "class = \"{class}\"\norder = {order}");
         }
-        for Lines { sum, cells } in &self.lines {
+        for LineSet { sum, cells } in &self.lines {
             let sum = sum.map(|sum| format!("sum = {sum}\n")).unwrap_or_default();
             let names =
                 |line: &Vec<usize>| Vec::from_iter(line.iter().map(|&cell| &*self.cells[cell]));

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::definition::Lines;
+use super::definition::LineSet;
 use super::{Class, Figure, MAX_CELLS};
 use crate::text::file::{is_minus, is_space, lines};
 use crate::text::words::{counted, grouped, quoted};
@@ -37,10 +37,10 @@ struct LineTable {
 }
 
 /// Where in the text something is wrong, and what.
-struct Fault(Range<usize>, String);
+struct SpannedError(Range<usize>, String);
 
-fn fault<T>(at: &Spanned<T>, message: impl Into<String>) -> Fault {
-    Fault(at.span(), message.into())
+fn error_at<T>(at: &Spanned<T>, message: impl Into<String>) -> SpannedError {
+    SpannedError(at.span(), message.into())
 }
 
 impl Figure {
@@ -49,12 +49,12 @@ impl Figure {
         let file = toml::from_str::<File>(&text).map_err(|error| {
             let (span, cause) = (error.span().unwrap_or(0..0), error.message().trim_end());
             let cause = cause.replace(char::is_control, " ");
-            Fault(span, match cause.strip_prefix("unknown field") {
+            SpannedError(span, match cause.strip_prefix("unknown field") {
                 Some(rest) => format!("unknown key{rest}: correct its spelling, or move it above the first table"),
                 None => format!("{cause}: write TOML such as `values = \"1..9\"` and `cells = [\"a b c\", \"d e f\"]`, with straight quotes"),
             })
         });
-        file.and_then(File::figure).map_err(|Fault(span, message)| {
+        file.and_then(File::figure).map_err(|SpannedError(span, message)| {
             let before = text.bytes().take(span.start).filter(|&byte| byte == b'\n');
             format!("line {}: {message}", before.count() + 1)
         })
@@ -84,25 +84,25 @@ fn natural_order(name: &str) -> (&str, usize, &str) {
 }
 
 impl File {
-    fn figure(self) -> Result<Figure, Fault> {
+    fn figure(self) -> Result<Figure, SpannedError> {
         let mut figure = match (&self.class, &self.order) {
             (Some(class), Some(order)) => squares(class, order)?,
             (Some(class), None) => {
-                return Err(fault(class, "a class needs an order: add `order = 5`"));
+                return Err(error_at(class, "a class needs an order: add `order = 5`"));
             }
             (None, Some(order)) => {
-                return Err(fault(order, "an order needs a class: add `class = \"magic\"`"));
+                return Err(error_at(order, "an order needs a class: add `class = \"magic\"`"));
             }
             (None, None) => self.named_cells()?,
         };
         if let Some(values) = &self.values {
             figure.values = read_values(values.get_ref(), figure.cells.len())
-                .map_err(|cause| fault(values, cause))?;
+                .map_err(|cause| error_at(values, cause))?;
         }
         if let Some(symmetries) = &self.symmetries {
             let count = u64::try_from(*symmetries.get_ref()).ok().filter(|&count| count > 0);
             figure.symmetries = count.ok_or_else(|| {
-                fault(symmetries, "the count is divided by `symmetries`: give 1 or more")
+                error_at(symmetries, "the count is divided by `symmetries`: give 1 or more")
             })?;
         }
         let numbers: BTreeMap<&str, usize> =
@@ -117,7 +117,7 @@ impl File {
         for table in &self.lines {
             all_lines += table.cells.get_ref().len();
             if all_lines > MAX_LINES {
-                return Err(fault(
+                return Err(error_at(
                     &table.cells,
                     format!(
                         "that is past the limit of {} lines: leave out those that follow from others",
@@ -129,15 +129,15 @@ impl File {
         }
         for (name, value) in &self.given {
             let (cell, given) =
-                (number(name).map_err(|cause| fault(value, cause))?, *value.get_ref());
+                (number(name).map_err(|cause| error_at(value, cause))?, *value.get_ref());
             if !figure.values.contains(&given) {
-                return Err(fault(
+                return Err(error_at(
                     value,
                     format!("{given} is not among the values: give one that is, or set `values`"),
                 ));
             }
             if figure.given.values().any(|&other| other == given) {
-                return Err(fault(
+                return Err(error_at(
                     value,
                     format!("{given} is given twice, and each value stands once: change one"),
                 ));
@@ -153,7 +153,7 @@ impl File {
     }
 
     /// A figure with the cells that are mentioned, and as yet no lines.
-    fn named_cells(&self) -> Result<Figure, Fault> {
+    fn named_cells(&self) -> Result<Figure, SpannedError> {
         let lines = self.lines.iter().flat_map(|table| table.cells.get_ref());
         let on_lines =
             lines.flat_map(|line| cells_of(line.get_ref()).map(|name| (name, line.span())));
@@ -162,20 +162,20 @@ impl File {
         {
             names.insert(natural_order(name));
             if name.contains(char::is_control) || cells_of(name).ne([name]) {
-                return Err(Fault(
+                return Err(SpannedError(
                     span,
                     format!("{} cannot name a cell: use one plain word", quoted(name)),
                 ));
             }
             if names.len() > MAX_CELLS {
-                return Err(Fault(
+                return Err(SpannedError(
                     span,
                     format!("that is past the limit of {MAX_CELLS} cells: use a smaller figure"),
                 ));
             }
         }
         if names.is_empty() {
-            return Err(Fault(
+            return Err(SpannedError(
                 0..0,
                 "the figure has no cells: add a `[[lines]]` table, or `class` and `order`".into(),
             ));
@@ -189,17 +189,17 @@ impl File {
     }
 }
 
-fn squares(class: &Spanned<String>, order: &Spanned<i64>) -> Result<Figure, Fault> {
+fn squares(class: &Spanned<String>, order: &Spanned<i64>) -> Result<Figure, SpannedError> {
     let known = Class::from_str(class.get_ref(), true).map_err(|_| {
         let all: Vec<_> = Class::value_variants().iter().map(Class::to_string).collect();
-        fault(
+        error_at(
             class,
             format!("{} is no class: choose one of {}", quoted(class.get_ref()), all.join(", ")),
         )
     })?;
     let (size, largest) = (usize::try_from(*order.get_ref()).unwrap_or(0), MAX_CELLS.isqrt());
     if !(1..=largest).contains(&size) {
-        return Err(fault(
+        return Err(error_at(
             order,
             format!("a figure has at most {MAX_CELLS} cells: give an order from 1 to {largest}"),
         ));
@@ -208,7 +208,10 @@ fn squares(class: &Spanned<String>, order: &Spanned<i64>) -> Result<Figure, Faul
 }
 
 impl LineTable {
-    fn lines(&self, number: &dyn Fn(&str) -> Result<usize, String>) -> Result<Lines, Fault> {
+    fn lines(
+        &self,
+        number: &dyn Fn(&str) -> Result<usize, String>,
+    ) -> Result<LineSet, SpannedError> {
         let read = |line: &str| {
             let mut cells = Vec::new();
             for name in cells_of(line) {
@@ -226,21 +229,21 @@ impl LineTable {
         };
         let lines = self.cells.get_ref().iter();
         let cells: Vec<_> = lines
-            .map(|line| read(line.get_ref()).map_err(|cause| fault(line, cause)))
+            .map(|line| read(line.get_ref()).map_err(|cause| error_at(line, cause)))
             .collect::<Result<_, _>>()?;
         if cells.len() > 1 && cells.iter().all(|line| line.len() == 1) {
-            return Err(fault(
+            return Err(error_at(
                 &self.cells,
                 "each string is a whole line, and single cells cannot share a sum: write a line as \"a b c\"",
             ));
         }
         if let Some(sum) = self.sum.as_ref().filter(|sum| sum.get_ref().unsigned_abs() > 1 << 53) {
-            return Err(fault(
+            return Err(error_at(
                 sum,
                 "that sum is past the limit of 2⁵³: give one that the values can reach",
             ));
         }
-        Ok(Lines { sum: self.sum.as_ref().map(|sum| *sum.get_ref()), cells })
+        Ok(LineSet { sum: self.sum.as_ref().map(|sum| *sum.get_ref()), cells })
     }
 }
 

@@ -16,5 +16,5 @@ pub(crate) use class::Diagonals;
 pub(crate) use definition::{Figure, MAX_CELLS};
 pub(crate) use lattice::Lattice;
 pub use problem::Problem;
-pub(crate) use problem::Shape;
+pub(crate) use problem::ProblemKind;
 pub(crate) use system::System;

@@ -22,11 +22,11 @@ use crate::text::words::capitalised;
 /// # Ok::<(), magicount::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Problem(pub(crate) Shape);
+pub struct Problem(pub(crate) ProblemKind);
 
 /// Whatever treats problems differently matches on this, and on the class, with no wildcard.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Shape {
+pub(crate) enum ProblemKind {
     Squares { order: usize, class: Class },
     Figure(Arc<Figure>),
 }
@@ -40,12 +40,14 @@ impl Problem {
 
     /// The squares of this order and class that hold 1 to `order`², up to rotation and reflection.
     pub const fn squares(order: usize, class: Class) -> Self {
-        Self(Shape::Squares { order, class })
+        Self(ProblemKind::Squares { order, class })
     }
 
     /// The figure that the text of a figure file describes. An error gives the line.
     pub fn from_figure(text: &str) -> Result<Self, Error> {
-        Figure::parse(text).map(|figure| Self(Shape::Figure(figure.into()))).map_err(Error::Input)
+        Figure::parse(text)
+            .map(|figure| Self(ProblemKind::Figure(figure.into())))
+            .map_err(Error::Input)
     }
 
     /// The figure in a file of up to 1 MiB.
@@ -67,25 +69,25 @@ impl Problem {
 
     pub(crate) fn as_squares(&self) -> Option<(usize, Class)> {
         match self.0 {
-            Shape::Squares { order, class } => Some((order, class)),
-            Shape::Figure(_) => None,
+            ProblemKind::Squares { order, class } => Some((order, class)),
+            ProblemKind::Figure(_) => None,
         }
     }
 
     pub(crate) fn as_figure(&self) -> Option<&Figure> {
         match &self.0 {
-            Shape::Squares { .. } => None,
-            Shape::Figure(figure) => Some(figure),
+            ProblemKind::Squares { .. } => None,
+            ProblemKind::Figure(figure) => Some(figure),
         }
     }
 
     /// Its cells, values and lines, if it is within the limit on cells.
     pub(crate) fn figure(&self) -> Option<Arc<Figure>> {
         match self.0 {
-            Shape::Squares { order, class } => {
+            ProblemKind::Squares { order, class } => {
                 (order <= MAX_CELLS.isqrt()).then(|| Figure::squares(order, class).into())
             }
-            Shape::Figure(ref figure) => Some(Arc::clone(figure)),
+            ProblemKind::Figure(ref figure) => Some(Arc::clone(figure)),
         }
     }
 
@@ -93,34 +95,34 @@ impl Problem {
     /// square run along its rows, from `r1c1`.
     pub fn cell_names(&self) -> Vec<String> {
         match self.0 {
-            Shape::Squares { order, class } => Figure::squares(order, class).cells,
-            Shape::Figure(ref figure) => figure.cells.clone(),
+            ProblemKind::Squares { order, class } => Figure::squares(order, class).cells,
+            ProblemKind::Figure(ref figure) => figure.cells.clone(),
         }
     }
 
     /// What the number of arrangements is divided by to give the count.
     pub fn symmetries(&self) -> u64 {
         match &self.0 {
-            Shape::Squares { order: 1, .. } => 1,
-            Shape::Squares { .. } => SQUARE_IMAGES,
-            Shape::Figure(figure) => figure.symmetries,
+            ProblemKind::Squares { order: 1, .. } => 1,
+            ProblemKind::Squares { .. } => SQUARE_IMAGES,
+            ProblemKind::Figure(figure) => figure.symmetries,
         }
     }
 
     /// The `class` of JSON and CSV.
     pub(crate) fn class_name(&self) -> String {
         match self.0 {
-            Shape::Squares { class, .. } => class.to_string(),
-            Shape::Figure(_) => "figure".into(),
+            ProblemKind::Squares { class, .. } => class.to_string(),
+            ProblemKind::Figure(_) => "figure".into(),
         }
     }
 
     /// A heading that says what is counted, and up to what.
     pub(crate) fn title(&self) -> String {
         let up_to = match (&self.0, self.symmetries()) {
-            (Shape::Squares { .. }, _) => ", up to rotation and reflection".into(),
-            (Shape::Figure(_), 1) => String::new(),
-            (Shape::Figure(_), symmetries) => format!(", up to {symmetries} symmetries"),
+            (ProblemKind::Squares { .. }, _) => ", up to rotation and reflection".into(),
+            (ProblemKind::Figure(_), 1) => String::new(),
+            (ProblemKind::Figure(_), symmetries) => format!(", up to {symmetries} symmetries"),
         };
         capitalised(&self.to_string()) + &up_to
     }
@@ -128,8 +130,8 @@ impl Problem {
     /// What names it in a sampler's name and in a run directory, such as `semi-magic-7`.
     pub(crate) fn key(&self) -> String {
         match &self.0 {
-            Shape::Squares { order, class } => format!("{class}-{order}"),
-            Shape::Figure(figure) => format!("figure-{}", figure.hash()),
+            ProblemKind::Squares { order, class } => format!("{class}-{order}"),
+            ProblemKind::Figure(figure) => format!("figure-{}", figure.hash()),
         }
     }
 
@@ -147,8 +149,8 @@ impl Problem {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Shape::Squares { order, class } => write!(f, "{class} squares of order {order}"),
-            Shape::Figure(figure) => match &figure.name {
+            ProblemKind::Squares { order, class } => write!(f, "{class} squares of order {order}"),
+            ProblemKind::Figure(figure) => match &figure.name {
                 Some(name) => write!(f, "solutions of “{name}”"),
                 None => write!(f, "solutions of figure {}", figure.hash()),
             },

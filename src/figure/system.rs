@@ -3,7 +3,7 @@
 use num_integer::Integer;
 
 use super::Figure;
-use super::definition::Lines;
+use super::definition::LineSet;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Equation {
@@ -27,24 +27,24 @@ impl System {
     pub fn of(figure: &Figure) -> Option<Self> {
         let (cells, least) = (figure.cells.len(), figure.values[0]);
         let step = figure.values.iter().fold(0, |step, value| step.gcd(&(value - least))).max(1);
-        let mut all = vec![Lines {
+        let mut all = vec![LineSet {
             sum: Some(figure.values.iter().sum()),
             cells: vec![(0..cells).collect()],
         }];
         if let Some((order, class)) = figure.square {
-            all.push(Lines { sum: None, cells: class.lines(order) });
+            all.push(LineSet { sum: None, cells: class.lines(order) });
             if class.is_associative() {
                 let pairs = (0..cells.div_ceil(2)).map(|cell| vec![cell, cells - 1 - cell]);
-                all.push(Lines { sum: None, cells: pairs.collect() });
+                all.push(LineSet { sum: None, cells: pairs.collect() });
             }
         }
         let given = figure.given.iter();
         all.extend(
-            given.map(|(&cell, &value)| Lines { sum: Some(value), cells: vec![vec![cell]] }),
+            given.map(|(&cell, &value)| LineSet { sum: Some(value), cells: vec![vec![cell]] }),
         );
 
         let mut equations = Vec::new();
-        for Lines { sum, cells } in all.iter().chain(&figure.lines) {
+        for LineSet { sum, cells } in all.iter().chain(&figure.lines) {
             for line in cells {
                 // Without a sum, each line equals the first.
                 let first = cells[0].iter().filter(|_| sum.is_none()).map(|&cell| (cell, -1));

@@ -11,8 +11,8 @@ mod spec;
 use std::ops::RangeInclusive;
 
 use crate::RawError;
-use crate::figure::{Class, Problem, Shape};
-use crate::sampler::{Device, Sampler, Simd, Source};
+use crate::figure::{Class, Problem, ProblemKind};
+use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
 use crate::stats::Calibration;
 use crate::text::{Remedy, message};
 pub use cells::{CellRange, Filler};
@@ -52,8 +52,8 @@ impl Method {
     /// as the default run gives it hits.
     pub(crate) fn default_for(problem: &Problem) -> Self {
         let (order, class) = match problem.0 {
-            Shape::Squares { order, class } => (order, class),
-            Shape::Figure(_) => return Self::Search,
+            ProblemKind::Squares { order, class } => (order, class),
+            ProblemKind::Figure(_) => return Self::Search,
         };
         let (unbiased, largest) = match class {
             Class::Magic | Class::SemiMagic => (Self::Lines, *lines::ORDERS.end()),
@@ -170,7 +170,10 @@ impl Spec {
     }
 
     /// Makes what draws uniform solutions, or says why the method cannot.
-    pub fn source(&self, simd: Simd) -> Result<Prepared<Box<dyn Source>>, RawError> {
+    pub fn solution_sampler(
+        &self,
+        simd: Simd,
+    ) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
         match self.method {
             Method::Lines => {
                 let target = lines::Target::of(&self.problem)?;
@@ -182,7 +185,7 @@ impl Spec {
                     simd,
                 ))))
             }
-            Method::Search => search::source(&self.problem, simd),
+            Method::Search => search::solution_sampler(&self.problem, simd),
             Method::Cells(_) | Method::Series => Err(RawError::input(message!(
                 self.method.name(),
                 " cannot draw squares: use ",

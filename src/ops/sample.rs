@@ -11,7 +11,7 @@ use crate::figure::Problem;
 use crate::methods::{Machine, Method, Spec};
 use crate::run::{OrderedPool, Sink, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
-use crate::sampler::{Cancel, Device, Simd, Source, Spread};
+use crate::sampler::{Cancel, Device, Simd, SolutionSampler, TrialBound};
 use crate::stats::Wide;
 use crate::text::Vocabulary;
 use crate::{Error, RawError};
@@ -71,7 +71,7 @@ pub struct Sampled {
 
 /// What a block of trials gives.
 #[derive(Default)]
-struct Block {
+struct BlockResult {
     solutions: Vec<Vec<i64>>,
     trials: u64,
     hits: u64,
@@ -81,7 +81,7 @@ struct Block {
     excess: Wide,
 }
 
-impl Block {
+impl BlockResult {
     fn add(&mut self, other: &Self) {
         (self.trials, self.hits) = (self.trials + other.trials, self.hits + other.hits);
         (self.sum, self.excess) = (self.sum + other.sum, self.excess + other.excess);
@@ -181,8 +181,8 @@ impl Sample {
             OrderedPool { threads: allowed_threads(self.machine.threads)?, deadline, cancel };
         let spec = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu)
             .in_version(SAMPLER_VERSION)?;
-        let (source, name) = (self.source(&spec)?, format!("sample-{}", spec.name()));
-        let drawing = Drawing { source: source.as_ref(), ordered };
+        let (sampler, name) = (self.solution_sampler(&spec)?, format!("sample-{}", spec.name()));
+        let runner = BlockRunner { sampler: sampler.as_ref(), ordered };
         let mut sampled = Sampled {
             seed: self.seed,
             count: 0,
@@ -190,16 +190,16 @@ impl Sample {
             distance_from_uniform: None,
         };
 
-        let (pilot, stop) = drawing.pilot(&format!("{name}-pilot"))?;
-        let (bound, unseen) = match (stop, source.spread()) {
+        let (pilot, stop) = runner.pilot(&format!("{name}-pilot"))?;
+        let (bound, unseen) = match (stop, sampler.trial_bound()) {
             (Some(stopped_by), _) => return Ok(Sampled { stopped_by, ..sampled }),
-            (_, Spread::None) => (Wide::new(1.0), 0.0),
-            (_, Spread::Within(factor)) => (pilot.sum / pilot.trials as f64 * factor, 0.0),
+            (_, TrialBound::Constant) => (Wide::new(1.0), 0.0),
+            (_, TrialBound::Within(factor)) => (pilot.sum / pilot.trials as f64 * factor, 0.0),
             // What lies beyond a sample's largest value is of the order of that value's share.
-            (_, Spread::Unknown) if pilot.hits > 0 => {
+            (_, TrialBound::Unknown) if pilot.hits > 0 => {
                 (pilot.largest * 2.0, pilot.largest.ratio(pilot.sum))
             }
-            (_, Spread::Unknown) => {
+            (_, TrialBound::Unknown) => {
                 return Err(RawError::input(format!(
                     "a test run of {} trials found no solution, so {} are too rare to draw, if there are \
                      any: choose a smaller order or an easier class",
@@ -208,8 +208,8 @@ impl Sample {
             }
         };
 
-        let mut all = Block::default();
-        let stop = drawing.run(&name, self.seed, Some(bound), |block| {
+        let mut all = BlockResult::default();
+        let stop = runner.run(&name, self.seed, Some(bound), |block| {
             all.add(&block);
             for solution in block.solutions.iter().take((self.count - sampled.count) as usize) {
                 sampled.count += 1;
@@ -227,7 +227,7 @@ impl Sample {
         Ok(Sampled { stopped_by: stop.unwrap_or(sampled.stopped_by), ..sampled })
     }
 
-    fn source(&self, spec: &Spec) -> Result<Box<dyn Source>, RawError> {
+    fn solution_sampler(&self, spec: &Spec) -> Result<Box<dyn SolutionSampler>, RawError> {
         if self.method.is_none() && self.problem.figure().is_none() && spec.method == Method::Search
             || self.problem.order() == Some(0)
         {
@@ -237,38 +237,38 @@ impl Sample {
                 self.problem
             )));
         }
-        spec.source(self.machine.simd.resolve()?)?.ready(&self.problem)
+        spec.solution_sampler(self.machine.simd.resolve()?)?.ready(&self.problem)
     }
 }
 
-struct Drawing<'a> {
-    source: &'a dyn Source,
+struct BlockRunner<'a> {
+    sampler: &'a dyn SolutionSampler,
     ordered: OrderedPool<'a>,
 }
 
-impl Drawing<'_> {
+impl BlockRunner<'_> {
     /// Runs blocks of trials in order. With a bound, each gives the solutions that it accepts.
     fn run(
         &self,
         name: &str,
         seed: u64,
         bound: Option<Wide>,
-        consume: impl FnMut(Block) -> ControlFlow<()>,
+        consume: impl FnMut(BlockResult) -> ControlFlow<()>,
     ) -> Result<Option<Stop>, RawError> {
-        let source = self.source;
+        let sampler = self.sampler;
         let worker = |interrupt: &Cancel| {
-            let (mut drawer, interrupt) = (source.drawer(), interrupt.clone());
-            move |number: u64, emit: Sink<'_, Block>| {
+            let (mut worker, interrupt) = (sampler.solution_worker(), interrupt.clone());
+            move |number: u64, emit: Sink<'_, BlockResult>| {
                 let (mut draws, mut block) =
-                    (block_generator(name, seed, number), Block::default());
-                for _ in 0..source.block_size() {
-                    let value = drawer.trial(&mut draws, &interrupt);
+                    (block_generator(name, seed, number), BlockResult::default());
+                for _ in 0..sampler.block_size() {
+                    let value = worker.trial(&mut draws, &interrupt);
                     if interrupt.is_cancelled() {
                         return;
                     }
                     let excess = bound.map_or(Wide::ZERO, |bound| (value - bound).max(Wide::ZERO));
                     let hits = u64::from(!value.is_zero());
-                    block.add(&Block {
+                    block.add(&BlockResult {
                         solutions: Vec::new(),
                         trials: 1,
                         hits,
@@ -277,7 +277,7 @@ impl Drawing<'_> {
                         excess,
                     });
                     if bound.is_some_and(|bound| bound * draws.fraction() < value) {
-                        block.solutions.push(drawer.solution(&mut draws));
+                        block.solutions.push(worker.solution(&mut draws));
                     }
                 }
                 let _ = emit(block);
@@ -287,14 +287,14 @@ impl Drawing<'_> {
     }
 
     /// Trials from a fixed seed, which set the bound.
-    fn pilot(&self, name: &str) -> Result<(Block, Option<Stop>), RawError> {
-        let mut all = Block::default();
+    fn pilot(&self, name: &str) -> Result<(BlockResult, Option<Stop>), RawError> {
+        let mut all = BlockResult::default();
         let stop = self.run(name, 0, None, |block| {
             all.add(&block);
-            let blocks = all.trials / self.source.block_size();
-            let is_over = match self.source.spread() {
-                Spread::None | Spread::Within(_) => all.trials >= TRIALS_FOR_MEAN,
-                Spread::Unknown => {
+            let blocks = all.trials / self.sampler.block_size();
+            let is_over = match self.sampler.trial_bound() {
+                TrialBound::Constant | TrialBound::Within(_) => all.trials >= TRIALS_FOR_MEAN,
+                TrialBound::Unknown => {
                     let limit = if all.hits == 0 { MAX_PILOT_BLOCKS / 2 } else { MAX_PILOT_BLOCKS };
                     all.hits >= ENOUGH_HITS || blocks >= limit
                 }

@@ -3,7 +3,7 @@
 mod name;
 pub(crate) mod rng;
 mod simd;
-mod source;
+mod solutions;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use crate::stats::Tally;
 use crate::text::Message;
 pub(crate) use name::SamplerName;
 pub use simd::Simd;
-pub(crate) use source::{Drawer, Source, Spread};
+pub(crate) use solutions::{SolutionSampler, SolutionWorker, TrialBound};
 
 /// What runs the trials.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]

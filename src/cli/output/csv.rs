@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::table::{Row, in_notation};
+use super::table::{ResultRow, in_notation};
 use crate::ops::Comparison;
 use crate::ops::Findings;
 use crate::stats::Summary;
@@ -126,7 +126,7 @@ pub(crate) fn table(results: &[Findings], precision: Option<f64>) -> String {
         "cpu_seconds",
         "seconds_for_precision",
     ];
-    let rows = Row::all(results).into_iter().map(|row| {
+    let rows = ResultRow::all(results).into_iter().map(|row| {
         let (Findings { problem, summary, .. }, unbiased) = (row.findings, row.unbiased.as_ref());
         [
             cell(problem.order()),

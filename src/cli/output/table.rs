@@ -10,7 +10,7 @@ use crate::stats::Summary;
 use crate::text::words::{percent, rough_duration};
 
 /// What the table says of one problem.
-pub(super) struct Row<'a> {
+pub(super) struct ResultRow<'a> {
     pub findings: &'a Findings,
     /// The unbiased or exact figure, and the series with its z against that.
     pub unbiased: Option<Summary>,
@@ -19,7 +19,7 @@ pub(super) struct Row<'a> {
     pub published: Option<Published>,
 }
 
-impl<'a> Row<'a> {
+impl<'a> ResultRow<'a> {
     /// By class, and then by order.
     pub fn all(results: &'a [Findings]) -> Vec<Self> {
         let rows = results.iter().map(|findings| {
@@ -103,7 +103,7 @@ fn grid(results: &[Findings], precision: Option<f64>) -> (Vec<Vec<Option<Cell>>>
         &more,
     ];
     let (rows, mut grid) =
-        (Row::all(results), vec![header.map(|name| Some(Cell::Words(name.into()))).to_vec()]);
+        (ResultRow::all(results), vec![header.map(|name| Some(Cell::Words(name.into()))).to_vec()]);
     let number = |text: Option<String>| text.map(|text| Cell::Number(text, false));
     let z = |z: Option<f64>| number(z.map(|z| format!("{z:+.2}")));
     for row in &rows {
@@ -137,7 +137,7 @@ fn grid(results: &[Findings], precision: Option<f64>) -> (Vec<Vec<Option<Cell>>>
         grid.iter_mut().for_each(|row| drop(row.remove(column)));
     }
 
-    let any = |holds: fn(&Row) -> bool| rows.iter().any(holds);
+    let any = |holds: fn(&ResultRow) -> bool| rows.iter().any(holds);
     let notes = [
         (true, "A bracket is one standard error, in units of the last digit.".into()),
         (

@@ -7,26 +7,26 @@
 
 use std::marker::PhantomData;
 
-use super::Search;
+use super::Context;
 use super::order::{Case, Cell, ENDING_AFTER_16, ENDING_AFTER_17, MAGIC_SUM, Step, steps};
 
 /// Counts the squares that complete the first `m` steps of `cells`.
-pub(crate) fn count_from(case: Case, cells: &[i32; 36], m: usize, search: &mut Search) -> u64 {
+pub(crate) fn count_from(case: Case, cells: &[i32; 36], m: usize, context: &mut Context) -> u64 {
     let used = case.steps()[1..m].iter().map(|step| cells[step.cell]);
     let free = used.fold(Free::ALL, Free::without);
-    run(case, &mut cells.clone(), m, free, search)
+    run(case, &mut cells.clone(), m, free, context)
 }
 
 /// Counts the squares of one case, with `cells` as scratch.
 #[inline(always)]
-pub(crate) fn count(case: Case, cells: &mut [i32; 36], search: &mut Search) -> u64 {
+pub(crate) fn count(case: Case, cells: &mut [i32; 36], context: &mut Context) -> u64 {
     cells[case.first_cell()] = -1;
-    run(case, cells, 1, Free::ALL, search)
+    run(case, cells, 1, Free::ALL, context)
 }
 
 #[inline(always)]
-fn run(case: Case, cells: &mut [i32; 36], m: usize, free: Free, search: &mut Search) -> u64 {
-    let last_fixed = search.range.last.max(case.steps()[m - 1].free_number);
+fn run(case: Case, cells: &mut [i32; 36], m: usize, free: Free, context: &mut Context) -> u64 {
+    let last_fixed = context.range.last.max(case.steps()[m - 1].free_number);
     let start = match (case, last_fixed) {
         (Case::A, ..=16) => entry::<Order<0, 16>>(m),
         (Case::B, ..=16) => entry::<Order<1, 16>>(m),
@@ -35,7 +35,7 @@ fn run(case: Case, cells: &mut [i32; 36], m: usize, free: Free, search: &mut Sea
         (Case::A, _) => entry::<Order<0, 23>>(m),
         (Case::B, _) => entry::<Order<1, 23>>(m),
     };
-    start(cells, free, search)
+    start(cells, free, context)
 }
 
 /// The free values among 0..=34.
@@ -90,16 +90,16 @@ impl<const CASE: usize, const KEPT: usize> Steps for Order<CASE, KEPT> {
 
 /// The search from some step on.
 trait Fill {
-    fn fill(cells: &mut [i32; 36], free: Free, search: &mut Search) -> u64;
+    fn fill(cells: &mut [i32; 36], free: Free, context: &mut Context) -> u64;
 }
 
-type FillFn = fn(&mut [i32; 36], Free, &mut Search) -> u64;
+type FillFn = fn(&mut [i32; 36], Free, &mut Context) -> u64;
 
 struct At<O, const M: usize>(PhantomData<O>);
 
 impl<O> Fill for At<O, 36> {
     #[inline(always)]
-    fn fill(_: &mut [i32; 36], _: Free, _: &mut Search) -> u64 {
+    fn fill(_: &mut [i32; 36], _: Free, _: &mut Context) -> u64 {
         1
     }
 }
@@ -109,8 +109,8 @@ macro_rules! link_steps {
     ($($m:literal)*) => {
         $(impl<O: Steps> Fill for At<O, $m> {
             #[inline]
-            fn fill(cells: &mut [i32; 36], free: Free, search: &mut Search) -> u64 {
-                fill_step::<O, $m, At<O, { $m + 1 }>>(cells, free, search)
+            fn fill(cells: &mut [i32; 36], free: Free, context: &mut Context) -> u64 {
+                fill_step::<O, $m, At<O, { $m + 1 }>>(cells, free, context)
             }
         })*
 
@@ -135,7 +135,7 @@ const POLLED_STEPS: usize = 20;
 fn fill_step<O: Steps, const M: usize, Next: Fill>(
     cells: &mut [i32; 36],
     free: Free,
-    search: &mut Search,
+    context: &mut Context,
 ) -> u64 {
     let step = const { O::STEPS[M] };
     let mut candidates = free.values;
@@ -143,22 +143,22 @@ fn fill_step<O: Steps, const M: usize, Next: Fill>(
         candidates &= !0 << (cells[lower] + 1);
     }
     let value = if let Some(line) = step.forced_by {
-        lack(cells, line)
-    } else if search.range.contains(step.free_number) {
-        search.draw(|value| free.has(value))
+        deficit(cells, line)
+    } else if context.range.contains(step.free_number) {
+        context.draw(|value| free.has(value))
     } else {
-        if M < POLLED_STEPS && search.is_cancelled() {
+        if M < POLLED_STEPS && context.is_cancelled() {
             return 0;
         }
         for others in const { directly_forced(&O::STEPS, M) }.into_iter().flatten() {
-            candidates &= free.partners(lack(cells, others));
+            candidates &= free.partners(deficit(cells, others));
         }
         let mut found = 0;
         while candidates != 0 {
             let value = candidates.trailing_zeros() as i32;
             candidates &= candidates - 1;
             cells[step.cell] = value;
-            found += Next::fill(cells, free.without(value), search);
+            found += Next::fill(cells, free.without(value), context);
         }
         return found;
     };
@@ -166,12 +166,12 @@ fn fill_step<O: Steps, const M: usize, Next: Fill>(
         return 0;
     }
     cells[step.cell] = value;
-    Next::fill(cells, free.without(value), search)
+    Next::fill(cells, free.without(value), context)
 }
 
 #[inline(always)]
-fn lack<const N: usize>(cells: &[i32; 36], line: [Cell; N]) -> i32 {
-    line.iter().fold(MAGIC_SUM, |lack, &cell| lack - cells[cell])
+fn deficit<const N: usize>(cells: &[i32; 36], line: [Cell; N]) -> i32 {
+    line.iter().fold(MAGIC_SUM, |deficit, &cell| deficit - cells[cell])
 }
 
 /// The lines on which free step `m` leaves a single cell open, each as its four earlier cells.

@@ -49,13 +49,13 @@ pub(super) fn check(problem: &Problem) -> Result<(), RawError> {
 }
 
 /// What a filler needs beside the board.
-pub(crate) struct Search<'a> {
+pub(crate) struct Context<'a> {
     range: CellRange,
     generator: Generator,
     cancel: &'a Cancel,
 }
 
-impl Search<'_> {
+impl Context<'_> {
     /// A uniform draw among the free values, by rejection.
     #[inline(always)]
     fn draw(&mut self, mut is_free: impl FnMut(i32) -> bool) -> i32 {
@@ -118,16 +118,16 @@ impl Worker for &CellSampler {
     fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
         let range = self.range;
         let (generator, replayed) = block_start(&self.name, self.batch_size(), seed, &trials);
-        let mut search = Search { range, generator, cancel };
+        let mut context = Context { range, generator, cancel };
         let weights = Case::BOTH.map(|case| Wide::new(range.weight(case)));
         let mut cells = [0; 36];
         let mut boards = Case::BOTH.map(plain::Board::new);
         let mut accumulator = Accumulator::default();
         for trial in replayed {
             let mut count = |case: Case| match self.filler {
-                Filler::Fast => fast::count(case, &mut cells, &mut search),
+                Filler::Fast => fast::count(case, &mut cells, &mut context),
                 Filler::Plain => {
-                    plain::count(case, &mut boards[case as usize], 1, &mut search, |_, _| true)
+                    plain::count(case, &mut boards[case as usize], 1, &mut context, |_, _| true)
                 }
             };
             let found = [count(Case::A), count(Case::B)];

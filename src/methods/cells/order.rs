@@ -3,12 +3,12 @@
 /// A cell's place in the board's array. `Ixy` is the cell in column x and row y.
 pub(crate) type Cell = usize;
 
-macro_rules! cell_slots {
-    ($($name:ident = $slot:literal),*) => { $(pub(crate) const $name: Cell = $slot;)* };
+macro_rules! cell_indices {
+    ($($name:ident = $index:literal),*) => { $(pub(crate) const $name: Cell = $index;)* };
 }
 
 #[rustfmt::skip]
-cell_slots!(
+cell_indices!(
     I11 = 0,  I21 = 1,  I31 = 2,  I41 = 3,  I51 = 4,  I61 = 5,
     I12 = 6,  I22 = 7,  I32 = 8,  I42 = 9,  I52 = 10, I62 = 11,
     I13 = 12, I23 = 13, I33 = 14, I43 = 15, I53 = 16, I63 = 17,

@@ -2,7 +2,7 @@
 //! It is `--filler plain`, and the oracle of the fast one.
 
 use super::order::{Case, MAGIC_SUM, Step};
-use super::{CellRange, Search};
+use super::{CellRange, Context};
 
 /// 99 minus five cells lies in −61..=94, so a table this wide needs no range check.
 const ST_ZERO: i32 = 128;
@@ -42,10 +42,10 @@ pub(crate) fn count(
     case: Case,
     board: &mut Board,
     m: usize,
-    search: &mut Search,
+    context: &mut Context,
     visit: impl FnMut(usize, &Board) -> bool,
 ) -> u64 {
-    let mut filler = Filler { steps: case.steps(), range: search.range, board, search, visit };
+    let mut filler = Filler { steps: case.steps(), range: context.range, board, context, visit };
     filler.fill(m)
 }
 
@@ -53,7 +53,7 @@ struct Filler<'a, 'b, V> {
     steps: &'a [Step; 36],
     range: CellRange,
     board: &'a mut Board,
-    search: &'a mut Search<'b>,
+    context: &'a mut Context<'b>,
     visit: V,
 }
 
@@ -67,9 +67,9 @@ impl<V: FnMut(usize, &Board) -> bool> Filler<'_, '_, V> {
             let others: i32 = line.iter().map(|&cell| self.board.cells[cell]).sum();
             self.place(m, MAGIC_SUM - others)
         } else if self.range.contains(step.free_number) {
-            let value = self.search.draw(|value| *self.board.st(value) == 1);
+            let value = self.context.draw(|value| *self.board.st(value) == 1);
             self.place(m, value)
-        } else if self.search.is_cancelled() {
+        } else if self.context.is_cancelled() {
             0
         } else {
             (0..=34).map(|value| self.place(m, value)).sum()

@@ -16,7 +16,7 @@ use cpu_time::ThreadTime;
 
 use super::order::{Case, FREE_CELLS};
 use super::plain::{self, Board};
-use super::{CellRange, CellSampler, Filler, Search, fast};
+use super::{CellRange, CellSampler, Context, Filler, fast};
 use crate::sampler::rng::block_generator;
 use crate::sampler::{Cancel, Sampler};
 
@@ -36,7 +36,7 @@ fn depth_of(case: Case, filled: usize) -> Option<usize> {
         .then(|| steps[filled - 1].free_number)
 }
 
-impl Search<'_> {
+impl Context<'_> {
     fn with(&mut self, first: usize, last: usize) -> &mut Self {
         self.range = CellRange { first, last };
         self
@@ -105,12 +105,12 @@ impl Times {
         const SEARCHED: usize = 30;
         const TIMED_TRIALS: u64 = 1 << 15;
         let (generator, cancel) = (block_generator("cells-times", 0, 0), &Cancel::new());
-        let mut search = Search { range: CellRange::NONE, generator, cancel };
+        let mut context = Context { range: CellRange::NONE, generator, cancel };
         let mut times =
             Self { nodes: [[0.0; _]; 2], seconds_below: [[0.0; _]; 2], seconds_per_node: 1.0 };
         for case in Case::BOTH {
             let nodes = &mut times.nodes[case as usize];
-            let reached = search.probe(case, 17, PROBES, |depth| nodes[depth] += 1.0);
+            let reached = context.probe(case, 17, PROBES, |depth| nodes[depth] += 1.0);
             for (depth, count) in nodes.iter_mut().enumerate() {
                 *count *= CellRange { first: 2, last: depth }.choices(case) / f64::from(PROBES);
             }
@@ -118,7 +118,7 @@ impl Times {
             let stands_for = nodes[17] / reached.len() as f64;
             for board in &reached {
                 let start = filled_at(case, 17);
-                plain::count(case, &mut board.clone(), start, search.exhaustive(), |filled, _| {
+                plain::count(case, &mut board.clone(), start, context.exhaustive(), |filled, _| {
                     depth_of(case, filled).filter(|&d| d > 17).inspect(|&d| nodes[d] += stands_for);
                     true
                 });
@@ -132,7 +132,7 @@ impl Times {
                 let seconds = least_seconds(|| {
                     boards
                         .iter()
-                        .map(|board| search.exhaustive().count_below(filler, case, board, depth))
+                        .map(|board| context.exhaustive().count_below(filler, case, board, depth))
                         .sum::<u64>()
                 });
                 times.seconds_below[case as usize][depth] = seconds / boards.len() as f64;
@@ -179,12 +179,12 @@ impl Probes {
         /// Where a full search is quick and yet finds squares often.
         const DEPTH: usize = 15;
         let (generator, cancel) = (block_generator("cells-probes", seed, batch), &Cancel::new());
-        let mut search = Search { range: CellRange::NONE, generator: generator.clone(), cancel };
-        let mut counter = Search { range: CellRange::NONE, generator, cancel };
+        let mut context = Context { range: CellRange::NONE, generator: generator.clone(), cancel };
+        let mut counter = Context { range: CellRange::NONE, generator, cancel };
         let mut sums: ByDepth = [[0.0; _]; 2];
         for (case, sums) in Case::BOTH.into_iter().zip(&mut sums) {
             let weight = CellRange { first: 2, last: DEPTH }.choices(case) / f64::from(PROBES);
-            for mut board in search.probe(case, DEPTH, PROBES, |_| {}) {
+            for mut board in context.probe(case, DEPTH, PROBES, |_| {}) {
                 let squares = counter.count_below(Filler::Fast, case, &board, DEPTH) as f64;
                 if squares == 0.0 {
                     continue;
@@ -196,15 +196,15 @@ impl Probes {
                         10..=12 => 40,
                         _ => 4,
                     };
-                    search.with(depth + 1, DEPTH);
+                    context.with(depth + 1, DEPTH);
                     let found =
-                        (0..tries).map(|_| search.count_below(Filler::Fast, case, &board, depth));
+                        (0..tries).map(|_| context.count_below(Filler::Fast, case, &board, depth));
                     let found = found.sum::<u64>() as f64;
                     *sum +=
-                        weight * squares * found * search.range.choices(case) / f64::from(tries);
+                        weight * squares * found * context.range.choices(case) / f64::from(tries);
                 }
                 let start = filled_at(case, DEPTH);
-                plain::count(case, &mut board, start, search.exhaustive(), |filled, board| {
+                plain::count(case, &mut board, start, context.exhaustive(), |filled, board| {
                     depth_of(case, filled).is_none_or(|depth| {
                         let below = counter.count_below(Filler::Fast, case, board, depth) as f64;
                         sums[depth] += weight * below * below;

@@ -8,16 +8,16 @@ use crate::testing::is_magic;
 
 type Cells = [i32; 36];
 
-fn search(range: CellRange, seed: u64, cancel: &Cancel) -> Search<'_> {
-    Search { range, generator: block_generator("test", seed, 0), cancel }
+fn context(range: CellRange, seed: u64, cancel: &Cancel) -> Context<'_> {
+    Context { range, generator: block_generator("test", seed, 0), cancel }
 }
 
 /// Squares that the plain filler completes.
 fn squares(case: Case, wanted: usize) -> Vec<Cells> {
     let (cancel, mut squares) = (Cancel::new(), Vec::new());
-    let mut search = search(CellRange { first: 2, last: 16 }, 1, &cancel);
+    let mut context = context(CellRange { first: 2, last: 16 }, 1, &cancel);
     while squares.len() < wanted {
-        plain::count(case, &mut Board::new(case), 1, &mut search, |filled, board| {
+        plain::count(case, &mut Board::new(case), 1, &mut context, |filled, board| {
             squares.extend((filled == 36).then_some(board.cells));
             true
         });
@@ -106,7 +106,7 @@ fn from_a_deep_prefix_both_fillers_count_what_a_naive_search_counts() {
             let expected = naive_count(&mut prefix, case);
             let (mut board, full) = (
                 Board::with_prefix(case, &square, filled),
-                &mut search(CellRange::NONE, 0, &cancel),
+                &mut context(CellRange::NONE, 0, &cancel),
             );
             assert!(expected > 0);
             assert_eq!(plain::count(case, &mut board, filled, full, |_, _| true), expected);
@@ -124,15 +124,16 @@ fn from_a_deep_prefix_the_random_version_has_the_right_mean() {
         let square = squares(case, 1)[0];
         for (filled, first, last) in [(16, 14, 17), (20, 17, 18), (23, 19, 20), (26, 21, 23)] {
             let exact =
-                fast::count_from(case, &square, filled, &mut search(CellRange::NONE, 0, &cancel));
+                fast::count_from(case, &square, filled, &mut context(CellRange::NONE, 0, &cancel));
             let range = CellRange { first, last };
-            let (mut search, weight) = (search(range, 2, &cancel), Wide::new(range.choices(case)));
+            let (mut context, weight) =
+                (context(range, 2, &cancel), Wide::new(range.choices(case)));
             // One wrong 36 − m would be off by 1 in 20 or more.
             let least_bias = exact as f64 / 20.0;
             let (mut tally, mut mean, mut error) = (Tally::default(), 0.0, f64::INFINITY);
             while tally.trials < MAX_TRIALS && 10.0 * error > least_bias {
                 let trials =
-                    (0..100_000).map(|_| fast::count_from(case, &square, filled, &mut search));
+                    (0..100_000).map(|_| fast::count_from(case, &square, filled, &mut context));
                 tally.merge(&trials.map(|found| weight * found as f64).collect());
                 let moments = tally.moments().unwrap();
                 (mean, error) = (moments.mean.to_f64(), moments.standard_error().unwrap().to_f64());
@@ -152,7 +153,7 @@ fn the_fillers_make_the_same_draws_and_counts_in_every_kind_of_range() {
             // The loops before a late range are kept short by starting from a prefix.
             let depth = range.first.saturating_sub(2).clamp(1, 16);
             let filled = case.steps().partition_point(|step| step.free_number <= depth);
-            let (mut slow, mut quick) = (search(range, 3, &cancel), search(range, 3, &cancel));
+            let (mut slow, mut quick) = (context(range, 3, &cancel), context(range, 3, &cancel));
             for _ in 0..if range.first > 10 { 2 } else { 20 } {
                 let mut board = Board::with_prefix(case, &square, filled);
                 let expected = plain::count(case, &mut board, filled, &mut slow, |_, _| true);

@@ -15,7 +15,7 @@ pub(crate) trait Engine {
 }
 
 /// The first particle whose matches, with those before it, number more than `last_match`.
-pub(super) fn holder(counts: impl IntoIterator<Item = u32>, last_match: u32) -> usize {
+pub(super) fn particle_of_match(counts: impl IntoIterator<Item = u32>, last_match: u32) -> usize {
     let running = counts.into_iter().scan(0, |sum, count| {
         *sum += count;
         Some(*sum)

@@ -1,7 +1,7 @@
 //! Measures the tunings that are one change away from an order's own, for `benches/tune.rs`.
 
 use super::plan::Plan;
-use super::plan::tuning::{Candidates, DiagonalSteps, Effort, Tuning};
+use super::plan::tuning::{Candidates, DiagonalSteps, StepTuning, Tuning};
 use super::sampler::engine;
 use super::{Target, VERSIONS};
 use crate::figure::{Class, Problem};
@@ -12,16 +12,15 @@ use crate::stats::Tally;
 /// Each setting with its name. Neighbouring steps of one effort share their settings.
 fn settings(tuning: &mut Tuning) -> Vec<(String, Vec<&mut usize>)> {
     let mut all = Vec::new();
-    for (stage, efforts) in [("row", &mut tuning.rows), ("column", &mut tuning.columns)] {
+    for (stage, step_tunings) in [("row", &mut tuning.rows), ("column", &mut tuning.columns)] {
         let mut first = 1;
-        for steps in efforts.chunk_by_mut(|a, b| a == b) {
+        for steps in step_tunings.chunk_by_mut(|a, b| a == b) {
             let name = format!("{stage} {first}..{}", first + steps.len() - 1);
             first += steps.len();
             let (mut populations, mut budgets) = (Vec::new(), Vec::new());
-            for Effort { particles, candidates, .. } in steps {
+            for StepTuning { particles, candidates, .. } in steps {
                 populations.push(particles);
-                if let Candidates::Spread(budget) | Candidates::Bundled { budget, .. } = candidates
-                {
+                if let Candidates::Even(budget) | Candidates::Bundled { budget, .. } = candidates {
                     budgets.push(budget);
                 }
             }

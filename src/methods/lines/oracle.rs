@@ -1,13 +1,13 @@
 //! The line method one particle at a time, with true sums. It is the `scalar` level, and what the
 //! SIMD kernel and the GPU shader are compared with.
 
-use super::engine::{Engine, Square, holder};
+use super::engine::{Engine, Square, particle_of_match};
 use super::plan::Plan;
 use super::plan::combinatorics::{all_orders, pairings};
 use super::plan::group::Position;
 use super::plan::step::Step;
-use super::plan::table::Table;
-use super::plan::tuning::{Lane, Scheme};
+use super::plan::table::SumTable;
+use super::plan::tuning::{Lane, Resampling};
 use crate::sampler::rng::{Draws, Generator};
 
 /// One candidate with the magic sum.
@@ -38,7 +38,7 @@ impl Engine for Oracle<'_> {
 
     fn particle_with(&self, last_match: u32) -> Square {
         let counts = self.population.iter().map(|particle| particle.1);
-        self.population[holder(counts, last_match)].0.clone()
+        self.population[particle_of_match(counts, last_match)].0.clone()
     }
 }
 
@@ -71,7 +71,7 @@ pub(crate) fn trial(
             return population.into_iter().zip(counts).collect();
         }
         let holders: Vec<_> = matches.iter().map(|each| each.particle).collect();
-        let island = if step.scheme == Scheme::Islands { plan.island() } else { 1 };
+        let island = if step.resampling == Resampling::Islands { plan.island() } else { 1 };
         let chosen = resample(&holders, island, step.children, draws.below(matches.len()));
         let children = chosen.into_iter().map(|number| {
             let chosen = matches[number];
@@ -97,13 +97,13 @@ pub(super) fn resample(
     children: usize,
     offset: usize,
 ) -> Vec<usize> {
-    let spread =
+    let evenly_spaced =
         |among: usize, offset, count| (0..count).map(move |i| (i * among + offset) / count);
     let start_of = |number| holders.partition_point(|particle| particle / island < number);
-    let islands = spread(holders.len(), offset, children / island).flat_map(|anchor| {
+    let islands = evenly_spaced(holders.len(), offset, children / island).flat_map(|anchor| {
         let number = holders[anchor] / island;
         let (start, end) = (start_of(number), start_of(number + 1));
-        spread(end - start, anchor - start, island).map(move |i| start + i)
+        evenly_spaced(end - start, anchor - start, island).map(move |i| start + i)
     });
     islands.collect()
 }
@@ -117,7 +117,7 @@ pub(crate) fn matches(plan: &Plan, step: &Step, population: &[Square]) -> Vec<Ma
     let compared_bits = if modulo_256 { 0xff } else { !0 };
     let mut matches = Vec::new();
     for (particle, square) in population.iter().enumerate() {
-        let sums = |table: &Table| -> Vec<i32> {
+        let sums = |table: &SumTable| -> Vec<i32> {
             table.entries.iter().map(|entry| sum(square, entry)).collect()
         };
         let need = plan.magic_sum() as i32 - sum(square, &step.fixed);

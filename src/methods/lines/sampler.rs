@@ -14,7 +14,7 @@ use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::Machine;
 use crate::sampler::rng::{Draws, Generator, block_start};
-use crate::sampler::{Cancel, Drawer, Sampler, Simd, Source, Spread, Worker};
+use crate::sampler::{Cancel, Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
 use crate::stats::{Accumulator, Tally, Wide};
 use crate::text::{Remedy, message};
 
@@ -88,21 +88,21 @@ impl Sampler for LineSampler {
     }
 }
 
-impl Source for LineSampler {
+impl SolutionSampler for LineSampler {
     fn block_size(&self) -> u64 {
         self.block_size.min(64)
     }
 
     /// These factors were measured for version 1. `docs/squares.md` gives the tails beyond them.
-    fn spread(&self) -> Spread {
-        Spread::Within(match self.plan.order {
+    fn trial_bound(&self) -> TrialBound {
+        TrialBound::Within(match self.plan.order {
             5 => 24.0,
             6..=12 => 2.75,
             _ => 4.5,
         })
     }
 
-    fn drawer(&self) -> Box<dyn Drawer + '_> {
+    fn solution_worker(&self) -> Box<dyn SolutionWorker + '_> {
         Box::new(LineWorker::new(self))
     }
 }
@@ -120,7 +120,7 @@ impl<'a> LineWorker<'a> {
     }
 }
 
-impl Drawer for LineWorker<'_> {
+impl SolutionWorker for LineWorker<'_> {
     fn trial(&mut self, draws: &mut Generator, _: &Cancel) -> Wide {
         self.engine.trial(draws, &mut self.found);
         self.sampler.plan.value(&self.found)

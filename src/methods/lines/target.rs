@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::RawError;
-use crate::figure::{Class, Problem, Shape};
+use crate::figure::{Class, Problem, ProblemKind};
 use crate::methods::Method;
 use crate::text::message;
 
@@ -22,13 +22,13 @@ pub(crate) struct Target {
 impl Target {
     pub fn of(problem: &Problem) -> Result<Self, RawError> {
         let (order, diagonals) = match problem.0 {
-            Shape::Squares { order, class: Class::Magic } => (order, true),
-            Shape::Squares { order, class: Class::SemiMagic } => (order, false),
-            Shape::Squares {
+            ProblemKind::Squares { order, class: Class::Magic } => (order, true),
+            ProblemKind::Squares { order, class: Class::SemiMagic } => (order, false),
+            ProblemKind::Squares {
                 class: Class::Associative | Class::Pandiagonal | Class::Ultramagic,
                 ..
             }
-            | Shape::Figure(_) => {
+            | ProblemKind::Figure(_) => {
                 return Err(RawError::input(message!(
                     "the line method counts only magic and semi-magic squares: use ",
                     Method::default_for(problem).remedy(),

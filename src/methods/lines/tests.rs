@@ -5,16 +5,16 @@ use proptest::prelude::*;
 
 use super::plan::Plan;
 use super::plan::combinatorics::{all_orders, pairings};
-use super::plan::start::Start;
+use super::plan::start::FirstPopulations;
 use super::plan::step::Step;
-use super::plan::table::Table;
+use super::plan::table::SumTable;
 use super::plan::tuning::{Candidates, Tuning};
 use super::sampler::engine;
 use super::simd::resample::Resampler;
 use super::*;
 use crate::figure::{Class, Problem};
 use crate::sampler::rng::block_generator;
-use crate::sampler::{Cancel, Simd, Source};
+use crate::sampler::{Cancel, Simd, SolutionSampler};
 use crate::stats::Tally;
 use crate::testing::is_magic;
 
@@ -107,7 +107,7 @@ fn the_listed_first_rows_are_all_the_magic_ones_with_a_zero_and_each_comes_once(
             (value..=magic_sum)
                 .for_each(|sum| subsets[size][sum] += subsets[size - 1][sum - value]);
         }
-        let start = Start::with_every_first_row(order, 256, 1);
+        let start = FirstPopulations::with_every_first_row(order, 256, 1);
         let squares = (0..start.populations()).flat_map(|population| start.squares(population));
         let mut rows = Vec::new();
         for mut square in squares.filter(|square| square.iter().any(|&value| value != 0)) {
@@ -132,10 +132,11 @@ fn every_level_completes_the_same_squares_and_they_are_magic() {
         for (class, version) in VERSIONS.flat_map(|v| [(Class::Magic, v), (Class::SemiMagic, v)]) {
             let target = target(order, class);
             let squares = |simd| {
-                let source = LineSampler::new("test".into(), target, version, simd);
-                let (mut drawer, mut draws) = (source.drawer(), block_generator("test", 2, 0));
-                assert!(!drawer.trial(&mut draws, &Cancel::new()).is_zero());
-                [(); 10].map(|()| drawer.solution(&mut draws))
+                let sampler = LineSampler::new("test".into(), target, version, simd);
+                let (mut worker, mut draws) =
+                    (sampler.solution_worker(), block_generator("test", 2, 0));
+                assert!(!worker.trial(&mut draws, &Cancel::new()).is_zero());
+                [(); 10].map(|()| worker.solution(&mut draws))
             };
             let expected = squares(Simd::Scalar);
             assert!(expected.iter().all(|square| is_magic(square, target.diagonals)), "{target:?}");
@@ -188,7 +189,7 @@ fn every_candidate_is_a_line_that_its_swaps_deliver() {
         positions.sort_unstable();
         positions
     }
-    fn check_table(table: &Table, step: &Step, n: usize, number: usize) {
+    fn check_table(table: &SumTable, step: &Step, n: usize, number: usize) {
         let rest: Vec<_> = step.line.iter().filter(|p| !table.entries[0].contains(p)).collect();
         for (index, entry) in table.entries.iter().enumerate() {
             let mut line = sorted(entry.iter().chain(rest.iter().copied()).copied());

@@ -187,7 +187,7 @@ impl Counter {
             walker.follow(walker.root(), &self.paths()[subtree as usize], &mut |walker, node| {
                 walker.walk(node, plan.levels.len(), None, &mut |walker, _| {
                     if take(plan.solution(&walker.path)).is_break() {
-                        walker.fuel = 0;
+                        walker.node_budget = 0;
                     }
                 });
             });

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::layout::Layout;
+use super::reduced::ReducedFigure;
 
 pub(super) fn to_doubles(numbers: &[BigInt]) -> Vec<f64> {
     numbers.iter().map(|number| number.to_f64().unwrap_or(f64::INFINITY)).collect()
@@ -24,18 +24,18 @@ pub(super) struct Geometry {
 }
 
 impl Geometry {
-    pub fn new(layout: &Layout) -> Self {
+    pub fn new(reduced: &ReducedFigure) -> Self {
         let on_variables = |vector: &Vec<BigInt>| {
             to_doubles(
-                &layout.variables.iter().map(|&cell| vector[cell].clone()).collect::<Vec<_>>(),
+                &reduced.variables.iter().map(|&cell| vector[cell].clone()).collect::<Vec<_>>(),
             )
         };
-        let mut vectors: Vec<_> = [&layout.lattice.origin]
+        let mut vectors: Vec<_> = [&reduced.lattice.origin]
             .into_iter()
-            .chain(&layout.lattice.basis)
+            .chain(&reduced.lattice.basis)
             .map(on_variables)
             .collect();
-        let middle = layout.middle();
+        let middle = reduced.middle();
         vectors[0].iter_mut().for_each(|entry| *entry -= middle);
         let mut orthogonal = vectors.clone();
         for last in (1..orthogonal.len()).rev() {
@@ -51,7 +51,7 @@ impl Geometry {
             vectors,
             squared_lengths: orthogonal.iter().map(|vector| dot(vector, vector)).collect(),
             orthogonal,
-            room: layout.squared_radius() - dot(&nearest, &nearest),
+            room: reduced.squared_radius() - dot(&nearest, &nearest),
         }
     }
 

@@ -8,6 +8,7 @@ use std::f64::consts::LOG2_E;
 
 use super::model::MIN_ROOM;
 use super::plan::{Level, MAX_TAIL_LEVELS, Plan};
+use super::rounding::{nearest_f32, nearest_in_low_bits};
 use crate::sampler::rng::Draws;
 
 /// A chance is a whole number of these parts, and at least one.
@@ -46,20 +47,18 @@ fn rough_log2(x: f32) -> f32 {
 
 /// 2^x to 0.3%, in parts of certainty, for x from −30 to 0.
 #[inline(always)]
-fn parts(x: f32) -> u32 {
-    // Adding 1.5 × 2²³ rounds to a whole number, which then stands in the low bits.
-    const ROUNDING: f32 = 12_582_912.0;
-    let rounded = x + ROUNDING;
-    let fraction = x - (rounded - ROUNDING);
+fn chance_from_log2(x: f32) -> u32 {
+    // With x = fraction − halvings, 2^fraction is a polynomial, which is kept to 19 binary places.
+    let fraction = x - nearest_f32(x);
     let power = 1.0 + fraction * (0.7034 + fraction * 0.2426);
-    let mantissa = (power * 524_288.0 + ROUNDING).to_bits() & 0x3f_ffff;
-    let halvings = ROUNDING.to_bits().wrapping_sub(rounded.to_bits()) & 31;
+    let mantissa = nearest_in_low_bits(power * (1 << 19) as f32) & 0x3f_ffff;
+    let halvings = nearest_in_low_bits(x).wrapping_neg() & 31;
     (mantissa << 11 >> halvings).clamp(1, CERTAIN)
 }
 
 /// What a node's branches share. With x the free cell's distance from the centre, the room that is
 /// left is `room` − precision · x², and the squared radius of the unused values a polynomial in x.
-pub(super) struct Prospect {
+pub(super) struct BranchPoint {
     pub centre: f32,
     pub room: f32,
     pub radius: [f32; 3],
@@ -99,7 +98,7 @@ impl Guide {
     pub(super) fn chances(
         &self,
         level: &Level,
-        node: &Prospect,
+        node: &BranchPoint,
         values: &[f32; LANES],
     ) -> ([u32; LANES], [f32; LANES]) {
         let (model, precision) = (level.model, level.precision as f32);
@@ -113,7 +112,7 @@ impl Guide {
                 - model.radius_power as f32 * rough_log2(radius);
             let log_chance = node.log_weight + log_worth(log_promise) - self.log_threshold;
             logs[lane] = -at_least(-at_least(log_chance, -30.0), 0.0);
-            chances[lane] = parts(logs[lane]);
+            chances[lane] = chance_from_log2(logs[lane]);
         }
         (chances, logs)
     }

@@ -1,6 +1,6 @@
 //! Inequalities between cells that keep one of each solution's symmetric images.
 
-use super::layout::Layout;
+use super::reduced::ReducedFigure;
 use crate::figure::symmetry;
 
 /// Which of the solutions that symmetries map to each other are kept.
@@ -15,7 +15,7 @@ pub(crate) enum Images {
 
 /// What symmetry demands.
 #[derive(Default)]
-pub(super) struct Demands {
+pub(super) struct SymmetryBreaking {
     /// Pairs of a lower and a higher cell.
     pub rising: Vec<[usize; 2]>,
     /// The cells that take the least value that is left.
@@ -26,33 +26,35 @@ pub(super) struct Demands {
     pub sizes: Vec<usize>,
 }
 
-impl Demands {
-    pub fn new(layout: &Layout, order: &[usize], free: &[usize], images: Images) -> Self {
-        let mut demands = Self::default();
+impl SymmetryBreaking {
+    pub fn new(reduced: &ReducedFigure, order: &[usize], free: &[usize], images: Images) -> Self {
+        let mut symmetry_breaking = Self::default();
         match images {
             Images::All | Images::OneOfEight(..=1) => {}
             Images::OneOfEight(n) => {
-                demands.rising = vec![[0, n - 1], [0, n * (n - 1)], [0, n * n - 1], [1, n]];
-                demands.sizes = vec![8];
+                symmetry_breaking.rising =
+                    vec![[0, n - 1], [0, n * (n - 1)], [0, n * n - 1], [1, n]];
+                symmetry_breaking.sizes = vec![8];
             }
             Images::One => {
                 // Of the cells that a cell must exceed, the last exceeds the others.
-                let mut above = vec![None; layout.system.cells()];
-                let orbits = symmetry::orbits(&layout.system, order);
+                let mut above = vec![None; reduced.system.cells()];
+                let orbits = symmetry::orbits(&reduced.system, order);
                 for (place, (&cell, orbit)) in order.iter().zip(orbits).enumerate() {
-                    let open = (order.len() - place) << usize::from(layout.is_paired());
+                    let open = (order.len() - place) << usize::from(reduced.is_paired());
                     let is_least = orbit.len() + 1 == open && free.contains(&cell);
-                    demands.least.extend(is_least.then_some(cell));
-                    demands.sizes.push(orbit.len() + 1);
+                    symmetry_breaking.least.extend(is_least.then_some(cell));
+                    symmetry_breaking.sizes.push(orbit.len() + 1);
                     orbit.into_iter().for_each(|other| above[other] = (!is_least).then_some(cell));
                 }
                 // Every other symmetry must leave that cell where it is.
-                demands.uses_complement =
-                    demands.sizes.first() == Some(&1) && layout.has_complement();
+                symmetry_breaking.uses_complement =
+                    symmetry_breaking.sizes.first() == Some(&1) && reduced.has_complement();
                 let pairs = above.into_iter().enumerate();
-                demands.rising = pairs.filter_map(|(high, low)| Some([low?, high])).collect();
+                symmetry_breaking.rising =
+                    pairs.filter_map(|(high, low)| Some([low?, high])).collect();
             }
         }
-        demands
+        symmetry_breaking
     }
 }

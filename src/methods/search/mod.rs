@@ -8,10 +8,11 @@ mod exact;
 mod geometry;
 mod guide;
 mod images;
-mod layout;
 mod model;
 mod order;
 mod plan;
+mod reduced;
+mod rounding;
 mod tail;
 #[cfg(test)]
 mod tests;
@@ -24,13 +25,13 @@ use super::{Prepared, Proof};
 use crate::RawError;
 use crate::figure::{Figure, MAX_CELLS, Problem};
 use crate::sampler::rng::{Draws, Generator};
-use crate::sampler::{Cancel, Drawer, Simd, Source, Spread};
+use crate::sampler::{Cancel, Simd, SolutionSampler, SolutionWorker, TrialBound};
 use crate::stats::Wide;
 use crate::text::message;
 pub(crate) use exact::Counter;
 use images::Images;
-use layout::Layout;
 use plan::Plan;
+use reduced::ReducedFigure;
 pub(crate) use trial::SearchSampler;
 use walker::Walker;
 
@@ -53,8 +54,8 @@ fn plan(problem: &Problem, images: Images) -> Result<Prepared<Plan>, RawError> {
     if let Some(proof) = Proof::by_parity(problem) {
         return Ok(Prepared::Proven(proof));
     }
-    Ok(match Layout::of(&*figure_of(problem)?) {
-        Ok(layout) => Prepared::Ready(Plan::new(layout, images)?),
+    Ok(match ReducedFigure::of(&*figure_of(problem)?) {
+        Ok(reduced) => Prepared::Ready(Plan::new(reduced, images)?),
         Err(reason) => Prepared::Proven(Proof::of_none(reason)),
     })
 }
@@ -62,12 +63,12 @@ fn plan(problem: &Problem, images: Images) -> Result<Prepared<Plan>, RawError> {
 /// Every solution, if a quick search can find them all.
 fn all_solutions(plan: &Plan) -> Option<Vec<Vec<f64>>> {
     let (mut walker, mut paths) = (Walker::new(plan, Simd::Scalar), Vec::new());
-    walker.fuel = QUICK_SEARCH;
+    walker.node_budget = QUICK_SEARCH;
     walker.walk(walker.root(), plan.levels.len(), None, &mut |walker, _| {
         paths.push(walker.path.clone());
-        walker.fuel -= 1;
+        walker.node_budget -= 1;
     });
-    (walker.fuel > 0).then_some(paths)
+    (walker.node_budget > 0).then_some(paths)
 }
 
 /// The sampler, or the count itself where sampling could never find it out or would only repeat it.
@@ -94,14 +95,17 @@ pub(super) fn prepare(
 }
 
 /// What draws uniform solutions: the list of them all if that is short, and else the trials.
-pub(super) fn source(problem: &Problem, simd: Simd) -> Result<Prepared<Box<dyn Source>>, RawError> {
+pub(super) fn solution_sampler(
+    problem: &Problem,
+    simd: Simd,
+) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
     let plan = match plan(problem, Images::All)? {
         Prepared::Ready(plan) => plan,
         Prepared::Proven(proof) => return Ok(Prepared::Proven(proof)),
     };
     Ok(match all_solutions(&plan) {
         Some(paths) if paths.is_empty() => Prepared::Proven(Proof::by_search(0u8.into(), problem)?),
-        Some(paths) => Prepared::Ready(Box::new(Listed(
+        Some(paths) => Prepared::Ready(Box::new(SolutionList(
             paths.iter().map(|path| plan.solution(path)).collect(),
         ))),
         None => Prepared::Ready(Box::new(SearchSampler::new(String::new(), plan, 1, simd))),
@@ -109,23 +113,23 @@ pub(super) fn source(problem: &Problem, simd: Simd) -> Result<Prepared<Box<dyn S
 }
 
 /// All the solutions of a small figure.
-struct Listed(Vec<Vec<i64>>);
+struct SolutionList(Vec<Vec<i64>>);
 
-impl Source for Listed {
+impl SolutionSampler for SolutionList {
     fn block_size(&self) -> u64 {
         1024
     }
 
-    fn spread(&self) -> Spread {
-        Spread::None
+    fn trial_bound(&self) -> TrialBound {
+        TrialBound::Constant
     }
 
-    fn drawer(&self) -> Box<dyn Drawer + '_> {
+    fn solution_worker(&self) -> Box<dyn SolutionWorker + '_> {
         Box::new(self)
     }
 }
 
-impl Drawer for &Listed {
+impl SolutionWorker for &SolutionList {
     fn trial(&mut self, _: &mut Generator, _: &Cancel) -> Wide {
         Wide::new(1.0)
     }

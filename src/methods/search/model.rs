@@ -50,9 +50,9 @@ impl Model {
     }
 
     /// ln h, less ln volume, where each open cell and each free one has this much of the radius.
-    pub fn typical(open: usize, free: usize, is_paired: bool, spread: f64) -> f64 {
+    pub fn typical(open: usize, free: usize, is_paired: bool, mean_square: f64) -> f64 {
         let model = Self::new(open, free, is_paired);
-        let log_of = |cells: usize| libm::log(cells.max(1) as f64 * spread);
+        let log_of = |cells: usize| libm::log(cells.max(1) as f64 * mean_square);
         model.log_scale + model.room_power * log_of(free) - model.radius_power * log_of(open)
     }
 }

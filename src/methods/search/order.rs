@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
-use super::layout::Layout;
 use super::model::Model;
+use super::reduced::ReducedFigure;
 
 /// A cell whose variance is below this is decided by the others.
 const DECIDED: f64 = 1e-7;
@@ -20,7 +20,7 @@ const MAX_BEAM_WIDTH: usize = 64;
 
 /// Some cells filled, in some order.
 #[derive(Clone)]
-struct Partial {
+struct PartialOrder {
     order: Vec<usize>,
     open: Vec<usize>,
     /// The open cells' covariance, given the filled ones.
@@ -47,20 +47,20 @@ fn log_sum(a: f64, b: f64) -> f64 {
     a.max(b) + libm::log1p(libm::exp(-(a - b).abs()))
 }
 
-pub(super) fn choose(layout: &Layout) -> Vec<usize> {
-    let (cells, dimensions) = (layout.variables.len(), layout.lattice.basis.len());
+pub(super) fn choose(reduced: &ReducedFigure) -> Vec<usize> {
+    let (cells, dimensions) = (reduced.variables.len(), reduced.lattice.basis.len());
     let width = (BUDGET / (cells * cells * dimensions).max(1)).clamp(2, MAX_BEAM_WIDTH);
-    let spread = layout.squared_radius() / cells as f64;
-    let mut beam = vec![Partial::empty(layout, spread)];
+    let mean_square = reduced.squared_radius() / cells as f64;
+    let mut beam = vec![PartialOrder::empty(reduced, mean_square)];
     let mut models = HashMap::new();
     for free in (0..dimensions).rev() {
         let mut typical = |open: usize| {
             let model = || {
                 Model::typical(
                     open,
-                    free.min(open.saturating_sub(usize::from(!layout.is_paired()))),
-                    layout.is_paired(),
-                    spread,
+                    free.min(open.saturating_sub(usize::from(!reduced.is_paired()))),
+                    reduced.is_paired(),
+                    mean_square,
                 )
             };
             *models.entry((open, free)).or_insert_with(model)
@@ -69,7 +69,7 @@ pub(super) fn choose(layout: &Layout) -> Vec<usize> {
         for (parent, partial) in beam.iter().enumerate() {
             choices.extend(
                 (0..partial.open.len())
-                    .map(|place| partial.weigh(parent, place, layout, &mut typical)),
+                    .map(|place| partial.weigh(parent, place, reduced, &mut typical)),
             );
         }
         // Symmetric images have equal figures, and would crowd out all else.
@@ -88,12 +88,12 @@ pub(super) fn choose(layout: &Layout) -> Vec<usize> {
     best.map_or(Vec::new(), |best| [best.order, best.open].concat())
 }
 
-impl Partial {
-    fn empty(layout: &Layout, spread: f64) -> Self {
-        let cells = layout.system.cells();
+impl PartialOrder {
+    fn empty(reduced: &ReducedFigure, mean_square: f64) -> Self {
+        let cells = reduced.system.cells();
         let mut all: Vec<Vec<f64>> =
             (0..cells).map(|i| (0..cells).map(|j| f64::from(u8::from(i == j))).collect()).collect();
-        for equation in &layout.system.equations {
+        for equation in &reduced.system.equations {
             let side =
                 |row: &[f64]| equation.terms.iter().map(|&(c, k)| row[c] * k as f64).sum::<f64>();
             let direction: Vec<f64> = all.iter().map(|row| side(row)).collect();
@@ -106,9 +106,10 @@ impl Partial {
                 }
             }
         }
-        let (open, copies) = (layout.variables.clone(), if layout.is_paired() { 2.0 } else { 1.0 });
-        let basis = layout.lattice.basis.iter();
-        let log_nodes = -Model::typical(open.len(), basis.len(), layout.is_paired(), spread);
+        let (open, copies) =
+            (reduced.variables.clone(), if reduced.is_paired() { 2.0 } else { 1.0 });
+        let basis = reduced.lattice.basis.iter();
+        let log_nodes = -Model::typical(open.len(), basis.len(), reduced.is_paired(), mean_square);
         Self {
             order: Vec::new(),
             covariance: open
@@ -138,7 +139,7 @@ impl Partial {
         &self,
         parent: usize,
         place: usize,
-        layout: &Layout,
+        reduced: &ReducedFigure,
         typical: &mut dyn FnMut(usize) -> f64,
     ) -> Choice {
         let (row, open) = (&self.covariance[place], self.open.len());
@@ -155,8 +156,8 @@ impl Partial {
                 other != place && (row[other].abs() / row[place] - 1.0).abs() < DECIDED,
             );
         }
-        let values = (open << usize::from(layout.is_paired())) as f64;
-        let chance_of_free = 0.7 * values / layout.values.len() as f64;
+        let values = (open << usize::from(reduced.is_paired())) as f64;
+        let chance_of_free = 0.7 * values / reduced.values.len() as f64;
         let tried = (0..tested_at_once).fold(values / step, |tried, _| tried * chance_of_free);
         let log_volume = self.log_volume + libm::log(row[place].sqrt() / step);
         let log_nodes = log_volume - typical(open - decided);

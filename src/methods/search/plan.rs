@@ -13,10 +13,10 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
 use super::geometry::{Geometry, dot, to_doubles};
-use super::images::{Demands, Images};
-use super::layout::Layout;
+use super::images::{Images, SymmetryBreaking};
 use super::model::{MIN_ROOM, Model};
 use super::order;
+use super::reduced::ReducedFigure;
 use crate::RawError;
 use crate::figure::{Lattice, System};
 
@@ -66,7 +66,7 @@ impl Level {
 }
 
 pub(crate) struct Plan {
-    pub layout: Layout,
+    pub reduced: ReducedFigure,
     pub levels: Vec<Level>,
     /// The slots before any cell is filled.
     pub start: Vec<f64>,
@@ -79,7 +79,7 @@ pub(crate) struct Plan {
     pub log_expected: f64,
     /// The solutions that each one found stands for.
     pub multiplicity: BigUint,
-    pub(super) symmetry: Demands,
+    pub(super) symmetry: SymmetryBreaking,
     /// The free cell of each level.
     pub free: Vec<usize>,
     /// The form of each of the figure's cells.
@@ -99,21 +99,21 @@ fn level_of(form: &Form) -> Option<usize> {
 }
 
 impl Plan {
-    pub fn new(mut layout: Layout, images: Images) -> Result<Self, RawError> {
-        let mut order = order::choose(&layout);
-        let free = layout.lattice.triangulate(&order);
-        let lattice = &layout.lattice;
+    pub fn new(mut reduced: ReducedFigure, images: Images) -> Result<Self, RawError> {
+        let mut order = order::choose(&reduced);
+        let free = reduced.lattice.triangulate(&order);
+        let lattice = &reduced.lattice;
         order.sort_by_cached_key(|&cell| (level_of(&form(lattice, cell)), !free.contains(&cell)));
-        let demands = Demands::new(&layout, &order, &free, images);
+        let symmetry_breaking = SymmetryBreaking::new(&reduced, &order, &free, images);
         let difference = |&[low, high]: &[usize; 2]| -> Form {
             form(lattice, high).into_iter().zip(form(lattice, low)).map(|(a, b)| a - b).collect()
         };
-        let differences: Vec<Form> = demands.rising.iter().map(difference).collect();
+        let differences: Vec<Form> = symmetry_breaking.rising.iter().map(difference).collect();
         let cells: Vec<Form> = order.iter().map(|&cell| form(lattice, cell)).collect();
-        let geometry = Geometry::new(&layout);
-        let spread = layout.squared_radius() / order.len() as f64;
+        let geometry = Geometry::new(&reduced);
+        let mean_square = reduced.squared_radius() / order.len() as f64;
 
-        let (mut slots, mut levels, mut open) = (Vec::<Vec<f64>>::new(), Vec::new(), order.len());
+        let (mut forms, mut levels, mut open) = (Vec::<Vec<f64>>::new(), Vec::new(), order.len());
         for (index, &cell) in free.iter().enumerate() {
             // A constant difference is tested at once.
             let here = |forms: &[Form]| -> Vec<Vec<f64>> {
@@ -123,41 +123,46 @@ impl Plan {
             let (cells, differences) = (here(&cells), here(&differences));
             let step = cells[0][index + 1];
             open -= cells.len();
-            let mut model = Model::new(open, free.len() - index - 1, layout.is_paired());
+            let mut model = Model::new(open, free.len() - index - 1, reduced.is_paired());
             model.log_scale += geometry.log_volume(index + 1);
             levels.push(Level {
-                first: slots.len(),
+                first: forms.len(),
                 forced: cells.len() - 1,
                 differences: differences.len(),
                 column: Vec::new(),
                 precision: geometry.squared_lengths[index] / (step * step),
-                takes_least: demands.least.contains(&cell),
+                takes_least: symmetry_breaking.least.contains(&cell),
                 per_step: 1.0 / step,
-                share_of_sum: if layout.is_paired() { 0.0 } else { 1.0 / open.max(1) as f64 },
+                share_of_sum: if reduced.is_paired() { 0.0 } else { 1.0 / open.max(1) as f64 },
                 model,
                 log_typical: geometry.log_volume(index + 1)
-                    + Model::typical(open, free.len() - index - 1, layout.is_paired(), spread),
+                    + Model::typical(
+                        open,
+                        free.len() - index - 1,
+                        reduced.is_paired(),
+                        mean_square,
+                    ),
             });
-            slots.push(geometry.centre(index, &cells[0]));
-            slots.extend(cells.into_iter().chain(differences));
+            forms.push(geometry.centre(index, &cells[0]));
+            forms.extend(cells.into_iter().chain(differences));
         }
         for (index, level) in levels.iter_mut().enumerate() {
-            level.column = slots[level.first..].iter().map(|form| form[index + 1]).collect();
+            level.column = forms[level.first..].iter().map(|form| form[index + 1]).collect();
         }
 
-        let largest = largest_slots(&layout, &levels, &slots);
+        let largest = form_bounds(&reduced, &levels, &forms);
         if !largest.iter().all(|&size| size < MAX_FORM) {
             return Err(RawError::input(format!(
                 "the figure's equations are too tangled: solving them for its cells takes numbers \
                  past the limit of {MAX_FORM:e}, so use fewer lines or smaller values"
             )));
         }
-        let (radius, room) = (layout.squared_radius(), geometry.room);
+        let (radius, room) = (reduced.squared_radius(), geometry.room);
         let entries = geometry.vectors[1..].iter().flatten();
         let largest_entry = entries.fold(1.0, |most: f64, entry| most.max(entry.abs()));
-        let whole = Model::new(order.len(), free.len(), layout.is_paired());
+        let whole = Model::new(order.len(), free.len(), reduced.is_paired());
         Ok(Self {
-            start: slots.iter().map(|form| form[0]).collect(),
+            start: forms.iter().map(|form| form[0]).collect(),
             largest,
             room,
             tolerance: 1e-9 * radius * largest_entry * largest_entry,
@@ -165,14 +170,14 @@ impl Plan {
                 + geometry.log_volume(0)
                 + whole.room_power * libm::log(room.max(MIN_ROOM * radius).max(1.0))
                 - whole.radius_power * libm::log(radius.max(1.0)),
-            multiplicity: demands.sizes.iter().copied().map(BigUint::from).product(),
-            symmetry: demands,
+            multiplicity: symmetry_breaking.sizes.iter().copied().map(BigUint::from).product(),
+            symmetry: symmetry_breaking,
             free,
-            cells: (0..layout.system.cells())
+            cells: (0..reduced.system.cells())
                 .map(|cell| to_doubles(&form(lattice, cell)))
                 .collect(),
             levels,
-            layout,
+            reduced,
         })
     }
 
@@ -192,7 +197,7 @@ impl Plan {
     pub fn complements(&self, path: &[f64]) -> u64 {
         let Some(t) = path.first().filter(|_| self.symmetry.uses_complement) else { return 1 };
         let value = self.start[1] + self.levels[0].step() * t;
-        u64::from(value < self.layout.middle()) + u64::from(value <= self.layout.middle())
+        u64::from(value < self.reduced.middle()) + u64::from(value <= self.reduced.middle())
     }
 
     /// The values of the free cells that a path fills, counted in steps from the least value.
@@ -203,21 +208,21 @@ impl Plan {
 
     /// The figure's own values in all its cells, from each level's t.
     pub fn solution(&self, path: &[f64]) -> Vec<i64> {
-        let System { least, step, .. } = self.layout.system;
+        let System { least, step, .. } = self.reduced.system;
         let cells = self.cells.iter().map(|form| form[0] + dot(&form[1..], path));
         cells.map(|value| least + step * value as i64).collect()
     }
 }
 
 /// Bounds the slots by interval arithmetic, from the range of the values.
-fn largest_slots(layout: &Layout, levels: &[Level], slots: &[Vec<f64>]) -> Vec<f64> {
-    let span = layout.values.last().map_or(0.0, |&most| most as f64);
+fn form_bounds(reduced: &ReducedFigure, levels: &[Level], forms: &[Vec<f64>]) -> Vec<f64> {
+    let span = reduced.values.last().map_or(0.0, |&most| most as f64);
     let mut sizes = vec![1.0];
     let size =
         |form: &[f64], sizes: &[f64]| form.iter().zip(sizes).map(|(a, b)| a.abs() * b).sum::<f64>();
     let largest = levels.iter().map(|level| {
-        sizes.push((span + size(&slots[level.first + 1], &sizes)) / level.step() + 1.0);
-        let forms = slots[level.first..level.end()].iter();
+        sizes.push((span + size(&forms[level.first + 1], &sizes)) / level.step() + 1.0);
+        let forms = forms[level.first..level.end()].iter();
         forms
             .map(|form| size(form, &sizes))
             .fold(0.0, |most, size| if size <= most { most } else { size })

@@ -10,7 +10,8 @@ use std::ops::{BitAnd, BitOr, Not, Shl, Sub};
 use fearless_simd::{Level as SimdLevel, Simd, dispatch};
 
 use super::plan::{MAX_TAIL_LEVELS, Plan};
-use super::walker::{Node, Walker, places, whole};
+use super::rounding::{nearest, nearest_in_low_bits};
+use super::walker::{Node, Walker, set_bits};
 use crate::sampler::Cancel;
 
 /// The nodes that a level takes at once.
@@ -48,14 +49,14 @@ fn lanes_from(plan: &Plan, depth: usize) -> Vec<usize> {
 /// Whether bit sets can take over at this depth, with at most this many slots.
 pub(super) fn fits(plan: &Plan, depth: usize, lanes: usize) -> bool {
     (1..=MAX_TAIL_LEVELS).contains(&(plan.levels.len() - depth))
-        && plan.layout.values.last().is_some_and(|&most| most < 128)
+        && plan.reduced.values.last().is_some_and(|&most| most < 128)
         && plan.largest[depth..].iter().all(|&size| size < 30_000.0)
         && lanes_from(plan, depth).len() <= lanes
 }
 
 /// The fastest tail for roots at this depth, or with no SIMD level the plain one.
 pub(super) fn tail(plan: &Plan, depth: usize, simd: Option<SimdLevel>) -> Box<dyn Tail> {
-    let is_narrow = plan.layout.values.last().is_some_and(|&most| most < 64);
+    let is_narrow = plan.reduced.values.last().is_some_and(|&most| most < 64);
     match (simd, is_narrow, fits(plan, depth, 16), fits(plan, depth, 32)) {
         (Some(simd), true, true, _) => Box::new(BitTail::<u64, 16>::new(plan, depth, simd)),
         (Some(simd), true, _, true) => Box::new(BitTail::<u64, 32>::new(plan, depth, simd)),
@@ -111,7 +112,7 @@ bits!(u64, u128);
 /// Slots wrap round, which does no harm: the plan bounds each at the level that reads it.
 #[derive(Clone, Copy)]
 struct Packed<B, const LANES: usize> {
-    slots: [i16; LANES],
+    forms: [i16; LANES],
     centres: [f32; MAX_TAIL_LEVELS],
     room: f32,
     /// The unused values: bit v, and in the mirrored copy bit WIDTH − 1 − v.
@@ -158,10 +159,10 @@ impl<B: Bits> Tables<B> {
     /// The values that are at most `limit`. One that equals it may be left out.
     #[inline(always)]
     fn up_to(&self, limit: f32) -> B {
-        // Adding 1.5 × 2²³ leaves the nearest whole number in the low bits.
+        // The table runs from −64 to 191, and rounding `limit` − ½ to the nearest gives its floor.
         let limit = if limit > -64.0 { limit } else { -63.5 };
-        let place = (if limit < 191.0 { limit } else { 191.0 } + 63.5 + 12_582_912.0).to_bits();
-        self.lowest[place as usize % 256]
+        let limit = if limit < 191.0 { limit } else { 191.0 };
+        self.lowest[nearest_in_low_bits(limit + 63.5) as usize % 256]
     }
 
     /// Bit v of the result is bit v + `by` of `set`. Far out of range it may have further bits.
@@ -192,9 +193,9 @@ impl<B: Bits, const LANES: usize> BitTail<B, LANES> {
             let stays = (0..width).filter(|place| (0..width).contains(&(place + by)));
             stays.fold(B::default(), |all, place| all | bit(place))
         });
-        for &value in &plan.layout.values {
+        for &value in &plan.reduced.values {
             let (partner, last) =
-                (plan.layout.pair_sum.map_or(value, |sum| sum - value), i64::from(B::WIDTH) - 1);
+                (plan.reduced.pair_sum.map_or(value, |sum| sum - value), i64::from(B::WIDTH) - 1);
             bits[value as usize] =
                 [bit(value) | bit(partner), bit(last - value) | bit(last - partner)];
         }
@@ -203,7 +204,7 @@ impl<B: Bits, const LANES: usize> BitTail<B, LANES> {
                 .fold(B::default(), |all, place| all | bit(place))
         });
         let empty = Packed {
-            slots: [0; LANES],
+            forms: [0; LANES],
             centres: [0.0; MAX_TAIL_LEVELS],
             room: 0.0,
             free: [B::default(); 2],
@@ -212,13 +213,13 @@ impl<B: Bits, const LANES: usize> BitTail<B, LANES> {
         let levels = &plan.levels[depth..];
         let centres: Vec<usize> = levels.iter().map(|level| level.first).collect();
         let stages = levels.iter().enumerate().map(|(number, level)| {
-            let gain_of = |slot: Option<&usize>| {
-                slot.and_then(|slot| slot.checked_sub(level.first))
+            let gain_of = |form: Option<&usize>| {
+                form.and_then(|form| form.checked_sub(level.first))
                     .map_or(0.0, |place| level.column[place])
             };
             let gain = |lane: usize| gain_of(lanes.get(lane));
             let (lane, step) =
-                (lanes.partition_point(|&slot| slot < level.first), level.step() as i64);
+                (lanes.partition_point(|&form| form < level.first), level.step() as i64);
             let moving = |by: f64| {
                 (lane + 1..=lane + level.forced).filter(|&other| gain(other) == by).collect()
             };
@@ -245,7 +246,7 @@ impl<B: Bits, const LANES: usize> BitTail<B, LANES> {
             }
         });
         // A centre takes at most 16 roundings of 6e-8 each, of numbers no larger than its bound.
-        let radius = plan.layout.squared_radius();
+        let radius = plan.reduced.squared_radius();
         let slips = levels
             .iter()
             .zip(&plan.largest[depth..])
@@ -272,13 +273,13 @@ impl<B: Bits, const LANES: usize> BitTail<B, LANES> {
 
 impl<B: Bits, const LANES: usize> Tail for BitTail<B, LANES> {
     fn add(&mut self, walker: &mut Walker<'_>, node: Node) {
-        let (first, slots) = (&mut self.stages[0], walker.slots(node));
+        let (first, forms) = (&mut self.stages[0], walker.forms(node));
         let packed = &mut first.nodes[first.waiting];
         packed
-            .slots
+            .forms
             .iter_mut()
             .zip(&self.lanes)
-            .for_each(|(lane, &slot)| *lane = whole(slots[slot]) as i16);
+            .for_each(|(lane, &form)| *lane = nearest(forms[form]) as i16);
         let bits =
             walker.unused(node).iter().map(|&value| self.tables.bits[value as i32 as usize % 256]);
         packed.free =
@@ -287,7 +288,7 @@ impl<B: Bits, const LANES: usize> Tail for BitTail<B, LANES> {
             .centres
             .iter_mut()
             .zip(&self.centres)
-            .for_each(|(centre, &slot)| *centre = slots[slot] as f32);
+            .for_each(|(centre, &form)| *centre = forms[form] as f32);
         packed.room = (node.room + self.tolerance) as f32;
         packed.root = self.counts.len() as u32;
         self.counts.push(0);
@@ -323,26 +324,26 @@ fn run<S: Simd, B: Bits, const LANES: usize>(
                 let sound = stage.try_values(first, &mut open, tables);
                 let parents = &stage.nodes[first..][..BATCH];
                 let Some(next) = later.first_mut() else {
-                    places(sound).for_each(|place| counts[parents[place].root as usize] += 1);
+                    set_bits(sound).for_each(|place| counts[parents[place].root as usize] += 1);
                     continue;
                 };
                 let Stage { column, centre_column, step, .. } = *stage;
                 let (own, number) = (stage.lane % LANES, stage.number % MAX_TAIL_LEVELS);
                 let (precision, mut waiting) = (stage.precision.unwrap_or(0.0), next.waiting);
-                for place in places(sound) {
+                for place in set_bits(sound) {
                     let (parent, (t, free)) = (&parents[place], stage.children[place]);
-                    let (mut slots, mut centres) = (parent.slots, parent.centres);
-                    for (slot, gain) in slots.iter_mut().zip(column) {
-                        *slot = slot.wrapping_add(gain.wrapping_mul(t));
+                    let (mut forms, mut centres) = (parent.forms, parent.centres);
+                    for (form, gain) in forms.iter_mut().zip(column) {
+                        *form = form.wrapping_add(gain.wrapping_mul(t));
                     }
                     for (centre, gain) in centres.iter_mut().zip(centre_column) {
                         *centre += gain * f32::from(t);
                     }
-                    let value = i32::from(parent.slots[own]) + step * i32::from(t);
+                    let value = i32::from(parent.forms[own]) + step * i32::from(t);
                     let distance = value as f32 - parent.centres[number];
                     let room = parent.room - precision * distance * distance;
                     next.nodes[waiting % (2 * BATCH)] =
-                        Packed { slots, centres, room, free, root: parent.root };
+                        Packed { forms, centres, room, free, root: parent.root };
                     waiting += 1;
                 }
                 next.waiting = waiting;
@@ -363,7 +364,7 @@ impl<B: Bits, const LANES: usize> Stage<B, LANES> {
         macro_rules! keep {
             (|$node:ident, $base:ident| $kept:expr) => {
                 for (values, $node) in values.iter_mut().zip(nodes) {
-                    let $base = i32::from($node.slots[own]);
+                    let $base = i32::from($node.forms[own]);
                     *values = *values & $kept;
                 }
             };
@@ -389,12 +390,12 @@ impl<B: Bits, const LANES: usize> Stage<B, LANES> {
         }
         for &lane in &self.with {
             keep!(
-                |node, base| tables.moved(node.free[0], i32::from(node.slots[lane % LANES]) - base)
+                |node, base| tables.moved(node.free[0], i32::from(node.forms[lane % LANES]) - base)
             );
         }
         for &lane in &self.against {
             keep!(|node, base| tables
-                .moved(node.free[1], last - i32::from(node.slots[lane % LANES]) - base));
+                .moved(node.free[1], last - i32::from(node.forms[lane % LANES]) - base));
         }
         values.iter().rfold(0, |open, &values| open << 1 | u64::from(values != B::default()))
     }
@@ -404,21 +405,21 @@ impl<B: Bits, const LANES: usize> Stage<B, LANES> {
     fn try_values(&mut self, first: usize, open: &mut u64, tables: &Tables<B>) -> u64 {
         let (nodes, own) = (&self.nodes[first..][..BATCH], self.lane % LANES);
         let (mut sound, mut still_open) = (*open, 0);
-        for place in places(sound) {
+        for place in set_bits(sound) {
             let (node, values) = (&nodes[place], self.values[place]);
             self.values[place] = values.without_lowest();
             still_open |= u64::from(values.without_lowest() != B::default()) << place;
             let (value, taken) =
                 (i64::from(values.lowest()), tables.bits[values.lowest() as usize % 256]);
-            let t = ((value - i64::from(node.slots[own])) * self.reciprocal + (1 << 31)) >> 32;
+            let t = ((value - i64::from(node.forms[own])) * self.reciprocal + (1 << 31)) >> 32;
             self.children[place] = (t as i16, [node.free[0] & !taken[0], node.free[1] & !taken[1]]);
         }
         *open = still_open;
         let form = |place: usize, lane: usize, t: i16| {
-            nodes[place].slots[lane % LANES].wrapping_add(self.column[lane % LANES].wrapping_mul(t))
+            nodes[place].forms[lane % LANES].wrapping_add(self.column[lane % LANES].wrapping_mul(t))
         };
         for lane in own + 1..own + 1 + self.forced {
-            for place in places(std::mem::take(&mut sound)) {
+            for place in set_bits(std::mem::take(&mut sound)) {
                 let (t, free) = &mut self.children[place];
                 let taken = tables.bits[usize::from((form(place, lane, *t) as u16).min(255))];
                 sound |= u64::from(free[0] & taken[0] != B::default()) << place;
@@ -426,7 +427,7 @@ impl<B: Bits, const LANES: usize> Stage<B, LANES> {
             }
         }
         for lane in (own + 1 + self.forced..).take(self.differences) {
-            for place in places(std::mem::take(&mut sound)) {
+            for place in set_bits(std::mem::take(&mut sound)) {
                 sound |= u64::from(form(place, lane, self.children[place].0) > 0) << place;
             }
         }

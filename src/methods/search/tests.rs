@@ -236,11 +236,11 @@ fn the_rule_of_parity_is_what_the_equations_say() {
 #[test]
 fn what_a_trial_hands_over_is_a_solution() {
     let sampler = sampler(&Problem::squares(8, Class::Associative), Simd::available()[0]).unwrap();
-    let (mut drawer, mut draws, mut squares) =
-        (sampler.drawer(), block_generator("test", 1, 0), BTreeSet::new());
+    let (mut worker, mut draws, mut squares) =
+        (sampler.solution_worker(), block_generator("test", 1, 0), BTreeSet::new());
     while squares.len() < 50 {
-        if !drawer.trial(&mut draws, &Cancel::new()).is_zero() {
-            let square = drawer.solution(&mut draws);
+        if !worker.trial(&mut draws, &Cancel::new()).is_zero() {
+            let square = worker.solution(&mut draws);
             assert!(
                 crate::testing::is_magic(&square, true)
                     && (0..64).all(|i| square[i] + square[63 - i] == 65)

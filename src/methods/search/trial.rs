@@ -8,7 +8,7 @@ use super::tail::{Tail, tail};
 use super::walker::Walker;
 use crate::RawError;
 use crate::sampler::rng::{Draws, Generator, block_generator, block_start};
-use crate::sampler::{Cancel, Drawer, Sampler, Simd, Source, Spread, Worker};
+use crate::sampler::{Cancel, Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
 use crate::stats::{Accumulator, Tally, Wide};
 
 /// The model may be far out for odd values. A pilot with a fixed seed then changes the width until
@@ -38,13 +38,13 @@ impl SearchSampler {
         let (mut nodes, mut roots, mut has_narrowed) = (0, 0, false);
         for _ in 0..20 {
             let mut draws = block_generator("search-pilot", 0, 0);
-            (walker.fuel, roots) = (PILOT_TRIALS * MAX_NODES, 0);
+            (walker.node_budget, roots) = (PILOT_TRIALS * MAX_NODES, 0);
             for _ in 0..PILOT_TRIALS {
                 guide.start_sums(&mut draws, &mut walker.sums);
                 walker.walk(walker.root(), guide.depth, Some(&guide), &mut |_, _| roots += 1);
             }
-            nodes = PILOT_TRIALS * MAX_NODES - walker.fuel;
-            if walker.fuel == 0 {
+            nodes = PILOT_TRIALS * MAX_NODES - walker.node_budget;
+            if walker.node_budget == 0 {
                 guide.widen(-2.0);
                 has_narrowed = true;
             } else if roots < PILOT_TRIALS * MIN_ROOTS && !has_narrowed {
@@ -101,16 +101,16 @@ impl Sampler for SearchSampler {
     }
 }
 
-impl Source for SearchSampler {
+impl SolutionSampler for SearchSampler {
     fn block_size(&self) -> u64 {
         self.block_size
     }
 
-    fn spread(&self) -> Spread {
-        Spread::Unknown
+    fn trial_bound(&self) -> TrialBound {
+        TrialBound::Unknown
     }
 
-    fn drawer(&self) -> Box<dyn Drawer + '_> {
+    fn solution_worker(&self) -> Box<dyn SolutionWorker + '_> {
         Box::new(self.trials())
     }
 }
@@ -137,12 +137,12 @@ impl Trials<'_> {
     }
 }
 
-impl Drawer for Trials<'_> {
+impl SolutionWorker for Trials<'_> {
     fn trial(&mut self, draws: &mut Generator, cancel: &Cancel) -> Wide {
         let Self { sampler: SearchSampler { guide, .. }, walker, tail, weights, .. } = self;
         guide.start_sums(draws, &mut self.first_sums);
         walker.sums.clone_from(&self.first_sums);
-        (walker.cancel, walker.fuel) = (cancel.clone(), u64::MAX);
+        (walker.cancel, walker.node_budget) = (cancel.clone(), u64::MAX);
         weights.clear();
         walker.walk(walker.root(), guide.depth, Some(guide), &mut |walker, node| {
             tail.add(walker, node);
@@ -169,7 +169,7 @@ impl Drawer for Trials<'_> {
                 walker.walk(node, plan.levels.len(), None, &mut |walker, _| {
                     found.push(walker.path.clone())
                 });
-                walker.fuel = 0;
+                walker.node_budget = 0;
             }
         });
         plan.solution(&found[draws.below(found.len())])

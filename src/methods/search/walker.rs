@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use fearless_simd::{Level as SimdLevel, Simd, dispatch};
 
-use super::guide::{CERTAIN, Guide, LANES, Prospect};
+use super::guide::{BranchPoint, CERTAIN, Guide, LANES};
 use super::plan::{Level, Plan};
+use super::rounding::nearest;
 use crate::sampler::Cancel;
 use crate::stats::Wide;
 
@@ -27,7 +28,7 @@ pub(crate) struct Node {
 /// What one depth keeps while the search is below it.
 #[derive(Clone, Default)]
 struct Frame {
-    slots: Vec<f64>,
+    forms: Vec<f64>,
     /// The unused values, ascending, of which the first `unused` are current. Spare entries follow,
     /// so that loops can take a whole vector at a time.
     values: Vec<f32>,
@@ -53,26 +54,19 @@ pub(crate) struct Walker<'a> {
     /// The guide's running sums.
     pub sums: Vec<u32>,
     /// The nodes that may yet be opened. At 0 every walk unwinds, and what it found is incomplete.
-    pub fuel: u64,
+    pub node_budget: u64,
     pub cancel: Cancel,
-}
-
-/// The nearest whole number, with no call to the C library: adding 1.5 × 2⁵² leaves it in the low bits.
-#[inline(always)]
-pub(super) fn whole(x: f64) -> i64 {
-    const ROUNDING: f64 = 6_755_399_441_055_744.0;
-    (x + ROUNDING).to_bits().wrapping_sub(ROUNDING.to_bits()) as i64
 }
 
 /// A whole number as an index into `is_free`.
 #[inline(always)]
 fn index(value: f64, is_free: &[bool]) -> usize {
-    (whole(value) as u64).min(is_free.len() as u64 - 1) as usize
+    (nearest(value) as u64).min(is_free.len() as u64 - 1) as usize
 }
 
 /// The places of a word's bits.
 #[inline(always)]
-pub(super) fn places(mut word: u64) -> impl Iterator<Item = usize> {
+pub(super) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let place = (word != 0).then(|| word.trailing_zeros() as usize % 64)?;
         word &= word - 1;
@@ -97,13 +91,13 @@ fn copy_without(from: &[f32], to: &mut [f32], length: usize, value: f32) {
 
 impl<'a> Walker<'a> {
     pub fn new(plan: &'a Plan, simd: crate::sampler::Simd) -> Self {
-        let mut values: Vec<f32> = plan.layout.values.iter().map(|&value| value as f32).collect();
+        let mut values: Vec<f32> = plan.reduced.values.iter().map(|&value| value as f32).collect();
         let mut is_free = vec![false; values.last().map_or(1, |&most| most as usize + 2)];
         values.iter().for_each(|&value| is_free[value as usize] = true);
         let (unused, room) = (values.len(), values.len() + 2 * LANES + 1);
         values.resize(room, f32::MAX);
         let frame = Frame {
-            slots: plan.start.clone(),
+            forms: plan.start.clone(),
             values,
             unused,
             chances: vec![0; room],
@@ -115,22 +109,22 @@ impl<'a> Walker<'a> {
             spare: frame.values.clone(),
             frames: vec![frame; plan.levels.len() + 1],
             is_free,
-            middle: plan.layout.middle(),
+            middle: plan.reduced.middle(),
             path: vec![0.0; plan.levels.len()],
             sums: Vec::new(),
-            fuel: u64::MAX,
+            node_budget: u64::MAX,
             cancel: Cancel::new(),
         }
     }
 
     pub fn root(&self) -> Node {
-        let (room, squares) = (self.plan.room, self.plan.layout.squared_radius());
+        let (room, squares) = (self.plan.room, self.plan.reduced.squared_radius());
         Node { depth: 0, weight: Wide::new(1.0), log_weight: 0.0, room, sum: 0.0, squares }
     }
 
     /// The slots at a node that is being visited.
-    pub fn slots(&self, node: Node) -> &[f64] {
-        &self.frames[node.depth].slots
+    pub fn forms(&self, node: Node) -> &[f64] {
+        &self.frames[node.depth].forms
     }
 
     /// The unused values at a node that is being visited.
@@ -171,15 +165,15 @@ impl<'a> Walker<'a> {
         visit: Visit<'_, 'a>,
     ) {
         if self.cancel.is_cancelled() {
-            self.fuel = 0;
+            self.node_budget = 0;
         }
-        if self.fuel == 0 {
+        if self.node_budget == 0 {
             return;
         }
         if node.depth == end {
             return visit(self, node);
         }
-        self.fuel -= 1;
+        self.node_budget -= 1;
         simd.vectorize(
             #[inline(always)]
             || {
@@ -188,10 +182,10 @@ impl<'a> Walker<'a> {
                 self.weigh(node, level, guide, within_reach.clone());
                 for first in within_reach.clone().step_by(64) {
                     let places_here = first..within_reach.end.min(first + 64);
-                    for place in places(self.choose(node, level, guide.is_some(), places_here)) {
+                    for place in set_bits(self.choose(node, level, guide.is_some(), places_here)) {
                         let (frame, place) = (&self.frames[node.depth], first + place);
-                        let t = whole(
-                            (f64::from(frame.values[place]) - frame.slots[level.first + 1])
+                        let t = nearest(
+                            (f64::from(frame.values[place]) - frame.forms[level.first + 1])
                                 * level.per_step,
                         ) as f64;
                         let (chance, log_chance) = (frame.chances[place], frame.log_chances[place]);
@@ -221,7 +215,7 @@ impl<'a> Walker<'a> {
         let reach = ((node.room + self.plan.tolerance).max(0.0) / level.precision).sqrt();
         // Rounding to single precision keeps the order of numbers, and the values are exact in it.
         let (low, high) =
-            ((frame.slots[level.first] - reach) as f32, (frame.slots[level.first] + reach) as f32);
+            ((frame.forms[level.first] - reach) as f32, (frame.forms[level.first] + reach) as f32);
         let (mut first, mut end) = ([0u32; LANES], [0u32; LANES]);
         for values in &frame.values.as_chunks::<LANES>().0[..frame.unused.div_ceil(LANES)] {
             for lane in 0..LANES {
@@ -237,12 +231,12 @@ impl<'a> Walker<'a> {
     #[inline(always)]
     fn weigh(&mut self, node: Node, level: &Level, guide: Option<&Guide>, places: Range<usize>) {
         let Some(guide) = guide else { return };
-        let Frame { slots, values, chances, log_chances, .. } = &mut self.frames[node.depth];
+        let Frame { forms, values, chances, log_chances, .. } = &mut self.frames[node.depth];
         // The free cell is at its centre where t is `central`, and each cell moves in step with it.
-        let slots = &slots[level.first..level.cells().end];
-        let central = (slots[0] - slots[1]) * level.per_step;
+        let forms = &forms[level.first..level.cells().end];
+        let central = (forms[0] - forms[1]) * level.per_step;
         let (mut sum, mut radius) = ([node.sum, 0.0], [node.squares, 0.0, 0.0]);
-        for (&base, &gain) in slots.iter().zip(&level.column).skip(1) {
+        for (&base, &gain) in forms.iter().zip(&level.column).skip(1) {
             let (value, slope) = (base + gain * central - self.middle, gain * level.per_step);
             sum = [sum[0] - value, sum[1] - slope];
             radius = [
@@ -257,8 +251,8 @@ impl<'a> Walker<'a> {
             (radius[1] - 2.0 * sum[0] * sum[1] * share) as f32,
             (radius[2] - sum[1] * sum[1] * share) as f32,
         ];
-        let prospect = Prospect {
-            centre: slots[0] as f32,
+        let branch_point = BranchPoint {
+            centre: forms[0] as f32,
             room: node.room as f32,
             radius,
             log_weight: node.log_weight,
@@ -270,7 +264,7 @@ impl<'a> Walker<'a> {
             .iter_mut()
             .zip(log_chances[places.start..].as_chunks_mut().0);
         for (values, (chances, log_chances)) in values.zip(results) {
-            (*chances, *log_chances) = guide.chances(level, &prospect, values);
+            (*chances, *log_chances) = guide.chances(level, &branch_point, values);
         }
     }
 
@@ -279,14 +273,14 @@ impl<'a> Walker<'a> {
     #[inline(always)]
     fn choose(&mut self, node: Node, level: &Level, is_guided: bool, range: Range<usize>) -> u64 {
         let frame = &self.frames[node.depth];
-        let (values, slots) =
-            (&frame.values[range.clone()], &frame.slots[level.first..level.end()]);
-        let above = |place: usize| f64::from(values[place]) - slots[1];
-        let t = |place: usize| whole(above(place) * level.per_step) as f64;
+        let (values, forms) =
+            (&frame.values[range.clone()], &frame.forms[level.first..level.end()]);
+        let above = |place: usize| f64::from(values[place]) - forms[1];
+        let t = |place: usize| nearest(above(place) * level.per_step) as f64;
         let mut kept = u64::MAX >> (64 - values.len());
         macro_rules! keep {
             (|$place:ident| $test:expr) => {
-                for $place in places(std::mem::take(&mut kept)) {
+                for $place in set_bits(std::mem::take(&mut kept)) {
                     kept |= u64::from($test) << $place;
                 }
             };
@@ -294,8 +288,8 @@ impl<'a> Walker<'a> {
         if level.step() > 1.0 {
             keep!(|place| t(place) * level.step() == above(place));
         }
-        for (slot, (&base, &gain)) in slots.iter().zip(&level.column).enumerate().skip(2) {
-            if slot < 2 + level.forced {
+        for (form, (&base, &gain)) in forms.iter().zip(&level.column).enumerate().skip(2) {
+            if form < 2 + level.forced {
                 keep!(|place| self.is_free[index(base + gain * t(place), &self.is_free)]);
             } else {
                 keep!(|place| base + gain * t(place) > 0.0);
@@ -316,7 +310,7 @@ impl<'a> Walker<'a> {
     #[inline(always)]
     fn mark(&mut self, value: usize, is_free: bool) {
         self.is_free[value] = is_free;
-        if let Some(sum) = self.plan.layout.pair_sum {
+        if let Some(sum) = self.plan.reduced.pair_sum {
             self.is_free[sum as usize - value] = is_free;
         }
     }
@@ -326,15 +320,15 @@ impl<'a> Walker<'a> {
     fn enter(&mut self, node: Node, t: f64, below: impl FnOnce(&mut Self, Node)) {
         let (level, depth) = (&self.plan.levels[node.depth], node.depth);
         let [parent, frame] = self.frames.get_disjoint_mut([depth, depth + 1]).expect("two depths");
-        let slots = frame.slots[level.first..].iter_mut().zip(&parent.slots[level.first..]);
-        slots.zip(&level.column).for_each(|((slot, old), gain)| *slot = old + gain * t);
-        let distance = parent.slots[level.first + 1] + level.step() * t - parent.slots[level.first];
+        let forms = frame.forms[level.first..].iter_mut().zip(&parent.forms[level.first..]);
+        forms.zip(&level.column).for_each(|((form, old), gain)| *form = old + gain * t);
+        let distance = parent.forms[level.first + 1] + level.step() * t - parent.forms[level.first];
         let room = node.room - level.precision * distance * distance;
         let mut child = Node { depth: depth + 1, room, ..node };
 
         let mut filled = level.cells().start;
         while filled < level.cells().end {
-            let value = self.frames[depth + 1].slots[filled];
+            let value = self.frames[depth + 1].forms[filled];
             let place = index(value, &self.is_free);
             if !self.is_free[place] {
                 break;
@@ -347,8 +341,8 @@ impl<'a> Walker<'a> {
         if filled == level.cells().end {
             let [parent, frame] =
                 self.frames.get_disjoint_mut([depth, depth + 1]).expect("two depths");
-            let (mut unused, pair_sum) = (parent.unused, self.plan.layout.pair_sum);
-            for &value in &frame.slots[level.cells()] {
+            let (mut unused, pair_sum) = (parent.unused, self.plan.reduced.pair_sum);
+            for &value in &frame.forms[level.cells()] {
                 let partner = pair_sum.map(|sum| sum as f64 - value);
                 for value in std::iter::once(value).chain(partner) {
                     let from = if unused == parent.unused { &parent.values } else { &frame.values };
@@ -361,8 +355,8 @@ impl<'a> Walker<'a> {
             self.path[depth] = t;
             below(self, child);
         }
-        for slot in level.cells().start..filled {
-            self.mark(index(self.frames[depth + 1].slots[slot], &self.is_free), true);
+        for form in level.cells().start..filled {
+            self.mark(index(self.frames[depth + 1].forms[form], &self.is_free), true);
         }
     }
 }

@@ -20,7 +20,7 @@ use fearless_simd::dispatch;
 
 use super::{Method, Prepared, Proof};
 use crate::RawError;
-use crate::figure::{Problem, Shape};
+use crate::figure::{Problem, ProblemKind};
 use crate::sampler::rng::block_start;
 use crate::sampler::{Cancel, Sampler, Simd, Worker};
 use crate::stats::{Accumulator, Tally};
@@ -57,8 +57,8 @@ pub(super) fn prepare(
     simd: Simd,
 ) -> Result<Prepared<SeriesSampler>, RawError> {
     let geometry = match problem.0 {
-        Shape::Squares { order, class } => Geometry { order, class },
-        Shape::Figure(_) => {
+        ProblemKind::Squares { order, class } => Geometry { order, class },
+        ProblemKind::Figure(_) => {
             return Err(RawError::input(message!(
                 "the series fails on short lines, so it takes no figure: use ",
                 Method::Search.remedy()

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::Job;
 use crate::figure::{Class, Problem};
 use crate::methods::lines::Target;
-use crate::methods::lines::gpu::{Emulator, GpuSampler, Mishap};
+use crate::methods::lines::gpu::{Emulator, GpuSampler, InjectedFault};
 use crate::methods::{Method, Spec};
 use crate::ops::Event;
 use crate::ops::Published;
@@ -53,16 +53,18 @@ fn the_oracle_agrees_with_the_published_counts() {
 #[test]
 #[ignore = "needs a Vulkan, Metal or DirectX 12 driver"]
 fn a_lost_device_is_a_failure_with_the_finished_work_saved() {
-    [Mishap::Destroyed, Mishap::PanicInPoll].into_iter().for_each(fails_and_saves_only_true_trials);
+    [InjectedFault::Destroyed, InjectedFault::PanicInPoll]
+        .into_iter()
+        .for_each(fails_and_saves_only_true_trials);
 }
 
 #[test]
 #[ignore = "needs a Vulkan, Metal or DirectX 12 driver"]
 fn a_dispatch_that_did_nothing_is_not_counted() {
-    fails_and_saves_only_true_trials(Mishap::SkippedDispatch);
+    fails_and_saves_only_true_trials(InjectedFault::SkippedDispatch);
 }
 
-fn fails_and_saves_only_true_trials(mishap: Mishap) {
+fn fails_and_saves_only_true_trials(injected_fault: InjectedFault) {
     let (gpu, directory) = (sampler(&Problem::MAGIC_6), tempfile::tempdir().unwrap());
     let job = Job::new(6, Class::Magic).device(Device::Gpu).seeds([1]).trials(50_000);
     let mut store = Store::open(directory.path(), &[]).unwrap();
@@ -73,7 +75,7 @@ fn fails_and_saves_only_true_trials(mishap: Mishap) {
         &Cancel::new(),
         &mut |event| {
             if matches!(event, Event::Progress { summary, .. } if summary.trials > 0) {
-                gpu.stage(mishap);
+                gpu.inject(injected_fault);
             }
         },
     );

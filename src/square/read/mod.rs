@@ -5,10 +5,10 @@
 //! [`Layout`] settles it.
 //!
 //! The text first becomes rows of numbers (`lines`, with `brackets`, `json` and `notation`), then
-//! the headers and wrapped columns are dealt with (`rows`), and last the rows become squares (`blocks`).
+//! the headers and wrapped columns are dealt with (`rows`), and last the rows become squares (`groups`).
 
-mod blocks;
 mod brackets;
+mod groups;
 mod json;
 mod lines;
 mod notation;
@@ -85,6 +85,6 @@ impl Square {
     /// The same, for a text whose layout would be ambiguous.
     pub fn parse_as(text: &str, layout: Layout) -> Result<Vec<Self>, Error> {
         let rows = lines::read(text).and_then(Rows::unwrapped).and_then(Rows::without_headers);
-        rows.and_then(|rows| blocks::squares(&rows, layout)).map_err(Error::Input)
+        rows.and_then(|rows| groups::squares(&rows, layout)).map_err(Error::Input)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::list::after_label;
 use super::value::{count_up, has_word, items, looks_numeric};
-use super::{Row, is_comment, is_title};
+use super::{NumberedLine, is_comment, is_title};
 use crate::text::file::unquoted;
 
 pub(super) const UNCLEAR: &str = "it is unclear which column holds the seeds: name exactly one `seed`, or choose with --seed-column";
@@ -26,7 +26,7 @@ pub(super) fn cells(row: &str, delimiter: Option<u8>) -> Vec<String> {
 
 /// The rows, with those that `is_skipped` left out. A quoted cell may run over several lines.
 pub(super) fn records<'a>(
-    body: &'a [Row],
+    body: &'a [NumberedLine],
     is_skipped: impl Fn(&str) -> bool + 'a,
 ) -> impl Iterator<Item = (usize, String)> + 'a {
     let mut rows = body.iter();
@@ -49,21 +49,21 @@ pub(super) fn records<'a>(
 /// What is known of the rows below a possible header. It is worked out once for all the comments
 /// that stand above the same rows, so that many comments take no more than linear time.
 #[derive(Default)]
-pub(super) struct Below {
+pub(super) struct RowsBelow {
     pub first_line: usize,
     pub first: String,
     /// The least and the most items in a row, and the number of rows.
     widths: Option<[usize; 3]>,
 }
 
-impl Below {
-    pub fn of(body: &[Row]) -> Self {
+impl RowsBelow {
+    pub fn of(body: &[NumberedLine]) -> Self {
         let (first_line, first) =
             records(body, is_comment).next().unwrap_or((usize::MAX, String::new()));
         Self { first_line, first, widths: None }
     }
 
-    fn widths(&mut self, body: &[Row]) -> [usize; 3] {
+    fn widths(&mut self, body: &[NumberedLine]) -> [usize; 3] {
         *self.widths.get_or_insert_with(|| {
             let widths = records(body, is_comment).map(|row| items(&row.1).count());
             widths.fold([usize::MAX, 0, 0], |[least, most, rows], width| {
@@ -143,9 +143,9 @@ impl<'a> Heading<'a> {
     /// The same for rows whose cells are separated by spaces.
     pub fn over_spaced_rows(
         &self,
-        body: &[Row],
+        body: &[NumberedLine],
         wanted: &str,
-        below: &mut Below,
+        below: &mut RowsBelow,
     ) -> Result<Option<usize>, String> {
         let (width, is_label) = (self.names.len(), after_label(self.text).is_some());
         // "Seed list" and "My seeds" are titles, even above two seeds a line.

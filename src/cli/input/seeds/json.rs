@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-use super::{Column, Row, Seeds, at, is_title};
+use super::{Column, NumberedLine, Seeds, at, is_title};
 use crate::text::words::quoted;
 
 /// One document or many, one after another, with the line where the first starts.
 pub(super) struct Documents(usize, Vec<Value>);
 
 /// The documents that the text consists of, below any titles.
-pub(super) fn find(text: &str, rows: &[Row]) -> Result<Option<Documents>, String> {
+pub(super) fn find(text: &str, rows: &[NumberedLine]) -> Result<Option<Documents>, String> {
     let Some(start) = text.find(['{', '[']) else { return Ok(None) };
     let mut inside = text[start..].chars().filter(|c| !c.is_whitespace() && *c != '[');
     let (before, line) = (&text[..start], text[..start].matches('\n').count() + 1);

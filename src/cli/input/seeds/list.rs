@@ -1,7 +1,7 @@
 //! Seed files with no header: titles, and then seeds, which may have labels or numbers before them.
 
 use super::value::{count_up, has_word, items, looks_numeric, range, refuse_thousands};
-use super::{Column, Row, Seeds, at, is_comment, is_title};
+use super::{Column, NumberedLine, Seeds, at, is_comment, is_title};
 use crate::text::file::without_comment;
 use crate::text::words::quoted;
 
@@ -82,10 +82,11 @@ fn check_title(title: &str) -> Result<bool, String> {
 impl Seeds {
     pub(super) fn add_lines(
         &mut self,
-        rows: &[Row],
+        rows: &[NumberedLine],
         column: Option<&Column>,
     ) -> Result<(), String> {
-        let mut rows: Vec<Row> = rows.iter().copied().filter(|row| !is_comment(row.1)).collect();
+        let mut rows: Vec<NumberedLine> =
+            rows.iter().copied().filter(|row| !is_comment(row.1)).collect();
         // pandas prints a series as its index and its values, above a line like this.
         let is_series = rows.pop_if(|row| row.1.contains("dtype: ")).is_some();
         let mut titles = 0;
@@ -148,7 +149,7 @@ fn is_bullet(line: &str) -> bool {
 }
 
 /// Each line's items, without the label, bullet or number before them.
-fn without_marks<'a>(rows: &[Row<'a>]) -> Result<Vec<(usize, Vec<&'a str>)>, String> {
+fn without_marks<'a>(rows: &[NumberedLine<'a>]) -> Result<Vec<(usize, Vec<&'a str>)>, String> {
     let (mut lines, mut next_numbers) = (Vec::<(usize, Vec<&str>)>::new(), None);
     for &(line, text) in rows {
         refuse_thousands(without_comment(text)).map_err(at(line))?;

@@ -19,7 +19,7 @@ use crate::ops::MAX_SEEDS;
 use crate::sampler::rng::fresh_seed;
 use crate::text::file::{self as text, without_comment};
 use crate::text::words::{counted, grouped};
-use table::Table;
+use table::SeedTable;
 pub(crate) use value::seed;
 use value::{items, looks_numeric, range, refuse_thousands};
 
@@ -126,12 +126,13 @@ impl Seeds {
     }
 
     pub fn from_text(text: &str, column: Option<&Column>) -> Result<Self, String> {
-        let is_filled = |row: &Row| row.1.contains(char::is_alphanumeric) || row.1.contains("...");
-        let rows: Vec<Row> = text::lines(text).filter(is_filled).collect();
+        let is_filled =
+            |row: &NumberedLine| row.1.contains(char::is_alphanumeric) || row.1.contains("...");
+        let rows: Vec<NumberedLine> = text::lines(text).filter(is_filled).collect();
         let mut seeds = Self::default();
         if let Some(documents) = json::find(text, &rows)? {
             seeds.add_json(&documents, column)?;
-        } else if let Some(table) = Table::find(&rows, column)? {
+        } else if let Some(table) = SeedTable::find(&rows, column)? {
             seeds.add_table(&table)?;
         } else {
             seeds.add_lines(&rows, column)?;
@@ -147,7 +148,7 @@ impl Seeds {
 }
 
 /// A line's number and text.
-type Row<'a> = (usize, &'a str);
+type NumberedLine<'a> = (usize, &'a str);
 
 fn at(line: usize) -> impl Fn(String) -> String {
     move |problem| format!("line {line}: {problem}")

@@ -1,8 +1,8 @@
 //! Seed files that are tables: finding the seed column, and reading it.
 
-use super::heading::{Below, Heading, UNCLEAR, cells, delimiter_of, records};
+use super::heading::{Heading, RowsBelow, UNCLEAR, cells, delimiter_of, records};
 use super::value::{has_word, items, looks_numeric, range};
-use super::{Column, Row, Seeds, at, is_comment, is_title};
+use super::{Column, NumberedLine, Seeds, at, is_comment, is_title};
 use crate::text::file::{is_space, without_comment};
 use crate::text::words::quoted;
 
@@ -23,11 +23,11 @@ const SUMMARIES: [&str; 13] = [
     "max",
 ];
 
-pub(super) struct Table<'a> {
+pub(super) struct SeedTable<'a> {
     /// The header, or with none the first row.
-    header: Row<'a>,
+    header: NumberedLine<'a>,
     has_header: bool,
-    body: &'a [Row<'a>],
+    body: &'a [NumberedLine<'a>],
     name: String,
     index: usize,
     width: usize,
@@ -39,16 +39,19 @@ pub(super) struct Table<'a> {
     is_chosen: bool,
 }
 
-impl<'a> Table<'a> {
+impl<'a> SeedTable<'a> {
     /// The table that the rows are, unless they are a list.
-    pub fn find(rows: &'a [Row<'a>], column: Option<&Column>) -> Result<Option<Self>, String> {
+    pub fn find(
+        rows: &'a [NumberedLine<'a>],
+        column: Option<&Column>,
+    ) -> Result<Option<Self>, String> {
         match column {
             Some(Column::All) => return Ok(None),
             Some(&Column::Place(index)) => return Ok(Self::by_place(rows, index)),
             Some(Column::Name(_)) | None => {}
         }
         let wanted = if let Some(Column::Name(name)) = column { name.as_str() } else { "seed" };
-        let mut below = Below::default();
+        let mut below = RowsBelow::default();
         let mut is_above_data = true;
         // A header that is named exactly may stand below any lines that have words.
         for (place, &header) in rows
@@ -58,7 +61,7 @@ impl<'a> Table<'a> {
         {
             let body = &rows[place + 1..];
             if below.first_line <= header.0 {
-                below = Below::of(body);
+                below = RowsBelow::of(body);
             }
             is_above_data &= is_title(header.1);
             let may_guess = is_above_data && column.is_none();
@@ -83,8 +86,8 @@ impl<'a> Table<'a> {
     }
 
     /// The rows from the first that has a seed in that place.
-    fn by_place(rows: &'a [Row<'a>], index: usize) -> Option<Self> {
-        let has_seed = |row: &Row| {
+    fn by_place(rows: &'a [NumberedLine<'a>], index: usize) -> Option<Self> {
+        let has_seed = |row: &NumberedLine| {
             cells(row.1, delimiter_of(row.1)).get(index).is_some_and(|cell| looks_numeric(cell))
         };
         let first = rows
@@ -106,11 +109,11 @@ impl<'a> Table<'a> {
 
     /// The table under `header`, if that line is one.
     fn under(
-        header: Row<'a>,
-        body: &'a [Row<'a>],
+        header: NumberedLine<'a>,
+        body: &'a [NumberedLine<'a>],
         wanted: &str,
         may_guess: bool,
-        below: &mut Below,
+        below: &mut RowsBelow,
     ) -> Result<Option<Self>, String> {
         let line = Heading::new(header.1, wanted);
         let (is_named, delimiter) = (line.is_named(), line.delimiter);
@@ -162,7 +165,7 @@ impl<'a> Table<'a> {
 }
 
 impl Seeds {
-    pub(super) fn add_table(&mut self, table: &Table) -> Result<(), String> {
+    pub(super) fn add_table(&mut self, table: &SeedTable) -> Result<(), String> {
         let name = quoted(&table.name);
         if table.is_guessed && !table.is_chosen {
             self.notices.push(format!(

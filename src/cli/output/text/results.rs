@@ -14,9 +14,9 @@ use crate::text::words::{counted, grouped, percent, rough_duration};
 
 /// A page's labels, each with its text.
 #[derive(Default)]
-struct Lines(Vec<Vec<String>>);
+struct Page(Vec<Vec<String>>);
 
-impl Lines {
+impl Page {
     /// Adds a line if its text is known.
     fn add(&mut self, label: &str, text: impl Into<Option<String>>) {
         self.0.extend(text.into().map(|text| vec![label.into(), text]));
@@ -117,22 +117,22 @@ impl Lines {
     }
 
     fn of(findings: &Findings) -> Self {
-        let mut lines = Self::default();
+        let mut page = Self::default();
         match &findings.proof {
             Some(proof) => {
-                lines.add("count", format!("{}, exactly", proof.count));
-                lines.add("reason", proof.reason.to_owned());
-                lines.add_published(&findings.problem, &findings.summary);
+                page.add("count", format!("{}, exactly", proof.count));
+                page.add("reason", proof.reason.to_owned());
+                page.add_published(&findings.problem, &findings.summary);
             }
-            None if findings.count.is_some() => lines.add("count", "not finished".to_owned()),
+            None if findings.count.is_some() => page.add("count", "not finished".to_owned()),
             None => {}
         }
-        lines.add_parts(findings.count);
+        page.add_parts(findings.count);
         if findings.proof.is_none() && !findings.is_unfinished_count() {
-            lines.add_estimate(&findings.problem, &findings.summary);
+            page.add_estimate(&findings.problem, &findings.summary);
         }
-        findings.samplers.iter().for_each(|found| lines.add_sampler(findings, found));
-        lines
+        findings.samplers.iter().for_each(|found| page.add_sampler(findings, found));
+        page
     }
 }
 
@@ -181,10 +181,10 @@ fn mention_of_series(Findings { problem, summary, samplers, .. }: &Findings) -> 
 }
 
 pub(crate) fn estimate(outcome: &Outcome) -> String {
-    let mut lines = Lines::of(&outcome.findings);
+    let mut page = Page::of(&outcome.findings);
     if let Some(own) = outcome.own() {
         let threads = counted(outcome.threads, "thread");
-        lines.add(
+        page.add(
             "ran on",
             match &outcome.adapter {
                 Some(adapter) => adapter.clone(),
@@ -193,40 +193,40 @@ pub(crate) fn estimate(outcome: &Outcome) -> String {
                 None => format!("{threads}, {}", outcome.backend),
             },
         );
-        lines.add("stops at", outcome.rule.to_string());
-        lines.add("stopped by", stopped_by(outcome.stop));
-        lines.add("see also", mention_of_series(&outcome.findings));
+        page.add("stops at", outcome.rule.to_string());
+        page.add("stopped by", stopped_by(outcome.stop));
+        page.add("see also", mention_of_series(&outcome.findings));
     }
-    let page = lines.under(&outcome.findings.problem);
+    let page = page.under(&outcome.findings.problem);
     format!("{page}{}", legend(&page))
 }
 
 pub(crate) fn count(result: &Counted) -> String {
-    let mut lines = Lines::default();
-    lines.add(
+    let mut page = Page::default();
+    page.add(
         "count",
         result.count().map_or("not finished".into(), |count| format!("{count}, exactly")),
     );
-    lines.add(
+    page.add(
         "arrangements",
         result.arrangements().filter(|&all| Some(all) != result.count()).map(String::from),
     );
-    lines.add("reason", result.reason.filter(|_| result.count() == Some("0")).map(String::from));
-    lines.add_published(&result.problem, &Summary::unknown());
-    lines.add_parts(result.progress);
-    lines.add("stopped by", stopped_by(result.stopped_by()));
-    lines.under(&result.problem)
+    page.add("reason", result.reason.filter(|_| result.count() == Some("0")).map(String::from));
+    page.add_published(&result.problem, &Summary::unknown());
+    page.add_parts(result.progress);
+    page.add("stopped by", stopped_by(result.stopped_by()));
+    page.under(&result.problem)
 }
 
 pub(crate) fn report(report: &Report, precision: Option<f64>) -> String {
     let pages = report.results().iter().map(|findings| {
-        let (mut lines, summary, overlap) =
-            (Lines::of(findings), &findings.summary, report.overlap(findings));
+        let (mut page, summary, overlap) =
+            (Page::of(findings), &findings.summary, report.overlap(findings));
         let kind = if summary.device_seconds.is_some() { "the same work" } else { "CPU" };
         let more = |seconds: f64| format!("{} more of {kind}", rough_duration(seconds));
-        lines.add("next digit", summary.seconds_for_next_digit().map(more));
+        page.add("next digit", summary.seconds_for_next_digit().map(more));
         if let Some(precision) = precision.filter(|_| !findings.is_unfinished_count()) {
-            lines.add(
+            page.add(
                 &format!("for {}", percent(precision)),
                 match summary.seconds_for(precision) {
                     Some(0.0) => "nothing more is needed".into(),
@@ -236,14 +236,14 @@ pub(crate) fn report(report: &Report, precision: Option<f64>) -> String {
                 },
             );
         }
-        lines.add(
+        page.add(
             "overlap",
             (overlap.trials > 0).then(|| {
                 let (trials, time) = (grouped(overlap.trials), rough_duration(overlap.cpu_seconds));
                 format!("{trials} trials ({time} of CPU) were repeats, and count once")
             }),
         );
-        lines.under(&findings.problem)
+        page.under(&findings.problem)
     });
     let pages = pages.collect::<Vec<_>>().join("\n");
     format!("{pages}{}", legend(&pages))

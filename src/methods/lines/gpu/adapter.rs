@@ -2,7 +2,7 @@
 
 use wgpu::{Adapter, AdapterInfo, DeviceType};
 
-use super::allocation::{Allocation, Listed, uuid_at};
+use super::allocation::{Allocation, ListedAdapter, uuid_at};
 use crate::RawError;
 use crate::text::words::quoted;
 use crate::text::{Remedy, message};
@@ -15,20 +15,21 @@ pub(super) fn describe(info: &AdapterInfo) -> String {
 pub(super) fn choose(wanted: Option<&str>) -> Result<Adapter, RawError> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
-    let listed = adapters.iter().map(Adapter::get_info).enumerate().map(|(number, info)| Listed {
-        number,
-        name: describe(&info),
-        kind: info.device_type,
-        vendor: info.vendor,
-        uuid: uuid_at(&info.device_pci_bus_id),
-        bus: info.device_pci_bus_id,
-    });
+    let listed =
+        adapters.iter().map(Adapter::get_info).enumerate().map(|(number, info)| ListedAdapter {
+            number,
+            name: describe(&info),
+            kind: info.device_type,
+            vendor: info.vendor,
+            uuid: uuid_at(&info.device_pci_bus_id),
+            bus: info.device_pci_bus_id,
+        });
     let number = pick(&listed.collect::<Vec<_>>(), wanted, &Allocation::of_this_process())?;
     Ok(adapters.swap_remove(number))
 }
 
 fn pick(
-    adapters: &[Listed],
+    adapters: &[ListedAdapter],
     wanted: Option<&str>,
     allocation: &Allocation,
 ) -> Result<usize, RawError> {
@@ -38,13 +39,13 @@ fn pick(
             Remedy::Cpu
         )));
     }
-    let rank = |adapter: &Listed| match adapter.kind {
+    let rank = |adapter: &ListedAdapter| match adapter.kind {
         DeviceType::DiscreteGpu => 0,
         DeviceType::IntegratedGpu => 1,
         DeviceType::VirtualGpu | DeviceType::Other => 2,
         DeviceType::Cpu => 3,
     };
-    let is_wanted = |adapter: &&Listed| {
+    let is_wanted = |adapter: &&ListedAdapter| {
         wanted.is_none_or(|wanted| match wanted.parse::<usize>() {
             Ok(number) if number < adapters.len() => number == adapter.number,
             Ok(..100) => false,
@@ -81,7 +82,7 @@ mod tests {
             (1, "Intel UHD", DeviceType::IntegratedGpu),
             (2, "GeForce RTX 4090", DeviceType::DiscreteGpu),
         ];
-        let adapters = adapters.map(|(number, name, kind)| Listed {
+        let adapters = adapters.map(|(number, name, kind)| ListedAdapter {
             number,
             name: name.into(),
             kind,

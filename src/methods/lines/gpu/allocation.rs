@@ -6,7 +6,7 @@ use wgpu::DeviceType;
 const NVIDIA: u32 = 0x10de;
 
 /// What is known of an adapter before it is opened.
-pub(super) struct Listed {
+pub(super) struct ListedAdapter {
     pub number: usize,
     pub name: String,
     pub kind: DeviceType,
@@ -39,7 +39,7 @@ impl Allocation {
     }
 
     /// Chooses among equally good cards, of which there is at least one, or says why it cannot.
-    pub fn choose<'a>(&self, cards: &[&'a Listed]) -> Result<&'a Listed, String> {
+    pub fn choose<'a>(&self, cards: &[&'a ListedAdapter]) -> Result<&'a ListedAdapter, String> {
         let mut nvidia: Vec<_> =
             cards.iter().copied().filter(|card| card.vendor == NVIDIA).collect();
         let Some(visible) = self.visible.as_deref().filter(|_| !nvidia.is_empty()) else {
@@ -86,12 +86,12 @@ pub(super) fn uuid_at(bus: &str) -> Option<String> {
 mod tests {
     use super::*;
 
-    fn card(number: usize, name: &str, bus: &str) -> Listed {
+    fn card(number: usize, name: &str, bus: &str) -> ListedAdapter {
         let (name, bus, uuid) = (name.into(), bus.into(), Some(format!("GPU-{number}abc")));
-        Listed { number, name, kind: DeviceType::DiscreteGpu, vendor: NVIDIA, bus, uuid }
+        ListedAdapter { number, name, kind: DeviceType::DiscreteGpu, vendor: NVIDIA, bus, uuid }
     }
 
-    fn choose(cards: &[Listed], visible: Option<&str>, in_slurm: bool) -> Option<usize> {
+    fn choose(cards: &[ListedAdapter], visible: Option<&str>, in_slurm: bool) -> Option<usize> {
         let allocation = Allocation {
             visible: visible.map(String::from),
             is_in_bus_order: in_slurm,

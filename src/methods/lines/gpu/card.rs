@@ -32,7 +32,7 @@ const STAMP_BYTES: usize = 16;
 /// The failures that a test can stage.
 #[cfg(test)]
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Mishap {
+pub(crate) enum InjectedFault {
     Destroyed,
     /// What wgpu does when a Vulkan driver reports the device lost.
     PanicInPoll,
@@ -52,7 +52,7 @@ pub(super) struct Card {
     /// The first thing that went wrong.
     fault: Arc<OnceLock<String>>,
     #[cfg(test)]
-    pub mishap: OnceLock<Mishap>,
+    pub injected_fault: OnceLock<InjectedFault>,
 }
 
 fn failure(name: &str, cause: impl std::fmt::Display) -> RawError {
@@ -111,10 +111,10 @@ impl Card {
             program,
             fault,
             #[cfg(test)]
-            mishap: OnceLock::new(),
+            injected_fault: OnceLock::new(),
         };
         // Drivers compile at the first dispatch, which should not be charged to any trial.
-        card.port().run([1; 32], 0..1, &Cancel::new())?;
+        card.buffers().run([1; 32], 0..1, &Cancel::new())?;
         Ok(card)
     }
 
@@ -122,7 +122,7 @@ impl Card {
         self.fault.get().map_or(Ok(()), |fault| Err(failure(&self.name, fault)))
     }
 
-    pub fn port(&self) -> Port<'_> {
+    pub fn buffers(&self) -> DispatchBuffers<'_> {
         let buffer = |size, usage| {
             let descriptor =
                 wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
@@ -137,7 +137,7 @@ impl Card {
         });
         let descriptor =
             wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
-        Port {
+        DispatchBuffers {
             card: self,
             bindings: self.device.create_bind_group(&descriptor),
             batch,
@@ -148,7 +148,7 @@ impl Card {
 }
 
 /// One host thread's buffers.
-pub(super) struct Port<'a> {
+pub(super) struct DispatchBuffers<'a> {
     card: &'a Card,
     bindings: wgpu::BindGroup,
     batch: wgpu::Buffer,
@@ -156,7 +156,7 @@ pub(super) struct Port<'a> {
     readable: wgpu::Buffer,
 }
 
-impl Port<'_> {
+impl DispatchBuffers<'_> {
     /// The matches of every step of these trials. Once cancelled it returns none, and the port is
     /// not to be used again.
     pub fn run(
@@ -194,7 +194,8 @@ impl Port<'_> {
         pass.set_pipeline(&self.card.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
         #[cfg(test)]
-        let length = length * u64::from(self.card.mishap.get() != Some(&Mishap::SkippedDispatch));
+        let length = length
+            * u64::from(self.card.injected_fault.get() != Some(&InjectedFault::SkippedDispatch));
         pass.dispatch_workgroups(length as u32, 1, 1);
         drop(pass);
         encoder.copy_buffer_to_buffer(&self.found, 0, &self.readable, 0, size);
@@ -207,7 +208,7 @@ impl Port<'_> {
         let began = Instant::now();
         let mapped = loop {
             #[cfg(test)]
-            assert!(self.card.mishap.get() != Some(&Mishap::PanicInPoll));
+            assert!(self.card.injected_fault.get() != Some(&InjectedFault::PanicInPoll));
             device.poll(wgpu::PollType::Poll).map_err(|error| failure(name, error))?;
             self.card.check()?;
             match receiver.recv_timeout(POLL_EVERY) {

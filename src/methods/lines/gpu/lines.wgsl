@@ -17,16 +17,16 @@ struct Batch {
 
 // A table's entries each have `width` positions from `entries` on. From `swaps` on stand the
 // bounds of each entry's list of swaps.
-struct Table { length: u32, width: u32, entries: u32, swaps: u32 }
+struct SumTable { length: u32, width: u32, entries: u32, swaps: u32 }
 
 struct Step {
     particles: u32,
     shuffle: u32,
     shuffle_extent: u32,
     stirs: vec2<u32>,
-    fixed: Table,
-    outer: Table,
-    inner: Table,
+    fixed: SumTable,
+    outer: SumTable,
+    inner: SumTable,
 }
 
 @group(0) @binding(0) var<uniform> batch: Batch;
@@ -95,8 +95,8 @@ fn below(word: vec2<u32>, bound: u32) -> u32 {
 
 // ---- The plan.
 
-fn read_table(at: u32) -> Table {
-    return Table(program[at], program[at + 1u], program[at + 2u], program[at + 3u]);
+fn read_table(at: u32) -> SumTable {
+    return SumTable(program[at], program[at + 1u], program[at + 2u], program[at + 3u]);
 }
 
 fn read_step(number: u32) -> Step {
@@ -167,7 +167,7 @@ fn swap_cells(square: u32, number: u32, swap: u32) {
     squares[square + b / 4u * MAX_PARTICLES] ^= difference << (b % 4u * 8u);
 }
 
-fn entry_sum(square: u32, number: u32, table: Table, entry: u32) -> u32 {
+fn entry_sum(square: u32, number: u32, table: SumTable, entry: u32) -> u32 {
     var sum = 0u;
     for (var i = 0u; i < table.width; i++) {
         sum += cell(square, slots[number * AREA + program[table.entries + entry * table.width + i]]);
@@ -175,7 +175,7 @@ fn entry_sum(square: u32, number: u32, table: Table, entry: u32) -> u32 {
     return sum;
 }
 
-fn take(square: u32, number: u32, table: Table, entry: u32) {
+fn take(square: u32, number: u32, table: SumTable, entry: u32) {
     for (var at = program[table.swaps + entry]; at < program[table.swaps + entry + 1u]; at++) {
         swap_cells(square, number, program[at]);
     }
@@ -197,11 +197,11 @@ fn search(square: u32, number: u32, step: Step, rank: u32) -> vec3<u32> {
             inner[word] |= (entry_sum(square, number, step.inner, entry) & 0xffu) << (entry % 4u * 8u);
         }
     }
-    let lack = MAGIC_SUM - entry_sum(square, number, step.fixed, 0u);
+    let deficit = MAGIC_SUM - entry_sum(square, number, step.fixed, 0u);
     var matches = 0u;
     var chosen = vec3(0u); // The outer entry, what it needs, and the matches before it.
     for (var entry = 0u; entry < step.outer.length; entry++) {
-        let need = lack - entry_sum(square, number, step.outer, entry);
+        let need = deficit - entry_sum(square, number, step.outer, entry);
         chosen = select(chosen, vec3(entry, need, matches), matches <= rank);
         var bytes = 0u;
         for (var word = 0u; word < INNER_WORDS; word++) {

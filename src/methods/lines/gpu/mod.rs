@@ -21,8 +21,8 @@ use crate::sampler::{Cancel, Sampler, Worker};
 use crate::stats::Tally;
 use crate::text::{Message, Remedy, message};
 #[cfg(test)]
-pub(crate) use card::Mishap;
-use card::{Card, MAX_DISPATCH_TRIALS, Port};
+pub(crate) use card::InjectedFault;
+use card::{Card, DispatchBuffers, MAX_DISPATCH_TRIALS};
 pub(crate) use oracle::Emulator;
 
 const DISPATCHES_IN_FLIGHT: usize = 4;
@@ -56,15 +56,16 @@ impl GpuSampler {
     }
 
     #[cfg(test)]
-    pub fn stage(&self, mishap: Mishap) {
-        if *self.card.mishap.get_or_init(|| mishap) == Mishap::Destroyed {
+    pub fn inject(&self, injected_fault: InjectedFault) {
+        if *self.card.injected_fault.get_or_init(|| injected_fault) == InjectedFault::Destroyed {
             self.card.device.destroy();
         }
     }
 
     /// The first of these trials in which the shader and the oracle differ at any step.
     pub fn first_difference(&self, seed: u64, trials: Range<u64>) -> Result<Option<u64>, RawError> {
-        let found = self.card.port().run(key(&self.name, seed), trials.clone(), &Cancel::new())?;
+        let found =
+            self.card.buffers().run(key(&self.name, seed), trials.clone(), &Cancel::new())?;
         let mut found = found.chunks_exact(program::steps(&self.plan));
         Ok(trials.into_iter().find(|&trial| {
             let expected = oracle::trial(&self.plan, key(&self.name, seed), trial);
@@ -83,7 +84,7 @@ impl Sampler for GpuSampler {
     }
 
     fn worker(&self) -> Box<dyn Worker + '_> {
-        Box::new(GpuWorker { sampler: self, port: self.card.port() })
+        Box::new(GpuWorker { sampler: self, buffers: self.card.buffers() })
     }
 
     fn threads(&self, _allowed: usize) -> usize {
@@ -107,14 +108,14 @@ impl Sampler for GpuSampler {
 
 struct GpuWorker<'a> {
     sampler: &'a GpuSampler,
-    port: Port<'a>,
+    buffers: DispatchBuffers<'a>,
 }
 
 impl Worker for GpuWorker<'_> {
     fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
         let GpuSampler { plan, batch_size, .. } = self.sampler;
         let (began, length) = (Instant::now(), trials.end - trials.start);
-        let found = self.port.run(key(&self.sampler.name, seed), trials, cancel)?;
+        let found = self.buffers.run(key(&self.sampler.name, seed), trials, cancel)?;
         let resized = match began.elapsed() {
             time if time < ROUND_TRIP.start => (2 * length).min(MAX_DISPATCH_TRIALS),
             time if time > ROUND_TRIP.end => (length / 2).max(1),

@@ -8,9 +8,10 @@ use crate::methods::lines::plan::Plan;
 use crate::methods::lines::plan::combinatorics::{is_even, pairings, splits};
 use crate::methods::lines::plan::group::Position;
 use crate::methods::lines::plan::step::{Shuffle, Step};
-use crate::methods::lines::plan::table::Table;
+use crate::methods::lines::plan::table::SumTable;
 use crate::methods::lines::plan::tuning::{
-    Candidates, ColumnOrders, DiagonalSteps, Effort, Lane, Runs, Scheme, Tuning, efforts,
+    Candidates, ColumnOrders, DiagonalSteps, Lane, Resampling, Runs, StepTuning, Tuning,
+    step_tunings,
 };
 
 /// The threads of a workgroup, and the particles of nearly every step.
@@ -27,20 +28,20 @@ pub(super) fn plan(target: Target) -> Plan {
         7 => Runs { columns: &[4, 3], pairings: &[7] },
         _ => Runs { columns: &[4, 3], pairings: &[8] },
     };
-    let (order, scheme) = (target.order, Scheme::Particles);
-    let candidates = Candidates::Spread(if order == 8 { 600 } else { 450 });
-    let usual = Effort { particles: LANES, candidates, scheme };
+    let (order, resampling) = (target.order, Resampling::Particles);
+    let candidates = Candidates::Even(if order == 8 { 600 } else { 450 });
+    let usual = StepTuning { particles: LANES, candidates, resampling };
     // Only at order 6 does the gain outweigh the workgroup memory.
-    let last_column = Effort { particles: if order == 6 { 2 * LANES } else { LANES }, ..usual };
+    let last_column = StepTuning { particles: if order == 6 { 2 * LANES } else { LANES }, ..usual };
     let tuning = Tuning {
         lane: Lane::U8,
         lists_first_rows: false,
-        rows: efforts(order, usual, &[]),
-        columns: efforts(order, usual, &[last_column]),
+        rows: step_tunings(order, usual, &[]),
+        columns: step_tunings(order, usual, &[last_column]),
         diagonals: DiagonalSteps {
             main_particles: LANES,
             other_particles: LANES,
-            scheme,
+            resampling,
             column_orders: ColumnOrders::Heap,
             runs,
         },
@@ -50,7 +51,7 @@ pub(super) fn plan(target: Target) -> Plan {
 
 /// The outer and the inner table. The inner sums live in registers, and the last step only
 /// counts, so there the smaller table goes inside.
-fn tables(step: &Step) -> [&Table; 2] {
+fn tables(step: &Step) -> [&SumTable; 2] {
     if step.children == 0 { [&step.inner, &step.outer] } else { [&step.outer, &step.inner] }
 }
 
@@ -137,7 +138,7 @@ fn swap_word([a, b]: [Position; 2]) -> usize {
     a | b << 8
 }
 
-fn encode_table(table: &Table, area: usize, words: &mut Vec<usize>) -> [usize; 4] {
+fn encode_table(table: &SumTable, area: usize, words: &mut Vec<usize>) -> [usize; 4] {
     let entries = words.len();
     words.extend(table.entries.iter().flatten());
     let bounds = words.len();

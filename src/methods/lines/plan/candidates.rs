@@ -6,7 +6,7 @@
 
 use super::combinatorics::halves;
 use super::group::{Group, Position, Swaps};
-use super::table::Table;
+use super::table::SumTable;
 use super::tuning::Candidates;
 
 /// The outer and the inner table, and the rounds of stirs.
@@ -15,9 +15,9 @@ pub(super) fn tables_of(
     n: usize,
     left: usize,
     at: impl Fn(usize, usize) -> Position,
-) -> ([Table; 2], Vec<Swaps>) {
+) -> ([SumTable; 2], Vec<Swaps>) {
     match candidates {
-        Candidates::Spread(budget) => spread_tables(n, left, budget, at),
+        Candidates::Even(budget) => even_tables(n, left, budget, at),
         Candidates::Bundled { budget, folded, width } => {
             (bundled_tables(n, budget, folded, width.min(left), at), Vec::new())
         }
@@ -29,7 +29,7 @@ pub(super) fn tables_of(
                     .map(|depth| piles.iter().map(|&pile| at(pile, depth)).collect::<Vec<_>>());
                 Group::exchanging(halves(&values.concat()))
             });
-            (Table::split(groups.collect()), Vec::new())
+            (SumTable::split(groups.collect()), Vec::new())
         }
     }
 }
@@ -47,7 +47,7 @@ fn bundled_tables(
     folded: usize,
     width: usize,
     at: impl Fn(usize, usize) -> Position,
-) -> [Table; 2] {
+) -> [SumTable; 2] {
     let group = |piles: Vec<usize>, width| bundle_group(&piles, width, &at);
     let bundles = (n - folded).min((budget >> folded).ilog(width) as usize);
     // What is left of the budget goes to one narrower pile.
@@ -56,19 +56,19 @@ fn bundled_tables(
     let bundle = |first| group((folded + first..end).step_by(bundles).collect(), width);
     let groups = (0..bundles).map(bundle).chain((end..n).map(|pile| group(vec![pile], spare)));
     if folded == 0 {
-        return Table::split(groups.collect());
+        return SumTable::split(groups.collect());
     }
-    [groups.collect(), (0..folded).map(|pile| group(vec![pile], 2)).collect()].map(Table::new)
+    [groups.collect(), (0..folded).map(|pile| group(vec![pile], 2)).collect()].map(SumTable::new)
 }
 
 /// Gives every pile two values, and then as many more as the budget allows. Where it does not allow
 /// two, piles are bundled.
-fn spread_tables(
+fn even_tables(
     n: usize,
     left: usize,
     candidates: usize,
     at: impl Fn(usize, usize) -> Position,
-) -> ([Table; 2], Vec<Swaps>) {
+) -> ([SumTable; 2], Vec<Swaps>) {
     // Near the end one pile stays put, or the same split of the values would be met again.
     let piles = if left <= 3 { n - 1 } else { n };
     let count = piles.min(candidates.ilog2() as usize);
@@ -87,7 +87,7 @@ fn spread_tables(
     let stirs = (0..n)
         .filter(|&pile| left > 3 && spare_depth(pile) < left || count < piles)
         .map(|pile| vec![[at(pile, 0), at(pile, left - 1)]]);
-    (Table::split(groups.collect()), stirs.collect())
+    (SumTable::split(groups.collect()), stirs.collect())
 }
 
 /// Groups for splitting the last 2`n` values into two rows. Two piles of two give four options,

@@ -74,10 +74,10 @@ impl Group {
     /// Options whose values may land on the line in any order.
     pub fn exchanging(options: Vec<Vec<Position>>) -> Self {
         let mut group = Self::counted(options);
-        let mut layout = Layout::default();
+        let mut permutation = Permutation::default();
         let mut swap_for = |change: &[Position; 2]| {
-            let swap = change.map(|origin| layout.place_of(origin));
-            layout.0.push(swap);
+            let swap = change.map(|origin| permutation.place_of(origin));
+            permutation.0.push(swap);
             swap
         };
         let moves = group.changes.iter().map(|changes| changes.iter().map(&mut swap_for).collect());
@@ -94,8 +94,8 @@ impl Group {
             digits.insert(0, Digit::new(place_value, moves));
         }
         let options = (0..options).map(|option| {
-            let layout = Layout(swaps_of(&digits, option).collect());
-            line.iter().map(|&place| layout.origin_of(place)).collect()
+            let permutation = Permutation(swaps_of(&digits, option).collect());
+            line.iter().map(|&place| permutation.origin_of(place)).collect()
         });
         let group = Self::counted(options.collect());
         Self { digits, ..group }
@@ -124,9 +124,9 @@ pub(super) fn swaps_of(digits: &[Digit], option: usize) -> impl Iterator<Item = 
 
 /// Where the values are after some swaps.
 #[derive(Default)]
-struct Layout(Swaps);
+struct Permutation(Swaps);
 
-impl Layout {
+impl Permutation {
     fn place_of(&self, origin: Position) -> Position {
         self.0.iter().fold(origin, follow)
     }

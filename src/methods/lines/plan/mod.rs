@@ -17,7 +17,7 @@ pub(crate) mod tuning;
 use super::target::Target;
 use crate::stats::Wide;
 use stages::{column_step, main_diagonal_step, other_diagonal_step, row_step};
-use start::Start;
+use start::FirstPopulations;
 use step::Step;
 use tuning::{Lane, MAX_BYTE_ORDER, Tuning};
 
@@ -30,7 +30,7 @@ const ORDER_6_DIAGONAL_PAIRS: f64 = 720.0 * 15.0 / 2.0;
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub order: usize,
-    pub start: Start,
+    pub start: FirstPopulations,
     pub steps: Vec<Step>,
     /// Whether the diagonals are magic too.
     pub diagonals: bool,
@@ -46,9 +46,9 @@ impl Plan {
         // A step has `left` rows, or columns, to choose from. The last one follows by itself.
         let lefts = || (2..=order).rev();
         let rows = lefts().zip(&tuning.rows).skip(tuning.lists_first_rows.into());
-        let rows = rows.map(|(left, &effort)| row_step(order, left, effort));
+        let rows = rows.map(|(left, &tuning)| row_step(order, left, tuning));
         let columns =
-            lefts().zip(&tuning.columns).map(|(left, &effort)| column_step(order, left, effort));
+            lefts().zip(&tuning.columns).map(|(left, &tuning)| column_step(order, left, tuning));
         let mut steps: Vec<_> = rows.chain(columns).collect();
 
         let mut scale = Wide::new(1.0 / symmetries as f64);
@@ -68,12 +68,12 @@ impl Plan {
 
         let (particles, lane) = (steps[0].particles, tuning.lane);
         let start = if tuning.lists_first_rows {
-            let start = Start::with_every_first_row(order, particles, lane.bytes());
+            let start = FirstPopulations::with_every_first_row(order, particles, lane.bytes());
             // The row with the 0 could have been any of them.
             scale = scale * (order * start.populations() * particles) as f64;
             start
         } else {
-            Start::arbitrary(order, particles, lane.bytes())
+            FirstPopulations::arbitrary(order, particles, lane.bytes())
         };
         let plan = Self { order, start, steps, diagonals, diagonal_pairs, lane, scale };
         plan.steps.iter().for_each(|step| step.assert_fits(plan.lane_of(step)));

@@ -11,14 +11,14 @@ pub(crate) struct Pairings {
     /// The cells of each pair. Of an odd number of indices, one is paired with itself.
     pub pairs: Vec<[Position; 2]>,
     /// The pairings, in lots that differ only in their last four indices.
-    pub lots: Vec<Lot>,
+    pub triples: Vec<Triple>,
     /// How many pairs a lot shares.
     pub shared: usize,
 }
 
 /// Pairs are named by their place in `Pairings::pairs`.
 #[derive(Debug)]
-pub(crate) struct Lot {
+pub(crate) struct Triple {
     /// The pairs that the lot's pairings share, as many as there are.
     pub shared: [u8; 3],
     pub last_two: [[u8; 2]; 3],
@@ -37,10 +37,12 @@ impl Pairings {
         let place = |[i, j]: [usize; 2]| (j * (j - 1) / 2 + i) as u8;
         let all = pairings(&Vec::from_iter(0..even));
         let shared = even / 2 - 2;
-        let lots = all.as_chunks::<3>().0.iter().map(|lot| Lot {
-            shared: std::array::from_fn(|pair| place(lot[0][pair.min(shared)])),
-            last_two: lot.each_ref().map(|pairs| [place(pairs[shared]), place(pairs[shared + 1])]),
+        let triples = all.as_chunks::<3>().0.iter().map(|triple| Triple {
+            shared: std::array::from_fn(|pair| place(triple[0][pair.min(shared)])),
+            last_two: triple
+                .each_ref()
+                .map(|pairs| [place(pairs[shared]), place(pairs[shared + 1])]),
         });
-        Self { pairs, lots: lots.collect(), shared }
+        Self { pairs, triples: triples.collect(), shared }
     }
 }

@@ -5,38 +5,38 @@ use super::combinatorics::{all_orders, pairings};
 use super::group::Group;
 use super::pairings::Pairings;
 use super::step::{STIR_BITS, Shuffle, Step};
-use super::table::Table;
-use super::tuning::{Candidates, ColumnOrders, DiagonalSteps, Effort};
+use super::table::SumTable;
+use super::tuning::{Candidates, ColumnOrders, DiagonalSteps, StepTuning};
 use crate::stats::Wide;
 
 /// Takes a row from the values in the first `left` rows, into the last of them.
-pub(super) fn row_step(n: usize, left: usize, effort: Effort) -> Step {
+pub(super) fn row_step(n: usize, left: usize, tuning: StepTuning) -> Step {
     let at = |column: usize, depth: usize| (left - 1 - depth) * n + column;
     let rows =
         (0..n).fold(Wide::new(1.0), |count, i| count * (n * left - i) as f64 / (i + 1) as f64);
-    let (tables, stirs) = match effort.candidates {
-        Candidates::Spread(budget) if left == 2 && n <= 10 => {
+    let (tables, stirs) = match tuning.candidates {
+        Candidates::Even(budget) if left == 2 && n <= 10 => {
             let redeal = (0..n).map(|column| vec![[at(column, 0), at((column + 1) % n, 1)]]);
-            (Table::split(halving_groups(n, budget, at)), redeal.collect())
+            (SumTable::split(halving_groups(n, budget, at)), redeal.collect())
         }
         candidates => tables_of(candidates, n, left, at),
     };
     let line = (0..n).map(|column| at(column, 0)).collect();
-    Step::new(effort.particles, effort.scheme, Shuffle::Pool { rows: left }, line, tables, rows)
+    Step::new(tuning.particles, tuning.resampling, Shuffle::Pool { rows: left }, line, tables, rows)
         .stirred(stirs)
 }
 
 /// Takes a column from the first `left` values of each row, into the last of those columns.
-pub(super) fn column_step(n: usize, left: usize, effort: Effort) -> Step {
-    assert!(!matches!(effort.candidates, Candidates::Halves(_)), "a column has one value a row");
+pub(super) fn column_step(n: usize, left: usize, tuning: StepTuning) -> Step {
+    assert!(!matches!(tuning.candidates, Candidates::Halves(_)), "a column has one value a row");
     // Successive steps start at different rows, so that the wider groups move about.
     let at = |row: usize, depth: usize| (row + left * (n / 2)) % n * n + left - 1 - depth;
     let columns = (0..n).fold(Wide::new(1.0), |count, _| count * left as f64);
-    let (tables, stirs) = tables_of(effort.candidates, n, left, at);
+    let (tables, stirs) = tables_of(tuning.candidates, n, left, at);
     let line = (0..n).map(|row| at(row, 0)).collect();
     Step::new(
-        effort.particles,
-        effort.scheme,
+        tuning.particles,
+        tuning.resampling,
         Shuffle::WithinRows { columns: left },
         line,
         tables,
@@ -68,11 +68,11 @@ pub(super) fn main_diagonal_step(n: usize, tuning: &DiagonalSteps) -> Step {
         Group::moving(&run.iter().map(|i| i * n + i).collect::<Vec<_>>(), digits)
     });
     let line = (0..n).map(|i| i * n + i).collect();
-    let tables = Table::split(groups.collect());
+    let tables = SumTable::split(groups.collect());
     let stirs = (0..(n / 2).min(STIR_BITS)).map(|column| swap_columns(column, n - 1 - column));
     Step::new(
         tuning.main_particles,
-        tuning.scheme,
+        tuning.resampling,
         Shuffle::RowsAndColumns,
         line,
         tables,
@@ -96,10 +96,10 @@ pub(super) fn other_diagonal_step(n: usize, tuning: &DiagonalSteps) -> Step {
     let line = cells(&(lengths.iter().sum()..n).step_by(2).map(|i| [i, i + 1]).collect());
     let mut step = Step::new(
         tuning.other_particles,
-        tuning.scheme,
+        tuning.resampling,
         Shuffle::Alike,
         line,
-        Table::split(groups),
+        SumTable::split(groups),
         Wide::new(1.0),
     );
     step.pairings = if let &[indices] = lengths { Some(Pairings::new(n, indices)) } else { None };

@@ -8,7 +8,7 @@
 use crate::sampler::rng::{Draws, block_generator};
 
 #[derive(Debug)]
-pub(crate) struct Start {
+pub(crate) struct FirstPopulations {
     pub particles: usize,
     area: usize,
     /// The bytes of one value, as in a lane.
@@ -17,7 +17,7 @@ pub(crate) struct Start {
     bytes: Vec<u8>,
 }
 
-impl Start {
+impl FirstPopulations {
     /// One population of arrangements of 0..order².
     pub fn arbitrary(order: usize, particles: usize, width: usize) -> Self {
         let mut start = Self::zeros(order, particles, width, 1);

@@ -2,8 +2,8 @@
 
 use super::group::{Position, Swaps};
 use super::pairings::Pairings;
-use super::table::Table;
-use super::tuning::{Lane, Scheme};
+use super::table::SumTable;
+use super::tuning::{Lane, Resampling};
 use crate::sampler::rng::Draws;
 use crate::stats::Wide;
 
@@ -14,14 +14,14 @@ pub(crate) struct Step {
     /// Zero in the last step, which only counts.
     pub children: usize,
     /// How the children are drawn.
-    pub scheme: Scheme,
+    pub resampling: Resampling,
     pub shuffle: Shuffle,
     pub stirs: Vec<Stir>,
     /// The positions of the line, and those among them that no group owns.
     pub line: Vec<Position>,
     pub fixed: Vec<Position>,
-    pub outer: Table,
-    pub inner: Table,
+    pub outer: SumTable,
+    pub inner: SumTable,
     /// A faster way to count the same candidates, where they are all the pairings of one run.
     pub pairings: Option<Pairings>,
     /// What one match among one particle's candidates stands for.
@@ -82,10 +82,10 @@ impl Step {
     /// A step on `line`, out of `lines` equally likely ones that could come next.
     pub(super) fn new(
         particles: usize,
-        scheme: Scheme,
+        resampling: Resampling,
         shuffle: Shuffle,
         line: Vec<Position>,
-        [outer, inner]: [Table; 2],
+        [outer, inner]: [SumTable; 2],
         lines: Wide,
     ) -> Self {
         let owned =
@@ -96,7 +96,7 @@ impl Step {
         Self {
             particles,
             children: 0,
-            scheme,
+            resampling,
             shuffle,
             stirs: Vec::new(),
             line,

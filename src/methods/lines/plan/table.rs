@@ -7,7 +7,7 @@ use super::group::{Group, Position, swaps_of};
 
 /// All the combinations of some groups' options. The first group's option changes fastest.
 #[derive(Clone, Debug)]
-pub(crate) struct Table {
+pub(crate) struct SumTable {
     pub groups: Vec<Group>,
     /// The positions of each combination.
     pub entries: Vec<Vec<Position>>,
@@ -15,7 +15,7 @@ pub(crate) struct Table {
     pub is_symmetric: bool,
 }
 
-impl Table {
+impl SumTable {
     pub fn new(mut groups: Vec<Group>) -> Self {
         let mut entries = vec![Vec::new()];
         for group in &mut groups {

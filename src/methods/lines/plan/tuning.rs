@@ -17,7 +17,7 @@ pub(crate) const MAX_BYTE_ORDER: usize = 8;
 
 /// How the children of a step are drawn from its matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scheme {
+pub(crate) enum Resampling {
     /// Each child by itself, from the whole population.
     Particles,
     /// Each island of children from one island of parents, which is much faster to copy.
@@ -29,7 +29,7 @@ pub(crate) enum Scheme {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Candidates {
     /// At most this many, with a few values from each of as many piles as that allows.
-    Spread(usize),
+    Even(usize),
     /// At most `budget`. The first `folded` piles offer two values each and make the inner table.
     /// The others are tied into bundles, which offer up to `width` values from each pile.
     Bundled { budget: usize, folded: usize, width: usize },
@@ -39,10 +39,10 @@ pub(crate) enum Candidates {
 
 /// What one row or column step spends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Effort {
+pub(crate) struct StepTuning {
     pub particles: usize,
     pub candidates: Candidates,
-    pub scheme: Scheme,
+    pub resampling: Resampling,
 }
 
 /// The integer in which a SIMD lane holds a value or a sum.
@@ -69,8 +69,8 @@ pub(crate) struct Tuning {
     /// Whether the first row comes from a list of them all, in place of the first step.
     pub lists_first_rows: bool,
     /// One effort for each step, in order.
-    pub rows: Vec<Effort>,
-    pub columns: Vec<Effort>,
+    pub rows: Vec<StepTuning>,
+    pub columns: Vec<StepTuning>,
     pub diagonals: DiagonalSteps,
 }
 
@@ -81,7 +81,7 @@ pub(crate) struct Tuning {
 pub(crate) struct DiagonalSteps {
     pub main_particles: usize,
     pub other_particles: usize,
-    pub scheme: Scheme,
+    pub resampling: Resampling,
     pub column_orders: ColumnOrders,
     pub runs: Runs,
 }
@@ -105,7 +105,11 @@ pub(crate) struct Runs {
 }
 
 /// The efforts of the steps that make the rows, or the columns. They end with `last`.
-pub(crate) fn efforts(order: usize, usual: Effort, last: &[Effort]) -> Vec<Effort> {
+pub(crate) fn step_tunings(
+    order: usize,
+    usual: StepTuning,
+    last: &[StepTuning],
+) -> Vec<StepTuning> {
     [&vec![usual; order - 1], last].concat().split_off(last.len())
 }
 
@@ -135,17 +139,17 @@ impl Tuning {
             (..=9, _) => [512; 3],
             _ => [particles; 3],
         };
-        let scheme = Scheme::Particles;
-        let usual = Effort { particles, candidates: Candidates::Spread(candidates), scheme };
+        let resampling = Resampling::Particles;
+        let usual = StepTuning { particles, candidates: Candidates::Even(candidates), resampling };
         Self {
             lane: if order <= MAX_BYTE_ORDER { Lane::U8 } else { Lane::U16 },
             lists_first_rows: false,
-            rows: efforts(order, usual, &[]),
-            columns: efforts(order, usual, &[Effort { particles: last_column, ..usual }]),
+            rows: step_tunings(order, usual, &[]),
+            columns: step_tunings(order, usual, &[StepTuning { particles: last_column, ..usual }]),
             diagonals: DiagonalSteps {
                 main_particles,
                 other_particles,
-                scheme,
+                resampling,
                 column_orders: ColumnOrders::Heap,
                 runs: runs_v1(order),
             },
@@ -153,7 +157,7 @@ impl Tuning {
     }
 
     fn v2(order: usize) -> Self {
-        let StageEfforts { usual, last_row, last_columns } = efforts_v2(order);
+        let Stages { usual, last_row, last_columns } = stages_v2(order);
         let (main_particles, other_particles) = match order {
             6 => (1024, 1024),
             7 => (2048, 2048),
@@ -172,12 +176,12 @@ impl Tuning {
             lane: if order <= 11 { Lane::U8 } else { Lane::U16 },
             // Order 8 has four million such rows, which would take 250 MB.
             lists_first_rows: order <= 7,
-            rows: efforts(order, usual, &[last_row]),
-            columns: efforts(order, usual, &last_columns),
+            rows: step_tunings(order, usual, &[last_row]),
+            columns: step_tunings(order, usual, &last_columns),
             diagonals: DiagonalSteps {
                 main_particles,
                 other_particles,
-                scheme: Scheme::Islands,
+                resampling: Resampling::Islands,
                 column_orders: ColumnOrders::Factorial,
                 runs,
             },
@@ -187,85 +191,89 @@ impl Tuning {
 
 /// The efforts of the row and column steps. The last steps have few candidates, so they are noisy
 /// and cheap, and get more particles than the usual ones.
-struct StageEfforts {
-    usual: Effort,
-    last_row: Effort,
-    last_columns: Vec<Effort>,
+struct Stages {
+    usual: StepTuning,
+    last_row: StepTuning,
+    last_columns: Vec<StepTuning>,
 }
 
-fn efforts_v2(order: usize) -> StageEfforts {
+fn stages_v2(order: usize) -> Stages {
     // Each of these takes the particles first, and then the candidates of one particle.
-    let effort = |particles, candidates| Effort { particles, candidates, scheme: Scheme::Islands };
-    let spread = |particles, budget| effort(particles, Candidates::Spread(budget));
-    let halves = |particles, sizes| effort(particles, Candidates::Halves(sizes));
+    let step = |particles, candidates| StepTuning {
+        particles,
+        candidates,
+        resampling: Resampling::Islands,
+    };
+    let even = |particles, budget| step(particles, Candidates::Even(budget));
+    let halves = |particles, sizes| step(particles, Candidates::Halves(sizes));
     let whole = |particles, budget| {
-        effort(particles, Candidates::Bundled { budget, folded: 0, width: order })
+        step(particles, Candidates::Bundled { budget, folded: 0, width: order })
     };
     let folded = |particles, budget, folded| {
-        effort(particles, Candidates::Bundled { budget, folded, width: 11 })
+        step(particles, Candidates::Bundled { budget, folded, width: 11 })
     };
     match order {
-        6 => StageEfforts {
+        6 => Stages {
             usual: whole(256, 1300),
             last_row: halves(512, &[3, 3]),
             last_columns: vec![
                 whole(512, 650),
                 whole(512, 650),
-                spread(1024, 512),
-                spread(1024, 243),
+                even(1024, 512),
+                even(1024, 243),
                 // Identical children would count the same diagonals again, and islands make more.
-                Effort { scheme: Scheme::Particles, ..spread(2048, 32) },
+                StepTuning { resampling: Resampling::Particles, ..even(2048, 32) },
             ],
         },
-        7 => StageEfforts {
+        7 => Stages {
             usual: whole(256, 3200),
             last_row: halves(512, &[3, 3]),
-            last_columns: vec![whole(512, 1024), spread(1024, 729), spread(2048, 64)],
+            last_columns: vec![whole(512, 1024), even(1024, 729), even(2048, 64)],
         },
-        8 => StageEfforts {
+        8 => Stages {
             usual: whole(256, 4096),
             last_row: halves(512, &[3, 2, 2]),
             last_columns: vec![
                 whole(512, 1300),
                 whole(512, 1024),
-                spread(512, 2187),
-                spread(2048, 128),
+                even(512, 2187),
+                even(2048, 128),
             ],
         },
-        9 => StageEfforts {
+        9 => Stages {
             usual: whole(256, 3200),
             last_row: halves(256, &[2, 2, 2, 2]),
-            last_columns: vec![whole(256, 4096), whole(512, 2187), spread(1024, 256)],
+            last_columns: vec![whole(256, 4096), whole(512, 2187), even(1024, 256)],
         },
-        10 => StageEfforts {
+        10 => Stages {
             usual: whole(256, 4096),
-            last_row: spread(256, 4000),
-            last_columns: vec![whole(256, 6561), spread(1024, 512)],
+            last_row: even(256, 4000),
+            last_columns: vec![whole(256, 6561), even(1024, 512)],
         },
-        11 => StageEfforts {
+        11 => Stages {
             usual: whole(256, 4096),
-            last_row: spread(256, 2400),
-            last_columns: vec![whole(256, 6561), spread(512, 1024)],
+            last_row: even(256, 2400),
+            last_columns: vec![whole(256, 6561), even(512, 1024)],
         },
-        12 | 13 => StageEfforts {
+        12 | 13 => Stages {
             usual: folded(128, 4096, 5),
-            last_row: spread(256, 4096),
-            last_columns: vec![spread(256, 4096); 2],
+            last_row: even(256, 4096),
+            last_columns: vec![even(256, 4096); 2],
         },
-        14..=18 => StageEfforts {
+        14..=18 => Stages {
             usual: folded(128, 8192, 6),
-            last_row: spread(256, 4096),
-            last_columns: vec![spread(256, 4096)],
+            last_row: even(256, 4096),
+            last_columns: vec![even(256, 4096)],
         },
-        19..=24 => StageEfforts {
+        19..=24 => Stages {
             usual: folded(128, 16_384, 7),
-            last_row: spread(256, 8192),
-            last_columns: vec![spread(256, 8192)],
+            last_row: even(256, 8192),
+            last_columns: vec![even(256, 8192)],
         },
-        _ => StageEfforts {
+        _ => Stages {
             usual: folded(256, 16_384, 7),
-            last_row: spread(256, 16_384),
-            last_columns: vec![spread(256, 16_384)],
+            last_row: even(256, 16_384),
+            last_columns: vec![even(256, 16_384)],
         },
     }
 }

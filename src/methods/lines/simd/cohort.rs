@@ -12,23 +12,30 @@ use crate::methods::lines::plan::step::Step;
 ///
 /// Only the first order² cells and slots are the cohort's own. The arrays are longer, a power of
 /// two, so that taking an index modulo their length costs nothing and replaces a bounds check.
-pub(crate) struct Cohort<'a, S: Simd, W: Word, const K: usize, const A: usize> {
+pub(crate) struct Cohort<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize> {
     pub simd: S,
-    pub cells: &'a mut [Pack<S, W, K>; A],
-    pub slots: &'a [u16; A],
+    pub cells: &'a mut [Pack<S, W, VECTORS>; MAX_PACKS],
+    pub slots: &'a [u16; MAX_PACKS],
     pub magic_sum: usize,
 }
 
-impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Cohort<'a, S, W, K, A> {
+impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
+    Cohort<'a, S, W, VECTORS, MAX_PACKS>
+{
     /// The cohort whose cells are the first of `packs`.
     #[inline(always)]
-    pub fn new(simd: S, packs: &'a mut [Pack<S, W, K>], slots: &'a [u16; A], plan: &Plan) -> Self {
+    pub fn new(
+        simd: S,
+        packs: &'a mut [Pack<S, W, VECTORS>],
+        slots: &'a [u16; MAX_PACKS],
+        plan: &Plan,
+    ) -> Self {
         let cells = packs.first_chunk_mut().expect("a population ends with spare packs");
         Self { simd, cells, slots, magic_sum: plan.magic_sum() }
     }
 
     #[inline(always)]
-    pub fn swap_where(&mut self, mask: [Mask<S, W>; K], [a, b]: [Position; 2]) {
+    pub fn swap_where(&mut self, mask: [Mask<S, W>; VECTORS], [a, b]: [Position; 2]) {
         let (a, b) = (self.slot(a), self.slot(b));
         let (first, second) = (self.cells[a], self.cells[b]);
         self.cells[a] = first.replaced(mask, second);
@@ -36,17 +43,17 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Cohort<'a, S, W, K, A
     }
 
     #[inline(always)]
-    pub fn at(&self, position: Position) -> Pack<S, W, K> {
+    pub fn at(&self, position: Position) -> Pack<S, W, VECTORS> {
         self.cells[self.slot(position)]
     }
 
     #[inline(always)]
     pub fn slot(&self, position: Position) -> usize {
-        usize::from(self.slots[position % A]) % A
+        usize::from(self.slots[position % MAX_PACKS]) % MAX_PACKS
     }
 
     #[inline(always)]
-    pub fn sum(&self, positions: &[Position]) -> Pack<S, W, K> {
+    pub fn sum(&self, positions: &[Position]) -> Pack<S, W, VECTORS> {
         let mut sum = Pack::splat(self.simd, 0);
         for &position in positions {
             sum = sum + self.at(position);
@@ -58,7 +65,7 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Cohort<'a, S, W, K, A
     ///
     /// The values' sixteenths add up without wrapping, and place the sum to within 15 × order.
     #[inline(always)]
-    pub fn has_true_sum(&self, line: &[Position]) -> Pack<S, W, K> {
+    pub fn has_true_sum(&self, line: &[Position]) -> Pack<S, W, VECTORS> {
         let splat = |value| Pack::splat(self.simd, value);
         let least = (self.magic_sum - 15 * line.len()).div_ceil(16);
         let mut excess = splat(0) - splat(least);
@@ -70,7 +77,7 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Cohort<'a, S, W, K, A
 
     /// What the line, as it stands, lacks of the magic sum.
     #[inline(always)]
-    pub fn lack(&self, step: &Step) -> Pack<S, W, K> {
+    pub fn deficit(&self, step: &Step) -> Pack<S, W, VECTORS> {
         Pack::splat(self.simd, self.magic_sum) - self.sum(&step.line)
     }
 
@@ -79,9 +86,9 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Cohort<'a, S, W, K, A
     pub fn tabulate<'t, const MINUS: bool>(
         &self,
         groups: &[Group],
-        first: Pack<S, W, K>,
-        sums: &'t mut [Pack<S, W, K>],
-    ) -> &'t mut [Pack<S, W, K>] {
+        first: Pack<S, W, VECTORS>,
+        sums: &'t mut [Pack<S, W, VECTORS>],
+    ) -> &'t mut [Pack<S, W, VECTORS>] {
         sums[0] = first;
         let Some((lowest, others)) = groups.split_first() else { return &mut sums[..1] };
         let mut sum = first;
@@ -109,9 +116,9 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Cohort<'a, S, W, K, A
     #[inline(always)]
     pub fn changed<const MINUS: bool>(
         &self,
-        mut sum: Pack<S, W, K>,
+        mut sum: Pack<S, W, VECTORS>,
         changes: &[[Position; 2]],
-    ) -> Pack<S, W, K> {
+    ) -> Pack<S, W, VECTORS> {
         for &[joins, leaves] in changes {
             let (more, less) = if MINUS { (leaves, joins) } else { (joins, leaves) };
             sum = sum + self.at(more) - self.at(less);

@@ -6,20 +6,27 @@ use super::cohort::Cohort;
 use super::lanes::{Pack, Word, count_where, splat};
 use crate::methods::lines::plan::step::Step;
 
-impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
+impl<S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
+    Cohort<'_, S, W, VECTORS, MAX_PACKS>
+{
     /// Leaves in `running` the number of matches up to and including each outer entry.
     #[inline(always)]
-    pub fn count(&self, step: &Step, running: &mut [Pack<S, W, K>], scratch: &mut [Pack<S, W, K>]) {
+    pub fn count(
+        &self,
+        step: &Step,
+        running: &mut [Pack<S, W, VECTORS>],
+        scratch: &mut [Pack<S, W, VECTORS>],
+    ) {
         if let Some(pairings) = &step.pairings {
             running[step.outer.len() - 1] = self.count_pairings(pairings, &step.fixed, scratch);
             return;
         }
-        let lacks = self.tabulate::<true>(&step.outer.groups, self.lack(step), running);
+        let deficits = self.tabulate::<true>(&step.outer.groups, self.deficit(step), running);
         let gains = self.tabulate::<false>(&step.inner.groups, Pack::splat(self.simd, 0), scratch);
         if step.inner.is_symmetric {
-            self.count_pairs::<true>(lacks, gains);
+            self.count_pairs::<true>(deficits, gains);
         } else {
-            self.count_pairs::<false>(lacks, gains);
+            self.count_pairs::<false>(deficits, gains);
         }
     }
 
@@ -29,9 +36,9 @@ impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
         &self,
         step: &Step,
         area: usize,
-        words: &mut [Pack<S, u16, K>],
-    ) -> Pack<S, W, K> {
-        let (cells, rest) = words.split_first_chunk_mut::<A>().expect("room for a cohort");
+        words: &mut [Pack<S, u16, VECTORS>],
+    ) -> Pack<S, W, VECTORS> {
+        let (cells, rest) = words.split_first_chunk_mut::<MAX_PACKS>().expect("room for a cohort");
         let (running, scratch) = rest.split_at_mut(step.outer.len());
         let mut totals = [Pack::splat(self.simd, 0); 2];
         for (half, total) in totals.iter_mut().enumerate() {
@@ -53,8 +60,8 @@ impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
     #[inline(always)]
     fn count_pairs<const FOLD: bool>(
         &self,
-        lacks: &mut [Pack<S, W, K>],
-        gains: &mut [Pack<S, W, K>],
+        deficits: &mut [Pack<S, W, VECTORS>],
+        gains: &mut [Pack<S, W, VECTORS>],
     ) {
         let last = gains[gains.len() - 1];
         let compared = if FOLD { gains.len() / 2 } else { gains.len() };
@@ -66,7 +73,7 @@ impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
                 }
             }
             let mut total = splat::<S, W>(self.simd, 0);
-            let mut rest = &mut *lacks;
+            let mut rest = &mut *deficits;
             // Several outer entries at a time share each load and keep several additions going.
             macro_rules! in_batches_of {
                 ($($size:literal),*) => {$(
@@ -75,20 +82,20 @@ impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
                     for batch in batches {
                         let mut counts = [splat::<S, W>(self.simd, 0); $size];
                         let mut needs = counts;
-                        for (need, lack) in needs.iter_mut().zip(&*batch) {
-                            *need = if FOLD { lack.0[k].min(last - lack.0[k]) } else { lack.0[k] };
+                        for (need, deficit) in needs.iter_mut().zip(&*batch) {
+                            *need = if FOLD { deficit.0[k].min(last - deficit.0[k]) } else { deficit.0[k] };
                         }
                         for gain in &*gains {
                             for (count, &need) in counts.iter_mut().zip(&needs) {
                                 count_where::<S, W>(count, gain.0[k].simd_eq(need));
                             }
                         }
-                        for (lack, count) in batch.iter_mut().zip(counts) {
+                        for (deficit, count) in batch.iter_mut().zip(counts) {
                             total = total.saturating_add(count);
                             if FOLD {
-                                total = lack.0[k].simd_eq(last - lack.0[k]).select(total.saturating_add(count), total);
+                                total = deficit.0[k].simd_eq(last - deficit.0[k]).select(total.saturating_add(count), total);
                             }
-                            lack.0[k] = total;
+                            deficit.0[k] = total;
                         }
                     }
                 )*};

@@ -75,27 +75,27 @@ impl DiagonalPairs {
 
     /// The pairs of magic diagonals in the squares of these cohorts, which are `BATCH` in all.
     #[inline(always)]
-    pub fn count<S: Simd, W: Word, const K: usize>(
+    pub fn count<S: Simd, W: Word, const VECTORS: usize>(
         &mut self,
         simd: S,
-        cohorts: &[Pack<S, W, K>],
+        cohorts: &[Pack<S, W, VECTORS>],
         stride: usize,
         slots: &[u16],
         magic_sum: usize,
     ) -> u32 {
         let magic = splat::<S, W>(simd, magic_sum);
-        let cohorts = &cohorts[..BATCH / Pack::<S, W, K>::LANES * stride];
+        let cohorts = &cohorts[..BATCH / Pack::<S, W, VECTORS>::LANES * stride];
         let magic_in = self.magic_in.0.as_chunks_mut::<BYTES>().0.as_chunks_mut::<36>().0;
         for (split, magic_in) in GRAPH.splits.iter().zip(magic_in) {
             // For each row, the slots of the three columns that its half of the square has.
             let slots: [usize; 18] =
                 std::array::from_fn(|i| slots[i / 3 * 6 + split[i / 9][i % 3]].into());
-            for number in 0..BATCH / Pack::<S, W, K>::LANES {
+            for number in 0..BATCH / Pack::<S, W, VECTORS>::LANES {
                 let cohort = &cohorts[number * stride..];
                 let mut cells = [&cohort[0]; 18];
                 cells.iter_mut().zip(slots).for_each(|(cell, slot)| *cell = &cohort[slot]);
-                for k in 0..K {
-                    mark(&cells, k, magic, number * K + k, magic_in);
+                for k in 0..VECTORS {
+                    mark(&cells, k, magic, number * VECTORS + k, magic_in);
                 }
             }
         }
@@ -166,8 +166,8 @@ impl DiagonalPairs {
 /// Sets the bits of one split's 36 permutations, for vector `k` of these cells, which is number
 /// `vector` of the batch.
 #[inline(always)]
-fn mark<S: Simd, W: Word, const K: usize>(
-    cells: &[&Pack<S, W, K>; 18],
+fn mark<S: Simd, W: Word, const VECTORS: usize>(
+    cells: &[&Pack<S, W, VECTORS>; 18],
     k: usize,
     magic: Vector<S, W>,
     vector: usize,

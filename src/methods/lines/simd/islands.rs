@@ -38,19 +38,21 @@ macro_rules! join {
 }
 
 /// The parents of one cohort of children.
-pub(crate) struct Lineage<'a, S: Simd, W: Word, const K: usize, const A: usize> {
+pub(crate) struct Lineage<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize> {
     simd: S,
     /// For each island of children, the packs of its parents' cohort, and the number of their island.
-    sources: [(&'a [Pack<S, W, K>; A], usize); MAX_ISLANDS],
+    sources: [(&'a [Pack<S, W, VECTORS>; MAX_PACKS], usize); MAX_ISLANDS],
     /// The byte of the parents' island that each byte of the children comes from.
-    lanes: [S::u8s; K],
+    lanes: [S::u8s; VECTORS],
     /// The number of each child's match among those of its parent.
-    pub ranks: Pack<S, W, K>,
+    pub ranks: Pack<S, W, VECTORS>,
 }
 
-impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Lineage<'a, S, W, K, A> {
+impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
+    Lineage<'a, S, W, VECTORS, MAX_PACKS>
+{
     const ISLANDS_IN_VECTOR: usize = S::u8s::LEN / ISLAND_BYTES;
-    const ISLANDS: usize = K * Self::ISLANDS_IN_VECTOR;
+    const ISLANDS: usize = VECTORS * Self::ISLANDS_IN_VECTOR;
 
     /// Gives each child a parent. There is a pick for each island of children. `parents` is made of
     /// cohorts of `stride` packs, in which number `totals` has the parents' matches.
@@ -58,7 +60,7 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Lineage<'a, S, W, K, 
     pub fn new(
         simd: S,
         picks: &[Pick],
-        parents: &'a [Pack<S, W, K>],
+        parents: &'a [Pack<S, W, VECTORS>],
         stride: usize,
         totals: usize,
     ) -> Self {
@@ -69,10 +71,10 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Lineage<'a, S, W, K, 
             let island = (pick >> 16) as usize;
             *source = (from(island / Self::ISLANDS * stride), island);
         }
-        let (lanes, ranks) = ([zero.to_bytes(); K], Pack::splat(simd, 0));
+        let (lanes, ranks) = ([zero.to_bytes(); VECTORS], Pack::splat(simd, 0));
         let mut lineage = Self { simd, sources, lanes, ranks };
         let word = S::u16s::block_splat(u16x8::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
-        for k in 0..K {
+        for k in 0..VECTORS {
             let matches = Matches::<S>::new::<W>(lineage.gather(totals, k));
             let first: S::u16s = join!(simd, island => {
                 u16x8::splat(simd, picks[k * Self::ISLANDS_IN_VECTOR + island] as u16).to_bytes()
@@ -97,7 +99,7 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Lineage<'a, S, W, K, 
 
     /// Each child's copy of one of its parent's packs.
     #[inline(always)]
-    pub fn inherit(&self, pack: usize) -> Pack<S, W, K> {
+    pub fn inherit(&self, pack: usize) -> Pack<S, W, VECTORS> {
         let mut copy = Pack::splat(self.simd, 0);
         for (k, &lanes) in self.lanes.iter().enumerate() {
             copy.0[k] = self.gather(pack, k).swizzle_dyn_within_blocks(lanes).bitcast();
@@ -111,7 +113,7 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Lineage<'a, S, W, K, 
         let lanes = ISLAND_BYTES / size_of::<W>();
         join!(self.simd, island => {
             let (cohort, parents) = self.sources[k * Self::ISLANDS_IN_VECTOR + island];
-            let vector = &cohort[pack % A].0[parents / Self::ISLANDS_IN_VECTOR % K];
+            let vector = &cohort[pack % MAX_PACKS].0[parents / Self::ISLANDS_IN_VECTOR % VECTORS];
             let first_lane = parents % Self::ISLANDS_IN_VECTOR * lanes;
             W::block(self.simd, &vector.as_slice()[first_lane..][..lanes])
         })

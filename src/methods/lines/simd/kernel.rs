@@ -11,11 +11,11 @@ use super::islands::Lineage;
 use super::lanes::{Mask, Pack, Vector, Word};
 use super::pairings;
 use super::resample::{self, Resampler};
-use super::take::Search;
-use crate::methods::lines::engine::{Engine, Square, holder};
+use super::take::MatchFinder;
+use crate::methods::lines::engine::{Engine, Square, particle_of_match};
 use crate::methods::lines::oracle::Oracle;
 use crate::methods::lines::plan::step::{STIR_BITS, Step};
-use crate::methods::lines::plan::tuning::{Lane, Scheme};
+use crate::methods::lines::plan::tuning::{Lane, Resampling};
 use crate::methods::lines::plan::{ISLAND_BYTES, Plan};
 use crate::sampler::rng::{Draws, Generator};
 
@@ -23,24 +23,24 @@ use crate::sampler::rng::{Draws, Generator};
 /// a trial in which a particle has more is run again by the oracle.
 const MAX_MATCHES: u32 = 127;
 
-/// `K` is the vectors in a pack, and `A` a power of two that is at least the packs in a cohort.
-pub(crate) struct Kernel<'a, S: Simd, W: Word, const K: usize, const A: usize> {
+/// `VECTORS` is the vectors in a pack, and `MAX_PACKS` a power of two that is at least the packs in a cohort.
+pub(crate) struct Kernel<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize> {
     simd: S,
     plan: &'a Plan,
     /// The packs in a cohort, and those of them that come before its cells.
     stride: usize,
     first_cell: usize,
-    /// Each population ends with `A` spare packs, so that any cohort can be seen as that many.
-    parents: Vec<Pack<S, W, K>>,
-    children: Vec<Pack<S, W, K>>,
-    scratch: Vec<Pack<S, W, K>>,
+    /// Each population ends with `MAX_PACKS` spare packs, so that any cohort can be seen as that many.
+    parents: Vec<Pack<S, W, VECTORS>>,
+    children: Vec<Pack<S, W, VECTORS>>,
+    scratch: Vec<Pack<S, W, VECTORS>>,
     /// Scratch space with 16-bit lanes, for the last step of a plan that has false matches.
-    words: Vec<Pack<S, u16, K>>,
-    slots: [u16; A],
+    words: Vec<Pack<S, u16, VECTORS>>,
+    slots: [u16; MAX_PACKS],
     /// For each cohort, the particles whose number has each bit set.
-    stir_masks: Vec<[[Mask<S, W>; K]; STIR_BITS]>,
+    stir_masks: Vec<[[Mask<S, W>; VECTORS]; STIR_BITS]>,
     /// For each cohort, all ones in the particles that took no false match.
-    alive: Vec<Pack<S, W, K>>,
+    alive: Vec<Pack<S, W, VECTORS>>,
     counts: Vec<W>,
     island_counts: Vec<u16>,
     resampler: Resampler,
@@ -50,34 +50,36 @@ pub(crate) struct Kernel<'a, S: Simd, W: Word, const K: usize, const A: usize> {
     stand_in: Option<Oracle<'a>>,
 }
 
-impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Kernel<'a, S, W, K, A> {
-    const LANES: usize = Pack::<S, W, K>::LANES;
+impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
+    Kernel<'a, S, W, VECTORS, MAX_PACKS>
+{
+    const LANES: usize = Pack::<S, W, VECTORS>::LANES;
     const ISLAND: usize = ISLAND_BYTES / size_of::<W>();
 
     pub fn new(simd: S, plan: &'a Plan) -> Self {
         let zeros = |length| vec![Pack::splat(simd, 0); length];
         let first_cell = plan.largest(|step| step.outer.len());
         let stride = first_cell + plan.area();
-        assert!(stride <= A && plan.last_step().children.is_multiple_of(BATCH));
+        assert!(stride <= MAX_PACKS && plan.last_step().children.is_multiple_of(BATCH));
         let population = plan.largest(|step| step.particles.max(step.children));
         let stir_masks = (0..population).step_by(Self::LANES).map(|first| {
             std::array::from_fn(|bit| {
-                let set = Pack::<S, W, K>::from_fn(simd, |lane| (first + lane) >> bit & 1);
+                let set = Pack::<S, W, VECTORS>::from_fn(simd, |lane| (first + lane) >> bit & 1);
                 set.equals(Pack::splat(simd, 1))
             })
         });
         let scratch = plan.largest(|step| step.inner.len()).max(pairings::SCRATCH);
-        let words = if plan.has_false_matches() { A + first_cell + scratch } else { 0 };
+        let words = if plan.has_false_matches() { MAX_PACKS + first_cell + scratch } else { 0 };
         Self {
             simd,
             plan,
             stride,
             first_cell,
-            parents: zeros(population / Self::LANES * stride + A),
-            children: zeros(population / Self::LANES * stride + A),
+            parents: zeros(population / Self::LANES * stride + MAX_PACKS),
+            children: zeros(population / Self::LANES * stride + MAX_PACKS),
             scratch: zeros(scratch),
             words: vec![Pack::splat(simd, 0); words],
-            slots: [0; A],
+            slots: [0; MAX_PACKS],
             stir_masks: stir_masks.collect(),
             alive: zeros(population / Self::LANES),
             counts: vec![W::default(); population],
@@ -134,9 +136,11 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Kernel<'a, S, W, K, A
     #[inline(always)]
     fn choose(&mut self, step: &Step, total: usize, offset: usize) {
         let (simd, counts) = (self.simd, &self.counts[..step.particles]);
-        match step.scheme {
-            Scheme::Particles => self.resampler.choose(simd, counts, total, offset, step.children),
-            Scheme::Islands => {
+        match step.resampling {
+            Resampling::Particles => {
+                self.resampler.choose(simd, counts, total, offset, step.children)
+            }
+            Resampling::Islands => {
                 let islands = &mut self.island_counts[..step.particles / Self::ISLAND];
                 for (island, counts) in islands.iter_mut().zip(counts.chunks_exact(Self::ISLAND)) {
                     *island = sum(counts) as u16;
@@ -156,31 +160,38 @@ impl<'a, S: Simd, W: Word, const K: usize, const A: usize> Kernel<'a, S, W, K, A
         for (number, picks) in picks.enumerate() {
             let packs = &mut self.children[number * stride + first_cell - outer..];
             let child = &mut packs[..outer + plan.area()];
-            let search = match step.scheme {
-                Scheme::Particles => {
-                    let mut search =
-                        Search::new(simd, resample::inherit(simd, picks, parents, stride, child));
+            let finder = match step.resampling {
+                Resampling::Particles => {
+                    let mut finder = MatchFinder::new(
+                        simd,
+                        resample::inherit(simd, picks, parents, stride, child),
+                    );
                     for &running in &child[..outer - 1] {
-                        search.pass(running);
+                        finder.pass(running);
                     }
-                    search
+                    finder
                 }
-                Scheme::Islands => {
-                    let lineage =
-                        Lineage::<S, W, K, A>::new(simd, picks, parents, stride, outer - 1);
-                    let mut search = Search::new(simd, lineage.ranks);
+                Resampling::Islands => {
+                    let lineage = Lineage::<S, W, VECTORS, MAX_PACKS>::new(
+                        simd,
+                        picks,
+                        parents,
+                        stride,
+                        outer - 1,
+                    );
+                    let mut finder = MatchFinder::new(simd, lineage.ranks);
                     // The running counts are only read on the way, which saves storing them.
                     for entry in 0..outer - 1 {
-                        search.pass(lineage.inherit(entry));
+                        finder.pass(lineage.inherit(entry));
                     }
                     for (slot, cell) in child[outer..].iter_mut().enumerate() {
                         *cell = lineage.inherit(outer + slot);
                     }
-                    search
+                    finder
                 }
             };
             let mut cohort = Cohort::new(simd, &mut packs[outer..], &self.slots, plan);
-            cohort.take_match(step, search, &mut self.scratch);
+            cohort.take_match(step, finder, &mut self.scratch);
             if plan.has_false_matches() {
                 self.alive[number] = cohort.has_true_sum(&step.line);
             }
@@ -229,7 +240,9 @@ fn sum<W: Word>(counts: &[W]) -> u32 {
     counts.iter().map(|&count| count.into()).sum()
 }
 
-impl<S: Simd, W: Word, const K: usize, const A: usize> Engine for Kernel<'_, S, W, K, A> {
+impl<S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize> Engine
+    for Kernel<'_, S, W, VECTORS, MAX_PACKS>
+{
     fn trial(&mut self, draws: &mut Generator, found: &mut Vec<u32>) {
         let first_draws = draws.clone();
         self.stand_in = None;
@@ -242,11 +255,11 @@ impl<S: Simd, W: Word, const K: usize, const A: usize> Engine for Kernel<'_, S, 
     fn particle_with(&self, last_match: u32) -> Square {
         let particle = match &self.stand_in {
             Some(oracle) => return oracle.particle_with(last_match),
-            None if self.plan.diagonal_pairs => holder(
+            None if self.plan.diagonal_pairs => particle_of_match(
                 self.diagonal_pairs.iter().flat_map(DiagonalPairs::of_each_particle),
                 last_match,
             ),
-            None => holder(self.counts.iter().map(|&count| count.into()), last_match),
+            None => particle_of_match(self.counts.iter().map(|&count| count.into()), last_match),
         };
         let cells = &self.parents[particle / Self::LANES * self.stride + self.first_cell..];
         let (lane, width) = (particle % Self::LANES, Vector::<S, W>::LEN);

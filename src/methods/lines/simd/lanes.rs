@@ -74,34 +74,34 @@ pub(crate) fn count_where<S: Simd, W: Word>(count: &mut Vector<S, W>, mask: Mask
     *count = mask.select(more, *count);
 }
 
-/// `K` vectors used as one, so that they share the work of reading the plan.
+/// `VECTORS` vectors used as one, so that they share the work of reading the plan.
 #[derive(Clone, Copy)]
-pub(crate) struct Pack<S: Simd, W: Word, const K: usize>(pub [Vector<S, W>; K]);
+pub(crate) struct Pack<S: Simd, W: Word, const VECTORS: usize>(pub [Vector<S, W>; VECTORS]);
 
 /// `[f(0), f(1), …]`. Unlike `array::from_fn`, this is sure to be inlined.
 macro_rules! each {
     ($k:ident => $value:expr) => {{
         let $k = 0;
-        let mut all = [$value; K];
-        for $k in 1..K {
+        let mut all = [$value; VECTORS];
+        for $k in 1..VECTORS {
             all[$k] = $value;
         }
         all
     }};
 }
 
-impl<S: Simd, W: Word, const K: usize> Pack<S, W, K> {
-    pub const LANES: usize = K * Vector::<S, W>::LEN;
+impl<S: Simd, W: Word, const VECTORS: usize> Pack<S, W, VECTORS> {
+    pub const LANES: usize = VECTORS * Vector::<S, W>::LEN;
 
     #[inline(always)]
     pub fn splat(simd: S, value: usize) -> Self {
-        Self([splat::<S, W>(simd, value); K])
+        Self([splat::<S, W>(simd, value); VECTORS])
     }
 
     /// The pack in the first of these bytes.
     #[inline(always)]
     pub fn from_bytes(simd: S, bytes: &[u8]) -> Self {
-        let (width, bytes) = (S::u8s::LEN, &bytes[..K * S::u8s::LEN]);
+        let (width, bytes) = (S::u8s::LEN, &bytes[..VECTORS * S::u8s::LEN]);
         Self(each!(k => S::u8s::from_slice(simd, &bytes[k * width..][..width]).bitcast()))
     }
 
@@ -111,42 +111,42 @@ impl<S: Simd, W: Word, const K: usize> Pack<S, W, K> {
     }
 
     #[inline(always)]
-    pub fn equals(self, other: Self) -> [Mask<S, W>; K] {
+    pub fn equals(self, other: Self) -> [Mask<S, W>; VECTORS] {
         each!(k => self.0[k].simd_eq(other.0[k]))
     }
 
     #[inline(always)]
-    pub fn at_most(self, other: Self) -> [Mask<S, W>; K] {
+    pub fn at_most(self, other: Self) -> [Mask<S, W>; VECTORS] {
         each!(k => self.0[k].simd_le(other.0[k]))
     }
 
     /// For lanes under 128, where the signed comparison, which is the faster, is right.
     #[inline(always)]
-    pub fn below(self, other: Self) -> [Mask<S, W>; K] {
+    pub fn below(self, other: Self) -> [Mask<S, W>; VECTORS] {
         each!(k => self.0[k].cast_signed().simd_lt(other.0[k].cast_signed()))
     }
 
     /// The low and the high bytes of each 16-bit word.
     #[inline(always)]
-    pub fn split_words(self) -> [Pack<S, u16, K>; 2] {
+    pub fn split_words(self) -> [Pack<S, u16, VECTORS>; 2] {
         let words = each!(k => self.0[k].bitcast::<S::u16s>());
         [Pack(each!(k => words[k] & 0xff)), Pack(each!(k => words[k] >> 8))]
     }
 
     /// The inverse of [`Self::split_words`]. What a byte cannot hold becomes 255.
     #[inline(always)]
-    pub fn from_words([low, high]: [Pack<S, u16, K>; 2]) -> Self {
+    pub fn from_words([low, high]: [Pack<S, u16, VECTORS>; 2]) -> Self {
         Self(each!(k => (low.0[k].min(0xff) | high.0[k].min(0xff) << 8).bitcast()))
     }
 
     /// `self`, with the lanes of `other` where `mask` is set.
     #[inline(always)]
-    pub fn replaced(self, mask: [Mask<S, W>; K], other: Self) -> Self {
+    pub fn replaced(self, mask: [Mask<S, W>; VECTORS], other: Self) -> Self {
         Self(each!(k => mask[k].select(other.0[k], self.0[k])))
     }
 
     #[inline(always)]
-    pub fn count_where(&mut self, mask: [Mask<S, W>; K]) {
+    pub fn count_where(&mut self, mask: [Mask<S, W>; VECTORS]) {
         for (count, mask) in self.0.iter_mut().zip(mask) {
             count_where::<S, W>(count, mask);
         }
@@ -155,7 +155,7 @@ impl<S: Simd, W: Word, const K: usize> Pack<S, W, K> {
 
 macro_rules! lane_by_lane {
     ($($operator:ident $method:ident),*) => {$(
-        impl<S: Simd, W: Word, const K: usize> $operator for Pack<S, W, K> {
+        impl<S: Simd, W: Word, const VECTORS: usize> $operator for Pack<S, W, VECTORS> {
             type Output = Self;
 
             #[inline(always)]
@@ -168,7 +168,7 @@ macro_rules! lane_by_lane {
 
 lane_by_lane!(Add add, Sub sub, BitAnd bitand);
 
-impl<S: Simd, W: Word, const K: usize> Shr<u32> for Pack<S, W, K> {
+impl<S: Simd, W: Word, const VECTORS: usize> Shr<u32> for Pack<S, W, VECTORS> {
     type Output = Self;
 
     #[inline(always)]

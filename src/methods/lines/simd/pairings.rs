@@ -12,32 +12,34 @@ use crate::methods::lines::plan::pairings::Pairings;
 /// The packs that counting needs. With one for each value of a byte, no index needs a check.
 pub(super) const SCRATCH: usize = 256;
 
-impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
+impl<S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
+    Cohort<'_, S, W, VECTORS, MAX_PACKS>
+{
     /// Each particle's matches, when the line also holds the `fixed` positions.
     #[inline(always)]
     pub fn count_pairings(
         &self,
         pairings: &Pairings,
         fixed: &[Position],
-        scratch: &mut [Pack<S, W, K>],
-    ) -> Pack<S, W, K> {
+        scratch: &mut [Pack<S, W, VECTORS>],
+    ) -> Pack<S, W, VECTORS> {
         let sums = scratch.first_chunk_mut::<SCRATCH>().expect("room for the pairs");
         for (sum, &[first, second]) in sums.iter_mut().zip(&pairings.pairs) {
             *sum = if first == second { self.at(first) } else { self.at(first) + self.at(second) };
         }
-        let lack = Pack::splat(self.simd, self.magic_sum) - self.sum(fixed);
+        let deficit = Pack::splat(self.simd, self.magic_sum) - self.sum(fixed);
         let mut total = Pack::splat(self.simd, 0);
         // One loop for each number of shared pairs, so that the compiler unrolls the subtractions.
         macro_rules! with_shared {
             ($($shared:literal),*) => {
                 match pairings.shared {
-                    $($shared => for lot in &pairings.lots {
-                        let mut lack = lack;
-                        for &pair in &lot.shared[..$shared] {
-                            lack = lack - sums[usize::from(pair)];
+                    $($shared => for triple in &pairings.triples {
+                        let mut deficit = deficit;
+                        for &pair in &triple.shared[..$shared] {
+                            deficit = deficit - sums[usize::from(pair)];
                         }
-                        for &[first, second] in &lot.last_two {
-                            let rest = lack - sums[usize::from(first)];
+                        for &[first, second] in &triple.last_two {
+                            let rest = deficit - sums[usize::from(first)];
                             total.count_where(rest.equals(sums[usize::from(second)]));
                         }
                     },)*

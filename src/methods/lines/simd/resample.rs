@@ -74,18 +74,19 @@ impl Resampler {
 /// Copies each picked parent into its child's lane and returns the children's ranks. `parents` is
 /// made of cohorts of `stride` packs, of which the first `child.len()` are copied.
 #[inline(always)]
-pub(crate) fn inherit<S: Simd, W: Word, const K: usize>(
+pub(crate) fn inherit<S: Simd, W: Word, const VECTORS: usize>(
     simd: S,
     picks: &[Pick],
-    parents: &[Pack<S, W, K>],
+    parents: &[Pack<S, W, VECTORS>],
     stride: usize,
-    child: &mut [Pack<S, W, K>],
-) -> Pack<S, W, K> {
+    child: &mut [Pack<S, W, VECTORS>],
+) -> Pack<S, W, VECTORS> {
     let width = Vector::<S, W>::LEN;
-    let vectors =
-        |number: usize| parents[number / K * stride..].iter().map(move |pack| pack.0[number % K]);
+    let vectors = |number: usize| {
+        parents[number / VECTORS * stride..].iter().map(move |pack| pack.0[number % VECTORS])
+    };
     let mut ranks = Pack::splat(simd, 0);
-    for (k, picks) in picks.chunks_exact(width).take(K).enumerate() {
+    for (k, picks) in picks.chunks_exact(width).take(VECTORS).enumerate() {
         ranks.0[k] = Vector::<S, W>::from_fn(simd, |lane| W::wrapping_from(picks[lane]));
         // Children are sorted by parent, so a few neighbouring vectors hold all the parents.
         let vector_of = |lane: usize| (picks[lane] >> 16) as usize / width;

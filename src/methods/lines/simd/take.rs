@@ -7,42 +7,44 @@ use super::lanes::{Mask, Pack, Word};
 use crate::methods::lines::plan::group::{Chain, Digit, Group};
 use crate::methods::lines::plan::step::Step;
 
-impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
+impl<S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
+    Cohort<'_, S, W, VECTORS, MAX_PACKS>
+{
     /// Moves each particle's match onto the line, given the search for its outer entry.
     #[inline(always)]
     pub fn take_match(
         &mut self,
         step: &Step,
-        mut search: Search<S, W, K>,
-        scratch: &mut [Pack<S, W, K>],
+        mut finder: MatchFinder<S, W, VECTORS>,
+        scratch: &mut [Pack<S, W, VECTORS>],
     ) {
         let zero = Pack::splat(self.simd, 0);
-        self.take_entry(&step.outer.groups, search.finish());
+        self.take_entry(&step.outer.groups, finder.finish());
 
         // The option of the inner table's highest group is found first, and then the others.
         let Some((highest, others)) = step.inner.groups.split_last() else { return };
-        let lacks = self.tabulate::<true>(others, self.lack(step), scratch);
-        let (mut running, mut gain, mut chosen_gain) = (search.passed, zero, zero);
+        let deficits = self.tabulate::<true>(others, self.deficit(step), scratch);
+        let (mut running, mut gain, mut chosen_gain) = (finder.passed, zero, zero);
         for changes in &highest.changes {
-            for &lack in &*lacks {
-                running.count_where(lack.equals(gain));
+            for &deficit in &*deficits {
+                running.count_where(deficit.equals(gain));
             }
             gain = self.changed::<false>(gain, changes);
-            chosen_gain = chosen_gain.replaced(search.pass(running), gain);
+            chosen_gain = chosen_gain.replaced(finder.pass(running), gain);
         }
-        let option = search.finish();
-        running = search.passed;
-        for &lack in &lacks[..lacks.len() - 1] {
-            running.count_where(lack.equals(chosen_gain));
-            search.pass(running);
+        let option = finder.finish();
+        running = finder.passed;
+        for &deficit in &deficits[..deficits.len() - 1] {
+            running.count_where(deficit.equals(chosen_gain));
+            finder.pass(running);
         }
-        self.take_entry(others, search.finish());
+        self.take_entry(others, finder.finish());
         self.take_option(highest, 1, option);
     }
 
     /// Puts each particle's entry of the table of these groups on the line.
     #[inline(always)]
-    fn take_entry(&mut self, groups: &[Group], mut entry: Pack<S, W, K>) {
+    fn take_entry(&mut self, groups: &[Group], mut entry: Pack<S, W, VECTORS>) {
         for group in groups.iter().rev() {
             entry = self.take_option(group, group.place_value, entry);
         }
@@ -54,8 +56,8 @@ impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
         &mut self,
         group: &Group,
         place_value: usize,
-        mut entry: Pack<S, W, K>,
-    ) -> Pack<S, W, K> {
+        mut entry: Pack<S, W, VECTORS>,
+    ) -> Pack<S, W, VECTORS> {
         for digit in &group.digits {
             let unit = Pack::splat(self.simd, place_value * digit.place_value);
             let mut value = Pack::splat(self.simd, 0);
@@ -71,7 +73,7 @@ impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
 
     /// Makes the first `value` moves of a digit.
     #[inline(always)]
-    fn take_digit(&mut self, digit: &Digit, value: Pack<S, W, K>) {
+    fn take_digit(&mut self, digit: &Digit, value: Pack<S, W, VECTORS>) {
         let (zero, one) = (Pack::splat(self.simd, 0), Pack::splat(self.simd, 1));
         let Some(chains) = &digit.chains else {
             let mut left = value;
@@ -100,24 +102,24 @@ impl<S: Simd, W: Word, const K: usize, const A: usize> Cohort<'_, S, W, K, A> {
 
 /// The search, in each particle, for the entry that holds its chosen match.
 #[derive(Clone, Copy)]
-pub(crate) struct Search<S: Simd, W: Word, const K: usize> {
+pub(crate) struct MatchFinder<S: Simd, W: Word, const VECTORS: usize> {
     /// The chosen match's number, counted from 1.
-    number: Pack<S, W, K>,
+    number: Pack<S, W, VECTORS>,
     /// The entries that have been passed, and the matches in them.
-    entry: Pack<S, W, K>,
-    passed: Pack<S, W, K>,
+    entry: Pack<S, W, VECTORS>,
+    passed: Pack<S, W, VECTORS>,
 }
 
-impl<S: Simd, W: Word, const K: usize> Search<S, W, K> {
+impl<S: Simd, W: Word, const VECTORS: usize> MatchFinder<S, W, VECTORS> {
     #[inline(always)]
-    pub fn new(simd: S, rank: Pack<S, W, K>) -> Self {
+    pub fn new(simd: S, rank: Pack<S, W, VECTORS>) -> Self {
         let zero = Pack::splat(simd, 0);
         Self { number: rank + Pack::splat(simd, 1), entry: zero, passed: zero }
     }
 
     /// Takes the matches up to and including the next entry, and says where it is passed.
     #[inline(always)]
-    pub fn pass(&mut self, running: Pack<S, W, K>) -> [Mask<S, W>; K] {
+    pub fn pass(&mut self, running: Pack<S, W, VECTORS>) -> [Mask<S, W>; VECTORS] {
         let is_passed = running.below(self.number);
         self.entry.count_where(is_passed);
         self.passed = self.passed.replaced(is_passed, running);
@@ -126,7 +128,7 @@ impl<S: Simd, W: Word, const K: usize> Search<S, W, K> {
 
     /// Gives the entry, and goes on to search among its parts.
     #[inline(always)]
-    fn finish(&mut self) -> Pack<S, W, K> {
+    fn finish(&mut self) -> Pack<S, W, VECTORS> {
         std::mem::replace(&mut self.entry, Pack::splat(self.number.0[0].token(), 0))
     }
 }

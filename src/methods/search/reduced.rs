@@ -9,7 +9,7 @@ use num_traits::{ToPrimitive, Zero};
 use crate::figure::{Figure, Lattice, System};
 
 #[derive(Clone)]
-pub(crate) struct Layout {
+pub(crate) struct ReducedFigure {
     pub system: System,
     pub lattice: Lattice,
     /// The cells to fill.
@@ -26,7 +26,7 @@ fn mirror_sum(values: &[i64]) -> Option<i64> {
     values.iter().zip(values.iter().rev()).all(|(a, b)| a + b == sum).then_some(sum)
 }
 
-impl Layout {
+impl ReducedFigure {
     /// An error is the reason why the figure has no solution.
     pub fn of(figure: &Figure) -> Result<Self, &'static str> {
         const NO_INTEGERS: &str =

@@ -12,7 +12,7 @@ const SAMPLE: usize = 100;
 const MAX_GUESSED_ORDER: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Shape {
+enum Arrangement {
     /// Each square's rows stand under each other.
     Stacked,
     /// The same, each time under a row that numbers the columns.
@@ -23,13 +23,13 @@ enum Shape {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Reading {
-    shape: Shape,
+    arrangement: Arrangement,
     order: usize,
     /// The numbers at the start of each row that are no cells.
     labels: usize,
 }
 
-struct Block<'a> {
+struct RowGroup<'a> {
     all: &'a Rows,
     rows: &'a [Row],
     width: usize,
@@ -48,8 +48,8 @@ pub(super) fn squares(all: &Rows, layout: Layout) -> Result<Vec<Square>, String>
     let may_be_numbered = all.rows.iter().any(|row| is_lone(row, 2));
     for rows in all.rows.chunk_by(alike) {
         done += rows.len();
-        let (block, next) = (Block { all, rows, width: rows[0].span.len() }, all.rows.get(done));
-        if let ([row], 1, None) = (rows, block.width, &rows[0].label) {
+        let (group, next) = (RowGroup { all, rows, width: rows[0].span.len() }, all.rows.get(done));
+        if let ([row], 1, None) = (rows, group.width, &rows[0].label) {
             let next_width = next.map_or(0, |next| next.span.len() as i64);
             if may_be_numbered && next_width > 1 && is_lone(row, numbered + 1) {
                 numbered += 1;
@@ -64,9 +64,9 @@ pub(super) fn squares(all: &Rows, layout: Layout) -> Result<Vec<Square>, String>
                 continue;
             }
         }
-        let reading = block.reading(layout)?.ok_or_else(|| block.misfit(next, layout))?;
-        block.check_labels(reading, previous.replace(reading))?;
-        squares.extend(block.cut(reading));
+        let reading = group.reading(layout)?.ok_or_else(|| group.why_no_fit(next, layout))?;
+        group.check_labels(reading, previous.replace(reading))?;
+        squares.extend(group.cut(reading));
     }
     if squares.is_empty() {
         return Err(format!(
@@ -90,30 +90,30 @@ fn has_repeats(square: &Square) -> bool {
 impl Reading {
     /// What it gives, and the layout that would choose it.
     fn describe(self, squares: usize, vocabulary: Vocabulary) -> String {
-        let Self { shape, order, labels } = self;
+        let Self { arrangement, order, labels } = self;
         let mut layout = message!(Remedy::LayoutOrder, " {order}");
         if labels > 0 {
             layout = message!(layout, " ", Remedy::LayoutLabels, " {labels}");
         }
-        if shape == Shape::SideBySide {
+        if arrangement == Arrangement::SideBySide {
             layout = message!(layout, " ", Remedy::LayoutSideBySide);
         }
         format!("{} of order {order} ({})", counted(squares, "square"), layout.worded(vocabulary))
     }
 }
 
-impl Block<'_> {
+impl RowGroup<'_> {
     fn cells(&self, row: usize, reading: Reading) -> &[i64] {
         &self.all.of(&self.rows[row])[reading.labels..]
     }
 
     /// How many squares a reading gives, if it fits.
     fn count(&self, reading: Reading) -> Option<usize> {
-        let (Reading { shape, order, labels }, height) = (reading, self.rows.len());
+        let (Reading { arrangement, order, labels }, height) = (reading, self.rows.len());
         let width = self.width.checked_sub(labels).filter(|&width| (1..=width).contains(&order))?;
-        let (fits, rows_each, abreast) = match shape {
-            Shape::Stacked => (width == order && order > 1, order, 1),
-            Shape::Headed => {
+        let (fits, rows_each, abreast) = match arrangement {
+            Arrangement::Stacked => (width == order && order > 1, order, 1),
+            Arrangement::Headed => {
                 let is_header = |row: usize| counts_up(self.cells(row, reading).iter().copied());
                 (
                     width == order && order > 1 && (0..height).step_by(order + 1).all(is_header),
@@ -121,8 +121,8 @@ impl Block<'_> {
                     1,
                 )
             }
-            Shape::OnePerRow => (width == order * order && order > 1, 1, 1),
-            Shape::SideBySide => {
+            Arrangement::OnePerRow => (width == order * order && order > 1, 1, 1),
+            Arrangement::SideBySide => {
                 (width % order == 0 && width > order && order > 1, order, width / order)
             }
         };
@@ -130,15 +130,15 @@ impl Block<'_> {
     }
 
     fn cut(&self, reading: Reading) -> impl Iterator<Item = Square> {
-        let Reading { shape, order, labels } = reading;
+        let Reading { arrangement, order, labels } = reading;
         (0..self.count(reading).unwrap_or(0)).map(move |number| {
             let abreast = (self.width - labels) / order;
-            let (first_row, first_column) = match shape {
-                Shape::OnePerRow => {
+            let (first_row, first_column) = match arrangement {
+                Arrangement::OnePerRow => {
                     return Square { order, cells: self.cells(number, reading).to_vec() };
                 }
-                Shape::Headed => (number * (order + 1) + 1, 0),
-                Shape::Stacked | Shape::SideBySide => {
+                Arrangement::Headed => (number * (order + 1) + 1, 0),
+                Arrangement::Stacked | Arrangement::SideBySide => {
                     (number / abreast * order, number % abreast * order)
                 }
             };
@@ -155,22 +155,24 @@ impl Block<'_> {
     }
 
     /// Whether most of a reading's squares look meant: distinct values, with equal sums or no gaps.
-    fn looks_meant(&self, reading: Reading) -> bool {
+    fn looks_intended(&self, reading: Reading) -> bool {
         // The end of one long row may have no gaps by chance.
         let is_telling = reading.labels <= 1 || self.rows.len() > 1;
-        let is_meant = |square: &Square| {
+        let is_intended = |square: &Square| {
             let verdict = square.verify();
             verdict.normal && is_telling || verdict.semi_magic && !has_repeats(square)
         };
-        (3..=MAX_GUESSED_ORDER).contains(&reading.order) && self.share(reading, is_meant) >= 0.5
+        (3..=MAX_GUESSED_ORDER).contains(&reading.order) && self.share(reading, is_intended) >= 0.5
     }
 
     /// Whether the first column numbers the rows of each square, or all the rows.
-    fn has_index(&self, Reading { shape, order, .. }: Reading) -> bool {
+    fn has_index(&self, Reading { arrangement, order, .. }: Reading) -> bool {
         let counts = |rows: &[Row]| counts_up(rows.iter().map(|row| self.all.of(row)[0]));
         self.rows.len() > 2
             && (counts(self.rows)
-                || shape == Shape::Stacked && order > 2 && self.rows.chunks(order).all(counts))
+                || arrangement == Arrangement::Stacked
+                    && order > 2
+                    && self.rows.chunks(order).all(counts))
     }
 
     /// All the readings that fit and that the layout allows, those with fewer labels first.
@@ -179,27 +181,28 @@ impl Block<'_> {
         let all = labels.take_while(|&labels| labels < self.width).flat_map(|labels| {
             let width = self.width - labels;
             let whole = [
-                (Shape::Stacked, width),
-                (Shape::Headed, width),
-                (Shape::OnePerRow, width.isqrt()),
+                (Arrangement::Stacked, width),
+                (Arrangement::Headed, width),
+                (Arrangement::OnePerRow, width.isqrt()),
             ];
             let orders =
                 layout.order.map_or(2..=MAX_GUESSED_ORDER.min(width / 2), |order| order..=order);
-            let shapes = whole.into_iter().chain(orders.map(|order| (Shape::SideBySide, order)));
-            shapes.map(move |(shape, order)| Reading { shape, order, labels })
+            let arrangements =
+                whole.into_iter().chain(orders.map(|order| (Arrangement::SideBySide, order)));
+            arrangements.map(move |(arrangement, order)| Reading { arrangement, order, labels })
         });
         let allowed = all.filter(|reading| {
             // Unless it is said, only a whole square has several labels, and squares abreast have none.
-            let max_labels = match reading.shape {
-                Shape::OnePerRow => usize::MAX,
-                Shape::Stacked | Shape::Headed => 1,
-                Shape::SideBySide => 0,
+            let max_labels = match reading.arrangement {
+                Arrangement::OnePerRow => usize::MAX,
+                Arrangement::Stacked | Arrangement::Headed => 1,
+                Arrangement::SideBySide => 0,
             };
             (layout.labels.is_some() || reading.labels <= max_labels)
                 && layout.order.is_none_or(|order| order == reading.order)
                 && (!layout.is_side_by_side
-                    || reading.shape == Shape::SideBySide
-                    || reading.shape == Shape::Stacked && layout.order.is_some())
+                    || reading.arrangement == Arrangement::SideBySide
+                    || reading.arrangement == Arrangement::Stacked && layout.order.is_some())
         });
         allowed.filter(|&reading| self.count(reading).is_some()).collect()
     }
@@ -208,15 +211,17 @@ impl Block<'_> {
         let all = self.readings(layout);
         let is_told = layout.order.is_some() || layout.labels.is_some() || layout.is_side_by_side;
         let plain_labels = layout.labels.unwrap_or(0);
-        let find = |shape| {
-            all.iter()
-                .copied()
-                .find(|reading| (reading.shape, reading.labels) == (shape, plain_labels))
+        let find = |arrangement| {
+            all.iter().copied().find(|reading| {
+                (reading.arrangement, reading.labels) == (arrangement, plain_labels)
+            })
         };
-        let (stacked, flat) =
-            (find(Shape::Stacked), find(Shape::OnePerRow).filter(|flat| flat.order >= 3));
-        if let Some(headed) =
-            find(Shape::Headed).filter(|_| stacked.is_none() || self.rows.len() > self.width + 1)
+        let (stacked, flat) = (
+            find(Arrangement::Stacked),
+            find(Arrangement::OnePerRow).filter(|flat| flat.order >= 3),
+        );
+        if let Some(headed) = find(Arrangement::Headed)
+            .filter(|_| stacked.is_none() || self.rows.len() > self.width + 1)
         {
             return Ok(Some(headed));
         }
@@ -243,7 +248,7 @@ impl Block<'_> {
             let is_documented = stacked.is_some() && Some(*reading) == flat;
             Some(*reading) != stacked
                 && !is_documented
-                && (is_indexed || self.looks_meant(*reading))
+                && (is_indexed || self.looks_intended(*reading))
         };
         let likely: Vec<Reading> =
             stacked.into_iter().chain(all.iter().copied().filter(is_likely)).collect();
@@ -269,7 +274,7 @@ impl Block<'_> {
 
     /// Refuses a row that is a whole square only because its label stands in for a missing cell.
     fn check_labels(&self, reading: Reading, previous: Option<Reading>) -> Result<(), String> {
-        if reading.shape != Shape::OnePerRow {
+        if reading.arrangement != Arrangement::OnePerRow {
             return Ok(());
         }
         let cells = 1..reading.order * reading.order;
@@ -301,7 +306,7 @@ impl Block<'_> {
     }
 
     /// Why the block is no whole number of squares.
-    fn misfit(&self, next: Option<&Row>, layout: Layout) -> String {
+    fn why_no_fit(&self, next: Option<&Row>, layout: Layout) -> String {
         let (width, gap) = (self.width, next.map_or(self.all.gap, |next| next.gap));
         let rows = &self.rows[self.rows.len() - self.rows.len() % width..];
         let beside = next.filter(|_| gap <= Gap::Blank);

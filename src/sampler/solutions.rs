@@ -6,25 +6,25 @@ use crate::stats::Wide;
 
 /// What is known of how far a trial can exceed the mean.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Spread {
+pub(crate) enum TrialBound {
     /// Every trial is worth 1.
-    None,
+    Constant,
     /// Hardly any trial is worth more than this many times the mean.
     Within(f64),
     Unknown,
 }
 
-pub(crate) trait Source: Sync {
+pub(crate) trait SolutionSampler: Sync {
     /// Some milliseconds' worth of trials.
     fn block_size(&self) -> u64;
 
-    fn spread(&self) -> Spread;
+    fn trial_bound(&self) -> TrialBound;
 
     /// One thread's working state.
-    fn drawer(&self) -> Box<dyn Drawer + '_>;
+    fn solution_worker(&self) -> Box<dyn SolutionWorker + '_>;
 }
 
-pub(crate) trait Drawer {
+pub(crate) trait SolutionWorker {
     /// Runs a trial. Its value means nothing if it was cancelled.
     fn trial(&mut self, draws: &mut Generator, cancel: &Cancel) -> Wide;
 
