@@ -12,7 +12,8 @@ use serde::Serialize;
 use crate::Error;
 use crate::text::words::wrapped;
 
-/// A terminal that has hung up is no longer one, so `main` asks this at the start.
+/// Whether standard output is a terminal. After a hang-up it no longer seems to be one, so `main`
+/// evaluates this at the start.
 pub(super) static PRINTS_TO_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 
 /// Writes to standard output. A reader that has gone away is no error.

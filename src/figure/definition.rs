@@ -8,10 +8,10 @@ use crate::text::short_hash;
 
 pub(crate) const MAX_CELLS: usize = 256;
 
-/// Lines that all have one sum.
+/// Some lines that all have the same sum.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct LineSet {
-    /// `None` where it may be any.
+    /// Their sum, or `None` if it may be anything.
     pub sum: Option<i64>,
     pub cells: Vec<Vec<usize>>,
 }
@@ -46,7 +46,7 @@ impl Figure {
         }
     }
 
-    /// Puts the lines in the one order that all ways of writing them share.
+    /// Sorts the lines into a canonical order, so that all ways of writing a figure compare equal.
     pub(super) fn sort_lines(&mut self) {
         let mut by_sum: BTreeMap<i64, Vec<Vec<usize>>> = BTreeMap::new();
         for LineSet { sum, cells } in self.lines.extract_if(.., |lines| lines.sum.is_some()) {
@@ -89,7 +89,8 @@ impl Figure {
         name.unwrap_or_default() + &self.canonical_text()
     }
 
-    /// The same for all files that differ only in layout, name, or the order of lines and cells.
+    /// A digest that is the same for all files that differ only in layout, name, or the order of
+    /// lines and cells.
     pub fn hash(&self) -> String {
         short_hash(self.canonical_text())
     }

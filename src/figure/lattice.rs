@@ -26,15 +26,17 @@ fn subtract_multiple(from: &mut [BigInt], factor: &BigInt, vector: &[BigInt]) {
     }
 }
 
-/// Euclid's algorithm on whole vectors: changes the basis so that `measure`, which is linear, is
-/// zero on all of them but one. Takes that one out, with a positive measure.
+/// Euclid's algorithm on whole vectors. It changes the basis so that the linear function `measure`
+/// is zero on every vector but one, and removes that one. Returns it and its measure, made
+/// positive.
 fn isolate(
     basis: &mut Vec<Vector>,
     measure: impl Fn(&Vector) -> BigInt,
 ) -> Option<(Vector, BigInt)> {
     let mut sizes: Vec<BigInt> = basis.iter().map(measure).collect();
     loop {
-        // Of equally small ones the shortest vector keeps the others from growing.
+        // Among equally small measures the shortest vector is the pivot, which keeps the others
+        // from growing.
         let live: Vec<usize> = (0..basis.len()).filter(|&index| !sizes[index].is_zero()).collect();
         let least = live.iter().map(|&index| sizes[index].magnitude()).min()?;
         let smallest = live.iter().copied().filter(|&index| sizes[index].magnitude() == least);

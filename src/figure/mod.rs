@@ -1,5 +1,5 @@
-//! What is counted: the classes of squares, figures from a file, their equations, the integer
-//! solutions of those, and their symmetries.
+//! What is counted: the classes of squares and the figures from files, with their equations,
+//! integer solutions and symmetries.
 
 mod class;
 mod definition;

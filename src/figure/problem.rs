@@ -24,7 +24,8 @@ use crate::text::words::capitalised;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem(pub(crate) ProblemKind);
 
-/// Whatever treats problems differently matches on this, and on the class, with no wildcard.
+/// Code that treats problems differently matches on this and on the class, with no wildcard, so
+/// that the compiler points it out when a variant is added.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ProblemKind {
     Squares { order: usize, class: Class },
@@ -35,7 +36,7 @@ pub(crate) enum ProblemKind {
 const SQUARE_IMAGES: u64 = 8;
 
 impl Problem {
-    /// Trump's, and the default.
+    /// The problem of Trump's method, and the default one.
     pub(crate) const MAGIC_6: Self = Self::squares(6, Class::Magic);
 
     /// The squares of this order and class that hold 1 to `order`², up to rotation and reflection.
@@ -127,7 +128,7 @@ impl Problem {
         capitalised(&self.to_string()) + &up_to
     }
 
-    /// What names it in a sampler's name and in a run directory, such as `semi-magic-7`.
+    /// Its name within a sampler's name and in a run directory, such as `semi-magic-7`.
     pub(crate) fn key(&self) -> String {
         match &self.0 {
             ProblemKind::Squares { order, class } => format!("{class}-{order}"),

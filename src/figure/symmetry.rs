@@ -1,12 +1,12 @@
 //! The permutations of cells that map solutions to solutions, found from the equations.
 //!
-//! They are those that preserve the projection onto the homogeneous solutions, and the solution
-//! nearest to 0. Both are rational, and are compared by their residues modulo a 61-bit prime: two
-//! different entries share one with a chance of 4e-19.
+//! A symmetry preserves two things: the projection onto the homogeneous solutions, and the solution
+//! nearest to 0. Both are rational, and are compared modulo a 61-bit prime. Two different entries
+//! have the same residue with a chance of 4e-19.
 //!
-//! Values are distinct, so no such permutation leaves a solution as it is. Take a cell b, and the
-//! orbit of b under the permutations that fix all earlier cells: demanding that b hold the least
-//! value of its orbit, for each b in turn, keeps exactly one of each solution's images.
+//! The values are distinct, so no symmetry but the identity maps a solution to itself. For each
+//! cell b in turn, take its orbit under the symmetries that fix all earlier cells. Requiring that b
+//! hold the least value of that orbit keeps exactly one of each solution's images.
 
 use std::hash::Hasher;
 
@@ -16,7 +16,8 @@ use super::System;
 
 const PRIME: u64 = (1 << 61) - 1;
 
-/// The refinements that the search may try. Past them it keeps the subgroup that it has finished.
+/// The most refinements that the search may try. After that it keeps the subgroup that it has
+/// completed.
 const MAX_REFINEMENTS: usize = 20_000;
 
 fn times(a: u64, b: u64) -> u64 {
@@ -84,7 +85,7 @@ impl Graph {
         Self { projection, centre, refinements: 0 }
     }
 
-    /// Tells the cells apart by how they stand to `cell`.
+    /// Refines the colours by each cell's relation to `cell`.
     fn seen_from(&self, colours: &[u64], cell: usize) -> Colouring {
         let entries = colours.iter().zip(&self.projection[cell]).enumerate();
         entries
@@ -92,8 +93,8 @@ impl Graph {
             .collect()
     }
 
-    /// Whether some symmetry takes each cell to one whose colour in `to` is the cell's in `from`.
-    /// `None` if the search is out of time.
+    /// Whether some symmetry maps the colouring `from` to the colouring `to`. If so, it is left in
+    /// `images`. The result is `None` once the refinements have run out.
     fn maps(&mut self, from: &[u64], to: &[u64], images: &mut [usize]) -> Option<bool> {
         self.refinements += 1;
         let [sources, targets] = [from, to].map(|colours| {
@@ -139,7 +140,8 @@ pub(crate) fn orbits(system: &System, order: &[usize]) -> Vec<Vec<usize>> {
     for &cell in order {
         colourings.push(graph.seen_from(&colourings[colourings.len() - 1], cell));
     }
-    // From the last cell back, so that each symmetry that was found serves the earlier cells too.
+    // Working from the last cell back, each symmetry that is found also applies to the earlier
+    // cells.
     let (mut orbits, mut images) = (vec![Vec::new(); order.len()], vec![0; cells]);
     let mut class: Vec<usize> = (0..cells).collect();
     for (place, &cell) in order.iter().enumerate().rev() {

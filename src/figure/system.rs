@@ -7,7 +7,7 @@ use super::definition::LineSet;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Equation {
-    /// Cells with their factors. A cell may stand twice.
+    /// Cells with their coefficients. A cell may appear twice.
     pub terms: Vec<(usize, i64)>,
     pub sum: i64,
 }
@@ -23,7 +23,8 @@ pub(crate) struct System {
 }
 
 impl System {
-    /// `None` if some sum lies between those that the values' common step allows.
+    /// The equations of a figure. It is `None` if the spacing of the values makes some sum
+    /// impossible.
     pub fn of(figure: &Figure) -> Option<Self> {
         let (cells, least) = (figure.cells.len(), figure.values[0]);
         let step = figure.values.iter().fold(0, |step, value| step.gcd(&(value - least))).max(1);

@@ -1,5 +1,6 @@
-//! The registry of methods: which problems each supports, which is the default, and how to make
-//! its sampler. Every match here is exhaustive, so a new method must be answered for in each.
+//! The registry of methods: which problems each supports, which is the default, and how to make its
+//! sampler. Every match here is exhaustive, so the compiler points out where a new method must be
+//! added.
 
 pub(crate) mod cells;
 pub(crate) mod lines;
@@ -48,8 +49,8 @@ pub(crate) struct Machine {
 }
 
 impl Method {
-    /// The method that a problem gets when none is chosen: the cheapest unbiased one, for as long
-    /// as the default run gives it hits.
+    /// The method for a problem when none is chosen. It is the cheapest unbiased one, at the orders
+    /// where that finds solutions within the default time, and else the series.
     pub(crate) fn default_for(problem: &Problem) -> Self {
         let (order, class) = match problem.0 {
             ProblemKind::Squares { order, class } => (order, class),
@@ -100,8 +101,8 @@ impl Method {
         }
     }
 
-    /// The versions that this release can run. Whatever changes what a seed draws needs a new one,
-    /// and the digests of the self-test catch a change that nobody meant.
+    /// The versions that this release can run. Any change to what a seed draws needs a new version,
+    /// and the self-test's digests catch an accidental one.
     fn versions(self, device: Device) -> RangeInclusive<u32> {
         match (self, device) {
             (Self::Lines, Device::Cpu) => lines::VERSIONS,
@@ -164,12 +165,13 @@ impl Spec {
         })
     }
 
-    /// The sampler of trials that are known to have been run.
+    /// Makes the sampler of a problem that is known to have no exact answer, such as that of a
+    /// saved run.
     pub fn sampler(&self, machine: &Machine) -> Result<Box<dyn Sampler>, RawError> {
         self.prepare(machine)?.ready(&self.problem)
     }
 
-    /// Makes what draws uniform solutions, or says why the method cannot.
+    /// Makes the sampler of uniform solutions, or says why the method has none.
     pub fn solution_sampler(
         &self,
         simd: Simd,
@@ -214,9 +216,9 @@ impl Spec {
             Method::Lines => 200,
             // A trial follows a single path, and even its hits are skewed.
             Method::Cells(_) => 400,
-            // Where few trials hit, the weights of their finds differ widely.
+            // Where few trials hit, the weights of their solutions differ widely.
             Method::Search => 400,
-            // What the control variates leave of a trial has a long lower tail.
+            // After the control variates are subtracted, a trial has a long lower tail.
             Method::Series => 2000,
         };
         let squares = self.problem.as_squares().filter(|_| self.method == Method::Series);

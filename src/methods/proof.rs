@@ -47,7 +47,7 @@ impl Proof {
     }
 }
 
-/// What a method makes of a problem that it can take.
+/// A method that is ready to run, or a proof that makes running it needless.
 pub(crate) enum Prepared<T> {
     Ready(T),
     Proven(Proof),
@@ -61,7 +61,7 @@ impl<T> Prepared<T> {
         }
     }
 
-    /// For work that a proof leaves nothing of.
+    /// The ready method, or an error that gives the exact count.
     pub fn ready(self, problem: &Problem) -> Result<T, RawError> {
         match self {
             Self::Ready(ready) => Ok(ready),

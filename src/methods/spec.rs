@@ -93,7 +93,7 @@ pub(crate) fn count_name(problem: &Problem, partition: Option<&str>) -> SamplerN
     format!("count-v1-{}{partition}", problem.key()).try_into().expect("a plain name")
 }
 
-/// What this release makes of a stored sampler.
+/// What a stored name means to this release.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
     Current(Spec),

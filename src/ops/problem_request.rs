@@ -37,7 +37,8 @@ impl ProblemRequest {
         }
     }
 
-    /// The problem is never guessed: a directory with files in it must settle what was not given.
+    /// The problem that is meant. It is never guessed: if the directory has files, they must settle
+    /// whatever was not given.
     pub fn resolve(&self, store: &Store) -> Result<Problem, RawError> {
         match (&self.problem, self.order, self.class) {
             (Some(problem), ..) => return Ok(self.amend(problem)),

@@ -20,11 +20,11 @@ use crate::{Error, RawError};
 /// the line method would not do either: it keeps the row with the least value in one place.
 const SAMPLER_VERSION: u32 = 1;
 
-/// Where the spread is known, this many trials give the mean to a few percent.
+/// Where a bound on the trials is known, this many of them give their mean to a few percent.
 const TRIALS_FOR_MEAN: u64 = 64;
 
-/// Where it is not, the pilot ends at this many hits, or after some CPU seconds of blocks. If the
-/// first half of those has no hit, it gives up.
+/// Where no bound is known, the pilot ends at this many hits, or after this many blocks, which take
+/// some CPU seconds. It gives up if the first half of those blocks have no hit.
 const ENOUGH_HITS: u64 = 5000;
 const MAX_PILOT_BLOCKS: u64 = 400;
 
@@ -77,7 +77,7 @@ struct BlockResult {
     hits: u64,
     sum: Wide,
     largest: Wide,
-    /// The sum of what trials were worth beyond the bound.
+    /// The sum of the amounts by which trials exceeded the bound.
     excess: Wide,
 }
 
@@ -195,7 +195,8 @@ impl Sample {
             (Some(stopped_by), _) => return Ok(Sampled { stopped_by, ..sampled }),
             (_, TrialBound::Constant) => (Wide::new(1.0), 0.0),
             (_, TrialBound::Within(factor)) => (pilot.sum / pilot.trials as f64 * factor, 0.0),
-            // What lies beyond a sample's largest value is of the order of that value's share.
+            // The share of the total that lies beyond a sample's largest value is about that
+            // value's own share.
             (_, TrialBound::Unknown) if pilot.hits > 0 => {
                 (pilot.largest * 2.0, pilot.largest.ratio(pilot.sum))
             }

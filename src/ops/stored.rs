@@ -24,7 +24,7 @@ pub(super) fn stored_form(problem: &Problem) -> StoredProblem {
     StoredProblem { key: problem.key(), definition: problem.as_figure().map(Figure::to_text) }
 }
 
-/// The problem of a holding, or the message that only a later release knows it.
+/// The problem of a stored run, or the message that only a later release knows it.
 pub(super) fn problem(StoredRun { problem, .. }: &StoredRun) -> Result<Problem, String> {
     Problem::from_key(&problem.key, problem.definition.as_deref()).ok_or_else(|| {
         format!(
@@ -35,7 +35,7 @@ pub(super) fn problem(StoredRun { problem, .. }: &StoredRun) -> Result<Problem, 
     })
 }
 
-/// What these holdings count, in words.
+/// What these stored runs count, in words.
 pub(super) fn describe<'a>(stored_runs: impl Iterator<Item = &'a StoredRun>) -> String {
     let names = stored_runs.map(|stored_run| match problem(stored_run) {
         Ok(problem) => problem.to_string(),

@@ -181,8 +181,8 @@ fn explain(doubt: Doubt) -> Message {
         Doubt::Abandoned { share } => {
             let percent = share * 100.0;
             message!(
-                "{BAR} {percent:.0}% of the work was cut off unfinished, and slow trials tend to be \
-                 rich; run longer, or stop by ",
+                "{BAR} {percent:.0}% of the work was cut off unfinished, and slow trials tend to \
+                 have large values; run longer, or stop by ",
                 Remedy::Trials
             )
         }

@@ -27,8 +27,11 @@ pub(crate) struct OrderedPool<'a> {
 }
 
 impl OrderedPool<'_> {
-    /// `worker` makes each thread's function for a task, which should give up once its flag is set.
-    /// Returns the stop that cut the tasks short, or `None` if they ended or `consume` broke off.
+    /// Runs the tasks, and passes their items to `consume` in order.
+    ///
+    /// `worker` is called once on each thread, and returns the function that runs a task. That
+    /// function should give up once the flag that `worker` was given is set. The result is the stop
+    /// that cut the tasks short, or `None` if they ended or `consume` broke off.
     pub fn run<T: Send, W: FnMut(u64, Sink<'_, T>)>(
         &self,
         tasks: Range<u64>,

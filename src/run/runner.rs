@@ -80,9 +80,9 @@ pub(crate) struct Runner<'a> {
     /// Says whether the total is precise enough.
     is_enough: &'a (dyn Fn(&Work) -> bool + Sync),
     state: Mutex<State>,
-    /// Wakes workers that wait for a gap to close.
+    /// Wakes the workers that are waiting for an unfinished earlier block.
     room: Condvar,
-    /// Wakes the watcher when a worker leaves.
+    /// Wakes the calling thread when a worker ends.
     left: Condvar,
     interrupt: Cancel,
 }
@@ -92,10 +92,11 @@ struct State {
     stop: Option<(Stop, Instant)>,
     failure: Option<RawError>,
     workers: usize,
-    /// The precision is tested at trial counts 1% apart, which no scheduling can change.
+    /// The precision is tested at trial counts that are 1% apart, so the threads' timing cannot
+    /// change where a run stops.
     next_test: u64,
-    /// How long no block has counted. It grows by ticks and not by the clock, so that the time for
-    /// which the process was suspended does not pass for work.
+    /// The time since a block was last counted. It grows by ticks and not by the clock, so that
+    /// time in which the process was suspended is not taken for lost work.
     stalled: Duration,
 }
 
@@ -197,13 +198,14 @@ impl<'a> Runner<'a> {
             Some((stop, _)) if stop == Stop::Precision || !schedule.is_finished() => stop,
             _ => Stop::Trials,
         };
-        // A stop by precision looks only at the prefix, so what lay beyond cannot bias it.
+        // A stop by precision depends only on the counted blocks, so dropping the later ones adds
+        // no bias.
         let lost = if stop == Stop::Precision { 0.0 } else { schedule.uncounted_seconds() };
         schedule.abandon(lost);
         Ending { schedule, stop, failure }
     }
 
-    /// Lets the workers go, so that a panic in `tick` reaches the caller instead of hanging the run.
+    /// Stops the workers, so that a panic in `tick` reaches the caller instead of hanging the run.
     fn halt_on_panic(&self) {
         if std::thread::panicking() {
             self.lock().stop(Stop::Failure);

@@ -1,7 +1,7 @@
 //! The one fixed order of a run's blocks, and the gap-free prefix of it that counts.
 //!
-//! Blocks go round the seeds, shortest stream first. They finish in any order but count only in
-//! this one: slow trials tend to be the rich ones, so keeping whichever finished first would bias
+//! Blocks go round the seeds, shortest stream first. They finish in any order, but count only in
+//! this one. Slow trials tend to have large values, so keeping whichever finished first would bias
 //! the mean.
 
 use std::cmp::Reverse;
@@ -39,10 +39,11 @@ pub(crate) struct Schedule {
     next: BinaryHeap<Reverse<(u64, usize)>>,
     waiting: VecDeque<Waiting>,
     counted_blocks: u64,
-    /// Once the order is cut, nothing later counts.
+    /// Once this is set, no further block counts.
     is_cut: bool,
     last_counted: Instant,
-    /// Tallies at doubling lengths and at goals, and the streams that grew, since `take_updates`.
+    /// What `take_updates` will return: the tallies at doubling lengths and at goals, and which
+    /// streams have grown.
     milestones: Vec<(u64, Work)>,
     grown: Vec<bool>,
     /// All the streams together, earlier work included.
@@ -93,7 +94,8 @@ impl Schedule {
         self.waiting[place].result = Some((tally, cpu_seconds));
     }
 
-    /// Counts the first waiting block if it is in. One that was cut short cuts the order.
+    /// Counts the first waiting block if it is finished, and says whether it did. After a block
+    /// that was cut short, no later one counts.
     pub fn count_next(&mut self) -> bool {
         let Some(Waiting { length, result: Some((tally, _)), .. }) = self.waiting.front() else {
             return false;
@@ -124,7 +126,7 @@ impl Schedule {
         self.is_cut = true;
     }
 
-    /// How many blocks are out, or in but behind a gap.
+    /// The blocks that have been started and do not count yet.
     pub fn look_ahead(&self) -> usize {
         self.waiting.len()
     }
@@ -139,12 +141,13 @@ impl Schedule {
         self.next.is_empty() && self.waiting.is_empty()
     }
 
-    /// The CPU time of the blocks that came in and do not count.
+    /// The CPU time of the blocks that are finished and do not count.
     pub fn uncounted_seconds(&self) -> f64 {
         self.waiting.iter().filter_map(|block| Some(block.result.as_ref()?.1)).sum()
     }
 
-    /// Notes work that a stop at this moment loses, on the stream whose turn it is.
+    /// Records the CPU time that a stop at this moment would lose. It is charged to the stream of
+    /// the first waiting block.
     pub fn abandon(&mut self, seconds: f64) {
         if let Some(block) = self.waiting.front() {
             self.set_abandoned(block.stream, seconds);

@@ -62,7 +62,7 @@ impl Stops {
         Err(RawError::input(problem))
     }
 
-    /// The time to the first stop. `whole` is everything that the precision is tested on.
+    /// The expected time to the first stop. `whole` is the summary that the precision is tested on.
     pub fn time_left(self, elapsed: Duration, pace: &Pace, whole: &Summary) -> Option<Duration> {
         let by_time = self.seconds.map(|seconds| seconds - elapsed.as_secs_f64());
         let by_trials = self.trials.map(|_| pace.trials_left * pace.seconds_per_trial);
@@ -112,7 +112,7 @@ impl fmt::Display for StoppingRule {
     }
 }
 
-/// How an invocation is getting on.
+/// The speed of a running invocation.
 pub(crate) struct Pace {
     /// In wall time. It is infinite until a trial has finished.
     pub seconds_per_trial: f64,

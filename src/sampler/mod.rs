@@ -34,7 +34,8 @@ pub(crate) trait Sampler: Sync {
     /// What does the work, such as `avx2`.
     fn backend(&self) -> String;
 
-    /// A power of two. A worker is never given trials on both sides of one of its multiples.
+    /// The size of a block, which is a power of two. The trials that a worker is given at once all
+    /// lie in one block.
     fn batch_size(&self) -> u64;
 
     /// One thread's working state.
@@ -62,7 +63,8 @@ pub(crate) trait Sampler: Sync {
 }
 
 pub(crate) trait Worker {
-    /// Tallies these trials of a seed or, once cancelled, as many of the first as were finished.
+    /// Tallies these trials of a seed. If it is cancelled, it tallies those that were finished,
+    /// which are the first ones.
     fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError>;
 }
 

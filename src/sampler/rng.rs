@@ -21,8 +21,8 @@ pub(crate) fn block_generator(sampler: &str, seed: u64, block: u64) -> Generator
     Generator::from_seed(block_key(sampler, seed, block))
 }
 
-/// The generator of the block that holds `trials`, and the trials to run with it. Those start at
-/// the block's first, so that a trial is the same wherever a run was cut.
+/// The generator of the block that holds `trials`, and the trials to run with it. They start at the
+/// block's first trial, so that a trial draws the same numbers wherever a run was interrupted.
 pub(crate) fn block_start(
     sampler: &str,
     block_size: u64,

@@ -52,12 +52,12 @@ impl Simd {
         )))
     }
 
-    /// For code whose plainest form is what the compiler makes of it for any processor.
+    /// The vector level, or for `Scalar` the level that every processor of this architecture has.
     pub(crate) fn level_or_baseline(self) -> Level {
         self.level().unwrap_or_else(Level::baseline)
     }
 
-    /// The proof that the processor has this vector level.
+    /// The token with which fearless_simd runs this level, if the processor has it.
     pub(crate) fn level(self) -> Option<Level> {
         match self {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

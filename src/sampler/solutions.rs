@@ -4,7 +4,7 @@ use super::Cancel;
 use super::rng::Generator;
 use crate::stats::Wide;
 
-/// What is known of how far a trial can exceed the mean.
+/// How far a trial can exceed the mean, as far as that is known.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum TrialBound {
     /// Every trial is worth 1.

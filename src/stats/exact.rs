@@ -17,7 +17,8 @@ pub(crate) struct Exact {
     exponent: i64,
 }
 
-/// Above the fourth power of the order-1,000 count, and small enough to shift by at once.
+/// A bound on a stored exponent. The fourth power of the count for order 1,000 is within it, and a
+/// shift by it is still quick.
 const MAX_STORED_EXPONENT: i64 = 1 << 27;
 
 impl Exact {

@@ -1,4 +1,4 @@
-//! From trial values to an estimate whose error bar knows when it is wrong.
+//! From trial values to an estimate, its error bar, and whether that can be trusted.
 
 mod exact;
 mod moments;

@@ -17,7 +17,7 @@ pub(crate) struct Moments {
 /// The shape of the trials' distribution.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HigherMoments {
-    /// (Σx)² / Σx²: how many equal trials would carry the mean as well.
+    /// The effective sample size, (Σx)² / Σx².
     pub effective_trials: f64,
     pub skewness: f64,
     pub kurtosis: f64,
@@ -55,7 +55,7 @@ impl Tally {
         Moments::from_sums(self.trials, sum, squares)
     }
 
-    /// Known once two trials differ.
+    /// The skewness and the kurtosis, which are known once two trials differ.
     pub fn higher_moments(&self) -> Option<HigherMoments> {
         let [s1, s2, s3, s4] = &self.sums;
         let n = &Exact::from(self.trials);

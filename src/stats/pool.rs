@@ -14,12 +14,13 @@ pub(crate) struct Pooled {
     pub spread: Option<Spread>,
 }
 
-/// Pools the reliable samplers by inverse variance. An unreliable one stays out, since a short
+/// Pools the reliable samplers by inverse variance. An unreliable one is left out, since a short
 /// unlucky run has both a low mean and a low variance. If none is reliable, the one with the most
-/// hits stands alone. Trials, hits and times cover them all. `samplers` must not be empty.
+/// hits is used alone. The trials, hits and times are those of them all. `samplers` must not be
+/// empty.
 ///
-/// Approximations never pool, since they share their systematic error. They are left out unless
-/// there is nothing else, or unless `wants_approximation`, and then the best stands alone.
+/// Approximations are never pooled, since they share their systematic error. The best one is used
+/// alone if there is nothing else, or if the caller `wants_approximation`.
 pub(crate) fn pool(samplers: &[Summary], wants_approximation: bool) -> Pooled {
     let is_known = |summary: &&Summary| summary.doubt != Some(Doubt::Newer);
     let mut known = samplers.iter().filter(is_known).map(Summary::is_approximate);
@@ -101,8 +102,8 @@ impl Spread {
         })
     }
 
-    /// Between the seeds of one sampler, given as means and trials. All are measured by the pooled
-    /// variance, since a short seed's own is unsteady.
+    /// The spread between the seeds of one sampler, given as their means and trials. Each is
+    /// measured against the variance of all the trials, since a short seed's own variance is noisy.
     pub(crate) fn between_seeds(
         all: Moments,
         seeds: impl Iterator<Item = (Wide, u64)>,

@@ -1,8 +1,9 @@
 //! When an error bar may be believed.
 //!
-//! A run that has missed the tail has a low mean and a low variance, and looks healthiest of all.
-//! So the tests of the tail come on top of a least number of hits, which is set high enough for
-//! those tests seldom to decide. `scripts/calibrate.py` measures the coverage that results.
+//! A run that has missed the tail of its distribution has a low mean and a low variance, and so
+//! looks healthiest of all. Tests of the tail cannot catch that alone. So a run also needs a
+//! minimum number of hits, which is set high enough that those tests seldom decide.
+//! `scripts/calibrate.py` measures the resulting coverage.
 
 use super::Work;
 
@@ -18,23 +19,25 @@ pub(crate) struct Calibration {
     pub approximation: Option<Approximation>,
 }
 
-/// What is known of an approximation's error, beyond the cut-off that its tallies carry.
+/// What is known of an approximation's error, apart from the truncation error that its tallies
+/// hold.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Approximation {
     /// A bound on the relative error from the effects that it cannot see.
     pub unseen_error: f64,
-    /// What that bound rests on, where measurements do not support it.
+    /// Why that bound cannot be trusted, at the orders where no measurement supports it.
     pub caveat: Option<&'static str>,
 }
 
-/// The least effective sample size, as a share of the least hits.
+/// The smallest effective sample size, as a share of the minimum number of hits.
 const MIN_EFFECTIVE_SHARE: f64 = 0.4;
 
 /// The largest Σd⁴ / (Σd²)², d being a trial's distance from the mean. Its reciprocal is the
 /// number of trials that carry the variance.
 const MAX_VARIANCE_OF_VARIANCE: f64 = 0.1;
 
-/// Slow trials tend to be the rich ones, so cutting them off lowers the mean.
+/// The largest share of the CPU time that may be cut off unfinished. Slow trials tend to have large
+/// values, so cutting them off lowers the mean.
 const MAX_ABANDONED_SHARE: f64 = 0.05;
 
 /// Why an error bar is not reliable.

@@ -144,7 +144,8 @@ impl fmt::Display for Wide {
             return write!(f, "{}", self.mantissa);
         }
         let decimals = f.precision().unwrap_or(16);
-        // The logarithm only gives a lower bound on the power; integers settle it.
+        // The logarithm gives a lower bound on the power of ten, and exact integer arithmetic finds
+        // the right one.
         let mut power = ((self.exponent as f64) * std::f64::consts::LOG10_2).floor() as i64 - 1;
         let digits = loop {
             let digits = self.shifted_decimal(decimals as i64 - power, decimals).to_string();

@@ -1,4 +1,4 @@
-//! The checksums that prove stored bytes sound, and that can undo a single flipped bit.
+//! The checksums of stored bytes, which can also undo a single flipped bit.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,8 @@ pub(super) struct Checksum {
     hex_digits: usize,
 }
 
-/// The search for a flipped bit takes time in the square of the length: two seconds at this one.
+/// The time to find a flipped bit grows with the square of the length, and is two seconds at this
+/// length.
 const MAX_REPAIRED_BYTES: usize = 1 << 15;
 
 impl Checksum {
@@ -34,7 +35,7 @@ impl Checksum {
         self.opening.bytes().chain(digits).chain(*b"\"}").collect()
     }
 
-    /// The body of `bytes`, if its seal is right.
+    /// The bytes before the checksum, if that is right.
     pub fn verified_body(self, bytes: &[u8]) -> Option<&[u8]> {
         let (body, checksum) = bytes.split_at(bytes.len().checked_sub(self.len())?);
         (self.of(body) == checksum).then_some(body)

@@ -43,7 +43,7 @@ pub(super) fn write(
     };
     let mut tries = 0;
     while let Err(error) = attempt() {
-        // Another process may have taken the draft for a crash's leftover.
+        // Another process may have deleted the draft, taking it for the leftover of a crash.
         tries += 1;
         if !is_gone(&error) || tries == 50 || !directory.is_dir() {
             let _ = fs::remove_file(&draft);

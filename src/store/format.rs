@@ -19,7 +19,7 @@ pub(super) const FORMAT: u64 = 2;
 pub(super) const HEADER_OPENING: &[u8] = b"{\"format\":";
 const RECORD_OPENING: &[u8] = b"{\"sampler\":";
 
-/// Past this many damaged lines the cause is no stray bit, and none is searched for.
+/// With more damaged lines than this the cause is not a flipped bit, so no more repairs are tried.
 const MAX_REPAIRS: usize = 8;
 
 /// The first line of format 2, and the last.
@@ -70,7 +70,7 @@ struct RecordLine<'a> {
     abandoned_seconds: f64,
 }
 
-/// What can be proved sound in a file.
+/// The parts of a file whose checksums are right.
 #[derive(Default)]
 pub(super) struct Contents {
     pub header: Option<Header>,
@@ -135,7 +135,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents, NewerFormat> {
     } else if bytes.is_empty() {
         contents.damage = Some("it is empty".into());
     } else {
-        // With no checksum of ours to contradict it, a later format's number is believed.
+        // A later format may have other checksums, so its number is taken on trust.
         if !has(Checksum::FILE) {
             refuse_newer(lines[0])?;
         }
@@ -152,7 +152,8 @@ fn refuse_newer(header: &[u8]) -> Result<(), NewerFormat> {
 }
 
 impl Contents {
-    /// The line is sound, so whatever cannot be read in it was meant by a later release.
+    /// Parses a line whose checksum is right. Anything unknown in it must come from a later
+    /// release.
     fn parse<T: DeserializeOwned>(&mut self, line: &[u8]) -> Option<T> {
         let mut json = serde_json::Deserializer::from_slice(line);
         let parsed = serde_ignored::deserialize(&mut json, |_| self.is_newer = true).ok();
@@ -251,7 +252,8 @@ impl Contents {
     }
 }
 
-/// Damage may have joined lines, so this cuts where one begins, and drops what follows its seal.
+/// Splits a damaged line into the lines that it may have been, and drops what follows each
+/// checksum.
 fn pieces(line: &[u8]) -> Vec<&[u8]> {
     let openings = [HEADER_OPENING, RECORD_OPENING].map(|opening| memmem::find_iter(line, opening));
     let mut cuts: Vec<usize> = openings.into_iter().flatten().chain([0, line.len()]).collect();
@@ -264,7 +266,7 @@ fn pieces(line: &[u8]) -> Vec<&[u8]> {
     pieces.collect()
 }
 
-/// The seed that a damaged record names. It serves a message and nothing else.
+/// The seed that a damaged record names. It is used only in a message.
 fn seed_in(piece: &[u8]) -> Option<String> {
     const KEY: &[u8] = b"\"seed\":\"";
     let rest = piece[memmem::find(piece, KEY)? + KEY.len()..].iter();

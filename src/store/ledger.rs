@@ -37,7 +37,8 @@ impl Record {
         (self.sampler.clone(), self.seed, self.trials())
     }
 
-    /// Milestones are kept for good. Any other record gives way to a longer one.
+    /// A *milestone* is a record whose length is a power of two. It is kept for good, while any
+    /// other record is superseded by a longer one.
     pub fn is_milestone(&self) -> bool {
         self.trials().is_power_of_two()
     }
@@ -98,7 +99,8 @@ impl Ledger {
         records.push(record);
     }
 
-    /// Nothing says which side of a dispute is right, so neither counts.
+    /// Drops the streams whose records contradict each other, since either record could be the
+    /// wrong one.
     pub fn remove_disputed(&mut self) {
         for (sampler, seed) in self.disputes.keys() {
             self.samplers.get_mut(sampler).and_then(|streams| streams.remove(seed));

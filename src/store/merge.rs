@@ -45,7 +45,7 @@ impl Merge {
         Ok(merge)
     }
 
-    /// Says whether there was any run.
+    /// Adds the runs in `path` or below it, and says whether there were any.
     fn add_all_in(&mut self, path: &Path, depth: usize) -> Result<bool, RawError> {
         let mut store = Store::default();
         if path.is_file() {
@@ -93,7 +93,8 @@ impl Merge {
         self.overlaps[key]
     }
 
-    /// Adds the one holding to `target`, and leaves one file there beside those of later releases.
+    /// Adds the one stored run to `target`, as a single file. Files of later releases are copied as
+    /// they are.
     pub fn write_into(&self, mut target: Store) -> Result<(), RawError> {
         let sound =
             self.stored_runs.values().find(|stored_run| stored_run.ledger.disputes.is_empty());

@@ -1,10 +1,10 @@
 //! The run directory, which many processes on many hosts can write to without locks. Problems and
 //! samplers are only names here.
 //!
-//! Files never change. A process saves by writing a new one, and deletes a file only when each of
-//! its records is in a file that the process has synced since, or has given way to a longer one.
-//! So every record is on the disk at every moment, and a reader that sees a file vanish need only
-//! list the directory again.
+//! Files never change. A process saves by writing a new one. It deletes a file only when each of
+//! its records is in a file that the process has synced since, or has been superseded by a longer
+//! record. So every record is on the disk at every moment, and a reader that sees a file vanish
+//! need only list the directory again.
 
 mod checksum;
 mod disk;
@@ -41,10 +41,11 @@ pub(crate) struct StoredProblem {
     pub definition: Option<String>,
 }
 
-/// The last job of one sampler, which a later one may go on with.
+/// The last job of one sampler, whose stopping rule a later job may reuse.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct LastJob {
-    /// Milliseconds since 1970, raised if need be above those of every job that was seen.
+    /// Milliseconds since 1970. It is raised above that of every earlier job, in case the hosts'
+    /// clocks differ.
     pub started: u64,
     pub sampler: SamplerName,
     pub stops: Stops,
@@ -59,7 +60,7 @@ pub(crate) struct StoredRun {
     pub jobs: Vec<LastJob>,
 }
 
-/// The holdings by their subjects' keys.
+/// The stored runs, by their problems' keys.
 type StoredRuns = BTreeMap<String, StoredRun>;
 
 fn stored_run_for<'a>(
@@ -84,7 +85,7 @@ fn add_jobs(jobs: &mut Vec<LastJob>, more: &[LastJob]) {
 /// A file that has been read or written.
 #[derive(Debug, Default)]
 struct File {
-    /// Its subject's key, if that is known.
+    /// The key of its problem, if that is known.
     problem: Option<String>,
     keys: Vec<Key>,
     jobs: Vec<LastJob>,
@@ -93,9 +94,9 @@ struct File {
 
 #[derive(Debug, Default, PartialEq)]
 enum FileState {
-    /// A later file may replace it.
+    /// It is undamaged and ours, so a later file may replace it.
     Sound,
-    /// It is sound under a name that we did not give it, or it is not ours at all.
+    /// It has a name that we did not give it, so it is never deleted.
     #[default]
     Foreign,
     /// It holds more than this release can read, so it must stay as it is.
@@ -118,8 +119,8 @@ pub(crate) struct Store {
 impl Store {
     /// Reads a directory, which need not exist yet. Nothing is written.
     ///
-    /// With no seeds it reads every file. With some, it reads all that is stored of those, and of
-    /// the rest as much as takes a moment.
+    /// With no seeds it reads every file. With some seeds it reads every file that may hold them,
+    /// and as many of the others as it can in a moment.
     pub fn open(path: &Path, seeds: &[u64]) -> Result<Self, RawError> {
         if path.as_os_str().is_empty() {
             return Err(RawError::input("the run directory's name is empty: give a path"));

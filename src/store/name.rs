@@ -14,7 +14,7 @@ const MARK: u128 = 0x0002;
 const SEED_BITS: u32 = 24;
 const ANY_SEED: u64 = 0xffff;
 
-/// The other 28 digits.
+/// What the other 28 digits of a name say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct FileId {
     /// 12 digits, drawn by the process that writes.
@@ -56,7 +56,7 @@ impl FileId {
         format!("{PREFIX}{MARK:04x}{writer:012x}{save:06x}{low_seed:06x}{span:04x}.{extension}")
     }
 
-    /// Never wrongly false.
+    /// Whether the file may hold any of these seeds. It has no false negatives.
     pub fn may_hold_any(self, seeds: &[u64]) -> bool {
         let is_near =
             |seed: &u64| low_bits(seed.wrapping_sub(self.low_seed), SEED_BITS) <= self.span;

@@ -1,8 +1,8 @@
 //! Reading a directory whose files are being replaced all the while, perhaps by a thousand writers.
 //!
-//! A writer's latest file makes its earlier saves needless, so a reading needs one file of each
-//! writer and never a moment in which nothing changes. A running task must read only the files of
-//! its own seeds. It gives the others a fixed time, which keeps the load of each task bounded.
+//! A writer's latest file supersedes its earlier saves. So a reader needs one file of each writer,
+//! and does not need the directory to stand still. A running task must read the files of its own
+//! seeds. It spends only a fixed time on the others, which bounds its load on the file system.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -15,16 +15,17 @@ use super::name::FileKind;
 use super::{File, FileState, Store, add_jobs, disk, stored_run_for};
 use crate::RawError;
 
-/// Each listing leaves fewer writers to read, so far fewer than this are needed.
+/// A bound on how often the directory is listed. Each listing leaves fewer writers to read, so it
+/// is never reached in practice.
 const MAX_LISTINGS: usize = 1000;
 
 /// On a network an open is mostly waiting, so this many go on at once.
 const READERS: usize = 32;
 
-/// The time that one look gives to the files of other seeds.
+/// The time that one scan spends on the files of other seeds.
 const TIME_FOR_OTHERS: Duration = Duration::from_millis(500);
 
-/// The least time between a running task's looks, and the time that each file adds to it.
+/// The shortest time between a running task's scans, and the time that each file adds to it.
 const MIN_PAUSE: Duration = Duration::from_secs(20);
 const PAUSE_PER_FILE: Duration = Duration::from_millis(50);
 
@@ -37,7 +38,7 @@ pub(super) struct Scan {
     /// The last listing, and how many of its writers have never been read.
     pub listing: Listing,
     unread: usize,
-    /// Whether a file has gone that no later file of its writer stands for.
+    /// Whether a file has vanished without a later file of the same writer in its place.
     pub has_lost_files: bool,
 }
 
@@ -92,8 +93,8 @@ impl Store {
         new.map(|(path, &kind)| (path.clone(), kind)).collect()
     }
 
-    /// Reads what has appeared since the last look: with no seeds all of it, and else all that may
-    /// hold these seeds and as much of the rest as there is time for.
+    /// Reads the files that are new since the last scan. With no seeds it reads them all. Otherwise
+    /// it reads all that may hold these seeds, and as many others as there is time for.
     pub fn refresh(&mut self, seeds: &[u64]) -> Result<(), RawError> {
         self.read_all_of(seeds)?;
         let mut others = if seeds.is_empty() { Vec::new() } else { self.new_files(|_| true) };
@@ -148,7 +149,7 @@ impl Store {
         )))
     }
 
-    /// Takes in one file, and says whether it was still there.
+    /// Adds one file's contents, and says whether the file still existed.
     pub(super) fn add_file(
         &mut self,
         path: &Path,
@@ -183,7 +184,7 @@ impl Store {
     fn add(&mut self, path: &Path, kind: FileKind, contents: Contents) -> File {
         let (name, Contents { header, records, damage, is_newer }) = (path.display(), contents);
         let state = match damage {
-            // Nothing proves that such a file was ever ours.
+            // A file with a foreign name and no valid header may never have been ours.
             Some(_) if kind == FileKind::Unknown && header.is_none() => FileState::Foreign,
             Some(damage) => FileState::Faulty(format!(
                 "{name} is damaged: {damage}. Restore it from a copy; or resume the run, which \

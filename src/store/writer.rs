@@ -1,9 +1,10 @@
 //! Saving: what goes into each new file, and which old files it replaces.
 //!
-//! Each file has the latest record of every stream that the process runs, so it replaces the one
-//! before. Older records that must be kept ride along until they outnumber those; then the file is
-//! left standing and they need not be written again. The directory thus grows with the seeds and
-//! the doublings, and a save costs time in proportion to the seeds alone.
+//! Each file has the latest record of every stream that the process runs, so it replaces the
+//! previous file. Older records that must be kept are carried into each new file, until they
+//! outnumber the latest ones. Then that file is left in place, and they need not be written again.
+//! So the directory grows with the seeds and the doublings, and the time of a save depends only on
+//! the seeds.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -66,8 +67,9 @@ impl Store {
             has_saved: false,
         });
 
-        // Take over each file that is at least half ours or stale. Then no more than half of what
-        // stays behind is waste, and no process rewrites the whole of a large shared directory.
+        // Replace each file in which at least half the records are our own or superseded. Then at
+        // most half of what remains is waste, and no process rewrites the whole of a large shared
+        // directory.
         let is_ours = |key: &Key| key.0 == *sampler && seeds.binary_search(&key.1).is_ok();
         self.take_over(|ledger, keys| {
             let wanted = keys.iter().filter(|key| is_ours(key) || ledger.get(key).is_none());
@@ -91,7 +93,7 @@ impl Store {
         Some(self.writer.as_ref()?.last_id?.writer)
     }
 
-    /// Has the next file replace those whose records pass this test.
+    /// Arranges for the next file to replace those whose records pass this test.
     pub(super) fn take_over(&mut self, is_wanted: impl Fn(&Ledger, &[Key]) -> bool) {
         let writer = self.writer.as_mut().expect("`begin` comes first");
         let ledger = &self.stored_runs[&writer.problem.key].ledger;
@@ -182,8 +184,9 @@ impl Store {
         if !self.scan.has_lost_files {
             return self.refresh(&seeds).map(|()| 0);
         }
-        // Another process may have taken the files over, or the directory is not the one that it
-        // was. Reading it afresh tells, and this run's own records go back in if need be.
+        // Files have vanished. Either another process has replaced them, or the directory itself
+        // was replaced. So read it afresh, and put back any of this run's own records that are
+        // missing.
         let all_trials = |store: &Self| {
             let ledger = store.ledger(&key);
             let heads = ledger.samplers().flat_map(|sampler| ledger.heads(sampler));

@@ -43,7 +43,7 @@ pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
 pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
     let zeros_at =
         |parity: usize| bytes.iter().take(256).skip(parity).step_by(2).filter(|&&b| b == 0).count();
-    // UTF-16 has a zero in most characters, so a stray NUL is no sign of it.
+    // UTF-16 has a zero byte in most characters, so a single stray NUL does not indicate it.
     let is_wide = 8 * (zeros_at(0) + zeros_at(1)) >= bytes.len().clamp(1, 256);
     let encoding = match Encoding::for_bom(bytes) {
         Some((encoding, _)) => encoding,

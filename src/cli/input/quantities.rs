@@ -75,7 +75,7 @@ pub(crate) fn threads(text: &str) -> Result<usize, String> {
     })
 }
 
-/// Whether the order can be served is for the command to say.
+/// Any whole number. Each command checks its own limits on the order.
 pub(crate) fn order(text: &str) -> Result<usize, String> {
     text.trim()
         .parse()

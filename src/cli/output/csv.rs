@@ -17,7 +17,7 @@ fn under<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; 
     lines(std::iter::once(header.map(String::from)).chain(rows).map(Vec::from))
 }
 
-/// A spreadsheet runs what begins like a formula, unless an apostrophe comes first.
+/// A spreadsheet evaluates text that begins like a formula, unless an apostrophe comes first.
 fn as_text(text: &str) -> String {
     format!("{}{text}", if text.starts_with(['=', '+', '-', '@']) { "'" } else { "" })
 }

@@ -79,7 +79,7 @@ pub(super) fn in_notation(summary: &Summary) -> Option<String> {
 #[derive(Clone)]
 enum Cell {
     Words(String),
-    /// With whether its error bar is doubtful.
+    /// A number, and whether its error bar is unreliable.
     Number(String, bool),
 }
 
@@ -222,7 +222,7 @@ fn latex_words(text: &str) -> String {
     escaped.collect()
 }
 
-/// It needs no package.
+/// The table in plain LaTeX, which needs no package.
 pub(crate) fn latex(results: &[Findings], precision: Option<f64>) -> String {
     let number = |text: &str, is_doubtful| {
         let text = text

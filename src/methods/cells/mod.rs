@@ -1,7 +1,14 @@
 //! Walter Trump's method for order 6: backtracking cell by cell, with a range of random cells.
 //!
-//! A random cell takes one of its 36 − m free values where a looped one takes each, so what is
-//! found below it counts 36 − m times. `docs/cells.md` has the rest.
+//! A *looped* cell tries each of its 36 − m unused values, where m cells are filled. A *random*
+//! cell tries just one, so the squares found below it count 36 − m times. With N the squares that
+//! one pass finds in each of Trump's two cases, a trial's value is
+//!
+//! ```text
+//! Z = 24 · Σ over the cases A and B of N · Π over the random cells of (36 − m)
+//! ```
+//!
+//! and its expectation is the count. `docs/cells.md` has the details and the source.
 
 mod fast;
 pub(crate) mod order;
@@ -48,7 +55,8 @@ pub(super) fn check(problem: &Problem) -> Result<(), RawError> {
     )))
 }
 
-/// What a filler needs beside the board.
+/// What a filler needs apart from the board: which cells are random, the draws, and the flag to
+/// stop.
 pub(crate) struct Context<'a> {
     range: CellRange,
     generator: Generator,
@@ -67,7 +75,7 @@ impl Context<'_> {
         }
     }
 
-    /// Once this holds the counts are incomplete, and the caller must drop them.
+    /// After a cancellation the counts are incomplete, and the caller must drop them.
     #[inline(always)]
     fn is_cancelled(&self) -> bool {
         self.cancel.is_cancelled()

@@ -21,7 +21,8 @@ cell_indices!(
 pub(crate) const MAGIC_SUM: i32 = 99;
 pub(crate) const FREE_CELLS: usize = 23;
 
-/// Of the 192 transforms that keep a square magic, 8 are rotations and reflections.
+/// A square in normal form stands for 192 magic squares, which are 24 up to rotation and
+/// reflection.
 pub(crate) const IMAGES_PER_CASE: f64 = 24.0;
 
 /// Trump's order. A cell that is the last of a line is forced, and the others are free.
@@ -32,8 +33,9 @@ const FILL_ORDER: [Cell; 36] = [
     I12, I32, I42, I62,   I13, I14, I15,   I53, I63,   I54, I64, I56, I65,   I35, I45, I36, I46,
 ];
 
-/// Cells that are only looped over can be counted in any order. These endings meet the forced
-/// cells sooner than Trump's. They follow free cell 16 (`I12`) and free cell 17 (`I32`).
+/// Looped cells can be filled in any order without changing the count. These endings reach the
+/// forced cells sooner than Trump's order does. They follow free cell 16 (`I12`) and free cell 17
+/// (`I32`).
 pub(crate) const ENDING_AFTER_16: &[Cell] =
     &[I53, I54, I56, I13, I63, I14, I15, I64, I62, I65, I32, I42, I35, I45, I36, I46];
 pub(crate) const ENDING_AFTER_17: &[Cell] =
@@ -128,7 +130,7 @@ pub(crate) const fn steps(case: Case, ending: &[Cell]) -> [Step; 36] {
     steps
 }
 
-/// The other cells of a line through `cell` on which nothing else is open.
+/// If `cell` is the last open cell of some line, the other five cells of that line.
 const fn line_completed_by(cell: Cell, filled: &[bool; 36]) -> Option<[Cell; 5]> {
     // The row, the column and the diagonals, each as its first cell and its stride.
     let lines = [(cell - cell % 6, 1), (cell % 6, 6), (I11, 7), (I61, 5)];

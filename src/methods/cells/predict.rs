@@ -23,7 +23,7 @@ use crate::sampler::{Cancel, Sampler};
 /// A number for each case and depth.
 type ByDepth = [[f64; FREE_CELLS + 1]; 2];
 
-/// The cells that are filled at a depth.
+/// The number of cells that are filled at a depth.
 fn filled_at(case: Case, depth: usize) -> usize {
     case.steps().partition_point(|step| step.free_number <= depth)
 }
@@ -47,7 +47,8 @@ impl Context<'_> {
         self
     }
 
-    /// The nodes at `depth` that random probes reach. `passed` is told the depth of each node met.
+    /// The nodes at `depth` that random probes reach. `passed` is called with the depth of every
+    /// node on the way.
     fn probe(
         &mut self,
         case: Case,
@@ -114,7 +115,8 @@ impl Times {
             for (depth, count) in nodes.iter_mut().enumerate() {
                 *count *= CellRange { first: 2, last: depth }.choices(case) / f64::from(PROBES);
             }
-            // Probes seldom get deeper, so some of the nodes that they reached are searched whole.
+            // Probes seldom get past depth 17, so the nodes that they reached there are searched in
+            // full.
             let stands_for = nodes[17] / reached.len() as f64;
             for board in &reached {
                 let start = filled_at(case, 17);
@@ -154,7 +156,8 @@ impl Times {
     }
 
     pub fn seconds_per_trial(&self, range: CellRange) -> f64 {
-        // Where the search below the range is timed; further down each node counts the same.
+        // From this depth on, the time of the search below a node was measured. Above it, every
+        // node is taken to cost the same.
         let timed_from = if range.last <= 17 { range.last.max(16) } else { FREE_CELLS };
         let seconds = Case::BOTH.map(|case| {
             self.visited(case, range, 1..timed_from) * self.seconds_per_node
@@ -165,8 +168,8 @@ impl Times {
     }
 }
 
-/// Ranges that end before this leave so much below them that one continuation could not finish,
-/// and their variance is a small difference of two large sums.
+/// The variance of a range that ends before this cell cannot be predicted. One continuation would
+/// not finish, and the variance is a small difference of two large sums.
 const FIRST_PREDICTABLE_END: usize = 10;
 
 /// An unbiased estimate of Q from one batch of probes, which takes some 50 milliseconds.
@@ -176,7 +179,7 @@ pub(crate) struct Probes(ByDepth);
 impl Probes {
     pub fn run(seed: u64, batch: u64) -> Self {
         const PROBES: u32 = 20_000;
-        /// Where a full search is quick and yet finds squares often.
+        /// At this depth a full search is quick, and still finds squares often.
         const DEPTH: usize = 15;
         let (generator, cancel) = (block_generator("cells-probes", seed, batch), &Cancel::new());
         let mut context = Context { range: CellRange::NONE, generator: generator.clone(), cancel };
@@ -190,7 +193,7 @@ impl Probes {
                     continue;
                 }
                 for (depth, sum) in sums.iter_mut().enumerate().take(DEPTH).skip(1) {
-                    // The further a continuation has to go, the sooner and more often it dies.
+                    // A continuation from a shallow node usually dies early, so it gets more tries.
                     let tries = match depth {
                         ..=9 => 400,
                         10..=12 => 40,

@@ -48,13 +48,14 @@ impl CellRange {
         random.map(|(m, _)| (36 - m) as f64).product()
     }
 
-    /// What one square that is found stands for.
+    /// The number of squares that each one found stands for.
     pub(crate) fn weight(self, case: Case) -> f64 {
         IMAGES_PER_CASE * self.choices(case)
     }
 
-    /// The trials in a block: some milliseconds' worth, or one where trials are slow. This crude
-    /// count of a trial's nodes is part of the sampler, so it uses no clock.
+    /// The trials in a block: some milliseconds' worth, or one where trials are slow. The block
+    /// size decides the draws, so it comes from a rough count of a trial's nodes and not from a
+    /// clock.
     pub(crate) fn block_size(self) -> u64 {
         let (mut reached, mut nodes) = (1.0, 0.0);
         for (m, step) in Case::A.steps().iter().enumerate().skip(1) {

@@ -10,11 +10,12 @@ pub(crate) trait Engine {
     /// Runs a trial and leaves the matches of each step in `found`.
     fn trial(&mut self, draws: &mut Generator, found: &mut Vec<u32>);
 
-    /// The particle that holds one of the last step's matches, in a trial that got that far.
+    /// The particle that has match number `last_match` of the last step. The last trial must have
+    /// reached that step.
     fn particle_with(&self, last_match: u32) -> Square;
 }
 
-/// The first particle whose matches, with those before it, number more than `last_match`.
+/// The number of the particle that has match number `last_match`, given each particle's matches.
 pub(super) fn particle_of_match(counts: impl IntoIterator<Item = u32>, last_match: u32) -> usize {
     let running = counts.into_iter().scan(0, |sum, count| {
         *sum += count;

@@ -27,8 +27,8 @@ pub(super) fn complete(plan: &Plan, mut square: Square, draws: &mut impl Draws) 
     square
 }
 
-/// Renumbers rows and columns alike, which keeps the main diagonal, in a uniform one of the ways
-/// that put each pair of indices about the centre.
+/// Renumbers rows and columns alike, which keeps the main diagonal, so that each pair of indices
+/// lies symmetrically about the centre. The way to do that is chosen uniformly.
 fn with_other_diagonal(
     n: usize,
     square: &[u16],

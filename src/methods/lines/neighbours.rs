@@ -9,7 +9,7 @@ use crate::sampler::Simd;
 use crate::sampler::rng::block_generator;
 use crate::stats::Tally;
 
-/// Each setting with its name. Neighbouring steps of one effort share their settings.
+/// Each setting with its name. Neighbouring steps that are tuned alike share their settings.
 fn settings(tuning: &mut Tuning) -> Vec<(String, Vec<&mut usize>)> {
     let mut all = Vec::new();
     for (stage, step_tunings) in [("row", &mut tuning.rows), ("column", &mut tuning.columns)] {

@@ -89,8 +89,8 @@ pub(crate) fn trial(
     population.into_iter().zip(pairs).collect()
 }
 
-/// The number of each child's match, where `holders` gives the particle of each match. Islands of
-/// one particle make it plain systematic resampling.
+/// The number of the match that each child takes. `holders` gives the particle of each match. With
+/// islands of one particle this is plain systematic resampling.
 pub(super) fn resample(
     holders: &[usize],
     island: usize,
@@ -138,7 +138,8 @@ fn diagonal_pairs(plan: &Plan, square: &[u16]) -> u32 {
     ordered_diagonal_pairs(plan, square).len() as u32 / 2
 }
 
-/// Each as the column in each row of the first diagonal, and the pairs of rows that the second swaps.
+/// The ordered pairs of magic diagonals. The first diagonal is given by its column in each row, and
+/// the second by the pairs of rows that exchange their columns.
 pub(super) fn ordered_diagonal_pairs(
     plan: &Plan,
     square: &[u16],

@@ -20,14 +20,14 @@ use crate::sampler::{Cancel, Simd};
 use crate::stats::{Tally, Wide};
 use crate::text::short_hash;
 
-/// The subtrees start at the first depth that has this many nodes.
+/// The tree is cut at the first depth that has this many nodes.
 const MIN_SUBTREES: usize = 4096;
 
-/// The nodes of each depth that a prediction of the time looks at.
+/// The number of nodes that a prediction of the time samples at each depth.
 const PROBES: usize = 500;
 
-/// It times the search below them once the model expects no more nodes than this below each, and
-/// above that takes this time for a node.
+/// The largest subtree that is timed directly. Each node above such subtrees is charged
+/// `NODE_SECONDS`.
 const MAX_NODES_IN_PROBE: f64 = 3e4;
 const NODE_SECONDS: f64 = 6e-8;
 
@@ -73,7 +73,7 @@ impl Counter {
         Ok(super::plan(problem, images)?.map(|plan| Self { plan, subtrees: OnceLock::new(), simd }))
     }
 
-    /// What each solution that is listed stands for.
+    /// The number of solutions that each one found stands for.
     pub fn multiplicity(&self) -> &num_bigint::BigUint {
         &self.plan.multiplicity
     }
@@ -130,7 +130,8 @@ impl Counter {
         Tally::from_iter([Wide::new(found as f64)]).times(self.multiplicity())
     }
 
-    /// Where bit sets take over. Short vectors are the faster, unless they leave too few levels.
+    /// The depth at which bit sets take over. Vectors of 16 forms are faster than those of 32,
+    /// unless they leave too few levels.
     fn tail_depth(&self, least: usize) -> usize {
         let levels = self.plan.levels.len();
         let first = |lanes| (least..levels).find(|&depth| fits(&self.plan, depth, lanes));
@@ -144,8 +145,9 @@ impl Counter {
         Searcher { walker, tail, depth }
     }
 
-    /// The CPU time of the whole count, or of listing it, by Knuth's method: a random few of each
-    /// depth's nodes stand for them all. It gives up once that is past `enough`.
+    /// Predicts the CPU time of the whole count, or of listing it, by Knuth's method: a random
+    /// sample of each depth's nodes stands for them all. It returns early once the time exceeds
+    /// `enough`.
     pub fn predicted_seconds(&self, is_listing: bool, enough: f64) -> f64 {
         let (levels, cancel) = (self.plan.levels.len(), Cancel::new());
         let is_quick = |&depth: &usize| self.plan.nodes_below(depth) < MAX_NODES_IN_PROBE;
@@ -166,7 +168,8 @@ impl Counter {
             deeper.truncate(PROBES);
             paths = deeper;
         }
-        // The way down to each probe is timed apart, since a count does not go it for every node.
+        // A count does not walk down from the root to every node, so the time of those walks is
+        // subtracted.
         let clock = ThreadTime::now();
         paths
             .iter()
@@ -203,7 +206,7 @@ struct Searcher<'a> {
 
 impl Searcher<'_> {
     fn count_below(&mut self, paths: &[Path], cancel: &Cancel) -> u64 {
-        /// The roots whose counts the tail holds at once.
+        /// The most roots whose counts the tail holds at once.
         const MAX_ROOTS: u64 = 1 << 14;
         let Self { walker, tail, depth, .. } = self;
         let (mut roots, mut total, mut counts) = (0, 0, Vec::new());

@@ -1,4 +1,8 @@
-//! The room that each level uses up, as in Fincke and Pohst's search for short vectors.
+//! The *room* that each level uses up.
+//!
+//! All arrangements have the same sum of squares. As in Fincke and Pohst's search for short
+//! vectors, each filled level accounts for a known part of that sum, and the room is what remains.
+//! A branch with negative room has no solution.
 
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -16,7 +20,7 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// The lattice on the variables, with each vector made orthogonal to the later ones. A solution's
 /// squared distance from the middle is then a sum of one square for each level.
 pub(super) struct Geometry {
-    /// The origin less the middle, then the basis.
+    /// The lattice's origin minus the mean value, followed by its basis.
     pub vectors: Vec<Vec<f64>>,
     pub orthogonal: Vec<Vec<f64>>,
     pub squared_lengths: Vec<f64>,
@@ -55,7 +59,7 @@ impl Geometry {
         }
     }
 
-    /// The form of a level's centre, from that of its free cell.
+    /// The affine form of a level's centre, given that of its free cell.
     pub fn centre(&self, level: usize, cell: &[f64]) -> Vec<f64> {
         let along =
             |vector: &[f64]| dot(vector, &self.orthogonal[level]) / self.squared_lengths[level];
@@ -69,7 +73,7 @@ impl Geometry {
             .collect()
     }
 
-    /// The logarithm of the lattice points in a unit volume of the levels from this one on.
+    /// The logarithm of the density of lattice points in the space of the levels from this one on.
     pub fn log_volume(&self, level: usize) -> f64 {
         -self.squared_lengths[level..].iter().map(|&square| libm::log(square)).sum::<f64>() / 2.0
     }

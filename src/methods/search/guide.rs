@@ -1,8 +1,8 @@
 //! Which branches a trial follows.
 //!
-//! A branch of weight w and promise h is followed with chance p = min(1, w·g(h)/τ), and its weight
-//! becomes w/p. That is unbiased for any h as long as p is above zero, so rough logarithms will do.
-//! They use only + and ×, and so are the same on every machine.
+//! A branch of weight w with h predicted solutions is followed with chance p = min(1, w·g(h)/τ),
+//! and its weight becomes w/p. That is unbiased for any h as long as p is above zero, so rough
+//! logarithms will do. They use only + and ×, and so give the same bits on every machine.
 
 use std::f64::consts::LOG2_E;
 
@@ -11,27 +11,27 @@ use super::plan::{Level, MAX_TAIL_LEVELS, Plan};
 use super::rounding::{nearest_f32, nearest_in_low_bits};
 use crate::sampler::rng::Draws;
 
-/// A chance is a whole number of these parts, and at least one.
+/// A chance is a whole number from 1 to this, which stands for certainty.
 pub(super) const CERTAIN: u32 = 1 << 30;
 
-/// The branches that are weighed at once.
+/// The number of branches whose chances are computed at once.
 pub(super) const LANES: usize = 8;
 
 /// log₂ of the branches that a trial follows at each of the first levels.
 const LOG_WIDTH: f32 = 3.6;
 
-/// The last levels are searched whole, from where the model expects no more than this many nodes
-/// below each one, and one solution.
+/// The last levels are searched in full. They start where the model expects at most this many
+/// nodes, and at most one solution, below each node.
 const MAX_NODES_IN_TAIL: f64 = 300.0;
 
-/// log₂ g(h). It is h itself from 256 up. Below that a branch's finds scatter more, and it is worth
-/// more than their mean.
+/// log₂ g(h), where g(h) = max(h, 4·h^¾). The solutions below a branch with a small h vary more, so
+/// such a branch is followed more often than h alone would justify.
 #[inline(always)]
 fn log_worth(log_promise: f32) -> f32 {
     at_least(log_promise, 2.0 + 0.75 * log_promise)
 }
 
-/// `f32::max` also looks for a NaN in `least`, at twice the cost.
+/// The larger of two numbers. `f32::max` also checks for NaN, at twice the cost.
 #[inline(always)]
 fn at_least(x: f32, least: f32) -> f32 {
     if x > least { x } else { least }
@@ -45,7 +45,7 @@ fn rough_log2(x: f32) -> f32 {
     ((bits >> 23) - 127) as f32 + fraction * (1.4235 + fraction * (-0.5878 + fraction * 0.1643))
 }
 
-/// 2^x to 0.3%, in parts of certainty, for x from −30 to 0.
+/// 2^x as a chance out of [`CERTAIN`], good to 0.3%, for x from −30 to 0.
 #[inline(always)]
 fn chance_from_log2(x: f32) -> u32 {
     // With x = fraction − halvings, 2^fraction is a polynomial, which is kept to 19 binary places.
@@ -56,8 +56,9 @@ fn chance_from_log2(x: f32) -> u32 {
     (mantissa << 11 >> halvings).clamp(1, CERTAIN)
 }
 
-/// What a node's branches share. With x the free cell's distance from the centre, the room that is
-/// left is `room` − precision · x², and the squared radius of the unused values a polynomial in x.
+/// What the branches of one node have in common. With x the free cell's distance from the centre,
+/// the room that is left is `room` − precision · x². The squared radius of the unused values is the
+/// polynomial in x with the coefficients `radius`.
 pub(super) struct BranchPoint {
     pub centre: f32,
     pub room: f32,
@@ -88,7 +89,7 @@ impl Guide {
         }
     }
 
-    /// Makes trials 2^`doublings` times as wide.
+    /// Makes a trial follow 2^`doublings` times as many branches.
     pub fn widen(&mut self, doublings: f32) {
         self.log_threshold -= doublings;
     }
@@ -117,8 +118,9 @@ impl Guide {
         (chances, logs)
     }
 
-    /// Each level keeps a running sum of its branches' chances, and follows a branch whenever that
-    /// passes a whole number. With a uniform start, each is followed with just its chance.
+    /// Draws the starting points for systematic sampling. Each level keeps a running sum of its
+    /// branches' chances, and follows a branch whenever that sum passes a whole number. With a
+    /// uniform start, each branch is then followed with exactly its chance.
     pub fn start_sums(&self, draws: &mut impl Draws, sums: &mut Vec<u32>) {
         sums.clear();
         sums.extend((0..self.depth).map(|_| draws.below(CERTAIN as usize) as u32));

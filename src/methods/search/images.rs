@@ -13,7 +13,7 @@ pub(crate) enum Images {
     OneOfEight(usize),
 }
 
-/// What symmetry demands.
+/// The conditions that exactly one of each solution's images meets.
 #[derive(Default)]
 pub(super) struct SymmetryBreaking {
     /// Pairs of a lower and a higher cell.
@@ -37,7 +37,8 @@ impl SymmetryBreaking {
                 symmetry_breaking.sizes = vec![8];
             }
             Images::One => {
-                // Of the cells that a cell must exceed, the last exceeds the others.
+                // A cell need only exceed the last of the cells whose orbits hold it, since that
+                // one exceeds the others.
                 let mut above = vec![None; reduced.system.cells()];
                 let orbits = symmetry::orbits(&reduced.system, order);
                 for (place, (&cell, orbit)) in order.iter().zip(orbits).enumerate() {
@@ -47,7 +48,8 @@ impl SymmetryBreaking {
                     symmetry_breaking.sizes.push(orbit.len() + 1);
                     orbit.into_iter().for_each(|other| above[other] = (!is_least).then_some(cell));
                 }
-                // Every other symmetry must leave that cell where it is.
+                // The complement can be used only if every other symmetry fixes the first free
+                // cell.
                 symmetry_breaking.uses_complement =
                     symmetry_breaking.sizes.first() == Some(&1) && reduced.has_complement();
                 let pairs = above.into_iter().enumerate();

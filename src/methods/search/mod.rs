@@ -1,8 +1,15 @@
 //! Guided backtracking: the generalisation of Trump's method to any figure.
 //!
-//! The fill order is computed, and each branch is followed with a chance that fits its promise. A
-//! trial is the total weight of the solutions that it finds, which is unbiased. With every branch
-//! followed it is an exact count. `docs/search.md` has the mathematics.
+//! The fill order is computed. A branch of weight w, below which a model predicts h solutions, is
+//! followed with the chance p, and its weight becomes w / p:
+//!
+//! ```text
+//! p = min(1, w · g(h) / τ)
+//! Z = Σ over the solutions found of their weights
+//! ```
+//!
+//! The trial's value Z is unbiased for any h, as long as every p is above zero. With p = 1
+//! throughout it is the exact count. `docs/search.md` has the details.
 
 mod exact;
 mod geometry;
@@ -71,7 +78,8 @@ fn all_solutions(plan: &Plan) -> Option<Vec<Vec<f64>>> {
     (walker.node_budget > 0).then_some(paths)
 }
 
-/// The sampler, or the count itself where sampling could never find it out or would only repeat it.
+/// The sampler, or else the exact count where there is no solution or where every trial would find
+/// them all.
 pub(super) fn prepare(
     name: String,
     problem: &Problem,
@@ -94,7 +102,8 @@ pub(super) fn prepare(
     })
 }
 
-/// What draws uniform solutions: the list of them all if that is short, and else the trials.
+/// The sampler of uniform solutions. It uses the list of all solutions if that is short, and else
+/// the trials.
 pub(super) fn solution_sampler(
     problem: &Problem,
     simd: Simd,

@@ -49,7 +49,8 @@ impl Model {
         }
     }
 
-    /// ln h, less ln volume, where each open cell and each free one has this much of the radius.
+    /// ln h − ln volume for a typical node, in which each open cell and each free one contributes
+    /// `mean_square` to the squared radius.
     pub fn typical(open: usize, free: usize, is_paired: bool, mean_square: f64) -> f64 {
         let model = Self::new(open, free, is_paired);
         let log_of = |cells: usize| libm::log(cells.max(1) as f64 * mean_square);

@@ -11,10 +11,10 @@ use num_traits::ToPrimitive;
 use super::model::Model;
 use super::reduced::ReducedFigure;
 
-/// A cell whose variance is below this is decided by the others.
+/// A cell whose conditional variance is below this is determined by the filled ones.
 const DECIDED: f64 = 1e-7;
 
-/// The beam is as wide as this many multiplications allow, within these bounds.
+/// The beam is as wide as this many multiplications allow, from 2 up to `MAX_BEAM_WIDTH`.
 const BUDGET: usize = 40_000_000;
 const MAX_BEAM_WIDTH: usize = 64;
 
@@ -27,8 +27,8 @@ struct PartialOrder {
     covariance: Vec<Vec<f64>>,
     /// The lattice's vectors on the open cells, unless their entries have outgrown a word.
     basis: Option<Vec<Vec<i64>>>,
-    /// The logarithms of the lattice points in a unit volume of the filled free cells, of the
-    /// nodes at this depth, and of the work so far. The last two share an unknown offset.
+    /// The logarithms of three things: the density of lattice points in the filled free cells, the
+    /// nodes at this depth, and the work so far. The last two share an unknown offset.
     log_volume: f64,
     log_nodes: f64,
     log_work: f64,
@@ -72,7 +72,7 @@ pub(super) fn choose(reduced: &ReducedFigure) -> Vec<usize> {
                     .map(|place| partial.weigh(parent, place, reduced, &mut typical)),
             );
         }
-        // Symmetric images have equal figures, and would crowd out all else.
+        // Symmetric choices have equal scores, and would crowd all others out of the beam.
         let rounded = |log: f64| (log * 1e6) as i64;
         choices.sort_by_key(|choice| (rounded(choice.log_nodes), rounded(choice.log_work)));
         choices.dedup_by_key(|choice| rounded(choice.log_nodes));

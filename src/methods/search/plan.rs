@@ -1,9 +1,11 @@
 //! The search as data: a level for each free cell, with the cells that it forces.
 //!
 //! In Hermite normal form the integer solutions are origin + Σ tᵢ·bᵢ, and level i chooses the whole
-//! number tᵢ. So a congruence rules out a value at the first level at which it can. Everything that
-//! a level needs is an affine form of the t's, and has a *slot* in one vector: choosing t adds t
-//! times the level's column to it. The slots of a level are, in this order:
+//! number tᵢ. So a congruence rules out a value at the first level at which it can.
+//!
+//! Everything that a level needs is an affine *form* of the t's. A node holds the current values of
+//! all the forms in one vector, and choosing t adds t times the level's column to it. The forms of
+//! a level are, in this order:
 //!
 //! - the centre, which is the value of its free cell that leaves the most room;
 //! - the free cell, and each forced one;
@@ -23,16 +25,16 @@ use crate::figure::{Lattice, System};
 /// The most levels that bit sets can search, because their centres must fill one vector.
 pub(super) const MAX_TAIL_LEVELS: usize = 8;
 
-/// Doubles hold whole numbers exactly well past this.
+/// A bound on the forms, well within the whole numbers that a double holds exactly.
 const MAX_FORM: f64 = 1e15;
 
 #[derive(Debug)]
 pub(crate) struct Level {
-    /// The slot of its centre.
+    /// The index of its first form, which is its centre.
     pub first: usize,
     pub forced: usize,
     pub differences: usize,
-    /// What one unit of t adds to each slot from `first` on.
+    /// What one unit of t adds to each form from `first` on.
     pub column: Vec<f64>,
     /// A free cell at distance x from the centre uses up `precision` · x² of the room.
     pub precision: f64,
@@ -40,8 +42,8 @@ pub(crate) struct Level {
     pub takes_least: bool,
     /// One over `step()`.
     pub per_step: f64,
-    /// The share of the open cells' squared sum that their mean takes from their sum of squares.
-    /// Pairs keep their mean, so there it is 0.
+    /// The open cells' sum of squares about their own mean is Σx² − `share_of_sum` · (Σx)². Pairs
+    /// always have the same mean, so there it is 0.
     pub share_of_sum: f64,
     /// The model of what lies below it, with the lattice's volume in its scale.
     pub(super) model: Model,
@@ -55,7 +57,7 @@ impl Level {
         self.column[1]
     }
 
-    /// The slots of its free cell and of its forced ones.
+    /// The indices of the forms of its free cell and of its forced ones.
     pub fn cells(&self) -> std::ops::Range<usize> {
         self.first + 1..self.first + 2 + self.forced
     }
@@ -68,9 +70,9 @@ impl Level {
 pub(crate) struct Plan {
     pub reduced: ReducedFigure,
     pub levels: Vec<Level>,
-    /// The slots before any cell is filled.
+    /// The forms before any cell is filled.
     pub start: Vec<f64>,
-    /// For each level, the largest size of any of its slots.
+    /// For each level, a bound on the magnitude of its forms.
     pub largest: Vec<f64>,
     /// What the equations leave of the squared radius, and how far rounding could take it below 0.
     pub room: f64,
@@ -192,8 +194,9 @@ impl Plan {
         later.map(|later| libm::exp(self.log_typical(depth) - self.log_typical(later))).sum()
     }
 
-    /// How many solutions each one below this path stands for, with its complement: of two whose
-    /// first free cell lies on either side of the middle, only the lower is searched.
+    /// How many solutions each one below this path stands for, counting its complement. Only the
+    /// member of each pair whose first free cell is below the middle value is searched, so this is
+    /// 2 below the middle, 1 at it, and 0 above it.
     pub fn complements(&self, path: &[f64]) -> u64 {
         let Some(t) = path.first().filter(|_| self.symmetry.uses_complement) else { return 1 };
         let value = self.start[1] + self.levels[0].step() * t;
@@ -214,7 +217,7 @@ impl Plan {
     }
 }
 
-/// Bounds the slots by interval arithmetic, from the range of the values.
+/// Bounds each level's forms by interval arithmetic, from the range of the values.
 fn form_bounds(reduced: &ReducedFigure, levels: &[Level], forms: &[Vec<f64>]) -> Vec<f64> {
     let span = reduced.values.last().map_or(0.0, |&most| most as f64);
     let mut sizes = vec![1.0];

@@ -1,5 +1,5 @@
-//! The cells that a search must fill: those that the equations leave open, and of a paired figure
-//! only one of each pair.
+//! A figure reduced to the cells that a search must fill. Cells that the equations fix are left
+//! out. If every cell has a partner with the complementary value, so is one cell of each pair.
 
 use std::collections::HashMap;
 
@@ -20,7 +20,8 @@ pub(crate) struct ReducedFigure {
     pub pair_sum: Option<i64>,
 }
 
-/// The least of these ascending values plus the most, if each value has a partner with that sum.
+/// The sum of the least and the greatest of these ascending values, if every value has a partner
+/// with that sum.
 fn mirror_sum(values: &[i64]) -> Option<i64> {
     let sum = values.first()? + values.last()?;
     values.iter().zip(values.iter().rev()).all(|(a, b)| a + b == sum).then_some(sum)

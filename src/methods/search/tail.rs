@@ -1,9 +1,10 @@
-//! The last levels, where nearly all nodes lie, searched whole and breadth first on bit sets.
+//! The *tail*: the last levels, where nearly all the nodes lie. It is searched in full and breadth
+//! first, on bit sets.
 //!
-//! The unused values are a bit set, with a mirrored copy. A forced cell that moves one for one with
-//! the free one, or against it, is then tested for all values by one rotation and one AND. A node's
-//! slots are one short vector. Nodes go through each level 64 at a time, and a test only sets the
-//! node's bit in a word, so the processor has next to no branches or addresses to guess.
+//! The unused values are a bit set, with a mirrored copy. If a forced cell rises or falls one for
+//! one with the free cell, one rotation and one AND then test it for all the free cell's values. A
+//! node's forms fill one short vector. Nodes go through each level 64 at a time, and a test only
+//! sets the node's bit in a word, so the processor has almost no branches to predict.
 
 use std::ops::{BitAnd, BitOr, Not, Shl, Sub};
 
@@ -17,7 +18,7 @@ use crate::sampler::Cancel;
 /// The nodes that a level takes at once.
 const BATCH: usize = 64;
 
-/// Keeps a value that lies just at the end of its reach.
+/// A margin that keeps rounding from cutting off a value at the very edge of the allowed range.
 const MARGIN: f32 = 0.01;
 
 /// Counts the solutions below many nodes of one depth, which are its *roots*.
@@ -41,12 +42,12 @@ impl Tail for Plain {
     }
 }
 
-/// The slots with whole numbers from this depth on.
+/// The indices of the whole-number forms from this depth on, which are all but the centres.
 fn lanes_from(plan: &Plan, depth: usize) -> Vec<usize> {
     plan.levels[depth..].iter().flat_map(|level| level.first + 1..level.end()).collect()
 }
 
-/// Whether bit sets can take over at this depth, with at most this many slots.
+/// Whether bit sets can take over at this depth, with at most `lanes` forms in a node.
 pub(super) fn fits(plan: &Plan, depth: usize, lanes: usize) -> bool {
     (1..=MAX_TAIL_LEVELS).contains(&(plan.levels.len() - depth))
         && plan.reduced.values.last().is_some_and(|&most| most < 128)
@@ -109,7 +110,8 @@ macro_rules! bits {
 }
 bits!(u64, u128);
 
-/// Slots wrap round, which does no harm: the plan bounds each at the level that reads it.
+/// A node of the tail. Its forms may wrap round, which does no harm: the plan bounds each form at
+/// the level that reads it.
 #[derive(Clone, Copy)]
 struct Packed<B, const LANES: usize> {
     forms: [i16; LANES],
@@ -147,11 +149,12 @@ struct Stage<B, const LANES: usize> {
 }
 
 struct Tables<B> {
-    /// For each value, its bits and its partner's in the two copies. Past the values, none.
+    /// For each value, its bit and its partner's in the set and in the mirrored copy. Other indices
+    /// have none.
     bits: [[B; 2]; 256],
     /// For each rotation, the bits that did not go round the end.
     unwrapped: [B; 256],
-    /// For each number from −64 on, the bits up to it.
+    /// Entry i has the bits of the values up to i − 64.
     lowest: [B; 256],
 }
 
@@ -174,10 +177,10 @@ impl<B: Bits> Tables<B> {
 
 struct BitTail<B, const LANES: usize> {
     simd: SimdLevel,
-    /// The plan's slots for the lanes and for the centres.
+    /// The indices of the plan's forms that go in the lanes, and of the centres.
     lanes: Vec<usize>,
     centres: Vec<usize>,
-    /// More than single precision can lose of the room.
+    /// A bound on the error of the room in single precision.
     tolerance: f64,
     stages: Vec<Stage<B, LANES>>,
     tables: Box<Tables<B>>,
@@ -245,7 +248,7 @@ impl<B: Bits, const LANES: usize> BitTail<B, LANES> {
                 children: [Default::default(); BATCH],
             }
         });
-        // A centre takes at most 16 roundings of 6e-8 each, of numbers no larger than its bound.
+        // A centre is rounded at most 16 times, each time by 6e-8 of a number within its bound.
         let radius = plan.reduced.squared_radius();
         let slips = levels
             .iter()
@@ -305,7 +308,8 @@ impl<B: Bits, const LANES: usize> Tail for BitTail<B, LANES> {
     }
 }
 
-/// Opens the last batch that waits at the first stage. Later stages run whenever they have one.
+/// Expands the last batch of nodes that wait at the first stage. A later stage runs whenever it has
+/// a full batch.
 fn run<S: Simd, B: Bits, const LANES: usize>(
     simd: S,
     stages: &mut [Stage<B, LANES>],

@@ -1,4 +1,5 @@
-//! The trials of an estimate: a guided walk down to the tail, and the tail searched whole.
+//! The trials of an estimate. Each is a guided walk down to the tail, which is then searched in
+//! full.
 
 use std::ops::Range;
 
@@ -11,14 +12,14 @@ use crate::sampler::rng::{Draws, Generator, block_generator, block_start};
 use crate::sampler::{Cancel, Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
 use crate::stats::{Accumulator, Tally, Wide};
 
-/// The model may be far out for odd values. A pilot with a fixed seed then changes the width until
-/// its trials reach the tail this often, and open no more than this many nodes on the way.
+/// The model can be far out for unusual values. So a pilot with a fixed seed adjusts the width,
+/// until a trial reaches `MIN_ROOTS` nodes of the tail and opens at most `MAX_NODES` on the way.
 const PILOT_TRIALS: u64 = 8;
 const MIN_ROOTS: u64 = 8;
 const MAX_NODES: u64 = 50_000;
 
-/// Rough nanoseconds for a guided node and for one of the tail, and for a block of trials. They
-/// decide the blocks' size, which is part of the sampler, so no clock does.
+/// Rough times in nanoseconds, of a guided node, a node of the tail and a block of trials. The
+/// block size decides the draws, so it comes from these and not from a clock.
 const GUIDED_NODE: f64 = 250.0;
 const TAIL_NODE: f64 = 10.0;
 const BLOCK: f64 = 1e7;
@@ -66,7 +67,7 @@ impl SearchSampler {
             .all(|_| trials.trial(&mut draws, &Cancel::new()) == Wide::new(arrangements as f64))
     }
 
-    /// With trials that gamble even in a small figure.
+    /// Narrows the trials so that they skip branches even in a small figure.
     #[cfg(test)]
     pub(super) fn narrowed(self) -> Self {
         let mut guide = Guide::new(&self.plan);
@@ -119,7 +120,8 @@ struct Trials<'a> {
     sampler: &'a SearchSampler,
     walker: Walker<'a>,
     tail: Box<dyn Tail>,
-    /// What the last trial drew, and the weight and the solutions of each root of its tail.
+    /// The last trial's random draws, and the weight and the number of solutions of each root of
+    /// its tail.
     first_sums: Vec<u32>,
     weights: Vec<Wide>,
     counts: Vec<u64>,

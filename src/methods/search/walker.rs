@@ -1,5 +1,5 @@
-//! Backtracking through a plan's levels, for any values. Alone it is the plain search, and the
-//! oracle of the bit sets that take over its last levels.
+//! Backtracking through a plan's levels, for any values. By itself it is the plain search, which is
+//! the oracle of the bit sets that can take over its last levels.
 
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ pub(crate) struct Node {
     squares: f64,
 }
 
-/// What one depth keeps while the search is below it.
+/// The state of one depth while the search is below it.
 #[derive(Clone, Default)]
 struct Frame {
     forms: Vec<f64>,
@@ -38,7 +38,7 @@ struct Frame {
     log_chances: Vec<f32>,
 }
 
-/// Is told of each node at the depth where a walk ends.
+/// The callback for each node at the depth where a walk ends.
 pub(crate) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Walker<'a>, Node);
 
 pub(crate) struct Walker<'a> {
@@ -53,7 +53,8 @@ pub(crate) struct Walker<'a> {
     pub path: Vec<f64>,
     /// The guide's running sums.
     pub sums: Vec<u32>,
-    /// The nodes that may yet be opened. At 0 every walk unwinds, and what it found is incomplete.
+    /// The nodes that may still be opened. At 0 every walk returns at once, and its result is
+    /// incomplete.
     pub node_budget: u64,
     pub cancel: Cancel,
 }
@@ -64,7 +65,7 @@ fn index(value: f64, is_free: &[bool]) -> usize {
     (nearest(value) as u64).min(is_free.len() as u64 - 1) as usize
 }
 
-/// The places of a word's bits.
+/// The indices of a word's set bits.
 #[inline(always)]
 pub(super) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -74,8 +75,8 @@ pub(super) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Copies the first `length` of some ascending values but for one, which is among them. What follows
-/// them up to the end of a vector stays above all values.
+/// Copies `length` ascending values, leaving out `value`, which is one of them. The padding after
+/// them stays larger than every value.
 #[inline(always)]
 fn copy_without(from: &[f32], to: &mut [f32], length: usize, value: f32) {
     let pairs = from.as_chunks::<LANES>().0.iter().zip(from[1..].as_chunks::<LANES>().0);
@@ -122,7 +123,7 @@ impl<'a> Walker<'a> {
         Node { depth: 0, weight: Wide::new(1.0), log_weight: 0.0, room, sum: 0.0, squares }
     }
 
-    /// The slots at a node that is being visited.
+    /// The forms at a node that is being visited.
     pub fn forms(&self, node: Node) -> &[f64] {
         &self.frames[node.depth].forms
     }
@@ -133,7 +134,8 @@ impl<'a> Walker<'a> {
         &frame.values[..frame.unused]
     }
 
-    /// Visits the nodes at depth `end` below `node`: those that the guide follows, or with none all.
+    /// Visits the nodes at depth `end` below `node`. With a guide it visits only those that the
+    /// guide follows.
     pub fn walk(&mut self, node: Node, end: usize, guide: Option<&Guide>, visit: Visit<'_, 'a>) {
         dispatch!(self.simd, simd => self.walk_with(simd, node, end, guide, visit));
     }
@@ -208,7 +210,7 @@ impl<'a> Walker<'a> {
         );
     }
 
-    /// The places of the unused values that leave any room.
+    /// The indices of the unused values that leave the room non-negative.
     #[inline(always)]
     fn within_reach(&self, node: Node, level: &Level) -> Range<usize> {
         let frame = &self.frames[node.depth];
@@ -232,7 +234,8 @@ impl<'a> Walker<'a> {
     fn weigh(&mut self, node: Node, level: &Level, guide: Option<&Guide>, places: Range<usize>) {
         let Some(guide) = guide else { return };
         let Frame { forms, values, chances, log_chances, .. } = &mut self.frames[node.depth];
-        // The free cell is at its centre where t is `central`, and each cell moves in step with it.
+        // The free cell is at its centre where t = `central`. Every cell of the level is linear in
+        // t.
         let forms = &forms[level.first..level.cells().end];
         let central = (forms[0] - forms[1]) * level.per_step;
         let (mut sum, mut radius) = ([node.sum, 0.0], [node.squares, 0.0, 0.0]);
@@ -268,8 +271,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// The branches to follow among up to 64 places, as bits. Their cells all get unused values,
-    /// though perhaps not distinct ones.
+    /// The branches to follow among up to 64 values, as a bit set. Every cell of such a branch gets
+    /// an unused value, though two of them may still get the same one.
     #[inline(always)]
     fn choose(&mut self, node: Node, level: &Level, is_guided: bool, range: Range<usize>) -> u64 {
         let frame = &self.frames[node.depth];

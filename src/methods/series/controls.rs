@@ -13,7 +13,8 @@ use crate::figure::Class;
 /// quick up to this order.
 const MAX_ORDER_FOR_ALL_PAIRS: usize = 64;
 
-/// One cell of each orbit of the class's symmetries with the orbit's size, or none if they are many.
+/// One cell of each orbit of the class's symmetries, with the orbit's size. It is empty where there
+/// are too many orbits.
 fn representatives(
     geometry: Geometry,
     cells: impl Iterator<Item = [usize; 2]>,

@@ -165,7 +165,7 @@ impl Directions {
                 }
                 continue;
             }
-            // Centring alternate lines apart removes the chequerboard too.
+            // Centring the even and the odd lines separately removes the chequerboard pattern too.
             let classes = 1 + usize::from(geometry.drops_chequerboard(family));
             for first in 0..classes {
                 let mut sum = [0.0; LANES];
@@ -236,7 +236,8 @@ impl Directions {
                 zip(sums[power], [INVERSE_FACTORIALS[power]; LANES], |sum, inverse| sum / inverse);
         }
         if self.geometry.diagonal_lengths().is_some() {
-            // The cells of the diagonals go in again as they are, and out as they were taken.
+            // The sums so far ignore the diagonals' own effects. So add the diagonal cells with
+            // their true values, and subtract them with the values that were used.
             for (is_rising, weight) in [(false, 1.0), (true, 1.0), (false, -1.0), (true, -1.0)] {
                 let mut count = 0;
                 for row in (0..n).filter(|row| !is_rising || 2 * row + 1 != n) {

@@ -58,7 +58,8 @@ impl Geometry {
             % n
     }
 
-    /// Whether this family must give up the chequerboard, which another has.
+    /// Whether the chequerboard pattern must be removed from this family, because another family
+    /// has it too.
     pub fn drops_chequerboard(self, family: usize) -> bool {
         family == 3 && self.order.is_multiple_of(2) && !self.is_paired()
     }
@@ -86,8 +87,8 @@ impl Geometry {
     /// The solutions that there would be if the arrangements were spread evenly over their sphere:
     /// arrangements · Γ(D/2) / Γ((D − d)/2) · (π r²)^(−d/2) / √determinant.
     ///
-    /// It is a product of a million factors at most, each rounded to 1e-16. Its logarithm has eight
-    /// digits before the point, and would lose more.
+    /// It is computed as a product of up to a million factors, each rounded to 1e-16. A sum of
+    /// logarithms would be less exact, since it has eight digits before the point.
     pub fn sphere_count(self, values: &Values) -> Wide {
         let ((rank, [above, below]), dimension) = (self.rank_and_determinant(), values.dimension());
         let radius = values.squares().to_f64().expect("a double") / 4.0;

@@ -1,8 +1,15 @@
 //! The moment series: an approximation whose cost falls as the order grows.
 //!
-//! The solutions are the arrangements whose projection onto the equations has length 0. The density
-//! there follows from the moments of that length. They are known exactly in each direction, and
-//! Monte Carlo only averages over the directions. `docs/series.md` has the mathematics.
+//! The solutions are the arrangements whose projection onto the d equations has length 0. Let g(k)
+//! be the logarithm of moment 2k of that length, divided by what it would be if the arrangements
+//! were spread evenly over their sphere. Newton's series then gives
+//!
+//! ```text
+//! ln(count / count on the sphere) = Σ over j of C(−d/2, j) · Δʲg(0)
+//! ```
+//!
+//! The moments are known exactly in each direction, and Monte Carlo only averages over the
+//! directions. `docs/series.md` has the details.
 
 mod controls;
 mod directions;
@@ -35,11 +42,13 @@ pub(crate) const ORDERS: RangeInclusive<usize> = 7..=1000;
 /// The last term of Newton's series, which needs moments up to twice this.
 const TERMS: usize = 14;
 
-/// The vector operations in a trial and in a block, where a draw of directions takes fewer.
+/// The vector operations that a trial and a block should take, unless one draw of directions takes
+/// more.
 const TRIAL: usize = 1 << 18;
 const BLOCK: usize = 1 << 23;
 
-/// A tally holds no negative number. Only at the smallest pandiagonal orders could a trial be one.
+/// A tally cannot hold a negative number, so a trial's factor is at least this. Only at the
+/// smallest pandiagonal orders could it be less.
 const MIN_FACTOR: f64 = 1e-6;
 
 pub(crate) struct SeriesSampler {

@@ -27,7 +27,8 @@ pub(super) struct Values {
     power_sums: Vec<BigInt>,
 }
 
-/// A moment over the sphere's. Each monomial is a product of power sums from p(3) up.
+/// A moment divided by the same moment on the sphere. Each monomial is a product of power sums from
+/// p(3) up.
 pub(super) struct Ratio {
     pub numerators: BTreeMap<Partition, BigInt>,
     pub denominator: BigInt,
@@ -114,7 +115,8 @@ impl Values {
     fn ratio(&self, k: usize, known: &mut HashMap<Partition, BigInt>) -> Ratio {
         let (power, longest) = (2 * k, (2 * k).min(self.count));
         let falling = |from: usize| product((from..longest).map(|taken| self.count - taken));
-        // By the parts that are left: the factor of each D(λ) times a monomial.
+        // `terms[length]` holds the coefficient of each D(λ) · monomial, for the λ with that many
+        // parts.
         let mut terms = vec![HashMap::<(Partition, Partition), BigInt>::new(); longest + 1];
         let all = partitions(power as u8, power as u8, 1 + usize::from(self.is_paired));
         for parts in all.into_iter().filter(|parts| parts.len() <= longest) {

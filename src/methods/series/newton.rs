@@ -49,7 +49,8 @@ pub(super) struct Series {
 }
 
 impl Series {
-    /// The directions give means over `cells` cells, and the ratios want sums for a unit vector.
+    /// The directions give means over `cells` cells, so they are rescaled to the power sums of a
+    /// unit vector.
     pub fn new(ratios: &[Ratio], monomials: &Monomials, cells: usize, rank: usize) -> Self {
         let factors = ratios.iter().map(|ratio| {
             let terms = ratio.numerators.iter().map(|(parts, numerator)| {

@@ -25,7 +25,8 @@ pub(in crate::methods) fn approximation(order: usize, class: Class) -> Approxima
     let (unseen_error, supported_from) = match (class, order % 2) {
         (Class::Magic | Class::SemiMagic, _) => (3.0 * whole_lines, 10),
         (Class::Associative, _) => (3.0 * half_lines, 11),
-        // Pandiagonal squares borrow the gaps of ultramagic ones, which are harder.
+        // Pandiagonal squares have hardly any counts to compare with, so they take the bound of
+        // ultramagic squares, for which the series is worse.
         (Class::Pandiagonal | Class::Ultramagic, 1) => (15.0 * half_lines, 15),
         (Class::Pandiagonal | Class::Ultramagic, _) => (90.0 * half_lines, 15),
     };

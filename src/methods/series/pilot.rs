@@ -20,10 +20,11 @@ const GROUPS: usize = 16;
 /// The remainder is a square of the pilot's error, and is bounded by this many times its mean.
 const REMAINDER_MARGIN: f64 = 4.0;
 
-/// The terms come in waves, so the cut-off is bounded by the sizes of this many last ones together.
+/// The terms oscillate, so the truncation error is bounded by the sum of the sizes of this many
+/// last ones.
 const LAST_TERMS: usize = 4;
 
-/// More than three million roundings of 1e-16 can do to the count.
+/// A bound on the accumulated rounding error, which is three million roundings of 1e-16 at most.
 const ROUNDING: f64 = 1e-9;
 
 /// The vector operations that the pilot may take.
@@ -34,8 +35,8 @@ pub(super) struct Linearised {
     pub monomials: Monomials,
     /// The arrangements that solve the equations, by the pilot's means.
     pub count: Wide,
-    /// A direction changes that by this relative amount: a factor for each monomial's distance from
-    /// its mean in the pilot, and a constant.
+    /// The relative change that a direction makes to `count` is `constant` + Σ factor · (monomial −
+    /// mean), over these pairs of a factor and the pilot's mean.
     factors: Vec<(f64, f64)>,
     constant: f64,
     /// A bound on the relative error from cutting the series off and from making it linear.
@@ -104,7 +105,7 @@ impl Linearised {
         linearised
     }
 
-    /// Takes from each direction's change what the control variates predict of it.
+    /// Subtracts from each direction's change the part that the control variates predict.
     fn subtract_controls(
         &mut self,
         directions: &mut Directions,

@@ -15,11 +15,11 @@ use crate::sampler::rng::fresh_seed;
 use crate::store::Store;
 use crate::{Error, RawError};
 
-/// A range is measured if it can be expected to finish this many trials, and else predicted.
+/// A range is measured if it can be expected to finish this many trials. Otherwise it is predicted.
 const MIN_TRIALS: f64 = 50.0;
 
-/// A survey spends this share of its time on probes, and the rest on this many finalists, which
-/// must be quick enough for this many trials.
+/// A survey spends `SURVEY_SHARE` of its time on probes. It then measures the `FINALISTS` best
+/// ranges that are quick enough for `FINALIST_TRIALS` trials.
 const SURVEY_SHARE: f64 = 0.25;
 const FINALISTS: usize = 8;
 const FINALIST_TRIALS: f64 = 150.0;
@@ -28,7 +28,7 @@ const FINALIST_TRIALS: f64 = 150.0;
 /// alike. The turns double in length, between these bounds.
 const TURN_SECONDS: RangeInclusive<f64> = 0.25..=30.0;
 
-/// Prediction runs at least this many batches, and at most this many, which give 1% or so.
+/// The fewest and the most batches of probes. The most give the variance to about 1%.
 const BATCHES: RangeInclusive<u64> = 4..=2000;
 
 pub(super) struct Contest<'a, 'o> {
@@ -61,7 +61,8 @@ impl Contest<'_, '_> {
         self.time.as_secs_f64() - self.began.elapsed().as_secs_f64()
     }
 
-    /// Each thread must finish several trials too, or the unfinished ones would weigh too much.
+    /// Whether a range can finish `trials` in `seconds`. Each thread must finish ten as well, or
+    /// too large a share of the work would be cut off.
     fn can_finish(&self, range: CellRange, trials: f64, seconds: f64) -> bool {
         self.times.seconds_per_trial(range) * (trials / self.threads as f64).max(10.0) <= seconds
     }
@@ -123,7 +124,7 @@ impl Contest<'_, '_> {
         Ok(batches)
     }
 
-    /// Spends the rest of the time on these.
+    /// Spends the rest of the time on measuring these entrants in turns.
     pub fn measure(
         &mut self,
         entrants: &[Method],

@@ -14,8 +14,9 @@ use crate::text::Vocabulary;
 /// With fewer hits than this a variance is not shown at all.
 const MIN_HITS: u64 = 30;
 
-/// Allowances for the time of a trial, as standard errors of its logarithm. A machine's speed
-/// drifts, though entrants that take turns share most of that. A prediction has a simple model.
+/// The uncertainty of a trial's time, as standard errors of its logarithm. A machine's speed
+/// drifts, though entrants that take turns share most of the drift. A predicted time has the error
+/// of its model.
 const DRIFT: f64 = 0.1;
 const DRIFT_BETWEEN_TURNS: f64 = 0.04;
 const MODEL_ERROR: f64 = 0.25;
@@ -188,9 +189,11 @@ impl ComparisonRow {
     }
 }
 
-/// The delta method for log(variance / mean²). Its variance is (κ − 1 − 4cγ + 4c²) / n, with
-/// kurtosis κ, skewness γ and c the standard deviation over the mean. Those moments rest on the few
-/// largest trials, so Student's t has only as many degrees of freedom as there are of those.
+/// Half the width of the 95% interval of log(variance / mean²), by the delta method.
+///
+/// Its variance is (κ − 1 − 4cγ + 4c²) / n, with the kurtosis κ, the skewness γ, and c the standard
+/// deviation over the mean. Those moments depend on the few largest trials, so Student's t gets
+/// only that many degrees of freedom.
 fn log_margin(tally: &Tally) -> Option<f64> {
     let (moments, higher_moments) = (tally.moments()?, tally.higher_moments()?);
     let c = moments.variance?.sqrt().ratio(moments.mean);

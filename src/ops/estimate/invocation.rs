@@ -31,7 +31,7 @@ pub(super) struct Invocation<'a, 'o> {
     observer: Observer<'o>,
 }
 
-/// The work in the directory that this invocation does not add to.
+/// The work in the directory that this invocation does not add to. It counts towards the precision.
 struct Background {
     other_seeds: Work,
     other_samplers: Vec<Summary>,
@@ -222,7 +222,8 @@ impl<'a, 'o> Invocation<'a, 'o> {
     }
 }
 
-/// The seeds that go on when none are given: the sampler's own, or else everyone's.
+/// The seeds to continue when none are given: the sampler's own, or if it has none, those of the
+/// other samplers.
 fn seeds_to_continue(ledger: &Ledger, sampler: &SamplerName, problem: &Problem) -> Vec<u64> {
     let has_own = ledger.heads(sampler).next().is_some();
     let samplers = stored::samplers(ledger, problem).filter(|&name| name == sampler || !has_own);

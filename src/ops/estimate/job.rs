@@ -242,13 +242,13 @@ impl Job {
     }
 }
 
-/// Refuses a target that an approximation could run for ever without meeting.
+/// Refuses a precision that an approximation could never reach.
 fn check_precision(
     spec: &Spec,
     sampler: &dyn Sampler,
     precision: Option<f64>,
 ) -> Result<(), RawError> {
-    /// Within this factor of the systematic error, the run would have to be endless too.
+    /// A precision within this factor of the systematic error would take practically for ever too.
     const MARGIN: f64 = 1.02;
     let (Some(precision), Some(approximation)) =
         (precision, spec.origin().calibration().approximation)

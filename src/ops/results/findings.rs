@@ -24,7 +24,7 @@ pub struct Findings {
     pub(crate) count: Option<CountProgress>,
 }
 
-/// The job whose result some findings are.
+/// The job that has just run, when the findings are its result.
 #[derive(Clone, Copy)]
 pub(crate) struct JustRun<'a> {
     pub sampler: &'a SamplerName,
@@ -69,7 +69,7 @@ impl Findings {
         found.summary.z_against(unbiased.estimate?, unbiased.standard_error?)
     }
 
-    /// The figure that owes nothing to an approximation.
+    /// The unbiased or exact estimate, leaving out any approximation.
     pub(crate) fn unbiased(&self) -> Option<Summary> {
         if !self.summary.is_approximate() {
             return Some(self.summary.clone());

@@ -8,7 +8,7 @@ use crate::stats::{Summary, Wide};
 struct Publication {
     name: &'static str,
     citation: &'static str,
-    /// The standard errors in its brackets, where it says what they mean.
+    /// How many standard errors its uncertainties are, if it says.
     bracket: Option<f64>,
 }
 

@@ -17,7 +17,7 @@ use pinned::digits;
 
 const SEED: u64 = 1;
 
-/// The seed is fixed, so this is no gamble that is run anew on each machine.
+/// The largest z that passes. The seed is fixed, so a sound machine always gets the same z.
 const MAX_Z: f64 = 4.0;
 
 #[derive(Debug, Serialize)]

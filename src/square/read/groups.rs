@@ -1,4 +1,5 @@
-//! From rows to squares. A *block* is a run of rows of one width, and a *reading* a way to cut it.
+//! From rows to squares. A *row group* is a run of rows of one width, and a *reading* is one way to
+//! cut it into squares.
 
 use super::Layout;
 use super::notation::word_error;
@@ -7,7 +8,8 @@ use crate::square::Square;
 use crate::text::words::counted;
 use crate::text::{Remedy, Vocabulary, message};
 
-/// A reading is judged by this many of its squares, and looked for up to this order.
+/// A reading is judged by its first `SAMPLE` squares. Readings are guessed up to
+/// `MAX_GUESSED_ORDER`.
 const SAMPLE: usize = 100;
 const MAX_GUESSED_ORDER: usize = 64;
 
@@ -43,7 +45,7 @@ pub(super) fn squares(all: &Rows, layout: Layout) -> Result<Vec<Square>, String>
             && a.label.is_some() == b.label.is_some()
             && b.gap <= Gap::Blank
     };
-    // A 1 that no 2 follows is a square of order 1, and no square's number.
+    // Lone numbers 1, 2, … may number the squares. A 1 with no 2 anywhere is a square of order 1.
     let is_lone = |row: &Row, value: i64| all.of(row) == [value];
     let may_be_numbered = all.rows.iter().any(|row| is_lone(row, 2));
     for rows in all.rows.chunk_by(alike) {
@@ -154,9 +156,10 @@ impl RowGroup<'_> {
         passed as f64 / self.count(reading).unwrap_or(1).min(SAMPLE) as f64
     }
 
-    /// Whether most of a reading's squares look meant: distinct values, with equal sums or no gaps.
+    /// Whether most of a reading's squares look intended: they have distinct values, and either
+    /// equal sums or consecutive values.
     fn looks_intended(&self, reading: Reading) -> bool {
-        // The end of one long row may have no gaps by chance.
+        // The end of a single long row may hold consecutive values by chance.
         let is_telling = reading.labels <= 1 || self.rows.len() > 1;
         let is_intended = |square: &Square| {
             let verdict = square.verify();
@@ -192,7 +195,8 @@ impl RowGroup<'_> {
             arrangements.map(move |(arrangement, order)| Reading { arrangement, order, labels })
         });
         let allowed = all.filter(|reading| {
-            // Unless it is said, only a whole square has several labels, and squares abreast have none.
+            // Unless the layout says otherwise, only a square on one row can have several labels,
+            // and squares side by side have none.
             let max_labels = match reading.arrangement {
                 Arrangement::OnePerRow => usize::MAX,
                 Arrangement::Stacked | Arrangement::Headed => 1,
@@ -254,7 +258,7 @@ impl RowGroup<'_> {
             stacked.into_iter().chain(all.iter().copied().filter(is_likely)).collect();
         match (&likely[..], &all[..]) {
             (&[only], _) => Ok(Some(only)),
-            // What the user has said needs no evidence.
+            // A layout that the user has given needs no further evidence.
             ([], [first, ..])
                 if is_told
                     && (layout.order.is_some() || all.len() == 1)
@@ -305,7 +309,7 @@ impl RowGroup<'_> {
         each.collect::<Vec<_>>().join(" or as ")
     }
 
-    /// Why the block is no whole number of squares.
+    /// The message for a group of rows that is not a whole number of squares.
     fn why_no_fit(&self, next: Option<&Row>, layout: Layout) -> String {
         let (width, gap) = (self.width, next.map_or(self.all.gap, |next| next.gap));
         let rows = &self.rows[self.rows.len() - self.rows.len() % width..];

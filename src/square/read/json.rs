@@ -1,7 +1,7 @@
 //! JSON that has strings in it, read by a JSON parser so that their text stays text.
 //!
-//! Lists of numbers are rows or squares. A single number is accounted for by its key, and so is a
-//! short list that stands beside a square.
+//! Lists of numbers are rows or squares. A single number under a key is taken for a label, and so
+//! is a short list beside a square.
 
 use std::fmt;
 
@@ -24,8 +24,8 @@ pub(super) fn start(line: &str, rest: &str) -> Option<usize> {
     (inside.find(|c| !"[{".contains(*c)) == Some('"')).then_some(at)
 }
 
-/// Reads the document that `text` starts with, and returns its length. `None` if it is no JSON and
-/// no object either, as a list with quoted cells and other separators is.
+/// Reads the document that `text` starts with, and returns its length. The result is `None` for a
+/// list that is not JSON, such as one with quoted cells and other separators.
 pub(super) fn read(text: &str, line: usize, rows: &mut Rows) -> Result<Option<usize>, String> {
     let document = match <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text)) {
         Ok(document) => document.get(),
@@ -82,8 +82,8 @@ fn is_number(value: &str) -> bool {
     !is_nested(value) && number(value.trim_matches('"'), 0) != Ok(None)
 }
 
-/// Whether some list starts with a number. Text in a string can make this wrongly true, which only
-/// leaves objects of numbers unread, and the file refused.
+/// Whether some list starts with a number. Text in a string can cause a false positive. Objects of
+/// numbers are then left unread, and the file is refused.
 fn holds_numbers(document: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit() || c == '-';
     document

@@ -8,7 +8,7 @@ use super::notation::{
 use super::rows::{Gap, Part, Rows};
 use crate::text::file::{lines, without_comment};
 
-/// This many different numbers in a row are too many for a title.
+/// A line with this many different numbers in a row cannot be a title.
 const MIN_ROW_LENGTH: usize = 3;
 
 /// A line with this many numbers in a row may be a whole square, with labels on either side.
@@ -57,7 +57,7 @@ pub(super) fn read(text: &str) -> Result<Rows, String> {
     reader.brackets.finish().map(|()| reader.rows)
 }
 
-/// Refuses words that have a row's worth of numbers among them.
+/// Refuses a title that contains a row's worth of numbers, since they would be skipped.
 fn check_title(line: usize, text: &str) -> Result<(), String> {
     let mut run = Vec::new();
     for word in text.split(|c| "[]{}()=".contains(c)).flat_map(tokens) {

@@ -60,8 +60,8 @@ pub(super) fn after_prompt(line: &str) -> Option<(&str, bool)> {
     Some((rest.trim_start(), rest.contains(char::is_alphabetic)))
 }
 
-/// Titles that would not pass for one by their count of words: `3 x 3`, R's `, , 2` above a slice
-/// of an array, and pandas's `[3 rows x 3 columns]`.
+/// Whether a line is a title although it has few words: `3 x 3`, R's `, , 2` above a slice of an
+/// array, or pandas's `[3 rows x 3 columns]`.
 pub(super) fn is_caption(line: &str) -> bool {
     match tokens(line).take(6).collect::<Vec<_>>()[..] {
         [a, "x" | "×" | "by", b] => a == b,

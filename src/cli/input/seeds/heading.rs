@@ -37,7 +37,7 @@ pub(super) fn records<'a>(
         let opens_cell =
             first.starts_with('"') || [",\"", ";\"", "\t\""].iter().any(|s| first.contains(s));
         if opens_cell && is_odd(first) {
-            // A quote that is never closed takes nothing with it.
+            // A quote that is never closed joins no further lines.
             let length =
                 rows.clone().take(100).position(|row| is_odd(row.1)).map_or(0, |last| last + 1);
             rows.by_ref().take(length).for_each(|row| record.extend([" ", row.1]));
@@ -46,8 +46,8 @@ pub(super) fn records<'a>(
     })
 }
 
-/// What is known of the rows below a possible header. It is worked out once for all the comments
-/// that stand above the same rows, so that many comments take no more than linear time.
+/// What is known of the rows below a possible header. It is computed once for all the comments
+/// above the same rows, so that the time stays linear in the number of comments.
 #[derive(Default)]
 pub(super) struct RowsBelow {
     pub first_line: usize,
@@ -79,7 +79,7 @@ pub(super) struct Heading<'a> {
     /// `None` where spaces separate the cells.
     pub delimiter: Option<u8>,
     pub names: Vec<String>,
-    /// The places of the names that are just the wanted one.
+    /// The indices of the names that equal the wanted one.
     pub exact: Vec<usize>,
     pub is_comment: bool,
 }
@@ -109,7 +109,8 @@ impl<'a> Heading<'a> {
         !self.exact.is_empty()
     }
 
-    /// If this heads rows with its delimiter, how many unnamed cells they start with.
+    /// If this line is the header of rows with the same delimiter, the number of unnamed cells that
+    /// they start with.
     pub fn over_delimited_rows(&self, first: &str) -> Result<Option<usize>, String> {
         let (names, is_named, row) = (&self.names, self.is_named(), cells(first, self.delimiter));
         if after_label(self.text).is_some() && (after_label(first).is_some() || !is_named) {

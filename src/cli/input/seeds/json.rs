@@ -57,7 +57,7 @@ impl Seeds {
         Ok(())
     }
 
-    /// Every other number is accounted for by its key.
+    /// Adds the seeds under the wanted keys. Any other number has a key that says it is no seed.
     fn add_value(&mut self, value: &Value, keys: &[&str], is_wanted: bool) -> Result<(), String> {
         match value {
             Value::Array(items) => {

@@ -5,7 +5,7 @@ use super::{Column, NumberedLine, Seeds, at, is_comment, is_title};
 use crate::text::file::without_comment;
 use crate::text::words::quoted;
 
-/// The words after which a title's last number is plainly no seed.
+/// A number after one of these words, as in "Run 3", is part of a title and no seed.
 const NUMBERED_THINGS: [&str; 16] = [
     "batch",
     "day",

@@ -158,7 +158,8 @@ fn is_comment(row: &str) -> bool {
     without_comment(row).trim().is_empty()
 }
 
-/// A title, a header or a comment, as opposed to seeds or what went wrong in their place.
+/// Whether a line is a title, a header or a comment. It is not if it starts with a seed, or with a
+/// failed cell such as `NaN`.
 fn is_title(line: &str) -> bool {
     let is_blank =
         |item: &str| ["nan", "na", "n/a", "null", "none", "inf"].contains(&&*item.to_lowercase());

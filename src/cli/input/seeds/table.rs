@@ -40,7 +40,7 @@ pub(super) struct SeedTable<'a> {
 }
 
 impl<'a> SeedTable<'a> {
-    /// The table that the rows are, unless they are a list.
+    /// Reads the rows as a table, or returns `None` if they are a plain list.
     pub fn find(
         rows: &'a [NumberedLine<'a>],
         column: Option<&Column>,
@@ -85,7 +85,7 @@ impl<'a> SeedTable<'a> {
         }
     }
 
-    /// The rows from the first that has a seed in that place.
+    /// The table that starts at the first row with a seed in column `index`.
     fn by_place(rows: &'a [NumberedLine<'a>], index: usize) -> Option<Self> {
         let has_seed = |row: &NumberedLine| {
             cells(row.1, delimiter_of(row.1)).get(index).is_some_and(|cell| looks_numeric(cell))

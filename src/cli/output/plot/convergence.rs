@@ -8,7 +8,8 @@ use crate::ops::{Findings, SamplerFindings};
 use crate::stats::{Summary, Wide, Work};
 use crate::store::Ledger;
 
-/// The plot shows this last factor of each sampler's work. Earlier intervals would dwarf the last.
+/// The plot starts where a sampler had done one part in this many of its work. Earlier intervals
+/// would dwarf the last.
 const WORK_IN_VIEW: f64 = 500.0;
 
 struct Point {

@@ -12,7 +12,7 @@ use crate::run::Stop;
 use crate::stats::Summary;
 use crate::text::words::{counted, grouped, percent, rough_duration};
 
-/// A page's labels, each with its text.
+/// The lines of a page of text, each a label and its value.
 #[derive(Default)]
 struct Page(Vec<Vec<String>>);
 
@@ -143,7 +143,7 @@ pub(crate) fn short_estimate(summary: &Summary) -> String {
         .map_or("unknown".into(), |mean| with_error(mean, summary.standard_error) + kind)
 }
 
-/// What the signs on these pages mean.
+/// A legend for the symbols that these pages use.
 fn legend(pages: &str) -> String {
     let meanings = [
         ("±", "± is one standard error."),
@@ -170,7 +170,7 @@ fn stopped_by(stop: Stop) -> Option<String> {
     Some(words.into())
 }
 
-/// Where the series would beat an unbiased estimate by far, says so.
+/// A hint about the series, where it would be far more precise than this unbiased estimate.
 fn mention_of_series(Findings { problem, summary, samplers, .. }: &Findings) -> Option<String> {
     /// About what the default run of the series reaches at the orders where it is first supported.
     const USUAL_ERROR: f64 = 1e-5;

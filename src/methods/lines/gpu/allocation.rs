@@ -22,7 +22,7 @@ pub(super) struct Allocation {
     visible: Option<String>,
     /// Whether its numbers are known to follow the PCI bus, as Slurm's do.
     is_in_bus_order: bool,
-    /// Whether something says that not every card is this job's.
+    /// Whether a scheduler may have granted this job only some of the cards.
     is_shared: bool,
 }
 

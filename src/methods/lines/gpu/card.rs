@@ -17,7 +17,7 @@ use crate::text::{Remedy, message};
 /// The trials in one dispatch: the largest power of two that every adapter allows.
 pub(super) const MAX_DISPATCH_TRIALS: u64 = 1 << 15;
 
-/// Waiting inside wgpu could hold up the other threads' submissions, so a thread polls.
+/// Waiting inside wgpu could block the other threads' submissions, so each thread polls instead.
 const POLL_EVERY: Duration = Duration::from_micros(500);
 
 /// A dispatch takes milliseconds, after the first has waited for the driver's compiler.
@@ -29,7 +29,7 @@ const BATCH_BYTES: usize = 48;
 /// The end of each trial's result: the first two words of its key, and its number.
 const STAMP_BYTES: usize = 16;
 
-/// The failures that a test can stage.
+/// The failures that a test can inject.
 #[cfg(test)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum InjectedFault {

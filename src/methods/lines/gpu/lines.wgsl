@@ -149,7 +149,8 @@ fn draw_step(trial: vec2<u32>, number: u32) {
     offsets[number] = next_word();
 }
 
-// ---- Squares. One is named by the index of its first word, and seen through a step's slots.
+// ---- Squares. A square is identified by the index of its first word, and read through a step's
+// slots.
 
 fn square_of(number: u32, particle: u32) -> u32 {
     return (number % 2u) * WORDS * MAX_PARTICLES + particle;
@@ -306,7 +307,8 @@ fn diagonal_pairs(square: u32) -> u32 {
         magic[split] = magic_diagonals(square, SPLITS[split]);
         pending |= u32(magic[split] != 0u) << split;
     }
-    // One loop over all the finds keeps the threads together, wherever each one's lie.
+    // A single loop over all the magic diagonals keeps the threads in step, wherever each one's
+    // lie.
     var pairs = 0u;
     while pending != 0u {
         let split = firstTrailingBit(pending);
@@ -370,8 +372,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
             if particle == step.particles - 1u { found[group.x * RESULT_WORDS + number] = matches; }
         }
     }
-    // The last thread wrote every count, and now says whose they are. A buffer that a failed
-    // dispatch left as it was has the stamps of other trials.
+    // The last thread wrote all the counts, and now stamps them with the key and the trial. After a
+    // failed dispatch the buffer still has the stamps of other trials, which the host notices.
     if lane == LANES - 1u {
         let stamp = vec4(batch.key[0].xy, trial);
         for (var word = 0u; word < 4u; word++) {

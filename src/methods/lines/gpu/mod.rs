@@ -31,7 +31,7 @@ const DISPATCHES_IN_FLIGHT: usize = 4;
 /// included. That is far inside a desktop's watchdog, and the time that a stop allows.
 const ROUND_TRIP: Range<Duration> = Duration::from_millis(40)..Duration::from_millis(120);
 
-/// One key serves a whole stream, since the trial's number goes into ChaCha beside it.
+/// A stream needs only one key, because the trial's number is ChaCha's nonce.
 fn key(sampler: &str, seed: u64) -> [u8; 32] {
     block_key(sampler, seed, 0)
 }
@@ -121,7 +121,7 @@ impl Worker for GpuWorker<'_> {
             time if time > ROUND_TRIP.end => (length / 2).max(1),
             _ => length,
         };
-        // Only a dispatch of the current size says anything about that size.
+        // A dispatch of another size says nothing about the current size, and is ignored.
         let _ = batch_size.compare_exchange(length, resized, Ordering::Relaxed, Ordering::Relaxed);
         Ok(found.chunks_exact(program::steps(plan)).map(|matches| plan.value(matches)).collect())
     }

@@ -1,8 +1,10 @@
 //! How a row or column step spends its budget of candidates.
 //!
-//! It takes one value from each of `n` *piles* of `left` values, where `at(pile, depth)` is a value's
-//! position and depth 0 is on the line. The values that a particle offers should average what all
-//! its values do, since any excess shifts the sums of all its candidates alike, and adds variance.
+//! A line takes one value from each of `n` *piles* of `left` values. `at(pile, depth)` is the
+//! position of a value, and depth 0 is on the line.
+//!
+//! The values that a particle tries should have the same mean as all its values. Any difference
+//! shifts the sums of all its candidates alike, which adds variance.
 
 use super::combinatorics::halves;
 use super::group::{Group, Position, Swaps};
@@ -40,7 +42,8 @@ fn bundle_group(piles: &[usize], width: usize, at: impl Fn(usize, usize) -> Posi
     Group::exchanging((0..width).map(option).collect())
 }
 
-/// The piles of a bundle switch together, so a few groups can offer every value of every pile.
+/// Ties the piles into *bundles*, whose piles all take the value at the same depth. A few groups
+/// can then offer every value of every pile.
 fn bundled_tables(
     n: usize,
     budget: usize,
@@ -61,15 +64,16 @@ fn bundled_tables(
     [groups.collect(), (0..folded).map(|pile| group(vec![pile], 2)).collect()].map(SumTable::new)
 }
 
-/// Gives every pile two values, and then as many more as the budget allows. Where it does not allow
-/// two, piles are bundled.
+/// Lets every pile offer two values, and then as many more as the budget allows. If the budget does
+/// not allow two each, the piles are bundled.
 fn even_tables(
     n: usize,
     left: usize,
     candidates: usize,
     at: impl Fn(usize, usize) -> Position,
 ) -> ([SumTable; 2], Vec<Swaps>) {
-    // Near the end one pile stays put, or the same split of the values would be met again.
+    // Near the end one pile keeps its value. Otherwise the same split of the values would come up
+    // twice.
     let piles = if left <= 3 { n - 1 } else { n };
     let count = piles.min(candidates.ilog2() as usize);
     let mut widths = vec![2; count];
@@ -90,8 +94,8 @@ fn even_tables(
     (SumTable::split(groups.collect()), stirs.collect())
 }
 
-/// Groups for splitting the last 2`n` values into two rows. Two piles of two give four options,
-/// but six when any two of their four values may be taken.
+/// Groups for splitting the last 2`n` values into two rows. Where the budget allows, two piles form
+/// one group that may take any two of their four values. That gives six options instead of four.
 pub(super) fn halving_groups(
     n: usize,
     candidates: usize,

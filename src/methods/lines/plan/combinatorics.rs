@@ -5,8 +5,8 @@ pub(super) fn missing<'a>(these: &'a [usize], from: &'a [usize]) -> impl Iterato
     these.iter().copied().filter(|position| !from.contains(position))
 }
 
-/// Every half of some values, as the options of a symmetric group. Neighbours differ in one value,
-/// except at the middle of the list.
+/// Every subset with half of these values, as the options of a symmetric group. Neighbouring
+/// subsets differ in one value, except at the middle of the list.
 pub(crate) fn halves(values: &[usize]) -> Vec<Vec<usize>> {
     /// The revolving-door order.
     fn walk(values: &[usize], k: usize) -> Vec<Vec<usize>> {
@@ -26,7 +26,7 @@ pub(crate) fn halves(values: &[usize]) -> Vec<Vec<usize>> {
     [firsts, seconds].concat()
 }
 
-/// Heap's swaps, which lead through all the orders of `length` things.
+/// The swaps of Heap's algorithm, which lead through all the orders of `length` things.
 pub(crate) fn all_orders(length: usize) -> Vec<[usize; 2]> {
     if length < 2 {
         return Vec::new();

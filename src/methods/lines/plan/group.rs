@@ -14,12 +14,13 @@ pub(crate) type Position = usize;
 pub(crate) struct Group {
     /// The positions whose values each option would put on the line. The first is the line's own.
     pub options: Vec<Vec<Position>>,
-    /// From each option to the next, the pairs of a position that joins the line and one that
-    /// leaves it. Sums are tabulated from these.
+    /// What changes from each option to the next: pairs of a position that joins the line and one
+    /// that leaves it. The table of sums is built from these.
     pub changes: Vec<Vec<[Position; 2]>>,
-    /// How an option is taken: the digits of its number, the highest first.
+    /// The swaps that put an option on the line. Its number is split into these digits, the highest
+    /// first.
     pub digits: Vec<Digit>,
-    /// How many entries of its table lie between two of its options.
+    /// Its place value in the number of a table's entry.
     pub place_value: usize,
 }
 
@@ -29,14 +30,14 @@ pub(crate) type Swaps = Vec<[Position; 2]>;
 /// One digit of an option's number. A digit of value `j` makes the first `j` moves.
 #[derive(Clone, Debug)]
 pub(crate) struct Digit {
-    /// How many options lie between two of its values.
+    /// Its place value in the number of an option.
     pub place_value: usize,
     pub moves: Vec<Swaps>,
-    /// The same moves, if they fall into chains that do not meet.
+    /// The same moves as disjoint chains, if they can be arranged so.
     pub chains: Option<Vec<Chain>>,
 }
 
-/// One swap of each move, all with the same position at one end.
+/// A series of swaps that all involve the position `end`, one from each move.
 #[derive(Clone, Debug)]
 pub(crate) struct Chain {
     pub end: Position,
@@ -52,7 +53,7 @@ impl Digit {
             Some(Chain { end, others: others.collect::<Option<_>>()? })
         };
         let chains: Option<Vec<_>> = (0..moves.first().map_or(0, Vec::len)).map(chain).collect();
-        // They hold every swap and do not meet if the positions number one a swap and one a chain.
+        // The chains are disjoint exactly when positions = swaps + chains.
         let positions: BTreeSet<_> = moves.iter().flatten().flatten().collect();
         let chains = chains.filter(|chains| {
             moves.iter().all(|swaps| swaps.len() == chains.len())
@@ -85,7 +86,8 @@ impl Group {
         group
     }
 
-    /// The options that the moves of some digits, the highest first, bring to `line`.
+    /// The group whose options are what these digits' moves bring to `line`. The highest digit
+    /// comes first.
     pub fn moving(line: &[Position], moves_of_digits: Vec<Vec<Swaps>>) -> Self {
         let (mut digits, mut options) = (Vec::new(), 1);
         for moves in moves_of_digits.into_iter().rev() {
@@ -122,7 +124,7 @@ pub(super) fn swaps_of(digits: &[Digit], option: usize) -> impl Iterator<Item = 
     })
 }
 
-/// Where the values are after some swaps.
+/// The permutation that some swaps make.
 #[derive(Default)]
 struct Permutation(Swaps);
 

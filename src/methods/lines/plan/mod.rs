@@ -37,7 +37,7 @@ pub(crate) struct Plan {
     /// Whether the trial ends by counting every pair of magic diagonals (order 6 only).
     pub diagonal_pairs: bool,
     pub lane: Lane,
-    /// A trial is worth this times the product of its steps' matches.
+    /// A trial's value is this factor times the product of its steps' matches.
     pub(super) scale: Wide,
 }
 

@@ -10,16 +10,16 @@ use super::group::Position;
 pub(crate) struct Pairings {
     /// The cells of each pair. Of an odd number of indices, one is paired with itself.
     pub pairs: Vec<[Position; 2]>,
-    /// The pairings, in lots that differ only in their last four indices.
+    /// The pairings, in threes that differ only in their last four indices.
     pub triples: Vec<Triple>,
-    /// How many pairs a lot shares.
+    /// How many pairs the pairings of a triple share.
     pub shared: usize,
 }
 
-/// Pairs are named by their place in `Pairings::pairs`.
+/// Three pairings. A pair is given by its index in `Pairings::pairs`.
 #[derive(Debug)]
 pub(crate) struct Triple {
-    /// The pairs that the lot's pairings share, as many as there are.
+    /// The pairs that all three have. Only the first `Pairings::shared` are used.
     pub shared: [u8; 3],
     pub last_two: [[u8; 2]; 3],
 }
@@ -27,7 +27,7 @@ pub(crate) struct Triple {
 impl Pairings {
     /// The pairings of the first `indices` rows and columns, of which there are 3 to 10.
     pub fn new(order: usize, indices: usize) -> Self {
-        // With an odd number, the pair of i and one further index stands for cell (i, i).
+        // An odd number gets one dummy index, and pairing i with it stands for cell (i, i).
         let even = indices.next_multiple_of(2);
         assert!((4..=10).contains(&even));
         let cells = |i, j| {

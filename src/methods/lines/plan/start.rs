@@ -1,9 +1,12 @@
 //! The first population of a trial.
 //!
-//! Its squares are fixed and unrelated, since the first step's shuffle makes each of them uniform.
-//! At small orders they also hold a finished row. Some row has the value 0, and the rows' order is
-//! only a factor, so that row may come first. All its possibilities are listed once and dealt into
-//! populations, of which a trial draws one. That step then costs nothing and adds almost no noise.
+//! Its squares can be arbitrary and fixed, since the first step's shuffle makes each of them
+//! uniform.
+//!
+//! At small orders they also hold a finished row. One row has the value 0, and the order of the
+//! rows only multiplies the count, so that row can be made first. All such rows are listed once and
+//! shared out among several populations, of which a trial draws one. The first step then costs
+//! nothing, and adds almost no variance.
 
 use crate::sampler::rng::{Draws, block_generator};
 
@@ -35,7 +38,8 @@ impl FirstPopulations {
     pub fn with_every_first_row(order: usize, particles: usize, width: usize) -> Self {
         let (area, mut rows) = (order * order, Vec::new());
         list_rows(1, order - 1, order * (area - 1) / 2, 1..area, &mut rows);
-        // The spread of a row tells most about its future, so every population gets a fair share.
+        // A row's sum of squares predicts its completions best, so the populations are stratified
+        // by it.
         rows.sort_by_cached_key(|&row| values_in(row).map(|value| value * value).sum::<u16>());
         let populations = rows.len().div_ceil(particles);
         let mut start = Self::zeros(order, particles, width, populations);

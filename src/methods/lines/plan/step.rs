@@ -24,7 +24,7 @@ pub(crate) struct Step {
     pub inner: SumTable,
     /// A faster way to count the same candidates, where they are all the pairings of one run.
     pub pairings: Option<Pairings>,
-    /// What one match among one particle's candidates stands for.
+    /// The lines that could come next, divided by the candidates of one particle.
     pub(super) weight: Wide,
 }
 
@@ -41,8 +41,9 @@ pub(crate) enum Shuffle {
     Alike,
 }
 
-/// A swap made only in the particles whose number has this bit set. Siblings are neighbours, so
-/// this gives them different candidates. A uniform shuffle followed by a fixed swap is uniform.
+/// A swap that is made only in the particles whose number has this bit set. The children of one
+/// parent are neighbours, so this gives them different candidates. It adds no bias, because a
+/// uniform shuffle followed by a fixed swap is still uniform.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stir {
     pub bit: usize,
@@ -79,7 +80,7 @@ impl Shuffle {
 }
 
 impl Step {
-    /// A step on `line`, out of `lines` equally likely ones that could come next.
+    /// A step that fills the positions `line`, for which there are `lines` equally likely choices.
     pub(super) fn new(
         particles: usize,
         resampling: Resampling,
@@ -108,7 +109,7 @@ impl Step {
         }
     }
 
-    /// Adds stirs, each round of swaps under the next bit.
+    /// Adds stirs. Each round of swaps depends on the next bit of a particle's number.
     pub(super) fn stirred(mut self, rounds: impl IntoIterator<Item = Swaps>) -> Self {
         for (round, swaps) in rounds.into_iter().enumerate() {
             self.stirs.extend(swaps.into_iter().map(|swap| Stir { bit: round % STIR_BITS, swap }));

@@ -11,7 +11,7 @@ pub(crate) struct SumTable {
     pub groups: Vec<Group>,
     /// The positions of each combination.
     pub entries: Vec<Vec<Position>>,
-    /// Whether every group is symmetric, so that taking all their complements pairs up the entries.
+    /// Whether every group is symmetric. The entries then come in complementary pairs.
     pub is_symmetric: bool,
 }
 

@@ -28,7 +28,7 @@ pub(crate) enum Resampling {
 /// take: in a column step, those that are left in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Candidates {
-    /// At most this many, with a few values from each of as many piles as that allows.
+    /// At most this many, with the budget shared evenly among the piles.
     Even(usize),
     /// At most `budget`. The first `folded` piles offer two values each and make the inner table.
     /// The others are tied into bundles, which offer up to `width` values from each pile.
@@ -37,7 +37,7 @@ pub(crate) enum Candidates {
     Halves(&'static [usize]),
 }
 
-/// What one row or column step spends.
+/// The settings of one row or column step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct StepTuning {
     pub particles: usize,
@@ -68,7 +68,7 @@ pub(crate) struct Tuning {
     pub lane: Lane,
     /// Whether the first row comes from a list of them all, in place of the first step.
     pub lists_first_rows: bool,
-    /// One effort for each step, in order.
+    /// The settings of each step, in order.
     pub rows: Vec<StepTuning>,
     pub columns: Vec<StepTuning>,
     pub diagonals: DiagonalSteps,
@@ -104,7 +104,7 @@ pub(crate) struct Runs {
     pub pairings: &'static [usize],
 }
 
-/// The efforts of the steps that make the rows, or the columns. They end with `last`.
+/// The settings of all the row steps, or of all the column steps: `usual`, but ending with `last`.
 pub(crate) fn step_tunings(
     order: usize,
     usual: StepTuning,
@@ -189,7 +189,7 @@ impl Tuning {
     }
 }
 
-/// The efforts of the row and column steps. The last steps have few candidates, so they are noisy
+/// The settings of the row and column steps. The last steps have few candidates, so they are noisy
 /// and cheap, and get more particles than the usual ones.
 struct Stages {
     usual: StepTuning,

@@ -1,4 +1,5 @@
-//! One cohort of particles, and the sums that counting its matches and taking one both need.
+//! A *cohort*: the particles that fill one pack of vectors. Counting matches and taking them both
+//! need its sums.
 
 use fearless_simd::prelude::*;
 
@@ -63,7 +64,8 @@ impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
 
     /// All ones in the particles whose line, which has the magic sum modulo 256, truly has it.
     ///
-    /// The values' sixteenths add up without wrapping, and place the sum to within 15 × order.
+    /// The values divided by 16 add up without wrapping, and give the true sum to within 15 ×
+    /// order.
     #[inline(always)]
     pub fn has_true_sum(&self, line: &[Position]) -> Pack<S, W, VECTORS> {
         let splat = |value| Pack::splat(self.simd, value);
@@ -75,13 +77,14 @@ impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
         splat(0).replaced(excess.at_most(splat(self.magic_sum / 16 - least)), splat(usize::MAX))
     }
 
-    /// What the line, as it stands, lacks of the magic sum.
+    /// The magic sum minus the line's present sum.
     #[inline(always)]
     pub fn deficit(&self, step: &Step) -> Pack<S, W, VECTORS> {
         Pack::splat(self.simd, self.magic_sum) - self.sum(&step.line)
     }
 
-    /// For each entry, `first` plus or minus what taking it would add to the line's sum.
+    /// Builds a table of sums. Each entry is `first` plus what taking the entry would add to the
+    /// line's sum, or with `MINUS` minus that.
     #[inline(always)]
     pub fn tabulate<'t, const MINUS: bool>(
         &self,
@@ -112,7 +115,7 @@ impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
         &mut sums[..highest.place_value * highest.options.len()]
     }
 
-    /// `sum` plus or minus what these changes add to the line.
+    /// Adds to `sum` what these changes add to the line's sum, or with `MINUS` subtracts it.
     #[inline(always)]
     pub fn changed<const MINUS: bool>(
         &self,

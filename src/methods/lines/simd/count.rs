@@ -30,7 +30,8 @@ impl<S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
         }
     }
 
-    /// Each particle's matches by their true sums, for lanes of bytes that would wrap.
+    /// Counts each particle's matches in 16-bit lanes, for a plan whose bytes would give false
+    /// matches.
     #[inline(always)]
     pub fn count_in_words(
         &self,
@@ -52,11 +53,12 @@ impl<S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
         Pack::from_words(totals)
     }
 
-    /// Replaces each lack by the running count of the gains that equal it.
+    /// Replaces each outer entry's deficit by the running total of the inner gains that equal it.
     ///
-    /// The gains of a symmetric table come in pairs, x and D − x, where D is the last. A lack
-    /// equals one of a pair just when min(lack, D − lack) = min(x, D − x), so folding both sides
-    /// halves the comparisons. A lack of D / 2 equals both.
+    /// The gains of a symmetric table come in pairs, x and D − x, where D is the last gain. A
+    /// deficit y equals one of a pair exactly when min(y, D − y) = min(x, D − x). *Folding* both
+    /// sides in that way halves the comparisons. A deficit of D / 2 equals both of its pair, and
+    /// counts twice.
     #[inline(always)]
     fn count_pairs<const FOLD: bool>(
         &self,
@@ -74,7 +76,7 @@ impl<S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
             }
             let mut total = splat::<S, W>(self.simd, 0);
             let mut rest = &mut *deficits;
-            // Several outer entries at a time share each load and keep several additions going.
+            // Taking several outer entries at a time saves loads, and lets their additions overlap.
             macro_rules! in_batches_of {
                 ($($size:literal),*) => {$(
                     let batches;

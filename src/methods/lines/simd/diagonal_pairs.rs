@@ -23,8 +23,8 @@ pub(crate) const BATCH: usize = 512;
 /// The bytes that have a bit for each particle of a batch.
 const BYTES: usize = BATCH / 8;
 
-/// The bits of each permutation in turn. There is room past any 16-bit offset, so that reading at
-/// one needs no check.
+/// The bits of each permutation in turn. The array extends past every 16-bit offset, so that a read
+/// needs no bounds check.
 #[repr(align(64))]
 struct Bits([u8; (1 << 16) + BYTES]);
 
@@ -121,8 +121,9 @@ impl DiagonalPairs {
         counts
     }
 
-    /// Few particles have any one pair, so the bits of many pairs are merged before they are
-    /// counted. Their sum equals their OR unless two of them met, and then each is counted alone.
+    /// Counts the pairs. Few particles have any given pair, so the bits of many pairs are merged
+    /// with OR and counted once. If their sum differs from their OR, two of them had the same bit,
+    /// and then each pair is counted by itself.
     #[inline(always)]
     fn count_marked<S: Simd>(&self, simd: S) -> u32 {
         const MERGED: usize = 40;

@@ -16,7 +16,7 @@ use crate::methods::lines::plan::ISLAND_BYTES;
 /// The islands in the widest pack.
 const MAX_ISLANDS: usize = 16;
 
-/// A vector whose island number `island` is `value`.
+/// Builds a vector by evaluating `value` for each of its islands.
 macro_rules! join {
     ($simd:expr, $island:ident => $value:expr) => {{
         macro_rules! part {
@@ -80,7 +80,8 @@ impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
                 u16x8::splat(simd, picks[k * Self::ISLANDS_IN_VECTOR + island] as u16).to_bytes()
             })
             .bitcast();
-            // All is done in 16-bit words. With lanes of bytes, a word has an even and an odd child.
+            // The arithmetic is in 16-bit words. With lanes of bytes, a word holds an even and an
+            // odd child.
             let (mut lanes, mut ranks) = (zero, zero);
             for odd in 0..2 / size_of::<W>() {
                 let number = if size_of::<W>() == 1 {
@@ -122,10 +123,10 @@ impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
 
 /// The matches of the parents in each island of a vector, by 16-bit words.
 struct Matches<S: Simd> {
-    /// Those in the island's earlier words, and in the whole island.
+    /// The matches in the island's earlier words, and those in the whole island.
     before: S::u16s,
     total: S::u16s,
-    /// With lanes of bytes, those of the word's first particle.
+    /// With lanes of bytes, the matches of the word's first particle.
     of_even: S::u16s,
 }
 
@@ -143,8 +144,8 @@ impl<S: Simd> Matches<S> {
         Self { before: running - counts, total, of_even }
     }
 
-    /// Bisects each island for the holder of a match. Gives the indices of its bytes, and the
-    /// match's number among its own.
+    /// Finds the parent that has match `number`, by binary search within each island. Returns the
+    /// indices of that parent's bytes, and the match's number among that parent's matches.
     #[inline(always)]
     fn locate<W: Word>(&self, number: S::u16s) -> (S::u16s, S::u16s) {
         let mut place = S::u16s::splat(number.token(), 0x0100);

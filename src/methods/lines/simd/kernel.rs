@@ -23,14 +23,16 @@ use crate::sampler::rng::{Draws, Generator};
 /// a trial in which a particle has more is run again by the oracle.
 const MAX_MATCHES: u32 = 127;
 
-/// `VECTORS` is the vectors in a pack, and `MAX_PACKS` a power of two that is at least the packs in a cohort.
+/// `VECTORS` is the number of vectors in a pack. `MAX_PACKS` is a power of two that is at least the
+/// number of packs in a cohort.
 pub(crate) struct Kernel<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize> {
     simd: S,
     plan: &'a Plan,
     /// The packs in a cohort, and those of them that come before its cells.
     stride: usize,
     first_cell: usize,
-    /// Each population ends with `MAX_PACKS` spare packs, so that any cohort can be seen as that many.
+    /// Each population ends with `MAX_PACKS` spare packs, so that every cohort can be viewed as an
+    /// array of that length.
     parents: Vec<Pack<S, W, VECTORS>>,
     children: Vec<Pack<S, W, VECTORS>>,
     scratch: Vec<Pack<S, W, VECTORS>>,
@@ -180,7 +182,7 @@ impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
                         outer - 1,
                     );
                     let mut finder = MatchFinder::new(simd, lineage.ranks);
-                    // The running counts are only read on the way, which saves storing them.
+                    // The running counts are used once, so they are not stored in the child.
                     for entry in 0..outer - 1 {
                         finder.pass(lineage.inherit(entry));
                     }

@@ -120,7 +120,7 @@ impl<S: Simd, W: Word, const VECTORS: usize> Pack<S, W, VECTORS> {
         each!(k => self.0[k].simd_le(other.0[k]))
     }
 
-    /// For lanes under 128, where the signed comparison, which is the faster, is right.
+    /// Compares as signed numbers, which is faster. The lanes must be under 128.
     #[inline(always)]
     pub fn below(self, other: Self) -> [Mask<S, W>; VECTORS] {
         each!(k => self.0[k].cast_signed().simd_lt(other.0[k].cast_signed()))

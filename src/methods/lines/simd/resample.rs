@@ -26,9 +26,11 @@ impl Resampler {
         offset: usize,
         children: usize,
     ) {
-        // A particle with m matches before it has its first child at ⌈(m·C − u) / S⌉. It leaves
-        // its number and m there; one with no children is overwritten by the next. In units of
-        // 2⁻⁴⁸, rounded up, the error stays below 1 / S and so never changes the quotient.
+        // A particle with m matches before it has its first child at ⌈(m·C − u) / S⌉. Each particle
+        // writes its number and m there, and one with no children is overwritten by the next.
+        //
+        // The division is done in fixed point with 48 binary places, rounded up. Its error stays
+        // below 1 / S, and so never changes the quotient.
         const POINT: u32 = 48;
         assert!(total < 1 << 24 && children < 1 << 15 && children.is_power_of_two());
         let over_total = |top: usize| ((top as u128) << POINT).div_ceil(total as u128) as u64;
@@ -46,7 +48,8 @@ impl Resampler {
             }
         }
 
-        // A running maximum hands each entry on to the younger siblings, and m becomes a rank.
+        // A running maximum copies each entry to the parent's other children. Then m is turned into
+        // a rank.
         let mut elder = u32x16::splat(simd, 0);
         for picks in picks.chunks_exact_mut(16) {
             let mut own = u32x16::from_slice(simd, picks);

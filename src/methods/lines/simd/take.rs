@@ -85,7 +85,7 @@ impl<S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
             }
             return;
         };
-        // Stores are slow, so the end that a chain's swaps share stays in a register.
+        // Stores are slow, so the value at a chain's shared position stays in a register.
         for Chain { end, others } in chains {
             let (mut held, mut left) = (self.at(*end), value);
             for &position in others {
@@ -100,7 +100,8 @@ impl<S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
     }
 }
 
-/// The search, in each particle, for the entry that holds its chosen match.
+/// Finds, in each particle, the entry that has its chosen match, by going through the running
+/// counts.
 #[derive(Clone, Copy)]
 pub(crate) struct MatchFinder<S: Simd, W: Word, const VECTORS: usize> {
     /// The chosen match's number, counted from 1.
@@ -117,7 +118,8 @@ impl<S: Simd, W: Word, const VECTORS: usize> MatchFinder<S, W, VECTORS> {
         Self { number: rank + Pack::splat(simd, 1), entry: zero, passed: zero }
     }
 
-    /// Takes the matches up to and including the next entry, and says where it is passed.
+    /// Takes the running count of the next entry. Returns the lanes whose match lies beyond that
+    /// entry.
     #[inline(always)]
     pub fn pass(&mut self, running: Pack<S, W, VECTORS>) -> [Mask<S, W>; VECTORS] {
         let is_passed = running.below(self.number);
@@ -126,7 +128,7 @@ impl<S: Simd, W: Word, const VECTORS: usize> MatchFinder<S, W, VECTORS> {
         is_passed
     }
 
-    /// Gives the entry, and goes on to search among its parts.
+    /// Returns the entry that was found, and starts again among the parts of that entry.
     #[inline(always)]
     fn finish(&mut self) -> Pack<S, W, VECTORS> {
         std::mem::replace(&mut self.entry, Pack::splat(self.number.0[0].token(), 0))
