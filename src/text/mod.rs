@@ -2,6 +2,7 @@
 
 pub(crate) mod file;
 mod message;
+pub(crate) mod printout;
 pub(crate) mod words;
 
 use sha2::{Digest, Sha256};

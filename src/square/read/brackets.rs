@@ -2,6 +2,7 @@
 
 use super::notation::{number, tokens, word_error};
 use super::rows::{Gap, Rows};
+use crate::text::printout::regex;
 use crate::text::words::quoted;
 
 const OPENERS: [char; 3] = ['[', '{', '('];
@@ -10,6 +11,7 @@ const CLOSERS: [char; 3] = [']', '}', ')'];
 const MAX_DEPTH: usize = 32;
 
 /// A bracket that is still open.
+#[derive(Default)]
 struct Bracket {
     line: usize,
     closer: char,
@@ -29,19 +31,13 @@ pub(super) struct Brackets(Vec<Bracket>);
 
 /// Where a line starts a bracketed list, as opposed to a title or a label that has brackets.
 pub(super) fn list_start(line: &str) -> Option<usize> {
+    let mut starts = line.match_indices(OPENERS).map(|found| found.0);
     // R's `[2,]` and a label such as `(2)` or `[2]` hold one number, and a row follows them.
-    let after_label = line.split_once(CLOSERS).filter(|(inside, rest)| {
-        let is_one_number =
-            inside.get(1..).is_some_and(|n| n.trim_end_matches(',').parse::<u32>().is_ok());
-        let has_row = inside.ends_with(',') || rest.contains(|c: char| c.is_ascii_digit());
-        is_one_number && !rest.contains(OPENERS) && has_row
-    });
-    let mut starts =
-        line.match_indices(OPENERS).map(|found| found.0).filter(|_| after_label.is_none());
-    let first = starts.next()?;
+    let labelled = regex!(r"^.\d+(,[\])}]|[\])}][^\[{(\d]*\d)[^\[{(]*$");
+    let first = starts.next().filter(|_| !labelled.is_match(line))?;
     let is_list = |&start: &usize| {
         let (before, after) = (line[..start].trim_end(), line[start + 1..].trim_start());
-        before.is_empty() || before.ends_with('=') || after.is_empty() || after.starts_with(OPENERS)
+        regex!("^$|=$|<-$").is_match(before) || after.is_empty() || after.starts_with(OPENERS)
     };
     let start = std::iter::once(first).chain(starts).find(is_list)?;
     // The list may be the argument of a call that is still open, such as `Grid[m = {…}]`.
@@ -138,16 +134,7 @@ impl Brackets {
             }
         }
         let first_value = rows.values.len();
-        self.0.push(Bracket {
-            line,
-            closer,
-            first_value,
-            holds_lists: false,
-            has_semicolon: false,
-            has_rows: false,
-            word: None,
-            is_object: false,
-        });
+        self.0.push(Bracket { line, closer, first_value, ..Bracket::default() });
         Ok(())
     }
 

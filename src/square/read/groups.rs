@@ -61,8 +61,8 @@ pub(super) fn squares(all: &Rows, layout: Layout) -> Result<Vec<Square>, String>
                 squares.push(Square { order: 1, cells: all.of(row).to_vec() });
                 continue;
             }
-            // It gives the order of the square below.
-            if is_lone(row, next_width) {
+            // It gives the order of the square below, or a 0 or a −1 marks the end.
+            if is_lone(row, next_width) || next.is_none() && is_lone(row, -1) {
                 continue;
             }
         }
@@ -314,18 +314,12 @@ impl RowGroup<'_> {
         let (width, gap) = (self.width, next.map_or(self.all.gap, |next| next.gap));
         let rows = &self.rows[self.rows.len() - self.rows.len() % width..];
         let beside = next.filter(|_| gap <= Gap::Blank);
-        let odd_word = self
-            .rows
-            .last()
-            .filter(|_| self.rows.len() == 1 || width == 1)
-            .into_iter()
-            .chain(beside);
-        if let Some((line, word)) =
-            odd_word.filter_map(|row| Some((row.line, row.label.as_ref()?))).next_back().filter(
-                |_| beside.is_none_or(|next| next.label.is_none() || self.rows[0].label.is_none()),
-            )
-        {
-            return word_error(line, word);
+        let own = self.rows.last().filter(|_| self.rows.len() == 1 || width == 1);
+        let are_all_labelled =
+            beside.is_some_and(|next| next.label.is_some() && self.rows[0].label.is_some());
+        let labelled = beside.into_iter().chain(own).find(|row| row.label.is_some());
+        if let Some(Row { line, label: Some(word), .. }) = labelled.filter(|_| !are_all_labelled) {
+            return word_error(*line, word);
         }
         let Some((first, last)) = rows
             .first()

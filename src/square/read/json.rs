@@ -13,6 +13,7 @@ use super::brackets::Brackets;
 use super::notation::{number, word_error};
 use super::rows::{Gap, Rows};
 use crate::text::file::lines;
+use crate::text::printout::regex;
 
 const MAX_DEPTH: usize = 32;
 
@@ -40,7 +41,7 @@ pub(super) fn read(text: &str, line: usize, rows: &mut Rows) -> Result<Option<us
 }
 
 /// An object's entries, in their order and with any repeated key.
-struct Entries<'a>(Vec<(String, &'a RawValue)>);
+struct Entries<'a>(Vec<(String, &'a str)>);
 
 impl<'a> Visitor<'a> for Entries<'a> {
     type Value = Self;
@@ -50,8 +51,8 @@ impl<'a> Visitor<'a> for Entries<'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(entry) = map.next_entry()? {
-            self.0.push(entry);
+        while let Some((key, value)) = map.next_entry::<_, &RawValue>()? {
+            self.0.push((key, value.get()));
         }
         Ok(self)
     }
@@ -59,19 +60,12 @@ impl<'a> Visitor<'a> for Entries<'a> {
 
 fn entries(object: &str) -> Vec<(String, &str)> {
     let parsed = serde_json::Deserializer::from_str(object).deserialize_map(Entries(Vec::new()));
-    parsed
-        .into_iter()
-        .flat_map(|entries| entries.0)
-        .map(|(key, value)| (key, value.get()))
-        .collect()
+    parsed.map(|entries| entries.0).unwrap_or_default()
 }
 
 fn items(list: &str) -> Vec<&str> {
-    serde_json::from_str::<Vec<&RawValue>>(list)
-        .unwrap_or_default()
-        .into_iter()
-        .map(RawValue::get)
-        .collect()
+    let parsed = serde_json::from_str::<Vec<&RawValue>>(list).unwrap_or_default();
+    parsed.into_iter().map(RawValue::get).collect()
 }
 
 fn is_nested(value: &str) -> bool {
@@ -85,11 +79,7 @@ fn is_number(value: &str) -> bool {
 /// Whether some list starts with a number. Text in a string can cause a false positive. Objects of
 /// numbers are then left unread, and the file is refused.
 fn holds_numbers(document: &str) -> bool {
-    let is_digit = |c: char| c.is_ascii_digit() || c == '-';
-    document
-        .split('[')
-        .skip(1)
-        .any(|after| after.trim_start().trim_start_matches('"').starts_with(is_digit))
+    regex!(r#"\[\s*"*[-\d]"#).is_match(document)
 }
 
 /// A flat list that is too short, or of the wrong length, to be a square.

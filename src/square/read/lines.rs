@@ -2,11 +2,10 @@
 
 use super::brackets::{self, Brackets};
 use super::json;
-use super::notation::{
-    Columns, after_prompt, is_caption, number, tokens, without_latex, word_error,
-};
+use super::notation::{Columns, is_caption, number, tokens, without_latex, word_error};
 use super::rows::{Gap, Part, Rows};
 use crate::text::file::{lines, without_comment};
+use crate::text::printout::{after_prompt, without_calls};
 
 /// A line with this many different numbers in a row cannot be a title.
 const MIN_ROW_LENGTH: usize = 3;
@@ -34,17 +33,15 @@ pub(super) fn read(text: &str) -> Result<Rows, String> {
             .filter(|_| start + content.len() >= read_up_to);
         while let Some(content) = rest.take() {
             let offset = content.as_ptr().addr() - text.as_ptr().addr();
-            match json::start(content, &text[offset..]).filter(|_| !reader.brackets.is_open()) {
-                Some(at) => match json::read(&text[offset + at..], line, &mut reader.rows)? {
-                    Some(length) => {
-                        check_title(line, &content[..at])?;
-                        read_up_to = offset + at + length;
-                        rest = content.get(at + length..);
-                    }
-                    None => reader.read_line(line, content)?,
-                },
-                None => reader.read_line(line, content)?,
-            }
+            let start =
+                json::start(content, &text[offset..]).filter(|_| !reader.brackets.is_open());
+            let read = start.map(|at| json::read(&text[offset + at..], line, &mut reader.rows));
+            let Some((at, length)) = start.zip(read.transpose()?.flatten()) else {
+                reader.read_line(line, content)?;
+                break;
+            };
+            check_title(line, &content[..at])?;
+            (read_up_to, rest) = (offset + at + length, content.get(at + length..));
         }
     }
     if let Some(part) = reader.rows.parts.last().filter(|_| reader.expects_columns) {
@@ -75,6 +72,14 @@ fn check_title(line: usize, text: &str) -> Result<(), String> {
     Ok(())
 }
 
+/// The row that follows a label such as `m =` or `Square 1:`.
+fn after_label(text: &str) -> Option<&str> {
+    let (label, rest) = text.rsplit_once([':', '='])?;
+    let is_label = !label.contains(['[', '{', '(']) && check_title(0, label).is_ok();
+    (is_label && !rest.contains(char::is_alphabetic) && check_title(0, rest).is_err())
+        .then_some(rest.trim())
+}
+
 /// How many numbers follow the empty cell of a row, if it has just one between others.
 fn after_hole(text: &str, line: usize) -> Option<usize> {
     let marks = [',', ';', '\t', '|'];
@@ -88,16 +93,16 @@ fn after_hole(text: &str, line: usize) -> Option<usize> {
 
 impl Reader {
     fn read_line(&mut self, line: usize, text: &str) -> Result<(), String> {
+        let (text, is_command) =
+            if self.brackets.is_open() { (text, false) } else { after_prompt(text) };
         let text = if text.starts_with('%') { "" } else { without_comment(text) };
+        let text = &*if is_command { text.into() } else { without_calls(text, MIN_ROW_LENGTH) };
         if self.brackets.is_open() {
             // Python and R mark the lines that continue a command.
-            let text = ["...:", "... ", "+ "]
-                .iter()
-                .find_map(|mark| text.strip_prefix(mark))
-                .unwrap_or(text);
-            return self.brackets.read(line, text, &mut self.rows);
+            let rest = ["...:", "... ", "+ "].iter().find_map(|mark| text.strip_prefix(mark));
+            return self.brackets.read(line, rest.unwrap_or(text), &mut self.rows);
         }
-        let (text, is_command) = after_prompt(text).unwrap_or((text, false));
+        let text = after_label(text).filter(|_| !is_command).unwrap_or(text);
         if self.read_header(line, text) {
             return Ok(());
         }

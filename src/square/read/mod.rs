@@ -84,7 +84,10 @@ impl Square {
 
     /// The same, for a text whose layout would be ambiguous.
     pub fn parse_as(text: &str, layout: Layout) -> Result<Vec<Self>, Error> {
-        let rows = lines::read(text).and_then(Rows::unwrapped).and_then(Rows::without_headers);
+        let rows = lines::read(text)
+            .and_then(Rows::unwrapped)
+            .and_then(Rows::without_headers)
+            .map(Rows::without_sums);
         rows.and_then(|rows| groups::squares(&rows, layout)).map_err(Error::Input)
     }
 }

@@ -1,8 +1,9 @@
-//! How single numbers, prompts, headers and LaTeX are written.
+//! How single numbers, headers and LaTeX are written.
 
 use std::borrow::Cow;
 
 use crate::text::file::{is_minus, is_separator, unquoted, without_zero_decimals};
+use crate::text::printout::regex;
 use crate::text::words::quoted;
 
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
@@ -42,24 +43,6 @@ pub(super) fn word_error(line: usize, word: &str) -> String {
     format!("line {line}: {} stands among the numbers: replace it by a whole number", quoted(word))
 }
 
-/// What follows the prompt of Python, IPython, Mathematica, MATLAB, Octave, Julia, Sage, R or a
-/// shell, with whether that is a command and not its output.
-pub(super) fn after_prompt(line: &str) -> Option<(&str, bool)> {
-    for (name, is_command) in [("In[", true), ("In [", true), ("Out[", false), ("octave:", true)] {
-        if let Some(rest) = line.strip_prefix(name) {
-            let rest = rest
-                .trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ')
-                .strip_prefix([']', '>'])?;
-            return Some((rest.trim_start_matches([':', '=', ' ']), is_command));
-        }
-    }
-    let rest = [">>>", ">>", "> ", "julia>", "sage:", "$ "]
-        .iter()
-        .find_map(|prompt| line.strip_prefix(prompt))?;
-    // A Markdown quote begins as R's prompt does.
-    Some((rest.trim_start(), rest.contains(char::is_alphabetic)))
-}
-
 /// Whether a line is a title although it has few words: `3 x 3`, R's `, , 2` above a slice of an
 /// array, or pandas's `[3 rows x 3 columns]`.
 pub(super) fn is_caption(line: &str) -> bool {
@@ -82,12 +65,9 @@ impl Columns {
     /// MATLAB's `Columns 4 through 6`, R's `[,4] [,5] [,6]`, or the `V4 V5 V6` of its data frames.
     pub fn of(line: &str) -> Option<Self> {
         let whole = |word: &str| word.trim_end_matches(':').parse::<u32>().ok().map(|n| n as usize);
-        if line.starts_with("Column") {
-            let (first, last) = match line.split_whitespace().collect::<Vec<_>>()[..] {
-                ["Column", only] => (whole(only)?, whole(only)?),
-                ["Columns", first, "through" | "and" | "to", last] => (whole(first)?, whole(last)?),
-                _ => return None,
-            };
+        let matlab = regex!(r"^Columns? +(\d+)(?: +(?:through|and|to) +(\d+))?:?$");
+        if let Some(ends) = line.starts_with('C').then(|| matlab.captures(line)).flatten() {
+            let (first, last) = (whole(&ends[1])?, whole(ends.get(2).or(ends.get(1))?.as_str())?);
             return Some(Self { first, count: last.checked_sub(first)? + 1 });
         }
         let in_brackets = |word: &str| whole(word.strip_prefix("[,")?.strip_suffix(']')?);
@@ -107,13 +87,9 @@ impl Columns {
 /// The commands whose first arguments are no part of the table, with how many those are.
 fn skipped_arguments(command: &str, rest: &str) -> usize {
     match command {
-        "begin" => {
-            1 + usize::from(
-                ["{tabular}", "{array}", "{longtable}"].iter().any(|name| rest.starts_with(name)),
-            )
-        }
+        "begin" if regex!(r"^\{(tabular|array|longtable)\}").is_match(rest) => 2,
         "multicolumn" | "renewcommand" | "setlength" => 2,
-        "end" | "cline" | "cmidrule" | "label" | "cellcolor" | "color" | "textcolor"
+        "begin" | "end" | "cline" | "cmidrule" | "label" | "cellcolor" | "color" | "textcolor"
         | "phantom" | "documentclass" | "usepackage" | "vspace" | "hspace" => 1,
         _ => 0,
     }

@@ -1,4 +1,4 @@
-//! Rows of numbers, and what belongs to whole columns: headers, indices, and wrapping.
+//! Rows of numbers, and what belongs to whole columns: headers, indices, sums and wrapping.
 
 use std::ops::Range;
 
@@ -168,5 +168,37 @@ impl Rows {
         let mut is_header = are_headers.into_iter();
         self.rows.retain(|_| is_header.next() != Some(true));
         Ok(self)
+    }
+
+    /// Drops the sums that a printout shows to the right of a square, or below it, or both.
+    pub fn without_sums(mut self) -> Self {
+        let (mut first, mut sum_lines) = (0, Vec::new());
+        while let Some(width) = self.rows.get(first).map(|row| row.span.len()) {
+            let has_right = self.has_sums(first, width - 1, |row, column| [row, column]);
+            let order = width - usize::from(has_right);
+            let has_below = self.has_sums(first, order, |column, row| [row, column]);
+            let square = self.rows[first..].iter_mut().take(if has_right { order } else { 0 });
+            square.for_each(|row| row.span.end -= 1);
+            sum_lines.extend(has_below.then_some(first + order));
+            first += if has_right || has_below { order + usize::from(has_below) } else { 1 };
+        }
+        let mut place = 0..;
+        self.rows
+            .retain(|_| place.next().is_some_and(|row| sum_lines.binary_search(&row).is_err()));
+        self
+    }
+
+    /// Whether each line of the square at row `first` ends with its sum. Where all end with the same
+    /// number, one may have a wrong cell. `place` gives the row and column of a step along a line.
+    fn has_sums(&self, first: usize, order: usize, place: fn(usize, usize) -> [usize; 2]) -> bool {
+        let cell = |line: usize, step: usize| {
+            let [row, column] = place(line, step);
+            self.of(self.rows.get(first + row)?).get(column).map(|&value| i128::from(value))
+        };
+        let sum = |line: usize| (0..order).map(|step| cell(line, step)).sum::<Option<i128>>();
+        let is_right =
+            |line| sum(line).is_some_and(|sum| sum != 0 && cell(line, order) == Some(sum));
+        let are_alike = (1..order).all(|line| cell(line, order) == cell(0, order));
+        order > 2 && (0..order).filter(|&line| !is_right(line)).nth(are_alike.into()).is_none()
     }
 }

@@ -104,9 +104,34 @@ fn what_programs_print_is_read_with_its_prompts_headers_and_labels() {
         r#"{"top":[8,1,6],"middle":[3,5,7],"bottom":[4,9,2]}"#,
         r#"{"solutions":[{"r1c1":8,"r1c2":1,"r1c3":6,"r2c1":3,"r2c2":5,"r2c3":7,"r3c1":4,"r3c2":9,"r3c3":2}]}"#,
         "{'order': 3, 'square': [[8, 1, 6], [3, 5, 7], [4, 9, 2]]}",
+        "[[np.int64(8), np.int64(1), np.int64(6)], [Z(3), Z(5), Z(7)],\n[4, 9, np.int64(2)]]",
+        "List(List(8, 1, 6), List(3, 5, 7), List(4, 9, 2))",
+        "array([8, 1, 6])\n\narray([3, 5, 7])\n\narray([4, 9, 2], dtype=int64)",
+        "vec![vec![8, 1, 6], vec![3, 5, 7], vec![4, 9, 2]]",
+        "m <- matrix(c(8,1,6,3,5,7,4,9,2), nrow=3, byrow=TRUE)",
+        "x = array2d(1..3, 1..3, [8, 1, 6, 3, 5, 7, 4, 9, 2]);\n----------\n==========",
+        "tf.Tensor(\n[[8 1 6]\n [3 5 7]\n [4 9 2]], shape=(3, 3), dtype=int32)",
+        "np.array([8, 1, 6, 3, 5, 7, 4, 9, 2]).reshape(3, 3)",
+        "Square(1)\nm = 8 1 6\n3 5 7\n4 9 2",
+        "Magic square of order 3: [8, 1, 6]\n[3, 5, 7]\n[4, 9, 2]",
+        "Out[3]//MatrixForm= 8 1 6\n\n3 5 7\n\n4 9 2",
+        "8 1 6 | 15\n3 5 7 | 15\n4 9 2 | 15\n------+---\n15 15 15 | 15",
+        "8 1 6 = 15\n3 5 7 = 15\n4 9 2 = 15\n== == ==\n15 15 15",
+        "a,b,c,Sum\n8,1,6,15\n3,5,7,15\n4,9,2,15",
+        "8 1 6\n3 5 7\n4 9 2\nTotal 15 15 15",
+        "3\n8 1 6\n3 5 7\n4 9 2\n-1",
     ] {
         assert_eq!(Square::parse_all(text), Ok(vec![square(&LO_SHU)]), "{text:?}");
     }
+}
+
+#[test]
+fn sums_in_the_margins_hide_no_wrong_cell_and_no_square() {
+    let wrong = Square::parse_all("8 1 6 15\n3 6 7 15\n4 9 2 15\n15 15 15 15");
+    assert_eq!(wrong, Ok(vec![square(&[8, 1, 6, 3, 6, 7, 4, 9, 2])]));
+    assert_eq!(Square::parse_all(&"0 0 0 0\n".repeat(4)), Ok(vec![square(&[0; 16])]));
+    let twice = "8 1 6 15\n3 5 7 15\n4 9 2 15\n15 15 15\n".repeat(2);
+    assert_eq!(Square::parse_all(&twice), Ok(vec![square(&LO_SHU); 2]));
 }
 
 #[test]

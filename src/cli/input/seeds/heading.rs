@@ -122,9 +122,8 @@ impl<'a> Heading<'a> {
             if is_lone_name && !names[0].is_empty() {
                 return Err(UNCLEAR.into());
             }
-            let is_row = filled(names) > 1
-                && row.len() == names.len()
-                && !has_word(first, &["seed", "seeds"]);
+            let is_row =
+                filled(names) > 1 && row.len() == names.len() && !has_word(first, "seed seeds");
             has_number(&row) || is_row || !is_title(first) || first.is_empty()
         } else if !has_number(&row) || !is_named && has_number(names) {
             false
@@ -150,7 +149,7 @@ impl<'a> Heading<'a> {
     ) -> Result<Option<usize>, String> {
         let (width, is_label) = (self.names.len(), after_label(self.text).is_some());
         // "Seed list" and "My seeds" are titles, even above two seeds a line.
-        let is_title = has_word(self.text, &["seeds", "list", "file"]) && wanted == "seed";
+        let is_title = has_word(self.text, "seeds list file") && wanted == "seed";
         if is_title
             || is_label && after_label(&below.first).is_some()
             || !has_number(&cells(&below.first, None))

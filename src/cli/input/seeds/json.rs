@@ -13,12 +13,7 @@ pub(super) fn find(text: &str, rows: &[NumberedLine]) -> Result<Option<Documents
     let Some(start) = text.find(['{', '[']) else { return Ok(None) };
     let mut inside = text[start..].chars().filter(|c| !c.is_whitespace() && *c != '[');
     let (before, line) = (&text[..start], text[..start].matches('\n').count() + 1);
-    let opens_line = before
-        .rsplit(['\n', '\r'])
-        .next()
-        .unwrap_or_default()
-        .trim_matches(crate::text::file::is_space)
-        .is_empty();
+    let opens_line = before.is_empty() || before.ends_with('\n');
     let is_object = inside.next() == Some('{') && inside.next() == Some('"');
     if !is_object
         || !opens_line

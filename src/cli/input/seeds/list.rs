@@ -1,29 +1,14 @@
 //! Seed files with no header: titles, and then seeds, which may have labels or numbers before them.
 
-use super::value::{count_up, has_word, items, looks_numeric, range, refuse_thousands};
+use super::value::{count_up, has_word, items, range, refuse_thousands};
 use super::{Column, NumberedLine, Seeds, at, is_comment, is_title};
 use crate::text::file::without_comment;
+use crate::text::printout::regex;
 use crate::text::words::quoted;
 
 /// A number after one of these words, as in "Run 3", is part of a title and no seed.
-const NUMBERED_THINGS: [&str; 16] = [
-    "batch",
-    "day",
-    "experiment",
-    "figure",
-    "job",
-    "list",
-    "order",
-    "page",
-    "part",
-    "run",
-    "series",
-    "set",
-    "sheet",
-    "table",
-    "version",
-    "week",
-];
+const NUMBERED_THINGS: &str =
+    "batch day experiment figure job list order page part run series set sheet table version week";
 
 /// What follows a label such as `seed 11`, `Seeds: 1, 2` or `seed 3 = 4711`.
 pub(super) fn after_label(line: &str) -> Option<&str> {
@@ -34,7 +19,7 @@ pub(super) fn after_label(line: &str) -> Option<&str> {
         .filter(|parts| !parts.0.contains(char::is_alphabetic) && !parts.0.ends_with('.'))
         .map_or(rest, |parts| parts.1);
     let mut items = items(rest).peekable();
-    (has_word(word, &["seed", "seeds"])
+    (has_word(word, "seed seeds")
         && items.peek().is_some()
         && items.all(|item| range(item).is_ok()))
     .then_some(rest)
@@ -59,13 +44,13 @@ fn split_number(line: &str) -> Option<(u64, &str)> {
 fn check_title(title: &str) -> Result<bool, String> {
     let words: Vec<&str> = items(title).collect();
     let is_seed = |word: &&str| range(word).is_ok();
-    let is_label = |word: &str| word.ends_with([':', '=']) || has_word(word, &["seed", "seeds"]);
+    let is_label = |word: &str| word.ends_with([':', '=']) || has_word(word, "seed seeds");
     let may_be_seeds = match words[..] {
         _ if words.windows(3).any(|run| run.iter().all(is_seed)) => true,
         [.., a, b] if is_seed(&a) && is_seed(&b) => true,
-        [word, last] if is_seed(&last) => !has_word(word, &NUMBERED_THINGS),
+        [word, last] if is_seed(&last) => !has_word(word, NUMBERED_THINGS),
         [.., word, last] if is_seed(&last) => {
-            is_label(word) && !has_word(word, &NUMBERED_THINGS) || title.contains('=')
+            is_label(word) && !has_word(word, NUMBERED_THINGS) || title.contains('=')
         }
         _ => false,
     };
@@ -121,15 +106,17 @@ impl Seeds {
             if let Some(place) =
                 (0..lines[0].1.len()).find(|&place| count_up(down(place)) || is_constant(place))
             {
-                return Err(at(lines[0].0)(format!(
-                    "column {} {}, so it is unclear which numbers are seeds: say so with --seed-column N or \
-                     --seed-column all",
+                let (column, what) = (
                     place + 1,
                     if is_constant(place) {
                         "holds one number throughout"
                     } else {
                         "counts the rows"
-                    }
+                    },
+                );
+                return Err(at(lines[0].0)(format!(
+                    "column {column} {what}, so it is unclear which numbers are seeds: say so with --seed-column N or \
+                     --seed-column all"
                 )));
             }
         }
@@ -144,8 +131,7 @@ impl Seeds {
 }
 
 fn is_bullet(line: &str) -> bool {
-    line.strip_prefix(['-', '*', '•'])
-        .is_some_and(|rest| rest.starts_with(' ') && items(rest).next().is_some_and(looks_numeric))
+    regex!(r"^[-*•] \W*\d").is_match(line)
 }
 
 /// Each line's items, without the label, bullet or number before them.

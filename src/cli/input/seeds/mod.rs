@@ -18,6 +18,7 @@ use crate::Error;
 use crate::ops::MAX_SEEDS;
 use crate::sampler::rng::fresh_seed;
 use crate::text::file::{self as text, without_comment};
+use crate::text::printout::{after_prompt, without_calls};
 use crate::text::words::{counted, grouped};
 use table::SeedTable;
 pub(crate) use value::seed;
@@ -126,6 +127,9 @@ impl Seeds {
     }
 
     pub fn from_text(text: &str, column: Option<&Column>) -> Result<Self, String> {
+        let plain = text::lines(text)
+            .map(|(_, line)| without_calls(after_prompt(line).0, 2).replace("<-", "=") + "\n");
+        let text = &plain.collect::<String>();
         let is_filled =
             |row: &NumberedLine| row.1.contains(char::is_alphanumeric) || row.1.contains("...");
         let rows: Vec<NumberedLine> = text::lines(text).filter(is_filled).collect();

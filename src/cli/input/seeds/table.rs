@@ -4,24 +4,8 @@ use super::heading::{Heading, RowsBelow, UNCLEAR, cells, delimiter_of, records};
 use super::value::{has_word, items, looks_numeric, range};
 use super::{Column, NumberedLine, Seeds, at, is_comment, is_title};
 use crate::text::file::{is_space, without_comment};
+use crate::text::printout::regex;
 use crate::text::words::quoted;
-
-/// A row that a spreadsheet has added below the data is labelled with one of these.
-const SUMMARIES: [&str; 13] = [
-    "total",
-    "totals",
-    "grand total",
-    "subtotal",
-    "sum",
-    "summe",
-    "gesamt",
-    "mean",
-    "average",
-    "median",
-    "count",
-    "min",
-    "max",
-];
 
 pub(super) struct SeedTable<'a> {
     /// The header, or with none the first row.
@@ -126,7 +110,7 @@ impl<'a> SeedTable<'a> {
             None => line.over_spaced_rows(body, wanted, below)?,
         };
         let Some(shift) = shift else { return Ok(None) };
-        let loose = line.places(|name| has_word(name, &["seed", "seeds"]));
+        let loose = line.places(|name| has_word(name, "seed seeds"));
         match (if is_named { &line.exact } else { &loose })[..] {
             [index] => Ok(Some(Self {
                 header,
@@ -182,11 +166,11 @@ impl Seeds {
             let cells = table.cells_of(&row);
             let cell = cells.get(table.index).map_or("", |cell| without_comment(cell).trim());
             let mut surplus = cells.iter().skip(table.width).filter(|cell| !cell.is_empty());
-            let is_summary = |cell: &&String| {
-                SUMMARIES
-                    .iter()
-                    .any(|word| cell.trim_matches([':', '*']).eq_ignore_ascii_case(word))
-            };
+            // A spreadsheet labels a row that it has added below the data.
+            let summary = regex!(
+                r"(?i)^\**((grand |sub)?totals?|sum(me)?|gesamt|mean|average|median|count|min|max)[:*]*$"
+            );
+            let is_summary = |cell: &&String| !looks_numeric(cell) && summary.is_match(cell);
             if let Some(label) = cells.iter().take(table.index + 1).find(is_summary) {
                 self.notices
                     .push(format!("line {line} is labelled {}, so it is no seed", quoted(label)));

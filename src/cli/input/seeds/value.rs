@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::text::file::{is_minus, is_separator, unquoted, without_comment, without_zero_decimals};
+use crate::text::printout::regex;
 use crate::text::words::quoted;
 
 pub(super) fn items(line: &str) -> impl Iterator<Item = &str> {
@@ -16,22 +17,25 @@ pub(super) fn looks_numeric(item: &str) -> bool {
 
 /// `"1,234"` in quotes, `1,000`, or `1 234` with a no-break space is one number, not two seeds.
 pub(super) fn refuse_thousands(line: &str) -> Result<(), String> {
-    let is_grouped = |text: &&str, marks: &[char]| {
-        let groups: Vec<&str> = text.split(marks).collect();
-        groups.len() > 1
-            && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()))
-            && (1..=3).contains(&groups[0].len())
-            && !groups[0].starts_with('0')
-            && groups[1..].iter().all(|group| group.len() == 3)
-    };
-    let with_commas = line.split('"').skip(1).step_by(2).chain(line.contains(",0").then_some(line));
-    let with_spaces = Some(unquoted(line)).filter(|line| is_grouped(line, &['\u{a0}', '\u{202f}']));
-    match with_commas.filter(|text| is_grouped(text, &[','])).chain(with_spaces).next() {
-        Some(text) => {
-            Err(format!("{} looks like one number: leave out its commas or spaces", quoted(text)))
-        }
-        None => Ok(()),
-    }
+    let grouped = regex!(
+        r#""([1-9]\d{0,2}(?:,\d{3})+)"|^([1-9]\d{0,2}(?:,\d{3})*,0\d\d(?:,\d{3})*)$|^"?([1-9]\d{0,2}(?:[\u{a0}\u{202f}]\d{3})+)"?$"#
+    );
+    let found = grouped.captures(line).and_then(|groups| groups.iter().flatten().last());
+    found.map_or(Ok(()), |text| {
+        Err(format!(
+            "{} looks like one number: leave out its commas or spaces",
+            quoted(text.as_str())
+        ))
+    })
+}
+
+/// A whole number in exponent form, if a double holds it exactly and all its digits are written.
+fn in_exponent_form(text: &str) -> Option<u64> {
+    let parts = regex!(r"^(\d+)(?:[.,](\d*))?e\+?(\d+)$").captures(text)?;
+    let decimals = parts.get(2).map_or("", |decimals| decimals.as_str());
+    let (digits, fraction) = decimals.split_at_checked(parts[3].parse().ok()?)?;
+    let value = format!("{}{digits}", &parts[1]).parse().ok().filter(|&value| value < 1 << 53);
+    value.filter(|_| fraction.bytes().all(|digit| digit == b'0'))
 }
 
 pub(super) fn range(item: &str) -> Result<RangeInclusive<u64>, String> {
@@ -57,7 +61,7 @@ pub(crate) fn seed(text: &str) -> Result<u64, String> {
         None if whole.len() <= EXACT_DIGITS => whole.parse(),
         None => plain.parse(),
     };
-    parsed.map_err(|error| {
+    parsed.or_else(|error| in_exponent_form(&plain).ok_or(error)).map_err(|error| {
         let cause = if *error.kind() == std::num::IntErrorKind::PosOverflow {
             "is too large"
         } else if plain.starts_with(is_minus) && looks_numeric(&plain) {
@@ -74,9 +78,10 @@ pub(crate) fn seed(text: &str) -> Result<u64, String> {
     })
 }
 
-pub(super) fn has_word(text: &str, words: &[&str]) -> bool {
+/// Whether the text has one of these words, which spaces separate.
+pub(super) fn has_word(text: &str, words: &str) -> bool {
     let mut found = text.split(|c: char| !c.is_alphabetic());
-    found.any(|found| words.iter().any(|word| found.eq_ignore_ascii_case(word)))
+    found.any(|found| words.split(' ').any(|word| found.eq_ignore_ascii_case(word)))
 }
 
 /// Whether these go up by one from 0 or 1, as the rows' numbers do.
