@@ -76,19 +76,18 @@ fn naive_count(cells: &mut [Option<i32>; 36], case: Case) -> u64 {
         let square = cells.map(Option::unwrap);
         return u64::from(is_magic(&square.map(i64::from), true) && case_of(&square) == Some(case));
     };
+    let used = cells.iter().flatten().fold(0u64, |used, value| used | 1 << (value + 1));
     let mut count = 0;
-    for value in -1..=34 {
-        if !cells.contains(&Some(value)) {
-            cells[open] = Some(value);
-            let sum = |first: usize, stride: usize| {
-                (0..6).map(|i| cells[first + i * stride]).sum::<Option<i32>>()
-            };
-            if [sum(open - open % 6, 1), sum(open % 6, 6)].iter().flatten().all(|&sum| sum == 99) {
-                count += naive_count(cells, case);
-            }
-            cells[open] = None;
+    for value in (-1..=34).filter(|value| used >> (value + 1) & 1 == 0) {
+        cells[open] = Some(value);
+        let sum = |first: usize, stride: usize| {
+            (0..6).map(|i| cells[first + i * stride]).sum::<Option<i32>>()
+        };
+        if [sum(open - open % 6, 1), sum(open % 6, 6)].iter().flatten().all(|&sum| sum == 99) {
+            count += naive_count(cells, case);
         }
     }
+    cells[open] = None;
     count
 }
 
