@@ -31,6 +31,7 @@
 //! serialise to the JSON that the command line prints for them.
 
 // The binary's entry point. It is no part of the library's interface.
+mod cancel;
 #[doc(hidden)]
 pub mod cli;
 mod error;
@@ -46,6 +47,7 @@ mod store;
 mod testing;
 mod text;
 
+pub use cancel::Cancel;
 pub use error::Error;
 use error::RawError;
 pub use figure::{Class, Problem};
@@ -59,7 +61,7 @@ pub use ops::{
     SamplerFindings,
 };
 pub use run::Stop;
-pub use sampler::{Cancel, Device, Simd};
+pub use sampler::{Device, Simd};
 pub use square::{Fault, Layout, Line, Rule, Square, Verdict};
 pub use stats::{Spread, Summary, Wide};
 pub use text::{Remedy, Vocabulary};

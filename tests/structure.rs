@@ -9,7 +9,7 @@ const LAYERS: [&str; 10] =
     ["cli", "ops", "methods", "store", "run", "sampler", "figure", "square", "stats", "text"];
 
 /// What every folder may use.
-const COMMON: [&str; 4] = ["Error", "RawError", "VERSION", "testing"];
+const COMMON: [&str; 5] = ["Cancel", "Error", "RawError", "VERSION", "testing"];
 
 /// A file, or every file below a folder, with its text but for the comments.
 fn sources(path: &Path) -> Vec<(PathBuf, String)> {

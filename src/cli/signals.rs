@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use signal_hook::consts::signal;
 
-use crate::sampler::Cancel;
+use crate::Cancel;
 
 /// A flag that INT, TERM, HUP and USR1 set from now on.
 pub(super) fn cancel_on_signal() -> Cancel {

@@ -13,6 +13,7 @@ use std::hash::Hasher;
 use siphasher::sip::SipHasher13;
 
 use super::System;
+use crate::{Cancel, RawError};
 
 const PRIME: u64 = (1 << 61) - 1;
 
@@ -50,19 +51,21 @@ fn colour(numbers: [u64; 2], more: &[u8]) -> u64 {
 /// A colour for each cell.
 type Colouring = Vec<u64>;
 
-struct Graph {
+struct Graph<'a> {
     projection: Vec<Vec<u64>>,
     centre: Colouring,
     refinements: usize,
+    cancel: &'a Cancel,
 }
 
-impl Graph {
-    fn of(system: &System) -> Self {
+impl<'a> Graph<'a> {
+    fn of(system: &System, cancel: &'a Cancel) -> Result<Self, RawError> {
         let cells = system.cells();
         let mut projection: Vec<Vec<u64>> =
             (0..cells).map(|i| (0..cells).map(|j| u64::from(i == j)).collect()).collect();
         let mut centre = vec![0; cells];
         for equation in &system.equations {
+            cancel.check()?;
             let side = |vector: &[u64]| {
                 let terms = equation
                     .terms
@@ -82,7 +85,7 @@ impl Graph {
             step(&mut centre, surplus);
             projection.iter_mut().zip(&direction).for_each(|(row, &surplus)| step(row, surplus));
         }
-        Self { projection, centre, refinements: 0 }
+        Ok(Self { projection, centre, refinements: 0, cancel })
     }
 
     /// Refines the colours by each cell's relation to `cell`.
@@ -120,7 +123,7 @@ impl Graph {
         };
         let narrower = self.seen_from(from, cell);
         for image in (0..to.len()).filter(|&image| to[image] == shared) {
-            if self.refinements > MAX_REFINEMENTS {
+            if self.refinements > MAX_REFINEMENTS || self.cancel.is_cancelled() {
                 return None;
             }
             if self.maps(&narrower, &self.seen_from(to, image), images)? {
@@ -132,8 +135,12 @@ impl Graph {
 }
 
 /// For each cell of `order`, the other cells to which a symmetry that fixes all earlier ones takes it.
-pub(crate) fn orbits(system: &System, order: &[usize]) -> Vec<Vec<usize>> {
-    let (mut graph, cells) = (Graph::of(system), system.cells());
+pub(crate) fn orbits(
+    system: &System,
+    order: &[usize],
+    cancel: &Cancel,
+) -> Result<Vec<Vec<usize>>, RawError> {
+    let (mut graph, cells) = (Graph::of(system, cancel)?, system.cells());
     let first =
         (0..cells).map(|cell| colour([graph.centre[cell], graph.projection[cell][cell]], &[]));
     let mut colourings: Vec<Colouring> = vec![first.collect()];
@@ -150,8 +157,9 @@ pub(crate) fn orbits(system: &System, order: &[usize]) -> Vec<Vec<usize>> {
             if class[other] == class[cell] {
                 continue;
             }
+            cancel.check()?;
             match graph.maps(fixed, &graph.seen_from(colours, other), &mut images) {
-                None => return orbits,
+                None => return Ok(orbits),
                 Some(false) => {}
                 Some(true) => (0..cells).for_each(|moved| {
                     let (old, new) = (class[images[moved]], class[moved]);
@@ -162,7 +170,7 @@ pub(crate) fn orbits(system: &System, order: &[usize]) -> Vec<Vec<usize>> {
         orbits[place] =
             (0..cells).filter(|&other| other != cell && class[other] == class[cell]).collect();
     }
-    orbits
+    Ok(orbits)
 }
 
 #[cfg(test)]

@@ -11,11 +11,11 @@ mod spec;
 
 use std::ops::RangeInclusive;
 
-use crate::RawError;
 use crate::figure::{Class, Problem, ProblemKind};
 use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
 use crate::stats::Calibration;
 use crate::text::{Remedy, message};
+use crate::{Cancel, RawError};
 pub use cells::{CellRange, Filler};
 pub(crate) use proof::{Prepared, Proof};
 pub(crate) use spec::{Origin, Spec, count_name};
@@ -132,7 +132,11 @@ impl Method {
 
 impl Spec {
     /// Makes the sampler, or says why the method cannot take the problem.
-    pub fn prepare(&self, machine: &Machine) -> Result<Prepared<Box<dyn Sampler>>, RawError> {
+    pub fn prepare(
+        &self,
+        machine: &Machine,
+        cancel: &Cancel,
+    ) -> Result<Prepared<Box<dyn Sampler>>, RawError> {
         fn boxed(sampler: impl Sampler + 'static) -> Box<dyn Sampler> {
             Box::new(sampler)
         }
@@ -153,7 +157,9 @@ impl Spec {
                 cells::check(problem)?;
                 Prepared::Ready(boxed(cells::CellSampler { name, range, filler: machine.filler }))
             }
-            (Method::Search, Device::Cpu) => search::prepare(name, problem, simd)?.map(boxed),
+            (Method::Search, Device::Cpu) => {
+                search::prepare(name, problem, simd, cancel)?.map(boxed)
+            }
             (Method::Series, Device::Cpu) => series::prepare(name, problem, simd)?.map(boxed),
             (Method::Cells(_) | Method::Search | Method::Series, Device::Gpu) => {
                 return Err(RawError::input(message!(
@@ -167,14 +173,19 @@ impl Spec {
 
     /// Makes the sampler of a problem that is known to have no exact answer, such as that of a
     /// saved run.
-    pub fn sampler(&self, machine: &Machine) -> Result<Box<dyn Sampler>, RawError> {
-        self.prepare(machine)?.ready(&self.problem)
+    pub fn sampler(
+        &self,
+        machine: &Machine,
+        cancel: &Cancel,
+    ) -> Result<Box<dyn Sampler>, RawError> {
+        self.prepare(machine, cancel)?.ready(&self.problem)
     }
 
     /// Makes the sampler of uniform solutions, or says why the method has none.
     pub fn solution_sampler(
         &self,
         simd: Simd,
+        cancel: &Cancel,
     ) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
         match self.method {
             Method::Lines => {
@@ -187,7 +198,7 @@ impl Spec {
                     simd,
                 ))))
             }
-            Method::Search => search::solution_sampler(&self.problem, simd),
+            Method::Search => search::solution_sampler(&self.problem, simd, cancel),
             Method::Cells(_) | Method::Series => Err(RawError::input(message!(
                 self.method.name(),
                 " cannot draw squares: use ",

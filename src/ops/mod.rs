@@ -11,6 +11,7 @@ mod replay;
 mod results;
 mod sample;
 pub(crate) mod selftest;
+mod set_up;
 mod stored;
 mod warning;
 

@@ -9,17 +9,18 @@ use std::time::{Duration, Instant};
 use super::count::run::count_parts;
 use super::count::saved::SavedCount;
 use super::event::Observer;
+use super::set_up::set_up;
 use super::{Event, stored};
 use crate::figure::Problem;
 use crate::methods::search::Counter;
 use crate::methods::{Filler, Machine, Origin};
 use crate::run::{OrderedPool, Runner, Schedule, Stop, Stream, TICK, allowed_threads};
-use crate::sampler::{Cancel, Device, SamplerName, Simd};
+use crate::sampler::{Device, SamplerName, Simd};
 use crate::stats::{Calibration, Summary, Work};
 use crate::store::{Record, Store, StoredRun};
 use crate::text::words::grouped;
 use crate::text::{Remedy, Vocabulary, message};
-use crate::{Error, RawError};
+use crate::{Cancel, Error, RawError};
 
 /// A check of a stored run: its trials are computed again, and must give the same exact sums.
 ///
@@ -222,22 +223,35 @@ impl Replay {
         let recomputed = match &origin {
             _ if streams.is_empty() => None,
             Origin::Current(spec) => {
-                let sampler = spec.sampler(&self.machine)?;
-                let threads = sampler.threads(allowed_threads(self.machine.threads)?);
-                let runner = Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| false);
-                Some(recompute(runner, origin.calibration(), &streams, cancel, observer)?)
+                match set_up(None, cancel, observer, |interrupt| {
+                    spec.sampler(&self.machine, interrupt)
+                })? {
+                    Ok(sampler) => {
+                        let threads = sampler.threads(allowed_threads(self.machine.threads)?);
+                        let runner =
+                            Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| false);
+                        Some(recompute(runner, origin.calibration(), &streams, cancel, observer)?)
+                    }
+                    Err(_) => Some(Recomputed::new()),
+                }
             }
             Origin::Count => {
-                let counter =
-                    Counter::new(problem, self.machine.simd.resolve()?)?.ready(problem)?;
-                let is_ours =
-                    |count: &SavedCount| count.name == *name && count.may_match(problem, &counter);
+                let counts = SavedCount::all(problem, stored_run);
+                let counter = set_up(None, cancel, observer, |interrupt| {
+                    let counter = Counter::new(problem, self.machine.simd.resolve()?, interrupt)?
+                        .ready(problem)?;
+                    let is_ours = |count: &SavedCount| {
+                        count.name == *name && count.may_match(problem, &counter)
+                    };
+                    Ok(counts.iter().any(is_ours).then_some(counter))
+                });
                 let threads = allowed_threads(self.machine.threads)?;
                 let threads = OrderedPool { threads, deadline: None, cancel };
-                let can_recount = SavedCount::all(problem, stored_run).iter().any(is_ours);
-                can_recount
-                    .then(|| recount(&counter, streams[0].1, threads, observer))
-                    .transpose()?
+                match counter? {
+                    Ok(Some(counter)) => Some(recount(&counter, streams[0].1, threads, observer)?),
+                    Ok(None) => None,
+                    Err(_) => Some(Recomputed::new()),
+                }
             }
             Origin::Retired(_) | Origin::Newer => None,
         };

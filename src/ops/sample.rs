@@ -7,14 +7,16 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use super::event::{Event, Observer};
+use super::set_up::set_up;
 use crate::figure::Problem;
 use crate::methods::{Machine, Method, Spec};
 use crate::run::{OrderedPool, Sink, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
-use crate::sampler::{Cancel, Device, Simd, SolutionSampler, TrialBound};
+use crate::sampler::{Device, Simd, SolutionSampler, TrialBound};
 use crate::stats::Wide;
 use crate::text::Vocabulary;
-use crate::{Error, RawError};
+use crate::{Cancel, Error, RawError};
 
 /// The version keys the draws, and a seed must give the same squares in every release. Version 2 of
 /// the line method would not do either: it keeps the row with the least value in one place.
@@ -168,12 +170,24 @@ impl Sample {
         cancel: &Cancel,
         mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, Error> {
-        self.draw(cancel, &mut take).map_err(|error| error.worded(self.vocabulary))
+        self.run_observed(cancel, |_| {}, &mut take)
+    }
+
+    /// The same, and tells `observe` what is going on before the first solution.
+    pub fn run_observed(
+        &self,
+        cancel: &Cancel,
+        mut observe: impl FnMut(Event<'_>),
+        mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
+    ) -> Result<Sampled, Error> {
+        let observer = &mut Observer::new(&mut observe, self.vocabulary);
+        self.draw(cancel, observer, &mut take).map_err(|error| error.worded(self.vocabulary))
     }
 
     fn draw(
         &self,
         cancel: &Cancel,
+        observer: &mut Observer<'_>,
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, RawError> {
         let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
@@ -181,8 +195,7 @@ impl Sample {
             OrderedPool { threads: allowed_threads(self.machine.threads)?, deadline, cancel };
         let spec = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu)
             .in_version(SAMPLER_VERSION)?;
-        let (sampler, name) = (self.solution_sampler(&spec)?, format!("sample-{}", spec.name()));
-        let runner = BlockRunner { sampler: sampler.as_ref(), ordered };
+        let name = format!("sample-{}", spec.name());
         let mut sampled = Sampled {
             seed: self.seed,
             count: 0,
@@ -190,17 +203,26 @@ impl Sample {
             distance_from_uniform: None,
         };
 
-        let (pilot, stop) = runner.pilot(&format!("{name}-pilot"))?;
-        let (bound, unseen) = match (stop, sampler.trial_bound()) {
-            (Some(stopped_by), _) => return Ok(Sampled { stopped_by, ..sampled }),
-            (_, TrialBound::Constant) => (Wide::new(1.0), 0.0),
-            (_, TrialBound::Within(factor)) => (pilot.sum / pilot.trials as f64 * factor, 0.0),
+        let prepared = set_up(deadline, cancel, observer, |interrupt| {
+            let sampler = self.solution_sampler(&spec, interrupt)?;
+            let (pilot, stop) = BlockRunner { sampler: sampler.as_ref(), ordered }
+                .pilot(&format!("{name}-pilot"))?;
+            Ok(stop.map_or(Ok((sampler, pilot)), Err))
+        });
+        let (sampler, pilot) = match prepared?.flatten() {
+            Ok(prepared) => prepared,
+            Err(stopped_by) => return Ok(Sampled { stopped_by, ..sampled }),
+        };
+        let runner = BlockRunner { sampler: sampler.as_ref(), ordered };
+        let (bound, unseen) = match sampler.trial_bound() {
+            TrialBound::Constant => (Wide::new(1.0), 0.0),
+            TrialBound::Within(factor) => (pilot.sum / pilot.trials as f64 * factor, 0.0),
             // The share of the total that lies beyond a sample's largest value is about that
             // value's own share.
-            (_, TrialBound::Unknown) if pilot.hits > 0 => {
+            TrialBound::Unknown if pilot.hits > 0 => {
                 (pilot.largest * 2.0, pilot.largest.ratio(pilot.sum))
             }
-            (_, TrialBound::Unknown) => {
+            TrialBound::Unknown => {
                 return Err(RawError::input(format!(
                     "a test run of {} trials found no solution, so {} are too rare to draw, if there are \
                      any: choose a smaller order or an easier class",
@@ -228,7 +250,11 @@ impl Sample {
         Ok(Sampled { stopped_by: stop.unwrap_or(sampled.stopped_by), ..sampled })
     }
 
-    fn solution_sampler(&self, spec: &Spec) -> Result<Box<dyn SolutionSampler>, RawError> {
+    fn solution_sampler(
+        &self,
+        spec: &Spec,
+        cancel: &Cancel,
+    ) -> Result<Box<dyn SolutionSampler>, RawError> {
         if self.method.is_none() && self.problem.figure().is_none() && spec.method == Method::Search
             || self.problem.order() == Some(0)
         {
@@ -238,7 +264,7 @@ impl Sample {
                 self.problem
             )));
         }
-        spec.solution_sampler(self.machine.simd.resolve()?)?.ready(&self.problem)
+        spec.solution_sampler(self.machine.simd.resolve()?, cancel)?.ready(&self.problem)
     }
 }
 

@@ -43,6 +43,8 @@ pub(super) enum Warning<'a> {
     SlowCount {
         prediction: &'a str,
     },
+    /// A stop came before the first trial could begin.
+    SetUpUnfinished,
     /// A long run has no run directory.
     NotSaved,
     AddedSampler {
@@ -112,6 +114,10 @@ impl Warning<'_> {
             Self::SlowCount { prediction } => {
                 message!("{prediction}: ", Remedy::Estimate, " gives an estimate in seconds")
             }
+            Self::SetUpUnfinished => message!(
+                "it was stopped while it was still setting up, which takes long for a large figure \
+                 with many lines, and starts afresh each time"
+            ),
             Self::NotSaved => message!(
                 "nothing is being saved, and this is a long run: add ",
                 Remedy::Directory,

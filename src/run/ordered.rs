@@ -8,8 +8,7 @@ use std::time::Instant;
 
 use super::Stop;
 use super::runner::{TICK, thread_panicked, thread_pool};
-use crate::RawError;
-use crate::sampler::Cancel;
+use crate::{Cancel, RawError};
 
 /// How far each thread may usually run ahead, in tasks and in the items of one. This bounds the memory.
 const TASKS_AHEAD: usize = 4;
@@ -92,7 +91,9 @@ impl OrderedPool<'_> {
     ) -> ControlFlow<Option<Stop>> {
         for output in outputs {
             loop {
-                self.check_stops()?;
+                if let Some(stop) = Stop::due(self.deadline, self.cancel) {
+                    return ControlFlow::Break(Some(stop));
+                }
                 let item = match output.recv_timeout(TICK) {
                     Err(RecvTimeoutError::Disconnected) => break,
                     received => received.ok(),
@@ -104,15 +105,5 @@ impl OrderedPool<'_> {
             }
         }
         ControlFlow::Continue(())
-    }
-
-    fn check_stops(&self) -> ControlFlow<Option<Stop>> {
-        if self.cancel.is_cancelled() {
-            ControlFlow::Break(Some(Stop::Cancelled))
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            ControlFlow::Break(Some(Stop::Time))
-        } else {
-            ControlFlow::Continue(())
-        }
     }
 }

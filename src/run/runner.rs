@@ -10,10 +10,10 @@ use cpu_time::ThreadTime;
 
 use super::Stop;
 use super::schedule::{Schedule, Stream};
-use crate::RawError;
-use crate::sampler::{Cancel, Sampler};
+use crate::sampler::Sampler;
 use crate::stats::Work;
 use crate::text::{Remedy, message};
+use crate::{Cancel, RawError};
 
 pub(crate) const MAX_THREADS: usize = 4096;
 
@@ -221,10 +221,8 @@ impl<'a> Runner<'a> {
         let waited = self.left.wait_timeout_while(self.lock(), pause, |state| state.workers > 0);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner).0;
         state.stalled += pause;
-        if cancel.is_cancelled() {
-            state.stop(Stop::Cancelled);
-        } else if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            state.stop(Stop::Time);
+        if let Some(stop) = Stop::due(deadline, cancel) {
+            state.stop(stop);
         }
         if let Some((_, since)) = state.stop {
             self.room.notify_all();

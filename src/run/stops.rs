@@ -1,13 +1,13 @@
 //! What ends a run.
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::RawError;
 use crate::stats::{Moments, Summary};
 use crate::text::words::{counted, percent, rough_duration};
+use crate::{Cancel, RawError};
 
 /// Centuries of the fastest trials on one core, and far from overflowing a counter.
 pub(crate) const MAX_TRIALS: u64 = 1_000_000_000_000_000_000;
@@ -32,6 +32,16 @@ pub enum Stop {
     Proof,
 }
 
+impl Stop {
+    /// The stop that a signal or the clock calls for now, if any.
+    pub(crate) fn due(deadline: Option<Instant>, cancel: &Cancel) -> Option<Self> {
+        if cancel.is_cancelled() {
+            return Some(Self::Cancelled);
+        }
+        deadline.is_some_and(|deadline| Instant::now() >= deadline).then_some(Self::Time)
+    }
+}
+
 /// The first of these that is reached ends the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stops {
@@ -47,6 +57,11 @@ impl Stops {
 
     pub fn if_any(self) -> Option<Self> {
         (self != Self::default()).then_some(self)
+    }
+
+    /// When the time runs out, for an invocation that began then.
+    pub fn deadline(self, began: Instant) -> Option<Instant> {
+        began.checked_add(Duration::try_from_secs_f64(self.seconds?).ok()?)
     }
 
     pub fn check(self) -> Result<Self, RawError> {

@@ -3,9 +3,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::*;
-use crate::RawError;
-use crate::sampler::{Cancel, Sampler, Worker};
+use crate::sampler::{Sampler, Worker};
 use crate::stats::{Tally, Wide, Work};
+use crate::{Cancel, RawError};
 
 /// Trial t of any seed is worth t + 1. Trial `stuck` never finishes, `broken` fails, and
 /// `panics` panics.

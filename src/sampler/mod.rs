@@ -6,14 +6,12 @@ mod simd;
 mod solutions;
 
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::ValueEnum;
 
-use crate::RawError;
 use crate::stats::Tally;
 use crate::text::Message;
+use crate::{Cancel, RawError};
 pub(crate) use name::SamplerName;
 pub use simd::Simd;
 pub(crate) use solutions::{SolutionSampler, SolutionWorker, TrialBound};
@@ -30,7 +28,7 @@ pub enum Device {
 }
 
 /// Turns a seed and trial numbers into trial values. It knows nothing of files or terminals.
-pub(crate) trait Sampler: Sync {
+pub(crate) trait Sampler: Send + Sync {
     /// What does the work, such as `avx2`.
     fn backend(&self) -> String;
 
@@ -66,26 +64,4 @@ pub(crate) trait Worker {
     /// Tallies these trials of a seed. If it is cancelled, it tallies those that were finished,
     /// which are the first ones.
     fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError>;
-}
-
-/// A flag that stops a run. Its clones share it, so any thread can set it.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(pub(crate) Arc<AtomicBool>);
-
-impl Cancel {
-    /// A flag that is not set.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Asks the run to save its work and return the result so far.
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// Whether the flag is set.
-    #[inline]
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
 }

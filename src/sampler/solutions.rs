@@ -1,7 +1,7 @@
 //! Trials that can also hand over a solution, for drawing uniform ones.
 
-use super::Cancel;
 use super::rng::Generator;
+use crate::Cancel;
 use crate::stats::Wide;
 
 /// How far a trial can exceed the mean, as far as that is known.
@@ -14,7 +14,7 @@ pub(crate) enum TrialBound {
     Unknown,
 }
 
-pub(crate) trait SolutionSampler: Sync {
+pub(crate) trait SolutionSampler: Send + Sync {
     /// Some milliseconds' worth of trials.
     fn block_size(&self) -> u64;
 

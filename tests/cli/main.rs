@@ -9,6 +9,7 @@ mod damage;
 #[cfg(target_os = "linux")]
 mod disks;
 mod estimate;
+mod figures;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod newer;
@@ -19,6 +20,7 @@ mod snapshots;
 mod squares;
 mod terminal;
 
+use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
@@ -86,6 +88,13 @@ impl Running {
 
     fn send(&self, signal: Signal) {
         kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
+    }
+
+    /// Reads standard error as far as a line with this text.
+    #[track_caller]
+    fn wait_for_message(&mut self, text: &str) {
+        let mut lines = BufReader::new(self.0.as_mut().unwrap().stderr.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains(text)));
     }
 
     #[track_caller]

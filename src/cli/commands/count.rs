@@ -1,5 +1,6 @@
 //! `count`.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -80,21 +81,27 @@ pub(super) fn count(job: ops::Count, is_saved: bool, output: &OutputFlags) -> Re
     } else {
         terminal::print(text::count(&result))
     }?;
-    if is_saved && result.count().is_none() && result.failures().is_empty() && !output.quiet {
+    let has_parts_left = result.progress.is_some_and(|progress| !progress.is_finished());
+    if is_saved && has_parts_left && result.failures().is_empty() && !output.quiet {
         terminal::note("The finished parts are saved. Run the same command again to continue.");
     }
     Ok(exit(&result))
 }
 
 fn list(job: ops::Count, problem: &Problem, output: &OutputFlags) -> Result<Exit, Error> {
-    let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(output.quiet));
     let mut writer =
         Writer::new(problem, if output.json { Format::Json } else { Format::Text }, &());
+    // The progress makes way for the first solution.
+    let progress = RefCell::new(Progress::new(output.quiet));
     let result = job.vocabulary(FLAGS).list(
-        &cancel,
-        |event| progress.observe(event),
-        |solution| writer.write(solution),
+        &signals::cancel_on_signal(),
+        |event| progress.borrow_mut().observe(event),
+        |solution| {
+            progress.replace(Progress::Quiet);
+            writer.write(solution)
+        },
     )?;
+    drop(progress);
     if !writer.finish(&result)? {
         return Ok(Exit::Done);
     }

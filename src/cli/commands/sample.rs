@@ -1,5 +1,6 @@
 //! `sample`.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
 use clap::Args;
@@ -8,6 +9,7 @@ use serde_json::json;
 use crate::Error;
 use crate::cli::flags::{FormatFlags, MethodName, ProblemFlags, SetIf, ThreadFlag};
 use crate::cli::input::{quantities, seeds};
+use crate::cli::progress::Progress;
 use crate::cli::solutions::{Format, Writer};
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
@@ -46,7 +48,7 @@ pub(crate) struct Sample {
     simd: Simd,
     #[command(flatten)]
     format: FormatFlags,
-    /// Do not show the seed
+    /// Show no progress, and not the seed
     #[arg(long, short)]
     quiet: bool,
 }
@@ -71,8 +73,17 @@ impl Sample {
         };
         let opening = json!({"seed": seed.to_string(), "method": sample.chosen_method().name()});
         let mut writer = Writer::new(&problem, format, &opening);
-        let sampled =
-            sample.run_with(&signals::cancel_on_signal(), |solution| writer.write(solution))?;
+        // The progress makes way for the first solution.
+        let progress = RefCell::new(Progress::new(self.quiet));
+        let sampled = sample.run_observed(
+            &signals::cancel_on_signal(),
+            |event| progress.borrow_mut().observe(event),
+            |solution| {
+                progress.replace(Progress::Quiet);
+                writer.write(solution)
+            },
+        )?;
+        drop(progress);
         let has_reader =
             writer.finish(&json!({"distance_from_uniform": sampled.distance_from_uniform}))?;
         if let Some(distance) = sampled.distance_from_uniform {

@@ -22,13 +22,13 @@ use std::ops::Range;
 
 use clap::ValueEnum;
 
-use crate::RawError;
 use crate::figure::Problem;
 use crate::sampler::rng::{Draws, Generator, block_start};
-use crate::sampler::{Cancel, Sampler, Worker};
+use crate::sampler::{Sampler, Worker};
 use crate::stats::{Accumulator, Tally, Wide};
 use crate::text::words::rough_duration;
 use crate::text::{Message, message};
+use crate::{Cancel, RawError};
 use order::Case;
 pub use range::CellRange;
 

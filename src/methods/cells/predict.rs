@@ -17,8 +17,9 @@ use cpu_time::ThreadTime;
 use super::order::{Case, FREE_CELLS};
 use super::plain::{self, Board};
 use super::{CellRange, CellSampler, Context, Filler, fast};
+use crate::Cancel;
+use crate::sampler::Sampler;
 use crate::sampler::rng::block_generator;
-use crate::sampler::{Cancel, Sampler};
 
 /// A number for each case and depth.
 type ByDepth = [[f64; FREE_CELLS + 1]; 2];

@@ -10,13 +10,13 @@ use super::plan::Plan;
 use super::plan::tuning::{self, MAX_BYTE_ORDER, Tuning};
 use super::target::Target;
 use super::{finish, simd};
-use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::Machine;
 use crate::sampler::rng::{Draws, Generator, block_start};
-use crate::sampler::{Cancel, Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
+use crate::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
 use crate::stats::{Accumulator, Tally, Wide};
 use crate::text::{Remedy, message};
+use crate::{Cancel, RawError};
 
 /// The kernel of a SIMD level that this processor has, or else the oracle.
 pub(super) fn engine(plan: &Plan, simd: Simd) -> Box<dyn Engine + '_> {

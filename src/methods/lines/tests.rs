@@ -12,9 +12,10 @@ use super::plan::tuning::{Candidates, Tuning};
 use super::sampler::engine;
 use super::simd::resample::Resampler;
 use super::*;
+use crate::Cancel;
 use crate::figure::{Class, Problem};
 use crate::sampler::rng::block_generator;
-use crate::sampler::{Cancel, Simd, SolutionSampler};
+use crate::sampler::{Simd, SolutionSampler};
 use crate::stats::Tally;
 use crate::testing::is_magic;
 

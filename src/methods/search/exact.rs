@@ -12,13 +12,13 @@ use super::images::Images;
 use super::plan::Plan;
 use super::tail::{Tail, fits, tail};
 use super::walker::{Node, Walker};
-use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::Prepared;
+use crate::sampler::Simd;
 use crate::sampler::rng::{Draws, block_generator};
-use crate::sampler::{Cancel, Simd};
 use crate::stats::{Tally, Wide};
 use crate::text::short_hash;
+use crate::{Cancel, RawError};
 
 /// The tree is cut at the first depth that has this many nodes.
 const MIN_SUBTREES: usize = 4096;
@@ -38,12 +38,15 @@ pub(crate) struct Counter {
     plan: Plan,
     subtrees: OnceLock<Vec<Path>>,
     simd: Simd,
+    /// Stops the cutting of the tree and the prediction of the time. The counter is then of no use.
+    set_up: Cancel,
 }
 
 /// The children of these nodes, which are of one depth.
 fn children(walker: &mut Walker<'_>, paths: &[Path]) -> Vec<Path> {
     let mut children = Vec::new();
-    for path in paths {
+    let cancel = walker.cancel.clone();
+    for path in paths.iter().take_while(|_| !cancel.is_cancelled()) {
         walker.follow(walker.root(), path, &mut |walker, node| {
             walker.walk(node, node.depth + 1, None, &mut |walker, child| {
                 children.push(walker.path[..child.depth].to_vec())
@@ -56,21 +59,32 @@ fn children(walker: &mut Walker<'_>, paths: &[Path]) -> Vec<Path> {
 
 impl Counter {
     /// For counting, which uses every symmetry of the equations.
-    pub fn new(problem: &Problem, simd: Simd) -> Result<Prepared<Self>, RawError> {
-        Self::keeping(problem, Images::One, simd)
+    pub fn new(problem: &Problem, simd: Simd, set_up: &Cancel) -> Result<Prepared<Self>, RawError> {
+        Self::keeping(problem, Images::One, simd, set_up)
     }
 
     /// For listing: one of each square's eight images, or every solution of a figure.
-    pub fn for_listing(problem: &Problem, simd: Simd) -> Result<Prepared<Self>, RawError> {
-        Self::keeping(problem, problem.order().map_or(Images::All, Images::OneOfEight), simd)
+    pub fn for_listing(
+        problem: &Problem,
+        simd: Simd,
+        set_up: &Cancel,
+    ) -> Result<Prepared<Self>, RawError> {
+        Self::keeping(
+            problem,
+            problem.order().map_or(Images::All, Images::OneOfEight),
+            simd,
+            set_up,
+        )
     }
 
     pub(super) fn keeping(
         problem: &Problem,
         images: Images,
         simd: Simd,
+        set_up: &Cancel,
     ) -> Result<Prepared<Self>, RawError> {
-        Ok(super::plan(problem, images)?.map(|plan| Self { plan, subtrees: OnceLock::new(), simd }))
+        let plan = super::plan(problem, images, set_up)?;
+        Ok(plan.map(|plan| Self { plan, subtrees: OnceLock::new(), simd, set_up: set_up.clone() }))
     }
 
     /// The number of solutions that each one found stands for.
@@ -80,7 +94,8 @@ impl Counter {
 
     fn paths(&self) -> &[Path] {
         self.subtrees.get_or_init(|| {
-            let (mut walker, mut paths) = (Walker::new(&self.plan, self.simd), vec![Path::new()]);
+            let (mut walker, mut paths) =
+                (Walker::new(&self.plan, self.simd, &self.set_up), vec![Path::new()]);
             while paths.len() < MIN_SUBTREES && paths[0].len() + 1 < self.plan.levels.len() {
                 // A tree that dies out keeps its last nodes, so that there is always a subtree.
                 match children(&mut walker, &paths) {
@@ -140,8 +155,10 @@ impl Counter {
 
     fn searcher(&self, least_depth: usize) -> Searcher<'_> {
         let depth = self.tail_depth(least_depth);
-        let (walker, tail) =
-            (Walker::new(&self.plan, self.simd), tail(&self.plan, depth, self.simd.level()));
+        let (walker, tail) = (
+            Walker::new(&self.plan, self.simd, &self.set_up),
+            tail(&self.plan, depth, self.simd.level()),
+        );
         Searcher { walker, tail, depth }
     }
 
@@ -149,7 +166,7 @@ impl Counter {
     /// sample of each depth's nodes stands for them all. It returns early once the time exceeds
     /// `enough`.
     pub fn predicted_seconds(&self, is_listing: bool, enough: f64) -> f64 {
-        let (levels, cancel) = (self.plan.levels.len(), Cancel::new());
+        let levels = self.plan.levels.len();
         let is_quick = |&depth: &usize| self.plan.nodes_below(depth) < MAX_NODES_IN_PROBE;
         let timed_from = (self.tail_depth(0).min(levels.saturating_sub(3))..levels)
             .find(is_quick)
@@ -173,9 +190,10 @@ impl Counter {
         let clock = ThreadTime::now();
         paths
             .iter()
+            .take_while(|_| !self.set_up.is_cancelled())
             .for_each(|path| searcher.walker.follow(searcher.walker.root(), path, &mut |_, _| {}));
         let (ways_down, clock) = (clock.elapsed().as_secs_f64(), ThreadTime::now());
-        searcher.count_below(&paths, &cancel);
+        searcher.count_below(&paths, &self.set_up);
         seconds + nodes * (clock.elapsed().as_secs_f64() - ways_down).max(0.0) / paths.len() as f64
     }
 
@@ -184,8 +202,7 @@ impl Counter {
         &self,
         cancel: &Cancel,
     ) -> impl FnMut(u64, &mut dyn FnMut(Vec<i64>) -> ControlFlow<()>) + use<'_> {
-        let (plan, mut walker) = (&self.plan, Walker::new(&self.plan, self.simd));
-        walker.cancel = cancel.clone();
+        let (plan, mut walker) = (&self.plan, Walker::new(&self.plan, self.simd, cancel));
         move |subtree, take| {
             walker.follow(walker.root(), &self.paths()[subtree as usize], &mut |walker, node| {
                 walker.walk(node, plan.levels.len(), None, &mut |walker, _| {
@@ -215,7 +232,7 @@ impl Searcher<'_> {
             total += counts.iter().sum::<u64>();
         };
         walker.cancel = cancel.clone();
-        for path in paths {
+        for path in paths.iter().take_while(|_| !cancel.is_cancelled()) {
             walker.follow(walker.root(), path, &mut |walker, node: Node| {
                 walker.walk(node, *depth, None, &mut |walker, root| {
                     tail.add(walker, root);

@@ -2,6 +2,7 @@
 
 use super::reduced::ReducedFigure;
 use crate::figure::symmetry;
+use crate::{Cancel, RawError};
 
 /// Which of the solutions that symmetries map to each other are kept.
 #[derive(Clone, Copy)]
@@ -27,7 +28,13 @@ pub(super) struct SymmetryBreaking {
 }
 
 impl SymmetryBreaking {
-    pub fn new(reduced: &ReducedFigure, order: &[usize], free: &[usize], images: Images) -> Self {
+    pub fn new(
+        reduced: &ReducedFigure,
+        order: &[usize],
+        free: &[usize],
+        images: Images,
+        cancel: &Cancel,
+    ) -> Result<Self, RawError> {
         let mut symmetry_breaking = Self::default();
         match images {
             Images::All | Images::OneOfEight(..=1) => {}
@@ -40,7 +47,7 @@ impl SymmetryBreaking {
                 // A cell need only exceed the last of the cells whose orbits hold it, since that
                 // one exceeds the others.
                 let mut above = vec![None; reduced.system.cells()];
-                let orbits = symmetry::orbits(&reduced.system, order);
+                let orbits = symmetry::orbits(&reduced.system, order, cancel)?;
                 for (place, (&cell, orbit)) in order.iter().zip(orbits).enumerate() {
                     let open = (order.len() - place) << usize::from(reduced.is_paired());
                     let is_least = orbit.len() + 1 == open && free.contains(&cell);
@@ -57,6 +64,6 @@ impl SymmetryBreaking {
                     pairs.filter_map(|(high, low)| Some([low?, high])).collect();
             }
         }
-        symmetry_breaking
+        Ok(symmetry_breaking)
     }
 }

@@ -29,12 +29,12 @@ mod walker;
 use std::sync::Arc;
 
 use super::{Prepared, Proof};
-use crate::RawError;
 use crate::figure::{Figure, MAX_CELLS, Problem};
 use crate::sampler::rng::{Draws, Generator};
-use crate::sampler::{Cancel, Simd, SolutionSampler, SolutionWorker, TrialBound};
+use crate::sampler::{Simd, SolutionSampler, SolutionWorker, TrialBound};
 use crate::stats::Wide;
 use crate::text::message;
+use crate::{Cancel, RawError};
 pub(crate) use exact::Counter;
 use images::Images;
 use plan::Plan;
@@ -57,19 +57,19 @@ fn figure_of(problem: &Problem) -> Result<Arc<Figure>, RawError> {
 }
 
 /// The plan of a search, unless the equations alone settle the count.
-fn plan(problem: &Problem, images: Images) -> Result<Prepared<Plan>, RawError> {
+fn plan(problem: &Problem, images: Images, cancel: &Cancel) -> Result<Prepared<Plan>, RawError> {
     if let Some(proof) = Proof::by_parity(problem) {
         return Ok(Prepared::Proven(proof));
     }
-    Ok(match ReducedFigure::of(&*figure_of(problem)?) {
-        Ok(reduced) => Prepared::Ready(Plan::new(reduced, images)?),
+    Ok(match ReducedFigure::of(&*figure_of(problem)?, cancel)? {
+        Ok(reduced) => Prepared::Ready(Plan::new(reduced, images, cancel)?),
         Err(reason) => Prepared::Proven(Proof::of_none(reason)),
     })
 }
 
 /// Every solution, if a quick search can find them all.
-fn all_solutions(plan: &Plan) -> Option<Vec<Vec<f64>>> {
-    let (mut walker, mut paths) = (Walker::new(plan, Simd::Scalar), Vec::new());
+fn all_solutions(plan: &Plan, cancel: &Cancel) -> Option<Vec<Vec<f64>>> {
+    let (mut walker, mut paths) = (Walker::new(plan, Simd::Scalar, cancel), Vec::new());
     walker.node_budget = QUICK_SEARCH;
     walker.walk(walker.root(), plan.levels.len(), None, &mut |walker, _| {
         paths.push(walker.path.clone());
@@ -84,18 +84,19 @@ pub(super) fn prepare(
     name: String,
     problem: &Problem,
     simd: Simd,
+    cancel: &Cancel,
 ) -> Result<Prepared<SearchSampler>, RawError> {
-    let plan = match plan(problem, Images::All)? {
+    let plan = match plan(problem, Images::All, cancel)? {
         Prepared::Ready(plan) => plan,
         Prepared::Proven(proof) => return Ok(Prepared::Proven(proof)),
     };
-    let count = all_solutions(&plan).map(|paths| paths.len());
+    let count = all_solutions(&plan, cancel).map(|paths| paths.len());
     if count == Some(0) {
         return Ok(Prepared::Proven(Proof::by_search(0u8.into(), problem)?));
     }
-    let sampler = SearchSampler::new(name, plan, problem.symmetries(), simd);
+    let sampler = SearchSampler::new(name, plan, problem.symmetries(), simd, cancel);
     Ok(match count {
-        Some(count) if sampler.always_finds(count) => {
+        Some(count) if sampler.always_finds(count, cancel) => {
             Prepared::Proven(Proof::by_search(count.into(), problem)?)
         }
         _ => Prepared::Ready(sampler),
@@ -107,17 +108,18 @@ pub(super) fn prepare(
 pub(super) fn solution_sampler(
     problem: &Problem,
     simd: Simd,
+    cancel: &Cancel,
 ) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
-    let plan = match plan(problem, Images::All)? {
+    let plan = match plan(problem, Images::All, cancel)? {
         Prepared::Ready(plan) => plan,
         Prepared::Proven(proof) => return Ok(Prepared::Proven(proof)),
     };
-    Ok(match all_solutions(&plan) {
+    Ok(match all_solutions(&plan, cancel) {
         Some(paths) if paths.is_empty() => Prepared::Proven(Proof::by_search(0u8.into(), problem)?),
         Some(paths) => Prepared::Ready(Box::new(SolutionList(
             paths.iter().map(|path| plan.solution(path)).collect(),
         ))),
-        None => Prepared::Ready(Box::new(SearchSampler::new(String::new(), plan, 1, simd))),
+        None => Prepared::Ready(Box::new(SearchSampler::new(String::new(), plan, 1, simd, cancel))),
     })
 }
 

@@ -10,6 +10,7 @@ use num_traits::ToPrimitive;
 
 use super::model::Model;
 use super::reduced::ReducedFigure;
+use crate::{Cancel, RawError};
 
 /// A cell whose conditional variance is below this is determined by the filled ones.
 const DECIDED: f64 = 1e-7;
@@ -47,13 +48,14 @@ fn log_sum(a: f64, b: f64) -> f64 {
     a.max(b) + libm::log1p(libm::exp(-(a - b).abs()))
 }
 
-pub(super) fn choose(reduced: &ReducedFigure) -> Vec<usize> {
+pub(super) fn choose(reduced: &ReducedFigure, cancel: &Cancel) -> Result<Vec<usize>, RawError> {
     let (cells, dimensions) = (reduced.variables.len(), reduced.lattice.basis.len());
     let width = (BUDGET / (cells * cells * dimensions).max(1)).clamp(2, MAX_BEAM_WIDTH);
     let mean_square = reduced.squared_radius() / cells as f64;
-    let mut beam = vec![PartialOrder::empty(reduced, mean_square)];
+    let mut beam = vec![PartialOrder::empty(reduced, mean_square, cancel)?];
     let mut models = HashMap::new();
     for free in (0..dimensions).rev() {
+        cancel.check()?;
         let mut typical = |open: usize| {
             let model = || {
                 Model::typical(
@@ -85,15 +87,16 @@ pub(super) fn choose(reduced: &ReducedFigure) -> Vec<usize> {
         }
     }
     let best = beam.into_iter().min_by(|a, b| a.log_work.total_cmp(&b.log_work));
-    best.map_or(Vec::new(), |best| [best.order, best.open].concat())
+    Ok(best.map_or(Vec::new(), |best| [best.order, best.open].concat()))
 }
 
 impl PartialOrder {
-    fn empty(reduced: &ReducedFigure, mean_square: f64) -> Self {
+    fn empty(reduced: &ReducedFigure, mean_square: f64, cancel: &Cancel) -> Result<Self, RawError> {
         let cells = reduced.system.cells();
         let mut all: Vec<Vec<f64>> =
             (0..cells).map(|i| (0..cells).map(|j| f64::from(u8::from(i == j))).collect()).collect();
         for equation in &reduced.system.equations {
+            cancel.check()?;
             let side =
                 |row: &[f64]| equation.terms.iter().map(|&(c, k)| row[c] * k as f64).sum::<f64>();
             let direction: Vec<f64> = all.iter().map(|row| side(row)).collect();
@@ -110,7 +113,7 @@ impl PartialOrder {
             (reduced.variables.clone(), if reduced.is_paired() { 2.0 } else { 1.0 });
         let basis = reduced.lattice.basis.iter();
         let log_nodes = -Model::typical(open.len(), basis.len(), reduced.is_paired(), mean_square);
-        Self {
+        Ok(Self {
             order: Vec::new(),
             covariance: open
                 .iter()
@@ -123,7 +126,7 @@ impl PartialOrder {
             log_volume: 0.0,
             log_nodes,
             log_work: log_nodes,
-        }
+        })
     }
 
     /// The open cells that filling one decides, itself included.

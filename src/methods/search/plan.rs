@@ -19,8 +19,8 @@ use super::images::{Images, SymmetryBreaking};
 use super::model::{MIN_ROOM, Model};
 use super::order;
 use super::reduced::ReducedFigure;
-use crate::RawError;
 use crate::figure::{Lattice, System};
+use crate::{Cancel, RawError};
 
 /// The most levels that bit sets can search, because their centres must fill one vector.
 pub(super) const MAX_TAIL_LEVELS: usize = 8;
@@ -101,12 +101,16 @@ fn level_of(form: &Form) -> Option<usize> {
 }
 
 impl Plan {
-    pub fn new(mut reduced: ReducedFigure, images: Images) -> Result<Self, RawError> {
-        let mut order = order::choose(&reduced);
-        let free = reduced.lattice.triangulate(&order);
+    pub fn new(
+        mut reduced: ReducedFigure,
+        images: Images,
+        cancel: &Cancel,
+    ) -> Result<Self, RawError> {
+        let mut order = order::choose(&reduced, cancel)?;
+        let free = reduced.lattice.triangulate(&order, cancel)?;
         let lattice = &reduced.lattice;
         order.sort_by_cached_key(|&cell| (level_of(&form(lattice, cell)), !free.contains(&cell)));
-        let symmetry_breaking = SymmetryBreaking::new(&reduced, &order, &free, images);
+        let symmetry_breaking = SymmetryBreaking::new(&reduced, &order, &free, images, cancel)?;
         let difference = |&[low, high]: &[usize; 2]| -> Form {
             form(lattice, high).into_iter().zip(form(lattice, low)).map(|(a, b)| a - b).collect()
         };

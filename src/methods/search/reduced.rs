@@ -7,6 +7,7 @@ use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
 
 use crate::figure::{Figure, Lattice, System};
+use crate::{Cancel, RawError};
 
 #[derive(Clone)]
 pub(crate) struct ReducedFigure {
@@ -28,12 +29,16 @@ fn mirror_sum(values: &[i64]) -> Option<i64> {
 }
 
 impl ReducedFigure {
-    /// An error is the reason why the figure has no solution.
-    pub fn of(figure: &Figure) -> Result<Self, &'static str> {
+    /// The inner error is the reason why the figure has no solution.
+    pub fn of(figure: &Figure, cancel: &Cancel) -> Result<Result<Self, &'static str>, RawError> {
         const NO_INTEGERS: &str =
             "its equations have no solution in whole numbers that are spaced as its values are";
-        let system = System::of(figure).ok_or(NO_INTEGERS)?;
-        let lattice = Lattice::solve(&system).ok_or(NO_INTEGERS)?;
+        let Some(system) = System::of(figure) else { return Ok(Err(NO_INTEGERS)) };
+        let lattice = Lattice::solve(&system, cancel)?;
+        Ok(lattice.ok_or(NO_INTEGERS).and_then(|lattice| Self::new(system, lattice)))
+    }
+
+    fn new(system: System, lattice: Lattice) -> Result<Self, &'static str> {
         let (mut values, mut open) = (system.values.clone(), HashMap::new());
         let mut variables = Vec::new();
         for (cell, origin) in lattice.origin.iter().enumerate() {

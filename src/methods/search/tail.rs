@@ -13,7 +13,7 @@ use fearless_simd::{Level as SimdLevel, Simd, dispatch};
 use super::plan::{MAX_TAIL_LEVELS, Plan};
 use super::rounding::{nearest, nearest_in_low_bits};
 use super::walker::{Node, Walker, set_bits};
-use crate::sampler::Cancel;
+use crate::Cancel;
 
 /// The nodes that a level takes at once.
 const BATCH: usize = 64;

@@ -87,7 +87,7 @@ fn small_figures() -> impl Strategy<Value = Small> {
 }
 
 fn count(problem: &Problem, images: Images, simd: Simd) -> BigUint {
-    match Counter::keeping(problem, images, simd).unwrap() {
+    match Counter::keeping(problem, images, simd, &Cancel::new()).unwrap() {
         Prepared::Ready(counter) => {
             let mut count = counter.subtree_counter(&Cancel::new());
             let found: u64 = (0..counter.subtrees()).map(|subtree| count(subtree).unwrap()).sum();
@@ -98,8 +98,8 @@ fn count(problem: &Problem, images: Images, simd: Simd) -> BigUint {
 }
 
 fn sampler(problem: &Problem, simd: Simd) -> Option<SearchSampler> {
-    let plan = plan(problem, Images::All).unwrap().ready(problem).ok()?;
-    Some(SearchSampler::new("test".into(), plan, 1, simd))
+    let plan = plan(problem, Images::All, &Cancel::new()).unwrap().ready(problem).ok()?;
+    Some(SearchSampler::new("test".into(), plan, 1, simd, &Cancel::new()))
 }
 
 proptest! {
@@ -114,7 +114,7 @@ proptest! {
             }
         }
         let mut listed = Vec::new();
-        if let Prepared::Ready(counter) = Counter::for_listing(&problem, Simd::Scalar).unwrap() {
+        if let Prepared::Ready(counter) = Counter::for_listing(&problem, Simd::Scalar, &Cancel::new()).unwrap() {
             let mut list = counter.lister(&Cancel::new());
             (0..counter.subtrees()).for_each(|subtree| list(subtree, &mut |solution| {
                 listed.push(solution);
@@ -178,7 +178,7 @@ fn the_symmetries_of_the_classes_are_found() {
         (16, Magic, 4 * 256 * 40_320),
     ] {
         let problem = Problem::squares(order, class);
-        let plan = plan(&problem, Images::One).unwrap().ready(&problem).unwrap();
+        let plan = plan(&problem, Images::One, &Cancel::new()).unwrap().ready(&problem).unwrap();
         assert_eq!(plan.multiplicity, symmetries.into(), "{problem}");
     }
 }
@@ -200,7 +200,8 @@ fn the_partitions_are_those_of_release_0_2_0() {
         figure(include_str!("../../../examples/figures/most-perfect-8.toml")),
     ];
     let partitions = problems.map(|problem| {
-        let counter = Counter::new(&problem, Simd::Scalar).unwrap().ready(&problem).unwrap();
+        let counter =
+            Counter::new(&problem, Simd::Scalar, &Cancel::new()).unwrap().ready(&problem).unwrap();
         format!("{} {}", counter.subtrees(), counter.partition())
     });
     assert_eq!(
@@ -226,7 +227,7 @@ fn the_rule_of_parity_is_what_the_equations_say() {
     {
         let system = crate::figure::System::of(&Figure::squares(order, class)).unwrap();
         assert_eq!(
-            crate::figure::Lattice::solve(&system).is_none(),
+            crate::figure::Lattice::solve(&system, &Cancel::new()).unwrap().is_none(),
             class.is_empty_by_parity(order),
             "{class} {order}"
         );

@@ -7,10 +7,10 @@ use super::guide::Guide;
 use super::plan::Plan;
 use super::tail::{Tail, tail};
 use super::walker::Walker;
-use crate::RawError;
 use crate::sampler::rng::{Draws, Generator, block_generator, block_start};
-use crate::sampler::{Cancel, Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
+use crate::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
 use crate::stats::{Accumulator, Tally, Wide};
+use crate::{Cancel, RawError};
 
 /// The model can be far out for unusual values. So a pilot with a fixed seed adjusts the width,
 /// until a trial reaches `MIN_ROOTS` nodes of the tail and opens at most `MAX_NODES` on the way.
@@ -34,8 +34,14 @@ pub(crate) struct SearchSampler {
 }
 
 impl SearchSampler {
-    pub(super) fn new(name: String, plan: Plan, symmetries: u64, simd: Simd) -> Self {
-        let (mut guide, mut walker) = (Guide::new(&plan), Walker::new(&plan, simd));
+    pub(super) fn new(
+        name: String,
+        plan: Plan,
+        symmetries: u64,
+        simd: Simd,
+        cancel: &Cancel,
+    ) -> Self {
+        let (mut guide, mut walker) = (Guide::new(&plan), Walker::new(&plan, simd, cancel));
         let (mut nodes, mut roots, mut has_narrowed) = (0, 0, false);
         for _ in 0..20 {
             let mut draws = block_generator("search-pilot", 0, 0);
@@ -61,10 +67,10 @@ impl SearchSampler {
     }
 
     /// Whether the figure is so small that its trials simply count all its arrangements.
-    pub(super) fn always_finds(&self, arrangements: usize) -> bool {
+    pub(super) fn always_finds(&self, arrangements: usize, cancel: &Cancel) -> bool {
         let (mut trials, mut draws) = (self.trials(), block_generator("search-pilot", 0, 0));
         (0..4 * PILOT_TRIALS)
-            .all(|_| trials.trial(&mut draws, &Cancel::new()) == Wide::new(arrangements as f64))
+            .all(|_| trials.trial(&mut draws, cancel) == Wide::new(arrangements as f64))
     }
 
     /// Narrows the trials so that they skip branches even in a small figure.
@@ -79,7 +85,7 @@ impl SearchSampler {
     fn trials(&self) -> Trials<'_> {
         Trials {
             sampler: self,
-            walker: Walker::new(&self.plan, self.simd),
+            walker: Walker::new(&self.plan, self.simd, &Cancel::new()),
             tail: tail(&self.plan, self.guide.depth, self.simd.level()),
             first_sums: Vec::new(),
             weights: Vec::new(),

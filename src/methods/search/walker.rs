@@ -8,7 +8,7 @@ use fearless_simd::{Level as SimdLevel, Simd, dispatch};
 use super::guide::{BranchPoint, CERTAIN, Guide, LANES};
 use super::plan::{Level, Plan};
 use super::rounding::nearest;
-use crate::sampler::Cancel;
+use crate::Cancel;
 use crate::stats::Wide;
 
 /// A partly filled figure.
@@ -91,7 +91,7 @@ fn copy_without(from: &[f32], to: &mut [f32], length: usize, value: f32) {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(plan: &'a Plan, simd: crate::sampler::Simd) -> Self {
+    pub fn new(plan: &'a Plan, simd: crate::sampler::Simd, cancel: &Cancel) -> Self {
         let mut values: Vec<f32> = plan.reduced.values.iter().map(|&value| value as f32).collect();
         let mut is_free = vec![false; values.last().map_or(1, |&most| most as usize + 2)];
         values.iter().for_each(|&value| is_free[value as usize] = true);
@@ -114,7 +114,7 @@ impl<'a> Walker<'a> {
             path: vec![0.0; plan.levels.len()],
             sums: Vec::new(),
             node_budget: u64::MAX,
-            cancel: Cancel::new(),
+            cancel: cancel.clone(),
         }
     }
 

@@ -26,12 +26,12 @@ use std::ops::{Range, RangeInclusive};
 use fearless_simd::dispatch;
 
 use super::{Method, Prepared, Proof};
-use crate::RawError;
 use crate::figure::{Problem, ProblemKind};
 use crate::sampler::rng::block_start;
-use crate::sampler::{Cancel, Sampler, Simd, Worker};
+use crate::sampler::{Sampler, Simd, Worker};
 use crate::stats::{Accumulator, Tally};
 use crate::text::message;
+use crate::{Cancel, RawError};
 use directions::{Directions, LANES};
 use geometry::Geometry;
 pub(super) use parity::approximation;

@@ -90,7 +90,10 @@ fn gram_determinant(vectors: &[Vec<BigInt>]) -> BigInt {
 fn the_rank_and_the_determinant_follow_from_the_equations() {
     for geometry in geometries(7..=16) {
         let Geometry { order, class } = geometry;
-        let lattice = Lattice::solve(&System::of(&Figure::squares(order, class)).unwrap()).unwrap();
+        let lattice =
+            Lattice::solve(&System::of(&Figure::squares(order, class)).unwrap(), &Cancel::new())
+                .unwrap()
+                .unwrap();
         let values = Values::new(order * order, geometry.is_paired(), 2);
         let basis: Vec<_> =
             lattice.basis.iter().map(|vector| vector[..values.count].to_vec()).collect();

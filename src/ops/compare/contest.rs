@@ -10,10 +10,9 @@ use crate::methods::{CellRange, Method};
 use crate::ops::event::Observer;
 use crate::ops::{Event, Job};
 use crate::run::{Stop, thread_pool};
-use crate::sampler::Cancel;
 use crate::sampler::rng::fresh_seed;
 use crate::store::Store;
-use crate::{Error, RawError};
+use crate::{Cancel, Error, RawError};
 
 /// A range is measured if it can be expected to finish this many trials. Otherwise it is predicted.
 const MIN_TRIALS: f64 = 50.0;

@@ -11,17 +11,18 @@ use std::time::{Duration, Instant};
 
 use super::event::{Event, Observer};
 use super::problem_request::ProblemRequest;
+use super::set_up::set_up;
 use super::stored;
 use super::warning::Warning;
 use crate::figure::{Class, Problem};
 use crate::methods::search::Counter;
 use crate::methods::{Origin, Prepared, Proof};
 use crate::run::{OrderedPool, Stop, Stops, allowed_threads};
-use crate::sampler::{Cancel, Simd};
+use crate::sampler::Simd;
 use crate::store::Store;
 use crate::text::words::{capitalised, counted, rough_duration};
 use crate::text::{Remedy, Vocabulary, message};
-use crate::{Error, RawError};
+use crate::{Cancel, Error, RawError};
 pub(crate) use counted::CountProgress;
 pub use counted::Counted;
 use invocation::Invocation;
@@ -56,6 +57,12 @@ pub struct Count {
     time: Option<Duration>,
     directory: Option<PathBuf>,
     vocabulary: Vocabulary,
+}
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    Count { share_left: f64 },
+    List,
 }
 
 impl Count {
@@ -139,16 +146,15 @@ impl Count {
     fn count(&self, cancel: &Cancel, observer: &mut Observer<'_>) -> Result<Counted, RawError> {
         let began = Instant::now();
         let (problem, mut store, threads) = self.open(cancel)?;
-        let counter = match Counter::new(&problem, self.simd.resolve()?)? {
-            Prepared::Ready(counter) => counter,
-            Prepared::Proven(proof) => return Ok(Counted::new(problem, Ok(proof))),
-        };
         let saved =
             store.stored_run(&problem.key()).and_then(|all| SavedCount::furthest(&problem, all));
         let saved = saved.filter(|saved| saved.share_done() > 0.0);
         let share_left = 1.0 - saved.as_ref().map_or(0.0, SavedCount::share_done);
-        let predicted = share_left * counter.predicted_seconds(false, MAX_PREDICTION);
-        self.check_time(predicted, threads.threads, observer)?;
+        let counter =
+            match self.prepare(&problem, Purpose::Count { share_left }, threads, observer)? {
+                Ok(counter) => counter,
+                Err(result) => return Ok(Counted::new(problem, result)),
+            };
 
         let mut count = saved.unwrap_or_else(|| SavedCount::new(&problem, &counter));
         let matches =
@@ -197,15 +203,10 @@ impl Count {
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Counted, RawError> {
         let (problem, _, threads) = self.open(cancel)?;
-        let counter = match Counter::for_listing(&problem, self.simd.resolve()?)? {
-            Prepared::Ready(counter) => counter,
-            Prepared::Proven(proof) => return Ok(Counted::new(problem, Ok(proof))),
+        let counter = match self.prepare(&problem, Purpose::List, threads, observer)? {
+            Ok(counter) => counter,
+            Err(result) => return Ok(Counted::new(problem, result)),
         };
-        self.check_time(
-            counter.predicted_seconds(true, MAX_PREDICTION),
-            threads.threads,
-            observer,
-        )?;
         let (mut listed, mut has_broken_off) = (0u64, false);
         let stop = threads.run(
             0..counter.subtrees(),
@@ -242,6 +243,49 @@ impl Count {
         ))
     }
 
+    /// Makes the counter, unless a proof or a stop comes first, and checks that it can finish.
+    fn prepare(
+        &self,
+        problem: &Problem,
+        purpose: Purpose,
+        threads: OrderedPool<'_>,
+        observer: &mut Observer<'_>,
+    ) -> Result<Result<Counter, Result<Proof, Stop>>, RawError> {
+        let simd = self.simd.resolve()?;
+        let prepared = set_up(threads.deadline, threads.cancel, observer, |interrupt| {
+            let (counter, share_left, is_listing) = match purpose {
+                Purpose::Count { share_left } => {
+                    (Counter::new(problem, simd, interrupt)?, share_left, false)
+                }
+                Purpose::List => (Counter::for_listing(problem, simd, interrupt)?, 1.0, true),
+            };
+            Ok(counter.map(|counter| {
+                let cpu_seconds =
+                    share_left * counter.predicted_seconds(is_listing, MAX_PREDICTION);
+                if !self.is_hopeless(cpu_seconds, threads.threads) {
+                    // Cutting the tree can take seconds too.
+                    counter.subtrees();
+                }
+                (counter, cpu_seconds)
+            }))
+        });
+        Ok(match prepared? {
+            Ok(Prepared::Ready((counter, cpu_seconds))) => {
+                self.check_time(cpu_seconds, threads.threads, observer)?;
+                Ok(counter)
+            }
+            Ok(Prepared::Proven(proof)) => Err(Ok(proof)),
+            Err(stop) => {
+                observer.warn(Warning::SetUpUnfinished);
+                Err(Err(stop))
+            }
+        })
+    }
+
+    fn is_hopeless(&self, cpu_seconds: f64, threads: usize) -> bool {
+        cpu_seconds / threads as f64 > HOPELESS && self.time.is_none()
+    }
+
     fn check_time(
         &self,
         cpu_seconds: f64,
@@ -255,7 +299,7 @@ impl Count {
             rough_duration(seconds.min(MAX_PREDICTION)),
             counted(threads, "thread")
         );
-        if seconds > HOPELESS && self.time.is_none() {
+        if self.is_hopeless(cpu_seconds, threads) {
             return Err(RawError::input(message!(
                 "{prediction}: get an estimate with ",
                 Remedy::Estimate,

@@ -5,11 +5,10 @@ use std::time::Instant;
 
 use cpu_time::ThreadTime;
 
-use crate::RawError;
 use crate::methods::search::Counter;
 use crate::run::{OrderedPool, Sink, Stop};
-use crate::sampler::Cancel;
 use crate::stats::Work;
+use crate::{Cancel, RawError};
 
 /// Parts differ widely in size, so a thread may run this far ahead of an unfinished one.
 const PARTS_AHEAD: usize = 64;

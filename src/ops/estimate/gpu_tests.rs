@@ -3,14 +3,16 @@
 use std::time::Instant;
 
 use super::Job;
+use crate::Cancel;
 use crate::figure::{Class, Problem};
 use crate::methods::lines::Target;
 use crate::methods::lines::gpu::{Emulator, GpuSampler, InjectedFault};
 use crate::methods::{Method, Spec};
 use crate::ops::Event;
 use crate::ops::Published;
+use crate::ops::event::Observer;
 use crate::run::{Stop, tally_of};
-use crate::sampler::{Cancel, Device};
+use crate::sampler::Device;
 use crate::stats::{Calibration, Summary};
 use crate::store::Store;
 
@@ -68,17 +70,15 @@ fn fails_and_saves_only_true_trials(injected_fault: InjectedFault) {
     let (gpu, directory) = (sampler(&Problem::MAGIC_6), tempfile::tempdir().unwrap());
     let job = Job::new(6, Class::Magic).device(Device::Gpu).seeds([1]).trials(50_000);
     let mut store = Store::open(directory.path(), &[]).unwrap();
-    let outcome = job.run_on(
-        (&job.request.resolve(&store).unwrap(), &gpu),
-        &mut store,
-        Instant::now(),
-        &Cancel::new(),
-        &mut |event| {
-            if matches!(event, Event::Progress { summary, .. } if summary.trials > 0) {
-                gpu.inject(injected_fault);
-            }
-        },
-    );
+    let mut inject = |event: Event<'_>| {
+        if matches!(event, Event::Progress { summary, .. } if summary.trials > 0) {
+            gpu.inject(injected_fault);
+        }
+    };
+    let (spec, observer) =
+        (job.request.resolve(&store).unwrap(), Observer::new(&mut inject, <_>::default()));
+    let outcome =
+        job.run_on((&spec, Ok(&gpu)), &mut store, Instant::now(), &Cancel::new(), observer);
     let outcome = outcome.unwrap();
     assert_eq!(outcome.stopped_by(), Stop::Failure);
     assert!(outcome.failures()[0].to_string().contains("the GPU"));

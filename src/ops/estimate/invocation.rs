@@ -1,10 +1,9 @@
 //! One invocation of a job: its seeds, its saves, its progress and its outcome.
 
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::outcome::Outcome;
-use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::Origin;
 use crate::ops::event::Observer;
@@ -15,9 +14,10 @@ use crate::run::{
     Ending, MAX_TRIALS, Pace, RuleSource, Runner, Schedule, Stop, StoppingRule, Stops, Stream,
 };
 use crate::sampler::rng::fresh_seed;
-use crate::sampler::{Cancel, Sampler, SamplerName};
+use crate::sampler::{Sampler, SamplerName};
 use crate::stats::{Calibration, Summary, Work, pool};
 use crate::store::{Ledger, Record, Store};
+use crate::{Cancel, RawError};
 
 pub(super) struct Invocation<'a, 'o> {
     problem: &'a Problem,
@@ -71,17 +71,27 @@ impl<'a, 'o> Invocation<'a, 'o> {
         Self { problem, key: problem.key(), name, seeds, rule, began, store, observer }
     }
 
-    pub fn run(mut self, sampler: &dyn Sampler, threads: usize, cancel: &Cancel) -> Outcome {
-        self.announce(sampler);
-        let (stop, failure) = match self.begin() {
-            Ok(schedule) => {
+    /// Runs the sampler, or only records the job if a stop cut its set-up short.
+    pub fn run(
+        mut self,
+        sampler: Result<&dyn Sampler, Stop>,
+        threads: usize,
+        cancel: &Cancel,
+    ) -> Outcome {
+        self.announce(sampler.ok());
+        let (stop, failure) = match (self.begin(), sampler) {
+            (Ok(schedule), Ok(sampler)) => {
                 let mut ending = self.execute(sampler, schedule, threads, cancel);
                 let records = self.records(ending.schedule.take_updates());
                 let finished =
                     stored::finish(self.store, self.problem, records, &mut self.observer);
                 (ending.stop, ending.failure.or(finished.err()))
             }
-            Err(failure) => (Stop::Failure, Some(failure)),
+            (Ok(_), Err(stop)) => {
+                self.observer.warn(Warning::SetUpUnfinished);
+                (stop, None)
+            }
+            (Err(failure), _) => (Stop::Failure, Some(failure)),
         };
         let stop = if failure.is_some() { Stop::Failure } else { stop };
         let (faults, vocabulary) = (self.store.faults(), self.observer.vocabulary);
@@ -93,8 +103,8 @@ impl<'a, 'o> Invocation<'a, 'o> {
             rule: self.rule,
             failures: faults.chain(failure).map(|error| error.worded(vocabulary)).collect(),
             sampler: self.name,
-            backend: sampler.backend(),
-            adapter: sampler.adapter(),
+            backend: sampler.map_or("none".into(), Sampler::backend),
+            adapter: sampler.ok().and_then(Sampler::adapter),
             threads,
             stop,
             early_warnings: self.observer.warnings,
@@ -109,7 +119,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
         self.store.ledger(&self.key)
     }
 
-    fn announce(&mut self, sampler: &dyn Sampler) {
+    fn announce(&mut self, sampler: Option<&dyn Sampler>) {
         let Self { store, observer, name, rule, .. } = self;
         stored::warn_of_files(store, observer);
         let others: Vec<_> = stored::samplers(store.ledger(&self.key), self.problem)
@@ -118,7 +128,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
         if !others.is_empty() && !others.contains(&name.as_str()) {
             observer.warn(Warning::AddedSampler { sampler: name, others: &others });
         }
-        if let Some(warning) = sampler.warning(rule.stops.seconds) {
+        if let Some(warning) = sampler.and_then(|sampler| sampler.warning(rule.stops.seconds)) {
             observer.warn(warning);
         }
         if rule.source != RuleSource::Given && store.is_on_disk() {
@@ -161,8 +171,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
         let whole =
             |own: &Work| background.lock().expect("no panic holds it").with(calibration, own);
         let is_enough = |own: &Work| stops.precision.is_some_and(|target| whole(own).meets(target));
-        let time = stops.seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        let deadline = time.and_then(|time| self.began.checked_add(time));
+        let deadline = stops.deadline(self.began);
 
         let (earlier_trials, wanted_trials) = (schedule.total.tally.trials, schedule.trials_left());
         let (mut saved, mut refreshed) = (Instant::now(), Instant::now());

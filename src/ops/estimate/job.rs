@@ -11,13 +11,14 @@ use crate::figure::{Class, Problem};
 use crate::methods::{Filler, Machine, Method, Prepared, Spec};
 use crate::ops::event::Observer;
 use crate::ops::problem_request::ProblemRequest;
+use crate::ops::set_up::set_up;
 use crate::ops::warning::Warning;
 use crate::ops::{Event, stored};
-use crate::run::{RuleSource, StoppingRule, Stops, allowed_threads};
-use crate::sampler::{Cancel, Device, Sampler, Simd};
+use crate::run::{RuleSource, Stop, StoppingRule, Stops, allowed_threads};
+use crate::sampler::{Device, Sampler, Simd};
 use crate::store::Store;
 use crate::text::{Remedy, Vocabulary, message};
-use crate::{Error, RawError};
+use crate::{Cancel, Error, RawError};
 
 pub(crate) const MAX_SEEDS: usize = 200_000;
 
@@ -185,41 +186,58 @@ impl Job {
     ) -> Result<Outcome, RawError> {
         let spec = self.request.resolve(store)?;
         stored::check_problem(store, &spec.problem)?;
-        match spec.prepare(&self.machine)? {
-            Prepared::Ready(sampler) => {
-                self.run_on((&spec, sampler.as_ref()), store, began, cancel, observe)
-            }
-            Prepared::Proven(proof) => {
-                let rule = StoppingRule { stops: self.stops.check()?, source: RuleSource::Given };
-                Ok(Outcome::proven(&spec, proof, rule))
-            }
-        }
-    }
-
-    /// Runs with a sampler that the caller has made from this job's settings.
-    pub(crate) fn run_on(
-        &self,
-        (spec, sampler): (&Spec, &dyn Sampler),
-        store: &mut Store,
-        began: Instant,
-        cancel: &Cancel,
-        observe: &mut dyn FnMut(Event<'_>),
-    ) -> Result<Outcome, RawError> {
         if self.seeds.len() > MAX_SEEDS {
             return Err(RawError::input(format!(
                 "a run takes at most {MAX_SEEDS} seeds: use fewer"
             )));
         }
+        let rule = self.stopping_rule(store, &spec)?;
+        let mut observer = Observer::new(observe, self.vocabulary);
+        let prepare = |interrupt: &Cancel| spec.prepare(&self.machine, interrupt);
+        let sampler = match set_up(rule.stops.deadline(began), cancel, &mut observer, prepare)? {
+            Ok(Prepared::Proven(proof)) => {
+                let rule = StoppingRule { stops: self.stops, source: RuleSource::Given };
+                return Ok(Outcome::proven(&spec, proof, rule, observer.warnings));
+            }
+            Ok(Prepared::Ready(sampler)) => Ok(sampler),
+            Err(stop) => Err(stop),
+        };
+        self.run_on(
+            (&spec, sampler.as_deref().map_err(|&stop| stop)),
+            store,
+            began,
+            cancel,
+            observer,
+        )
+    }
+
+    /// The stops that were given, or else those of the sampler's last run, or else the default.
+    fn stopping_rule(&self, store: &Store, spec: &Spec) -> Result<StoppingRule, RawError> {
         let (stops, source) = match (self.stops.if_any(), request::stored_stops(store, spec)) {
             (Some(given), _) => (given, RuleSource::Given),
             (None, Some(stored)) => (stored, RuleSource::Stored),
             (None, None) => (Stops::DEFAULT, RuleSource::Default),
         };
-        let rule = StoppingRule { stops: stops.check()?, source };
-        check_precision(spec, sampler, stops.precision)?;
-        let threads = sampler.threads(allowed_threads(self.machine.threads)?);
+        Ok(StoppingRule { stops: stops.check()?, source })
+    }
+
+    /// Runs a sampler that was made from this job's settings. If a stop came before it was made, the
+    /// job is only recorded, so that it can be resumed.
+    pub(super) fn run_on(
+        &self,
+        (spec, sampler): (&Spec, Result<&dyn Sampler, Stop>),
+        store: &mut Store,
+        began: Instant,
+        cancel: &Cancel,
+        mut observer: Observer<'_>,
+    ) -> Result<Outcome, RawError> {
+        let (rule, mut threads) =
+            (self.stopping_rule(store, spec)?, allowed_threads(self.machine.threads)?);
+        if let Ok(sampler) = sampler {
+            check_precision(spec, sampler, rule.stops.precision)?;
+            threads = sampler.threads(threads);
+        }
         store.create()?;
-        let mut observer = Observer::new(observe, self.vocabulary);
         if let (None, Some(cheaper)) = (self.request.version, spec.cheaper_version()) {
             let (own, latest, version) = (spec.family(), cheaper.family(), cheaper.version);
             observer.note(message!(

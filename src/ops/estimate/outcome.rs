@@ -48,7 +48,12 @@ impl Outcome {
         self.findings.samplers.iter().find(|found| found.name == self.sampler)
     }
 
-    pub(crate) fn proven(spec: &Spec, proof: Proof, rule: StoppingRule) -> Self {
+    pub(crate) fn proven(
+        spec: &Spec,
+        proof: Proof,
+        rule: StoppingRule,
+        early_warnings: Vec<String>,
+    ) -> Self {
         Self {
             findings: Findings::proven(spec.problem.clone(), proof),
             sampler: spec.name(),
@@ -57,7 +62,7 @@ impl Outcome {
             threads: 1,
             stop: Stop::Proof,
             rule,
-            early_warnings: Vec::new(),
+            early_warnings,
             failures: Vec::new(),
         }
     }

@@ -4,7 +4,6 @@ mod pinned;
 
 use serde::Serialize;
 
-use crate::RawError;
 use crate::figure::{Class, Problem};
 use crate::methods::{CellRange, Filler, Machine, Method, Spec, lines};
 use crate::ops::Published;
@@ -13,6 +12,7 @@ use crate::sampler::{Device, Sampler, Simd};
 use crate::stats::Summary;
 use crate::text::short_hash;
 use crate::text::words::percent;
+use crate::{Cancel, RawError};
 use pinned::digits;
 
 const SEED: u64 = 1;
@@ -53,9 +53,9 @@ pub(crate) fn run(
         #[cfg(feature = "gpu")]
         Device::Gpu => run_on_gpu(machine, observe),
         #[cfg(not(feature = "gpu"))]
-        Device::Gpu => {
-            Spec::new(Problem::MAGIC_6, Method::Lines, device).sampler(machine).map(drop)
-        }
+        Device::Gpu => Spec::new(Problem::MAGIC_6, Method::Lines, device)
+            .sampler(machine, &Cancel::new())
+            .map(drop),
     }
 }
 
@@ -98,7 +98,12 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), R
     for (spec, trials) in exact
         .chain([(cells(CellRange::default()), 4_000_000), (search(7, Class::Associative), 5000)])
     {
-        observe(agrees_with_exact_count(&spec, spec.sampler(machine)?.as_ref(), trials, threads)?);
+        observe(agrees_with_exact_count(
+            &spec,
+            spec.sampler(machine, &Cancel::new())?.as_ref(),
+            trials,
+            threads,
+        )?);
     }
     Ok(())
 }

@@ -1,12 +1,12 @@
 //! A digest of what each released sampler draws. If one changes, so must that sampler's version.
 
 use super::{Check, SEED};
-use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::{Machine, Origin, Spec};
 use crate::run::{allowed_threads, tally_of};
 use crate::sampler::Device;
 use crate::text::short_hash;
+use crate::{Cancel, RawError};
 
 struct Pin {
     spec: Spec,
@@ -31,7 +31,7 @@ fn pins() -> impl Iterator<Item = Pin> {
 
 /// The size of a sampler's blocks, and the exact sums of four powers of its first trials.
 pub(super) fn digits(spec: &Spec, trials: u64, machine: &Machine) -> Result<Vec<u8>, RawError> {
-    let sampler = spec.sampler(machine)?;
+    let sampler = spec.sampler(machine, &Cancel::new())?;
     let mut bytes = Vec::new();
     // A GPU's blocks adapt to its speed, and change no digit.
     if spec.device == Device::Cpu {

@@ -9,10 +9,9 @@ use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
 
 use super::{adapter, program};
-use crate::RawError;
 use crate::methods::lines::plan::Plan;
-use crate::sampler::Cancel;
 use crate::text::{Remedy, message};
+use crate::{Cancel, RawError};
 
 /// The trials in one dispatch: the largest power of two that every adapter allows.
 pub(super) const MAX_DISPATCH_TRIALS: u64 = 1 << 15;

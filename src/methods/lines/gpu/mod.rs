@@ -13,13 +13,13 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::RawError;
 use crate::methods::lines::Target;
 use crate::methods::lines::plan::Plan;
 use crate::sampler::rng::block_key;
-use crate::sampler::{Cancel, Sampler, Worker};
+use crate::sampler::{Sampler, Worker};
 use crate::stats::Tally;
 use crate::text::{Message, Remedy, message};
+use crate::{Cancel, RawError};
 #[cfg(test)]
 pub(crate) use card::InjectedFault;
 use card::{Card, DispatchBuffers, MAX_DISPATCH_TRIALS};

@@ -4,12 +4,12 @@ use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use crate::RawError;
 use crate::methods::lines::plan::Plan;
 use crate::methods::lines::{Target, oracle};
 use crate::sampler::rng::Draws;
-use crate::sampler::{Cancel, Sampler, Worker};
+use crate::sampler::{Sampler, Worker};
 use crate::stats::Tally;
+use crate::{Cancel, RawError};
 
 struct ShaderDraws {
     seeds: ChaCha8Rng,

@@ -1,0 +1,58 @@
+//! The work before the first trial, which for a large figure can take minutes.
+
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use super::event::Observer;
+use crate::run::{Stop, TICK};
+use crate::{Cancel, RawError};
+
+/// After a stop, the time that a set-up gets to finish. Most need far less, and can then report a
+/// wrong input or an exact answer.
+const GRACE: Duration = Duration::from_millis(400);
+
+/// A set-up that is quicker than this is not shown.
+const SHOWN_AFTER: Duration = Duration::from_millis(300);
+
+/// Runs `work` on a thread of its own, while this one shows that it is working and watches for a
+/// stop. `work` must return soon after the flag that it is given is set, and its result is then
+/// replaced by the stop.
+pub(super) fn set_up<T: Send>(
+    deadline: Option<Instant>,
+    cancel: &Cancel,
+    observer: &mut Observer<'_>,
+    work: impl FnOnce(&Cancel) -> Result<T, RawError> + Send,
+) -> Result<Result<T, Stop>, RawError> {
+    /// As much as a main thread has, since the search recurses once for each cell.
+    const STACK_BYTES: usize = 8 << 20;
+    let (began, interrupt) = (Instant::now(), &Cancel::new());
+    let (running, ended) = channel::<()>();
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                // Dropping the sender, on a panic too, ends the wait below.
+                let _running = running;
+                work(interrupt)
+            });
+        let thread = thread.map_err(|error| {
+            RawError::failure(format!(
+                "cannot start a thread ({error}): raise the limit on processes"
+            ))
+        })?;
+        let mut stopped = None;
+        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+            if began.elapsed() >= SHOWN_AFTER {
+                observer.activity("setting up", began.elapsed(), None);
+            }
+            stopped = stopped.or(Stop::due(deadline, cancel).map(|stop| (stop, Instant::now())));
+            if stopped.is_some_and(|(_, since)| since.elapsed() >= GRACE) {
+                interrupt.cancel();
+            }
+        }
+        let result = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        match stopped.filter(|_| interrupt.is_cancelled()) {
+            Some((stop, _)) => Ok(Err(stop)),
+            None => result.map(Ok),
+        }
+    })
+}
