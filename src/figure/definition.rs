@@ -1,5 +1,6 @@
 //! A figure: cells, as many distinct values, and lines of cells with given or equal sums.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -27,7 +28,41 @@ pub(crate) struct Figure {
     pub lines: Vec<LineSet>,
     pub given: BTreeMap<usize, i64>,
     pub symmetries: u64,
-    pub name: Option<String>,
+    pub name: Name,
+}
+
+/// A figure's title, if it has one. It plays no part in comparing figures.
+#[derive(Clone, Debug, Default, Eq)]
+pub(crate) struct Name(Option<String>);
+
+impl Name {
+    /// The name as one line of plain text.
+    pub fn new(text: Option<&str>) -> Self {
+        let plain = text.map(|text| text.replace(char::is_control, " ").trim().to_owned());
+        Self(plain.filter(|name| !name.is_empty()))
+    }
+
+    pub fn get(&self) -> Option<&str> {
+        self.0.as_deref()
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
 }
 
 impl Figure {
@@ -42,7 +77,7 @@ impl Figure {
             lines: Vec::new(),
             given: BTreeMap::new(),
             symmetries: 1,
-            name: None,
+            name: Name::default(),
         }
     }
 
@@ -85,7 +120,7 @@ impl Figure {
 
     /// A file that reads back as this figure.
     pub fn to_text(&self) -> String {
-        let name = self.name.as_ref().map(|name| format!("name = {}\n", toml_string(name)));
+        let name = self.name.get().map(|name| format!("name = {}\n", toml_string(name)));
         name.unwrap_or_default() + &self.canonical_text()
     }
 

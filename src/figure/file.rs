@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::definition::LineSet;
+use super::definition::{LineSet, Name};
 use super::{Class, Figure, MAX_CELLS};
 use crate::text::file::{is_minus, is_space, lines};
 use crate::text::words::{counted, grouped, quoted};
@@ -45,7 +45,7 @@ fn error_at<T>(at: &Spanned<T>, message: impl Into<String>) -> SpannedError {
 
 impl Figure {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let text = as_toml(text);
+        let text = as_toml(text)?;
         let file = toml::from_str::<File>(&text).map_err(|error| {
             let (span, cause) = (error.span().unwrap_or(0..0), error.message().trim_end());
             let cause = cause.replace(char::is_control, " ");
@@ -62,16 +62,33 @@ impl Figure {
 }
 
 /// The text with plain line ends and spaces, and with any title made a comment.
-fn as_toml(text: &str) -> String {
+fn as_toml(text: &str) -> Result<String, String> {
     let mut is_title = true;
-    let lines = lines(text).map(|(_, line)| {
-        let is_key = ["name", "class", "order", "values", "symmetries"]
-            .iter()
-            .any(|key| line.starts_with(key));
-        is_title &= line.starts_with('#') || !is_key && !line.contains(['=', '[']);
-        if is_title { "\n".into() } else { line.replace(is_space, " ") + "\n" }
+    let lines = lines(text).map(|(number, line)| {
+        is_title &= line.starts_with('#') || !line.contains(['=', '[']);
+        match mistyped_key(line).filter(|_| is_title) {
+            Some(key) => Err(format!(
+                "line {number}: {} looks like the key `{key}`: write `{key} = …`, or make the line a \
+                 comment with #",
+                quoted(line)
+            )),
+            None => Ok(if is_title { "\n".into() } else { line.replace(is_space, " ") + "\n" }),
+        }
     });
     lines.collect()
+}
+
+/// The key that a line with no `=` seems to set, as `Symmetries: 12` does.
+fn mistyped_key(line: &str) -> Option<&'static str> {
+    const KEYS: [&str; 9] =
+        ["name", "class", "order", "values", "symmetries", "lines", "sum", "cells", "given"];
+    let (word, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
+    let rest = rest.trim_matches(is_space);
+    // A title such as "Order 5 magic squares" goes on with several words.
+    let is_words = rest.contains(is_space) && rest.contains(char::is_alphabetic);
+    let has_value = rest.starts_with(':') || !(rest.is_empty() || is_words);
+    let is_close = |key: &str| strsim::jaro_winkler(&word.to_lowercase(), key) > 0.9;
+    KEYS.into_iter().find(|&key| word == key || has_value && is_close(key))
 }
 
 fn cells_of(line: &str) -> impl Iterator<Item = &str> {
@@ -145,10 +162,7 @@ impl File {
             figure.given.insert(cell, given);
         }
         figure.sort_lines();
-        figure.name = self
-            .name
-            .map(|name| name.replace(char::is_control, " ").trim().to_owned())
-            .filter(|name| !name.is_empty());
+        figure.name = Name::new(self.name.as_deref());
         Ok(figure)
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 
+use super::definition::Name;
 use super::{Class, Figure, MAX_CELLS};
 use crate::Error;
 use crate::text::file;
@@ -51,11 +52,15 @@ impl Problem {
             .map_err(Error::Input)
     }
 
-    /// The figure in a file of up to 1 MiB.
+    /// The figure in a file of up to 1 MiB. If it has no name, it is called after the file.
     pub fn from_figure_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::from_figure(&file::read(path, 1)?)
-            .map_err(|error| Error::Input(format!("{}: {error}", file::name(path))))
+        let mut figure = Figure::parse(&file::read(path, 1)?)
+            .map_err(|error| Error::Input(format!("{}: {error}", file::name(path))))?;
+        if figure.name.get().is_none() && path != "-" {
+            figure.name = Name::new(path.file_stem().map(|stem| stem.to_string_lossy()).as_deref());
+        }
+        Ok(Self(ProblemKind::Figure(figure.into())))
     }
 
     /// The order, if this is a class of squares.
@@ -151,7 +156,7 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             ProblemKind::Squares { order, class } => write!(f, "{class} squares of order {order}"),
-            ProblemKind::Figure(figure) => match &figure.name {
+            ProblemKind::Figure(figure) => match figure.name.get() {
                 Some(name) => write!(f, "solutions of “{name}”"),
                 None => write!(f, "solutions of figure {}", figure.hash()),
             },

@@ -63,6 +63,31 @@ fn a_wrong_file_gets_its_line_and_its_cause() {
     }
 }
 
+#[test]
+fn a_mistyped_key_is_not_taken_for_a_title() {
+    for line in [
+        "Symmetries: 12",
+        "symmetries 12",
+        "Symetries : 12",
+        "Symmetry - 12",
+        "VALUES: 1..4, 9",
+        "Order 5",
+        "Name: My star",
+    ] {
+        let message =
+            Problem::from_figure(&format!("A star\n{line}\n{STAR}")).unwrap_err().to_string();
+        assert!(
+            message.starts_with("line 2") && message.contains("looks like the key"),
+            "{message}"
+        );
+    }
+    for title in
+        ["Order 5 magic squares", "Values of my star", "Summary: a star", "Symmetries", "Star: 12"]
+    {
+        assert_eq!(key(&format!("{title}\n{STAR}")), key(STAR), "{title}");
+    }
+}
+
 proptest! {
     #![proptest_config(crate::testing::seeded(crate::testing::fuzz_cases(3000)))]
 
@@ -77,7 +102,10 @@ proptest! {
             text.splice(start..text.len().min(start + deleted), inserted.chars());
         }
         match Figure::parse(&String::from_iter(text)) {
-            Ok(figure) => prop_assert_eq!(Figure::parse(&figure.to_text()), Ok(figure)),
+            Ok(figure) => {
+                let stored = Figure::parse(&figure.to_text()).unwrap();
+                prop_assert_eq!((stored.name.get(), &stored), (figure.name.get(), &figure));
+            }
             Err(message) => prop_assert!(message.starts_with("line ")),
         }
     }

@@ -42,3 +42,11 @@ fn a_slow_set_up_obeys_the_time_and_signals_and_says_what_it_is_doing() {
     child.wait_for_message("setting up");
     assert_eq!(signal(child, Signal::TERM).json(75)["stopped_by"], "signal");
 }
+
+#[test]
+fn a_figure_with_no_name_is_called_after_its_file() {
+    let shell = with_figure("class = 'magic'\norder = 3");
+    fs::rename(shell.path("f.toml"), shell.path("lo shu.toml")).unwrap();
+    shell.script("$M count --figure 'lo shu.toml' --run run");
+    assert!(shell.run("report run --markdown").stdout.contains("\n| lo shu | 8 |"));
+}

@@ -42,8 +42,9 @@ impl<'a> ResultRow<'a> {
     /// The class, or the figure's name.
     pub fn label(&self) -> String {
         let problem = &self.findings.problem;
-        let name =
-            problem.as_figure().map(|figure| figure.name.clone().unwrap_or_else(|| problem.key()));
+        let name = problem
+            .as_figure()
+            .map(|figure| figure.name.get().map_or_else(|| problem.key(), String::from));
         name.unwrap_or_else(|| problem.class_name())
     }
 

@@ -58,7 +58,7 @@ impl<'a> Identity<'a> {
         Self {
             order: problem.order(),
             class: problem.class_name(),
-            figure: problem.as_figure().and_then(|figure| figure.name.clone()),
+            figure: problem.as_figure().and_then(|figure| figure.name.get().map(String::from)),
             method,
             mc_cells: None,
             sampler: None,
