@@ -1,6 +1,7 @@
 //! The contents of one file, in format 1 or 2. `docs/formats.md` describes both.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use memchr::memmem;
@@ -203,8 +204,8 @@ impl Contents {
     }
 
     fn read_format_2(&mut self, lines: &[&[u8]]) -> Result<(), NewerFormat> {
-        let (mut first_damaged, mut lost) = (None, Vec::new());
-        let (mut headers, mut records, mut repairs) = (0, 0, 0);
+        let (mut first_damaged, mut lost, mut repairs) = (None, Vec::new(), 0);
+        let mut objects = Vec::new();
         for (number, &line) in (1..).zip(lines).filter(|line| !line.1.is_empty()) {
             let mut bodies = Vec::from_iter(Checksum::LINE.verified_body(line).map(Cow::from));
             if bodies.is_empty() {
@@ -218,21 +219,25 @@ impl Contents {
                     bodies.extend(body);
                 }
             }
-            for object in bodies.iter().map(|body| [body, &b"}"[..]].concat()) {
-                if object.starts_with(HEADER_OPENING) {
-                    refuse_newer(&object)?;
-                    (self.header, headers) = (self.parse(&object), headers + 1);
-                } else {
-                    self.add_record(&object);
-                    records += 1;
-                }
-            }
+            objects.extend(bodies.iter().map(|body| (number, [body, &b"}"[..]].concat())));
         }
-        let missing = self.header.as_ref().map(|header| header.records.saturating_sub(records));
-        let cause = match first_damaged {
-            Some(line) => format!("line {line} fails its checksum"),
-            None if headers < 2 || missing > Some(0) => "lines are missing".into(),
-            None => return Ok(()),
+        let LineCounts { headers, announced, distinct, first_repeat, other_problem } =
+            self.add_objects(&objects)?;
+        if let Some(line) = other_problem {
+            self.damage = Some(format!(
+                "it joins the files of different problems, and only the first is used: split it \
+                 before line {line}"
+            ));
+            return Ok(());
+        }
+        let missing = self.header.as_ref().map(|_| announced.saturating_sub(distinct));
+        let cause = match (first_damaged, first_repeat) {
+            (Some(line), _) => format!("line {line} fails its checksum"),
+            (None, Some(line)) => format!("line {line} repeats an earlier one"),
+            (None, None) if headers % 2 == 1 || headers == 0 || missing > Some(0) => {
+                "lines are missing".into()
+            }
+            (None, None) => return Ok(()),
         };
         lost.dedup();
         let seeds = match &lost[..lost.len().min(5)] {
@@ -245,11 +250,59 @@ impl Contents {
             Some(missing) => format!(
                 "{cause}; lost: {}{seeds}; sound and used: {}",
                 counted(missing, "record"),
-                grouped(records as u64)
+                grouped(distinct as u64)
             ),
         });
         Ok(())
     }
+
+    /// Adds the headers and records, each with its line. `cat` may have joined several files, each
+    /// between two copies of its header, and they are read for as long as their problem is the same.
+    fn add_objects(&mut self, objects: &[(usize, Vec<u8>)]) -> Result<LineCounts, NewerFormat> {
+        let mut counts = LineCounts::default();
+        let (mut open_header, mut seen) = (None, HashSet::new());
+        for (line, object) in objects {
+            if !object.starts_with(HEADER_OPENING) {
+                if seen.insert(object) {
+                    self.add_record(object);
+                    counts.distinct += 1;
+                } else {
+                    counts.first_repeat.get_or_insert(*line);
+                }
+                continue;
+            }
+            refuse_newer(object)?;
+            counts.headers += 1;
+            seen.clear();
+            if open_header.take().is_some_and(|open| open == object) {
+                continue;
+            }
+            open_header = Some(object);
+            let Some(header) = self.parse::<Header>(object) else { continue };
+            counts.announced += header.records;
+            match &mut self.header {
+                Some(first) if first.problem != header.problem => {
+                    counts.other_problem = Some(*line);
+                    break;
+                }
+                Some(first) => first.jobs.extend(header.jobs),
+                None => self.header = Some(header),
+            }
+        }
+        Ok(counts)
+    }
+}
+
+/// What the sound lines of a file of format 2 add up to.
+#[derive(Default)]
+struct LineCounts {
+    headers: usize,
+    /// The records that the headers announce, and the different ones that are there.
+    announced: usize,
+    distinct: usize,
+    /// The first line that repeats a record, and the first header of another problem.
+    first_repeat: Option<usize>,
+    other_problem: Option<usize>,
 }
 
 /// Splits a damaged line into the lines that it may have been, and drops what follows each

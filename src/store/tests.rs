@@ -74,6 +74,40 @@ fn a_file_cut_short_anywhere_is_noticed_and_keeps_its_whole_lines() {
 }
 
 #[test]
+fn a_line_overwritten_by_any_other_is_noticed() {
+    let sound = sound_file();
+    let lines: Vec<&[u8]> = sound.split_inclusive(|&byte| byte == b'\n').collect();
+    for (target, source) in (0..6).flat_map(|target| (0..6).map(move |source| (target, source))) {
+        let mut copy = lines.clone();
+        copy[target] = lines[source];
+        let found = read(&copy.concat());
+        assert_eq!(
+            found.damage.is_some(),
+            lines[target] != lines[source],
+            "{source} over {target}"
+        );
+        let says_lost = found.damage.is_some_and(|damage| damage.contains("lost:"));
+        assert!(
+            says_lost || target == source || !(1..5).contains(&target),
+            "{source} over {target}"
+        );
+    }
+}
+
+#[test]
+fn joined_files_are_sound_if_their_problem_is_the_same() {
+    let twice = read(&sound_file().repeat(2));
+    assert!(twice.damage.is_none() && twice.records.len() == 8);
+
+    let (other, mut bytes) =
+        (StoredProblem { key: "other".into(), definition: None }, sound_file());
+    format::write(&mut bytes, &other, &[], &[&record(9, 1, Wide::new(1.0))]).unwrap();
+    let joined = read(&bytes);
+    assert!(joined.damage.unwrap().ends_with("before line 7") && joined.records.len() == 4);
+    assert_eq!(joined.header.unwrap().problem().key, "anything");
+}
+
+#[test]
 fn a_flipped_bit_in_format_1_is_undone() {
     let sound = include_bytes!(
         "../../tests/fixtures/format-1/magicount-1e40dd3798e80d37c8cafb8252485f54.jsonl"

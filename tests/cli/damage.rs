@@ -105,3 +105,17 @@ fn a_vanished_directory_is_called_that_by_estimate_and_by_compare() {
         assert!(ran.stderr.contains("moved or deleted") && !ran.stderr.contains("make room"));
     }
 }
+
+#[test]
+fn the_files_of_two_problems_joined_with_cat_are_called_damaged() {
+    let shell = Shell::new();
+    shell.json("estimate --order 4 --seed 1 --trials 200 --run four");
+    shell.json("estimate --order 5 --seed 1 --trials 300 --run five");
+    let ran = shell.script("cat four/* five/* > all.jsonl; $M report all.jsonl --json");
+    assert!(ran.json(1)["results"][0]["order"] == 4 && ran.json(1)["results"][0]["trials"] == 200);
+    assert!(
+        ran.stderr.contains("different problems") && !ran.stderr.contains("newer"),
+        "{}",
+        ran.stderr
+    );
+}
