@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use num_bigint::BigUint;
+
 use super::Class;
 use crate::text::short_hash;
 
@@ -27,7 +29,7 @@ pub(crate) struct Figure {
     /// The lines beyond those of the class.
     pub lines: Vec<LineSet>,
     pub given: BTreeMap<usize, i64>,
-    pub symmetries: u64,
+    pub symmetries: BigUint,
     pub name: Name,
 }
 
@@ -76,7 +78,7 @@ impl Figure {
             values: (1..=(order * order) as i64).collect(),
             lines: Vec::new(),
             given: BTreeMap::new(),
-            symmetries: 1,
+            symmetries: 1u8.into(),
             name: Name::default(),
         }
     }
@@ -99,7 +101,10 @@ impl Figure {
 
     /// The figure as a file, without its name.
     fn canonical_text(&self) -> String {
-        let mut text = format!("values = {:?}\nsymmetries = {}\n", self.values, self.symmetries);
+        // TOML's integers have 64 bits with their sign.
+        let quote = if self.symmetries.bits() < 64 { "" } else { "\"" };
+        let mut text =
+            format!("values = {:?}\nsymmetries = {quote}{}{quote}\n", self.values, self.symmetries);
         if let Some((order, class)) = self.square {
             let _ = writeln!(text, "class = \"{class}\"\norder = {order}");
         }

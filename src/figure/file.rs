@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use clap::ValueEnum;
+use num_bigint::BigUint;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
@@ -15,6 +16,9 @@ use crate::text::words::{counted, grouped, quoted};
 const MAX_VALUE: i64 = 1_000_000;
 const MAX_LINES: usize = 5000;
 
+/// Far more than any count has: 256 cells have 256! arrangements, a number of 507 digits.
+const MAX_DIGITS: usize = 10_000;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
@@ -22,7 +26,7 @@ struct File {
     class: Option<Spanned<String>>,
     order: Option<Spanned<i64>>,
     values: Option<Spanned<Value>>,
-    symmetries: Option<Spanned<i64>>,
+    symmetries: Option<Spanned<Value>>,
     #[serde(default)]
     lines: Vec<LineTable>,
     #[serde(default)]
@@ -46,19 +50,34 @@ fn error_at<T>(at: &Spanned<T>, message: impl Into<String>) -> SpannedError {
 impl Figure {
     pub fn parse(text: &str) -> Result<Self, String> {
         let text = as_toml(text)?;
-        let file = toml::from_str::<File>(&text).map_err(|error| {
-            let (span, cause) = (error.span().unwrap_or(0..0), error.message().trim_end());
-            let cause = cause.replace(char::is_control, " ");
-            SpannedError(span, match cause.strip_prefix("unknown field") {
-                Some(rest) => format!("unknown key{rest}: correct its spelling, or move it above the first table"),
-                None => format!("{cause}: write TOML such as `values = \"1..9\"` and `cells = [\"a b c\", \"d e f\"]`, with straight quotes"),
-            })
-        });
+        let file = toml::from_str::<File>(&text).map_err(|error| explain(&error, &text));
         file.and_then(File::figure).map_err(|SpannedError(span, message)| {
             let before = text.bytes().take(span.start).filter(|&byte| byte == b'\n');
             format!("line {}: {message}", before.count() + 1)
         })
     }
+}
+
+/// The cause of an error in the TOML, with its remedy.
+fn explain(error: &toml::de::Error, text: &str) -> SpannedError {
+    let span = error.span().unwrap_or(0..0);
+    let cause = error.message().trim_end().replace(char::is_control, " ");
+    let digits = text.get(span.clone()).unwrap_or_default().replace('_', "");
+    let is_huge = digits.len() > 18 && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let message = match cause.strip_prefix("unknown field") {
+        Some(rest) => {
+            format!("unknown key{rest}: correct its spelling, or move it above the first table")
+        }
+        None if is_huge => format!(
+            "{} is too large for TOML's 64 bits: put it in quotes, which only `symmetries` allows",
+            quoted(&digits)
+        ),
+        None => format!(
+            "{cause}: write TOML such as `values = \"1..9\"` and `cells = [\"a b c\", \"d e f\"]`, with \
+             straight quotes"
+        ),
+    };
+    SpannedError(span, message)
 }
 
 /// The text with plain line ends and spaces, and with any title made a comment.
@@ -117,10 +136,8 @@ impl File {
                 .map_err(|cause| error_at(values, cause))?;
         }
         if let Some(symmetries) = &self.symmetries {
-            let count = u64::try_from(*symmetries.get_ref()).ok().filter(|&count| count > 0);
-            figure.symmetries = count.ok_or_else(|| {
-                error_at(symmetries, "the count is divided by `symmetries`: give 1 or more")
-            })?;
+            figure.symmetries = read_symmetries(symmetries.get_ref())
+                .map_err(|cause| error_at(symmetries, cause))?;
         }
         let numbers: BTreeMap<&str, usize> =
             figure.cells.iter().map(String::as_str).zip(0..).collect();
@@ -259,6 +276,25 @@ impl LineTable {
         }
         Ok(LineSet { sum: self.sum.as_ref().map(|sum| *sum.get_ref()), cells })
     }
+}
+
+/// A whole number above zero, which may be written as a string.
+fn read_symmetries(written: &Value) -> Result<BigUint, String> {
+    let digits = match written {
+        Value::Integer(number) => number.to_string(),
+        Value::String(text) => text.replace(|c| is_space(c) || c == '_' || c == ',', ""),
+        _ => String::new(),
+    };
+    if digits.len() > MAX_DIGITS {
+        return Err(format!(
+            "that is past the limit of {} digits: check the number",
+            grouped(MAX_DIGITS as u64)
+        ));
+    }
+    let number = digits.parse().ok().filter(|number| *number != BigUint::ZERO);
+    number.ok_or_else(|| {
+        "the count is divided by `symmetries`: give a whole number of 1 or more".into()
+    })
 }
 
 /// A list of whole numbers, or text such as `1..12` or `1..4, 7, 9`.

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::ValueEnum;
+use num_bigint::BigUint;
 
 use super::definition::Name;
 use super::{Class, Figure, MAX_CELLS};
@@ -106,12 +107,21 @@ impl Problem {
         }
     }
 
-    /// What the number of arrangements is divided by to give the count.
+    /// What the number of arrangements is divided by to give the count. Past 2⁶⁴ it is `u64::MAX`.
     pub fn symmetries(&self) -> u64 {
+        self.divisor().try_into().unwrap_or(u64::MAX)
+    }
+
+    /// The same in decimal digits, however large it is.
+    pub fn symmetries_in_digits(&self) -> String {
+        self.divisor().to_string()
+    }
+
+    pub(crate) fn divisor(&self) -> BigUint {
         match &self.0 {
-            ProblemKind::Squares { order: 1, .. } => 1,
-            ProblemKind::Squares { .. } => SQUARE_IMAGES,
-            ProblemKind::Figure(figure) => figure.symmetries,
+            ProblemKind::Squares { order: 1, .. } => 1u8.into(),
+            ProblemKind::Squares { .. } => SQUARE_IMAGES.into(),
+            ProblemKind::Figure(figure) => figure.symmetries.clone(),
         }
     }
 
@@ -128,7 +138,7 @@ impl Problem {
         let up_to = match (&self.0, self.symmetries()) {
             (ProblemKind::Squares { .. }, _) => ", up to rotation and reflection".into(),
             (ProblemKind::Figure(_), 1) => String::new(),
-            (ProblemKind::Figure(_), symmetries) => format!(", up to {symmetries} symmetries"),
+            (ProblemKind::Figure(figure), _) => format!(", up to {} symmetries", figure.symmetries),
         };
         capitalised(&self.to_string()) + &up_to
     }

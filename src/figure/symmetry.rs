@@ -10,9 +10,11 @@
 
 use std::hash::Hasher;
 
+use num_bigint::BigUint;
+use num_integer::Integer;
 use siphasher::sip::SipHasher13;
 
-use super::System;
+use super::{Figure, System};
 use crate::{Cancel, RawError};
 
 const PRIME: u64 = (1 << 61) - 1;
@@ -134,12 +136,31 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// For each cell of `order`, the other cells to which a symmetry that fixes all earlier ones takes it.
-pub(crate) fn orbits(
-    system: &System,
-    order: &[usize],
+/// A group of symmetries, as a chain of stabilisers along some order of the cells.
+pub(crate) struct Group {
+    /// For each cell of the order, the other cells to which a symmetry that fixes all earlier ones takes it.
+    pub orbits: Vec<Vec<usize>>,
+    /// Whether the search ended. Otherwise this is only a subgroup.
+    is_whole: bool,
+}
+
+/// The order of a figure's group of symmetries, if that is sure not to be a multiple of the
+/// `symmetries` that the figure claims. Complementing the values counts as one too.
+pub(crate) fn contradicting_order(
+    figure: &Figure,
     cancel: &Cancel,
-) -> Result<Vec<Vec<usize>>, RawError> {
+) -> Result<Option<BigUint>, RawError> {
+    let Some(system) = System::of(figure).filter(|_| figure.symmetries > 1u8.into()) else {
+        return Ok(None);
+    };
+    let group = find(&system, &Vec::from_iter(0..figure.cells.len()), cancel)?;
+    let sizes = group.orbits.iter().map(|orbit| BigUint::from(orbit.len() + 1));
+    let order = sizes.product::<BigUint>() << u8::from(system.is_self_complementary());
+    Ok((group.is_whole && !order.is_multiple_of(&figure.symmetries)).then_some(order))
+}
+
+/// Finds the symmetries of the equations.
+pub(crate) fn find(system: &System, order: &[usize], cancel: &Cancel) -> Result<Group, RawError> {
     let (mut graph, cells) = (Graph::of(system, cancel)?, system.cells());
     let first =
         (0..cells).map(|cell| colour([graph.centre[cell], graph.projection[cell][cell]], &[]));
@@ -149,7 +170,9 @@ pub(crate) fn orbits(
     }
     // Working from the last cell back, each symmetry that is found also applies to the earlier
     // cells.
-    let (mut orbits, mut images) = (vec![Vec::new(); order.len()], vec![0; cells]);
+    let orbits = vec![Vec::new(); order.len()];
+    let mut group = Group { orbits, is_whole: false };
+    let mut images = vec![0; cells];
     let mut class: Vec<usize> = (0..cells).collect();
     for (place, &cell) in order.iter().enumerate().rev() {
         let (colours, fixed) = (&colourings[place], &colourings[place + 1]);
@@ -159,18 +182,20 @@ pub(crate) fn orbits(
             }
             cancel.check()?;
             match graph.maps(fixed, &graph.seen_from(colours, other), &mut images) {
-                None => return Ok(orbits),
+                None => return Ok(group),
                 Some(false) => {}
-                Some(true) => (0..cells).for_each(|moved| {
-                    let (old, new) = (class[images[moved]], class[moved]);
-                    class.iter_mut().filter(|each| **each == old).for_each(|each| *each = new);
-                }),
+                Some(true) => {
+                    for moved in 0..cells {
+                        let (old, new) = (class[images[moved]], class[moved]);
+                        class.iter_mut().filter(|each| **each == old).for_each(|each| *each = new);
+                    }
+                }
             }
         }
-        orbits[place] =
+        group.orbits[place] =
             (0..cells).filter(|&other| other != cell && class[other] == class[cell]).collect();
     }
-    Ok(orbits)
+    Ok(Group { is_whole: true, ..group })
 }
 
 #[cfg(test)]

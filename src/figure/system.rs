@@ -61,6 +61,16 @@ impl System {
         Some(Self { values, least, step, equations })
     }
 
+    /// Whether replacing each value v by least + greatest − v keeps the values and the equations.
+    pub fn is_self_complementary(&self) -> bool {
+        let sum = self.values[self.values.len() - 1];
+        let is_kept = |equation: &Equation| {
+            sum * equation.terms.iter().map(|term| term.1).sum::<i64>() == 2 * equation.sum
+        };
+        self.values.iter().zip(self.values.iter().rev()).all(|(a, b)| a + b == sum)
+            && self.equations.iter().all(is_kept)
+    }
+
     pub fn cells(&self) -> usize {
         self.values.len()
     }

@@ -48,6 +48,10 @@ fn a_wrong_file_gets_its_line_and_its_cause() {
         ("c d e", &many.join(" "), 6, "256 cells"),
         ("\"Star\"", "“Star”", 1, "straight quotes"),
         ("values", "symmetries = 0\nvalues", 2, "1 or more"),
+        ("values", "symmetries = 'many'\nvalues", 2, "1 or more"),
+        ("values", "symmetries = 9223372036854775808\nvalues", 2, "in quotes"),
+        ("values", "symmetries = 291948240981196800000\nvalues", 2, "in quotes"),
+        ("values", &format!("symmetries = {}\nvalues", "9".repeat(60)), 2, "in quotes"),
         ("values", "class = 'magic'\nvalues", 2, "needs an order"),
         ("values", "class = 'bimagic'\norder = 3\nvalues", 2, "no class"),
         ("values = \"1..5\"", "class = 'magic'\norder = 17", 3, "1 to 16"),
@@ -86,6 +90,17 @@ fn a_mistyped_key_is_not_taken_for_a_title() {
     {
         assert_eq!(key(&format!("{title}\n{STAR}")), key(STAR), "{title}");
     }
+}
+
+#[test]
+fn symmetries_of_any_size_are_kept_whole_and_read_back() {
+    for digits in [i64::MAX.to_string(), u64::MAX.to_string(), "7".repeat(60)] {
+        let problem = Problem::from_figure(&format!("symmetries = '{digits}'\n{STAR}")).unwrap();
+        assert_eq!(problem.symmetries_in_digits(), digits);
+        assert_eq!(problem.symmetries(), digits.parse().unwrap_or(u64::MAX));
+        assert_eq!(Problem::from_figure(&problem.as_figure().unwrap().to_text()), Ok(problem));
+    }
+    assert_eq!(key(&format!("symmetries = '2'\n{STAR}")), key(&format!("symmetries = 2\n{STAR}")));
 }
 
 proptest! {

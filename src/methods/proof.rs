@@ -30,12 +30,12 @@ impl Proof {
     }
 
     pub fn by_search(arrangements: BigUint, problem: &Problem) -> Result<Self, RawError> {
-        let (count, rest) = arrangements.div_rem(&problem.symmetries().into());
+        let (count, rest) = arrangements.div_rem(&problem.divisor());
         if rest != BigUint::ZERO {
             return Err(RawError::input(format!(
                 "the figure has {arrangements} solutions, and `symmetries = {}` does not divide \
                  that: give the number of symmetries that keep its lines and its given cells",
-                problem.symmetries()
+                problem.divisor()
             )));
         }
         let reason = if count == BigUint::ZERO {

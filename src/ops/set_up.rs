@@ -4,12 +4,14 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use super::event::Observer;
+use super::warning::Warning;
+use crate::figure::{Problem, symmetry};
 use crate::run::{Stop, TICK};
 use crate::{Cancel, RawError};
 
 /// After a stop, the time that a set-up gets to finish. Most need far less, and can then report a
 /// wrong input or an exact answer.
-const GRACE: Duration = Duration::from_millis(400);
+const GRACE: Duration = Duration::from_millis(250);
 
 /// A set-up that is quicker than this is not shown.
 const SHOWN_AFTER: Duration = Duration::from_millis(300);
@@ -55,4 +57,21 @@ pub(super) fn set_up<T: Send>(
             None => result.map(Ok),
         }
     })
+}
+
+/// Warns if a figure claims more symmetries than its lines and its given cells have.
+pub(super) fn check_symmetries(
+    problem: &Problem,
+    deadline: Option<Instant>,
+    cancel: &Cancel,
+    observer: &mut Observer<'_>,
+) -> Result<(), RawError> {
+    let Some(figure) = problem.as_figure() else { return Ok(()) };
+    let order = set_up(deadline, cancel, observer, |interrupt| {
+        symmetry::contradicting_order(figure, interrupt)
+    })?;
+    if let Ok(Some(found)) = order {
+        observer.warn(Warning::WrongSymmetries { claimed: &figure.symmetries, found: &found });
+    }
+    Ok(())
 }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use num_bigint::BigUint;
+
 use crate::methods::CellRange;
 use crate::sampler::SamplerName;
 use crate::stats::Doubt;
@@ -42,6 +44,11 @@ pub(super) enum Warning<'a> {
     },
     SlowCount {
         prediction: &'a str,
+    },
+    /// A figure's `symmetries` does not divide the order of its group.
+    WrongSymmetries {
+        claimed: &'a BigUint,
+        found: &'a BigUint,
     },
     /// A stop came before the first trial could begin.
     SetUpUnfinished,
@@ -114,6 +121,10 @@ impl Warning<'_> {
             Self::SlowCount { prediction } => {
                 message!("{prediction}: ", Remedy::Estimate, " gives an estimate in seconds")
             }
+            Self::WrongSymmetries { claimed, found } => message!(
+                "`symmetries = {claimed}` does not divide {found}, the number of symmetries that keep \
+                 the figure's lines and given cells, so the result may not count anything: check it"
+            ),
             Self::SetUpUnfinished => message!(
                 "it was stopped while it was still setting up, which takes long for a large figure \
                  with many lines, and starts afresh each time"

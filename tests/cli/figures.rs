@@ -6,7 +6,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rustix::process::Signal;
 
-use crate::{Shell, signal};
+use crate::{FIGURES, Shell, number, signal};
 
 fn with_figure(text: &str) -> Shell {
     let shell = Shell::new();
@@ -49,4 +49,52 @@ fn a_figure_with_no_name_is_called_after_its_file() {
     fs::rename(shell.path("f.toml"), shell.path("lo shu.toml")).unwrap();
     shell.script("$M count --figure 'lo shu.toml' --run run");
     assert!(shell.run("report run --markdown").stdout.contains("\n| lo shu | 8 |"));
+}
+
+/// The cells `{name}0` to `{name}{count - 1}`, as one line.
+fn line(name: &str, count: usize) -> String {
+    Vec::from_iter((0..count).map(|cell| format!("{name}{cell}"))).join(" ")
+}
+
+#[test]
+fn the_magic_series_of_order_5_need_more_than_64_bits_of_symmetries() {
+    // 5! · 20! orders of the cells.
+    let shell = with_figure(&format!(
+        "symmetries = '291948240981196800000'\n[[lines]]\nsum = 65\ncells = ['{}']\n[[lines]]\ncells = ['{}']",
+        line("a", 5),
+        line("b", 20)
+    ));
+    let counted = shell.run("count --figure f.toml --run run --json");
+    assert!(counted.json(0)["count"] == "1394" && counted.stderr.is_empty(), "{}", counted.stderr);
+    assert_eq!(shell.report("run")["estimate"], "1394");
+    let estimated = shell.json("estimate --figure f.toml --seed 1 --trials 500");
+    assert!(
+        (number(&estimated["estimate"]) - 1394.0).abs()
+            <= 4.0 * number(&estimated["standard_error"])
+    );
+}
+
+#[test]
+fn symmetries_that_the_figure_lacks_get_a_warning() {
+    let shell = with_figure("class = 'magic'\norder = 4\nsymmetries = 8\n[given]\nr1c1 = 1");
+    for command in ["count", "estimate --trials 9"] {
+        let ran = shell.run(&format!("{command} --figure f.toml"));
+        assert!(
+            ran.code == Some(0) && ran.stderr.contains("= 8` does not divide 4"),
+            "{}",
+            ran.stderr
+        );
+    }
+    // The 32 transforms of order 4, each with its complement.
+    let shell = with_figure("class = 'magic'\norder = 4\nsymmetries = 64");
+    assert_eq!(shell.run("count --figure f.toml").stderr, "");
+    for name in
+        ["cube", "hexagon", "most-perfect-4", "partly-filled", "primes", "rectangle", "star"]
+    {
+        assert_eq!(
+            shell.run(&format!("count --figure {FIGURES}/{name}.toml")).stderr,
+            "",
+            "{name}"
+        );
+    }
 }

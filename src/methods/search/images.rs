@@ -47,7 +47,7 @@ impl SymmetryBreaking {
                 // A cell need only exceed the last of the cells whose orbits hold it, since that
                 // one exceeds the others.
                 let mut above = vec![None; reduced.system.cells()];
-                let orbits = symmetry::orbits(&reduced.system, order, cancel)?;
+                let orbits = symmetry::find(&reduced.system, order, cancel)?.orbits;
                 for (place, (&cell, orbit)) in order.iter().zip(orbits).enumerate() {
                     let open = (order.len() - place) << usize::from(reduced.is_paired());
                     let is_least = orbit.len() + 1 == open && free.contains(&cell);

@@ -94,7 +94,8 @@ pub(super) fn prepare(
     if count == Some(0) {
         return Ok(Prepared::Proven(Proof::by_search(0u8.into(), problem)?));
     }
-    let sampler = SearchSampler::new(name, plan, problem.symmetries(), simd, cancel);
+    let sampler =
+        SearchSampler::new(name, plan, Wide::from_integer(&problem.divisor(), 0), simd, cancel);
     Ok(match count {
         Some(count) if sampler.always_finds(count, cancel) => {
             Prepared::Proven(Proof::by_search(count.into(), problem)?)
@@ -119,7 +120,13 @@ pub(super) fn solution_sampler(
         Some(paths) => Prepared::Ready(Box::new(SolutionList(
             paths.iter().map(|path| plan.solution(path)).collect(),
         ))),
-        None => Prepared::Ready(Box::new(SearchSampler::new(String::new(), plan, 1, simd, cancel))),
+        None => Prepared::Ready(Box::new(SearchSampler::new(
+            String::new(),
+            plan,
+            Wide::new(1.0),
+            simd,
+            cancel,
+        ))),
     })
 }
 

@@ -99,7 +99,7 @@ fn count(problem: &Problem, images: Images, simd: Simd) -> BigUint {
 
 fn sampler(problem: &Problem, simd: Simd) -> Option<SearchSampler> {
     let plan = plan(problem, Images::All, &Cancel::new()).unwrap().ready(problem).ok()?;
-    Some(SearchSampler::new("test".into(), plan, 1, simd, &Cancel::new()))
+    Some(SearchSampler::new("test".into(), plan, Wide::new(1.0), simd, &Cancel::new()))
 }
 
 proptest! {

@@ -28,7 +28,7 @@ pub(crate) struct SearchSampler {
     name: String,
     plan: Plan,
     guide: Guide,
-    symmetries: u64,
+    symmetries: Wide,
     block_size: u64,
     simd: Simd,
 }
@@ -37,7 +37,7 @@ impl SearchSampler {
     pub(super) fn new(
         name: String,
         plan: Plan,
-        symmetries: u64,
+        symmetries: Wide,
         simd: Simd,
         cancel: &Cancel,
     ) -> Self {
@@ -197,7 +197,7 @@ impl Worker for Trials<'_> {
             if cancel.is_cancelled() {
                 break;
             }
-            accumulator.add(value / *symmetries as f64);
+            accumulator.add(value / *symmetries);
         }
         Ok(accumulator.finish())
     }

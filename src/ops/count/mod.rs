@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::event::{Event, Observer};
 use super::problem_request::ProblemRequest;
-use super::set_up::set_up;
+use super::set_up::{check_symmetries, set_up};
 use super::stored;
 use super::warning::Warning;
 use crate::figure::{Class, Problem};
@@ -252,6 +252,7 @@ impl Count {
         observer: &mut Observer<'_>,
     ) -> Result<Result<Counter, Result<Proof, Stop>>, RawError> {
         let simd = self.simd.resolve()?;
+        check_symmetries(problem, threads.deadline, threads.cancel, observer)?;
         let prepared = set_up(threads.deadline, threads.cancel, observer, |interrupt| {
             let (counter, share_left, is_listing) = match purpose {
                 Purpose::Count { share_left } => {

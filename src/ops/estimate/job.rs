@@ -11,7 +11,7 @@ use crate::figure::{Class, Problem};
 use crate::methods::{Filler, Machine, Method, Prepared, Spec};
 use crate::ops::event::Observer;
 use crate::ops::problem_request::ProblemRequest;
-use crate::ops::set_up::set_up;
+use crate::ops::set_up::{check_symmetries, set_up};
 use crate::ops::warning::Warning;
 use crate::ops::{Event, stored};
 use crate::run::{RuleSource, Stop, StoppingRule, Stops, allowed_threads};
@@ -193,6 +193,7 @@ impl Job {
         }
         let rule = self.stopping_rule(store, &spec)?;
         let mut observer = Observer::new(observe, self.vocabulary);
+        check_symmetries(&spec.problem, rule.stops.deadline(began), cancel, &mut observer)?;
         let prepare = |interrupt: &Cancel| spec.prepare(&self.machine, interrupt);
         let sampler = match set_up(rule.stops.deadline(began), cancel, &mut observer, prepare)? {
             Ok(Prepared::Proven(proof)) => {
