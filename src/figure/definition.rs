@@ -1,4 +1,4 @@
-//! A figure: cells, as many distinct values, and lines of cells with given or equal sums.
+//! A figure: cells, at least as many distinct values, and lines of cells with given or equal sums.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;

@@ -330,11 +330,17 @@ fn read_values(written: &Value, cells: usize) -> Result<Vec<i64>, String> {
         ));
     }
     let count: usize = ranges.iter().map(|range| (range.end() - range.start() + 1) as usize).sum();
-    if count != cells {
+    if count < cells {
         return Err(format!(
-            "there are {} for {}: give one value for each cell, and check the cells' spelling",
+            "there are {} for {}: give at least one value for each cell, and check the cells' spelling",
             counted(count, "value"),
             counted(cells, "cell")
+        ));
+    }
+    if count > MAX_CELLS {
+        return Err(format!(
+            "there are {}, past the limit of {MAX_CELLS}: give fewer",
+            counted(count, "value")
         ));
     }
     let mut values: Vec<i64> = ranges.iter().cloned().flatten().collect();

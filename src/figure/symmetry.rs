@@ -87,6 +87,8 @@ impl<'a> Graph<'a> {
             step(&mut centre, surplus);
             projection.iter_mut().zip(&direction).for_each(|(row, &surplus)| step(row, surplus));
         }
+        // No residue is this large, so no symmetry takes a spare cell to one of the figure's own.
+        centre[system.own_cells..].iter_mut().for_each(|entry| *entry += PRIME);
         Ok(Self { projection, centre, refinements: 0, cancel })
     }
 

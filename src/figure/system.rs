@@ -16,6 +16,9 @@ pub(crate) struct Equation {
 pub(crate) struct System {
     /// Ascending, and one for each cell. Value v stands for the figure's `least + step × v`.
     pub values: Vec<i64>,
+    /// The figure's own cells. They are followed by one *spare* cell for each value that is left out,
+    /// so that every value has a cell. Spare cells lie on no line, and are never filled.
+    pub own_cells: usize,
     pub least: i64,
     pub step: i64,
     /// The total of all the cells is among them.
@@ -30,7 +33,7 @@ impl System {
         let step = figure.values.iter().fold(0, |step, value| step.gcd(&(value - least))).max(1);
         let mut all = vec![LineSet {
             sum: Some(figure.values.iter().sum()),
-            cells: vec![(0..cells).collect()],
+            cells: vec![(0..figure.values.len()).collect()],
         }];
         if let Some((order, class)) = figure.square {
             all.push(LineSet { sum: None, cells: class.lines(order) });
@@ -58,7 +61,7 @@ impl System {
             }
         }
         let values = figure.values.iter().map(|value| (value - least) / step).collect();
-        Some(Self { values, least, step, equations })
+        Some(Self { values, own_cells: cells, least, step, equations })
     }
 
     /// Whether replacing each value v by least + greatest − v keeps the values and the equations.
@@ -71,6 +74,7 @@ impl System {
             && self.equations.iter().all(is_kept)
     }
 
+    /// The number of cells, with the spare ones.
     pub fn cells(&self) -> usize {
         self.values.len()
     }

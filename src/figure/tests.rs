@@ -38,7 +38,7 @@ fn a_wrong_file_gets_its_line_and_its_cause() {
         ("values", "valeus", 2, "unknown key `valeus`"),
         ("sum", "total", 5, "unknown key `total`"),
         ("1..5", "1..4, 4", 2, "4 is repeated"),
-        ("1..5", "1..6", 2, "6 values for 5 cells"),
+        ("1..5", "1..257", 2, "limit of 256"),
         ("1..5", "1..4", 2, "4 values for 5 cells"),
         ("1..5", "5..1", 2, "rising range"),
         ("1..5", "1..4 1000001", 2, "limit"),

@@ -98,3 +98,13 @@ fn symmetries_that_the_figure_lacks_get_a_warning() {
         );
     }
 }
+
+#[test]
+fn spare_values_are_left_out() {
+    let shell = with_figure("class = 'magic'\norder = 3\nvalues = '1..11'\nsymmetries = 8");
+    assert_eq!(shell.json("count --figure f.toml")["count"], "5");
+    for command in ["count --list", "sample --count 40"] {
+        let ran = shell.script(&format!("$M {command} --figure f.toml | $M verify"));
+        assert!(ran.stdout.ends_with("Magic: 40 of 40 squares.\n"), "{command}: {}", ran.stderr);
+    }
+}

@@ -48,7 +48,12 @@ impl SymmetryBreaking {
                 // one exceeds the others.
                 let mut above = vec![None; reduced.system.cells()];
                 let orbits = symmetry::find(&reduced.system, order, cancel)?.orbits;
-                for (place, (&cell, orbit)) in order.iter().zip(orbits).enumerate() {
+                let own = order
+                    .iter()
+                    .zip(orbits)
+                    .enumerate()
+                    .filter(|(_, (cell, _))| **cell < reduced.system.own_cells);
+                for (place, (&cell, orbit)) in own {
                     let open = (order.len() - place) << usize::from(reduced.is_paired());
                     let is_least = orbit.len() + 1 == open && free.contains(&cell);
                     symmetry_breaking.least.extend(is_least.then_some(cell));

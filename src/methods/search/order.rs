@@ -69,10 +69,10 @@ pub(super) fn choose(reduced: &ReducedFigure, cancel: &Cancel) -> Result<Vec<usi
         };
         let mut choices = Vec::new();
         for (parent, partial) in beam.iter().enumerate() {
-            choices.extend(
-                (0..partial.open.len())
-                    .map(|place| partial.weigh(parent, place, reduced, &mut typical)),
-            );
+            // Spare cells are never chosen, and so come last.
+            let places = (0..partial.open.len())
+                .filter(|&place| partial.open[place] < reduced.system.own_cells);
+            choices.extend(places.map(|place| partial.weigh(parent, place, reduced, &mut typical)));
         }
         // Symmetric choices have equal scores, and would crowd all others out of the beam.
         let rounded = |log: f64| (log * 1e6) as i64;

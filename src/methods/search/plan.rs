@@ -120,7 +120,11 @@ impl Plan {
         let mean_square = reduced.squared_radius() / order.len() as f64;
 
         let (mut forms, mut levels, mut open) = (Vec::<Vec<f64>>::new(), Vec::new(), order.len());
-        for (index, &cell) in free.iter().enumerate() {
+        // Whatever is left once the figure's own cells are filled goes in the spare ones, in any order.
+        let own_cells = reduced.system.own_cells;
+        let log_spare_orders = libm::lgamma((reduced.system.cells() - own_cells + 1) as f64);
+        let log_volume = |level: usize| geometry.log_volume(level) - log_spare_orders;
+        for (index, &cell) in free.iter().enumerate().take_while(|&(_, &cell)| cell < own_cells) {
             // A constant difference is tested at once.
             let here = |forms: &[Form]| -> Vec<Vec<f64>> {
                 let settled = forms.iter().filter(|form| level_of(form).unwrap_or(0) == index);
@@ -130,7 +134,7 @@ impl Plan {
             let step = cells[0][index + 1];
             open -= cells.len();
             let mut model = Model::new(open, free.len() - index - 1, reduced.is_paired());
-            model.log_scale += geometry.log_volume(index + 1);
+            model.log_scale += log_volume(index + 1);
             levels.push(Level {
                 first: forms.len(),
                 forced: cells.len() - 1,
@@ -141,7 +145,7 @@ impl Plan {
                 per_step: 1.0 / step,
                 share_of_sum: if reduced.is_paired() { 0.0 } else { 1.0 / open.max(1) as f64 },
                 model,
-                log_typical: geometry.log_volume(index + 1)
+                log_typical: log_volume(index + 1)
                     + Model::typical(
                         open,
                         free.len() - index - 1,
@@ -173,15 +177,13 @@ impl Plan {
             room,
             tolerance: 1e-9 * radius * largest_entry * largest_entry,
             log_expected: whole.log_scale
-                + geometry.log_volume(0)
+                + log_volume(0)
                 + whole.room_power * libm::log(room.max(MIN_ROOM * radius).max(1.0))
                 - whole.radius_power * libm::log(radius.max(1.0)),
             multiplicity: symmetry_breaking.sizes.iter().copied().map(BigUint::from).product(),
             symmetry: symmetry_breaking,
             free,
-            cells: (0..reduced.system.cells())
-                .map(|cell| to_doubles(&form(lattice, cell)))
-                .collect(),
+            cells: (0..own_cells).map(|cell| to_doubles(&form(lattice, cell))).collect(),
             levels,
             reduced,
         })

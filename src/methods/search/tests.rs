@@ -12,19 +12,25 @@ use crate::sampler::rng::block_generator;
 /// A figure with the lines that one hidden arrangement meets, as text and as a plain test.
 #[derive(Debug)]
 struct Small {
+    /// The cells. Any further values are left out.
+    cells: usize,
     values: Vec<i64>,
     lines: Vec<(Vec<usize>, i64)>,
 }
 
 impl Small {
     fn problem(&self) -> Problem {
-        let everything = ((0..self.values.len()).collect(), self.values.iter().sum());
-        let tables = self.lines.iter().chain([&everything]).map(|(cells, sum)| {
+        let tables = self.lines.iter().map(|(cells, sum)| {
             let names: Vec<_> = cells.iter().map(|cell| format!("c{cell}")).collect();
             format!("[[lines]]\nsum = {sum}\ncells = ['{}']\n", names.join(" "))
         });
-        Problem::from_figure(&format!("values = {:?}\n{}", self.values, tables.collect::<String>()))
-            .unwrap()
+        let all = Vec::from_iter((0..self.cells).map(|cell| format!("c{cell}"))).join(" ");
+        let tables: String = tables.collect();
+        Problem::from_figure(&format!(
+            "values = {:?}\n{tables}[[lines]]\ncells = ['{all}']",
+            self.values
+        ))
+        .unwrap()
     }
 
     /// Tries every arrangement.
@@ -46,7 +52,7 @@ impl Small {
                 .iter()
                 .all(|(line, sum)| line.iter().map(|&cell| cells[cell]).sum::<i64>() == *sum)
             {
-                found.insert(cells.to_vec());
+                found.insert(cells[..self.cells].to_vec());
             }
         });
         found
@@ -67,23 +73,26 @@ fn small_figures() -> impl Strategy<Value = Small> {
         1 => sets(1..10).prop_map(|set| set.into_iter().map(|v| 7 * v - 30).collect::<Vec<_>>()).prop_shuffle(),
         3 => paired,
     ];
-    (values, prop::collection::vec((1..256usize, 0..12), 0..6)).prop_map(
-        |(values, lines): (Vec<i64>, _)| {
+    (
+        values,
+        prop::collection::vec((1..256usize, 0..12), 0..6),
+        prop_oneof![2 => Just(0), 1 => 1..4usize],
+    )
+        .prop_map(|(values, lines, spare): (Vec<i64>, _, usize)| {
+            let own = (values.len() - spare).max(2);
             let is_paired =
                 values.chunks(2).all(|pair| pair.iter().sum::<i64>() == 0) && values.len() % 2 == 0;
             let pairs =
                 (0..values.len() / 2).filter(|_| is_paired).map(|pair| (3 << (2 * pair), 1));
             let lines = pairs.chain(lines).filter_map(|(bits, luck)| {
-                let cells: Vec<usize> =
-                    (0..values.len()).filter(|cell| bits >> cell & 1 == 1).collect();
+                let cells: Vec<usize> = (0..own).filter(|cell| bits >> cell & 1 == 1).collect();
                 // Now and then a sum is off by one, which mostly leaves no solution.
                 let sum =
                     cells.iter().map(|&cell| values[cell]).sum::<i64>() + i64::from(luck == 0);
                 (!cells.is_empty()).then_some((cells, sum))
             });
-            Small { lines: lines.collect(), values }
-        },
-    )
+            Small { cells: own, lines: lines.collect(), values }
+        })
 }
 
 fn count(problem: &Problem, images: Images, simd: Simd) -> BigUint {
@@ -103,7 +112,7 @@ fn sampler(problem: &Problem, simd: Simd) -> Option<SearchSampler> {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded(400))]
+    #![proptest_config(crate::testing::seeded(600))]
 
     #[test]
     fn counts_and_lists_equal_brute_force_with_and_without_symmetry(small in small_figures()) {
