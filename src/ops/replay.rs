@@ -229,7 +229,7 @@ impl Replay {
                     Ok(sampler) => {
                         let threads = sampler.threads(allowed_threads(self.machine.threads)?);
                         let runner =
-                            Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| false);
+                            Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| None);
                         Some(recompute(runner, origin.calibration(), &streams, cancel, observer)?)
                     }
                     Err(_) => Some(Recomputed::new()),

@@ -188,7 +188,10 @@ fn explain(doubt: Doubt) -> Message {
             )
         }
         Doubt::Unsupported(caveat) => message!("{BAR} {caveat}"),
-        Doubt::NoVariance => message!("{BAR} every trial gave the same value; run longer"),
+        Doubt::NoVariance => message!(
+            "{BAR} every trial gave the same value, which may or may not be the count; an \
+             exact count would settle it"
+        ),
         Doubt::FewEffectiveTrials { effective, needed } => message!(
             "{BAR} the effective sample size is {effective:.0} and needs to be {needed:.0}; run longer"
         ),

@@ -70,15 +70,15 @@ pub(crate) fn tally_of(
 ) -> Result<Work, RawError> {
     let schedule = Schedule::new(vec![Stream { seed, work: Work::default(), goals: vec![trials] }]);
     let ending =
-        Runner::new(sampler, schedule, threads, &|_| false).run(None, &Cancel::new(), |_| Ok(()));
+        Runner::new(sampler, schedule, threads, &|_| None).run(None, &Cancel::new(), |_| Ok(()));
     ending.failure.map_or(Ok(ending.schedule.total), Err)
 }
 
 pub(crate) struct Runner<'a> {
     sampler: &'a dyn Sampler,
     threads: usize,
-    /// Says whether the total is precise enough.
-    is_enough: &'a (dyn Fn(&Work) -> bool + Sync),
+    /// Says whether the total calls for a stop, as it does once it is precise enough.
+    stop_for: &'a (dyn Fn(&Work) -> Option<Stop> + Sync),
     state: Mutex<State>,
     /// Wakes the workers that are waiting for an unfinished earlier block.
     room: Condvar,
@@ -123,7 +123,7 @@ impl<'a> Runner<'a> {
         sampler: &'a dyn Sampler,
         schedule: Schedule,
         threads: usize,
-        is_enough: &'a (dyn Fn(&Work) -> bool + Sync),
+        stop_for: &'a (dyn Fn(&Work) -> Option<Stop> + Sync),
     ) -> Self {
         let state = State {
             schedule,
@@ -136,7 +136,7 @@ impl<'a> Runner<'a> {
         Self {
             sampler,
             threads,
-            is_enough,
+            stop_for,
             state: Mutex::new(state),
             room: Condvar::new(),
             left: Condvar::new(),
@@ -200,7 +200,11 @@ impl<'a> Runner<'a> {
         };
         // A stop by precision depends only on the counted blocks, so dropping the later ones adds
         // no bias.
-        let lost = if stop == Stop::Precision { 0.0 } else { schedule.uncounted_seconds() };
+        let lost = if matches!(stop, Stop::Precision | Stop::Stalled) {
+            0.0
+        } else {
+            schedule.uncounted_seconds()
+        };
         schedule.abandon(lost);
         Ending { schedule, stop, failure }
     }
@@ -270,8 +274,8 @@ impl<'a> Runner<'a> {
         let trials = state.schedule.total.tally.trials;
         if trials >= state.next_test && state.stop.is_none() {
             state.next_test = trials.saturating_add(trials / 100);
-            if (self.is_enough)(&state.schedule.total) {
-                state.stop(Stop::Precision);
+            if let Some(stop) = (self.stop_for)(&state.schedule.total) {
+                state.stop(stop);
                 state.schedule.cut();
                 self.interrupt.cancel();
             }

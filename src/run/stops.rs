@@ -30,6 +30,8 @@ pub enum Stop {
     Failure,
     /// The count is proven, so nothing is left to run.
     Proof,
+    /// Its only stop was a precision, and its trials give no error bar that could ever meet that.
+    Stalled,
 }
 
 impl Stop {

@@ -5,7 +5,7 @@
 //! minimum number of hits, which is set high enough that those tests seldom decide.
 //! `scripts/calibrate.py` measures the resulting coverage.
 
-use super::Work;
+use super::{Moments, Work};
 
 /// What is known about a sampler beyond its tallies.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +39,9 @@ const MAX_VARIANCE_OF_VARIANCE: f64 = 0.1;
 /// The largest share of the CPU time that may be cut off unfinished. Slow trials tend to have large
 /// values, so cutting them off lowers the mean.
 const MAX_ABANDONED_SHARE: f64 = 0.05;
+
+/// Trials whose relative spread is below this differ only by their rounding.
+const ROUNDING: f64 = 1e-12;
 
 /// Why an error bar is not reliable.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,9 +82,12 @@ impl Calibration {
         if hits < needed {
             return Some(Doubt::FewHits { hits, needed });
         }
-        let Some(higher_moments) = work.tally.higher_moments() else {
-            return Some(Doubt::NoVariance);
+        let varies = |moments: Moments| {
+            moments.variance.is_some_and(|variance| variance.sqrt().ratio(moments.mean) > ROUNDING)
         };
+        let higher_moments =
+            work.tally.higher_moments().filter(|_| work.tally.moments().is_some_and(varies));
+        let Some(higher_moments) = higher_moments else { return Some(Doubt::NoVariance) };
         let (effective, needed) =
             (higher_moments.effective_trials, needed as f64 * MIN_EFFECTIVE_SHARE);
         let dominant_trials = trials as f64 / higher_moments.kurtosis;

@@ -87,6 +87,7 @@ fn each_doubt_has_its_cause() {
     assert_eq!(summary(steady()).doubt, None);
     assert!(matches!(summary(steady().take(199)).doubt, Some(Doubt::FewHits { .. })));
     assert_eq!(summary([7.0; 1000]).doubt, Some(Doubt::NoVariance));
+    assert_eq!(summary(steady().map(|x| 7.0 + x * 1e-15)).doubt, Some(Doubt::NoVariance));
     assert!(matches!(summary(steady().chain([500.0])).doubt, Some(Doubt::HeavyTail { .. })));
     assert!(matches!(summary(steady().chain([1e5])).doubt, Some(Doubt::FewEffectiveTrials { .. })));
     let cut_off = Work { abandoned_seconds: 0.2, ..work(steady()) };

@@ -165,6 +165,7 @@ fn stopped_by(stop: Stop) -> Option<String> {
         Stop::Precision => "precision",
         Stop::Cancelled => "a signal",
         Stop::Failure => "a failure",
+        Stop::Stalled => "trials that give no error bar",
         Stop::Proof => return None,
     };
     Some(words.into())
