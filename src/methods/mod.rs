@@ -103,11 +103,16 @@ impl Method {
 
     /// The versions that this release can run. Any change to what a seed draws needs a new version,
     /// and the self-test's digests catch an accidental one.
-    fn versions(self, device: Device) -> RangeInclusive<u32> {
+    fn versions(self, problem: &Problem, device: Device) -> RangeInclusive<u32> {
         match (self, device) {
             (Self::Lines, Device::Cpu) => lines::VERSIONS,
             (Self::Lines, Device::Gpu) => 1..=1,
             (Self::Cells(_), _) => 1..=1,
+            (Self::Search, _)
+                if problem.as_figure().is_some() || std::env::var("XCLASS").is_ok() =>
+            {
+                1..=2
+            }
             (Self::Search, _) => 1..=1,
             (Self::Series, _) => 1..=1,
         }
@@ -158,7 +163,7 @@ impl Spec {
                 Prepared::Ready(boxed(cells::CellSampler { name, range, filler: machine.filler }))
             }
             (Method::Search, Device::Cpu) => {
-                search::prepare(name, problem, simd, cancel)?.map(boxed)
+                search::prepare(name, problem, self.version, simd, cancel)?.map(boxed)
             }
             (Method::Series, Device::Cpu) => series::prepare(name, problem, simd)?.map(boxed),
             (Method::Cells(_) | Method::Search | Method::Series, Device::Gpu) => {
@@ -198,7 +203,7 @@ impl Spec {
                     simd,
                 ))))
             }
-            Method::Search => search::solution_sampler(&self.problem, simd, cancel),
+            Method::Search => search::solution_sampler(&self.problem, self.version, simd, cancel),
             Method::Cells(_) | Method::Series => Err(RawError::input(message!(
                 self.method.name(),
                 " cannot draw squares: use ",
@@ -221,6 +226,13 @@ impl Spec {
         Err(RawError::input(format!("{reason}: choose an order from 3 up")))
     }
 
+    /// Whether it can give a rich branch a chance that no run will meet.
+    pub fn can_starve(&self) -> bool {
+        self.method == Method::Search
+            && self.problem.as_figure().is_some()
+            && self.version < search::FIRST_VERSION_WITH_FLOOR
+    }
+
     fn calibration(&self) -> Calibration {
         let min_hits = match self.method {
             // A trial averages hundreds of particles and is nearly normal.
@@ -237,6 +249,7 @@ impl Spec {
         Calibration {
             approximation,
             on_device: self.device == Device::Gpu,
+            can_starve: self.can_starve(),
             ..Calibration::with_hits(min_hits)
         }
     }

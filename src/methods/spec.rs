@@ -19,12 +19,12 @@ pub(crate) struct Spec {
 impl Spec {
     /// The latest version of a sampler.
     pub fn new(problem: Problem, method: Method, device: Device) -> Self {
-        Self { problem, method, device, version: *method.versions(device).end() }
+        Self { version: *method.versions(&problem, device).end(), problem, method, device }
     }
 
     /// This sampler in another version, if this release has that.
     pub fn in_version(self, version: u32) -> Result<Self, RawError> {
-        let versions = self.method.versions(self.device);
+        let versions = self.method.versions(&self.problem, self.device);
         if versions.contains(&version) {
             return Ok(Self { version, ..self });
         }
@@ -75,7 +75,7 @@ impl Spec {
     }
 
     pub fn origin(&self) -> Origin {
-        let versions = self.method.versions(self.device);
+        let versions = self.method.versions(&self.problem, self.device);
         if versions.contains(&self.version) {
             Origin::Current(self.clone())
         } else if self.version < *versions.start() {

@@ -9,18 +9,20 @@ use std::time::{Duration, Instant};
 
 use super::event::{Event, Observer};
 use super::set_up::set_up;
+use super::warning::Warning;
 use crate::figure::Problem;
 use crate::methods::{Machine, Method, Spec};
 use crate::run::{OrderedPool, Sink, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::sampler::{Device, Simd, SolutionSampler, TrialBound};
 use crate::stats::Wide;
-use crate::text::Vocabulary;
+use crate::text::{Remedy, Vocabulary, message};
 use crate::{Cancel, Error, RawError};
 
-/// The version keys the draws, and a seed must give the same squares in every release. Version 2 of
-/// the line method would not do either: it keeps the row with the least value in one place.
-const SAMPLER_VERSION: u32 = 1;
+/// The only version that draws the squares of a class. The version keys the draws, and a seed must
+/// give the same squares in every release. Version 2 of the line method would not do either: it keeps
+/// the row with the least value in one place.
+const VERSION_FOR_CLASSES: u32 = 1;
 
 /// Where a bound on the trials is known, this many of them give their mean to a few percent.
 const TRIALS_FOR_MEAN: u64 = 64;
@@ -49,6 +51,7 @@ const NOTABLE_DISTANCE: f64 = 1e-5;
 pub struct Sample {
     problem: Problem,
     method: Option<Method>,
+    version: Option<u32>,
     seed: u64,
     count: u64,
     time: Option<Duration>,
@@ -97,6 +100,7 @@ impl Sample {
         Self {
             problem,
             method: None,
+            version: None,
             seed: fresh_seed(),
             count: 1,
             time: None,
@@ -108,6 +112,13 @@ impl Sample {
     /// [`Method::Lines`] or [`Method::Search`]. The first is the default where it applies.
     pub fn method(mut self, method: Method) -> Self {
         self.method = Some(method);
+        self
+    }
+
+    /// The version of the search that draws a figure's solutions. The default is the latest, and 1
+    /// gives the solutions that release 0.2.0 drew. The five classes have only version 1.
+    pub fn sampler_version(mut self, version: u32) -> Self {
+        self.version = Some(version);
         self
     }
 
@@ -193,8 +204,10 @@ impl Sample {
         let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
         let ordered =
             OrderedPool { threads: allowed_threads(self.machine.threads)?, deadline, cancel };
-        let spec = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu)
-            .in_version(SAMPLER_VERSION)?;
+        let spec = self.spec()?;
+        if spec.can_starve() {
+            observer.warn(Warning::StarvedBranches);
+        }
         let name = format!("sample-{}", spec.name());
         let mut sampled = Sampled {
             seed: self.seed,
@@ -248,6 +261,19 @@ impl Sample {
         sampled.distance_from_uniform =
             Some(measured.max(unseen)).filter(|&d| d > NOTABLE_DISTANCE);
         Ok(Sampled { stopped_by: stop.unwrap_or(sampled.stopped_by), ..sampled })
+    }
+
+    fn spec(&self) -> Result<Spec, RawError> {
+        let latest = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu);
+        match (self.problem.as_figure(), self.version) {
+            (Some(_), None) => Ok(latest),
+            (Some(_), Some(version)) => latest.in_version(version),
+            (None, None | Some(VERSION_FOR_CLASSES)) => latest.in_version(VERSION_FOR_CLASSES),
+            (None, Some(_)) => Err(RawError::input(message!(
+                "the five classes are drawn by version {VERSION_FOR_CLASSES} only: leave out ",
+                Remedy::SamplerVersion
+            ))),
+        }
     }
 
     fn solution_sampler(

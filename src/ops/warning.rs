@@ -25,6 +25,8 @@ pub(super) enum Warning<'a> {
         sampler: &'a SamplerName,
         reason: &'a Warning<'a>,
     },
+    /// Version 1 of the search was run on a figure.
+    StarvedBranches,
     /// The seeds scatter this many times as widely as they should.
     SeedsScatter {
         sampler: &'a SamplerName,
@@ -88,6 +90,12 @@ impl Warning<'_> {
             Self::LeftOut { sampler, reason } => {
                 message!("{sampler} is left out of the estimate, because ", reason.message())
             }
+            Self::StarvedBranches => message!(
+                "search-v1 can miss many of a figure's solutions where the values are skewed, and \
+                 its error bar does not show that: set ",
+                Remedy::SamplerVersion,
+                " to 2"
+            ),
             Self::SeedsScatter { sampler, ratio } => message!(
                 "the seeds of {sampler} scatter {ratio:.1} times as widely as their error bars \
                  predict: check them with ",

@@ -20,12 +20,16 @@ pub(crate) struct Pooled {
 /// empty.
 ///
 /// Approximations are never pooled, since they share their systematic error. The best one is used
-/// alone if there is nothing else, or if the caller `wants_approximation`.
+/// alone if there is nothing else, or if the caller `wants_approximation`. A sampler that can starve
+/// branches is left out as soon as another has a hit, since its small error bar may be false.
 pub(crate) fn pool(samplers: &[Summary], wants_approximation: bool) -> Pooled {
     let is_known = |summary: &&Summary| summary.doubt != Some(Doubt::Newer);
     let mut known = samplers.iter().filter(is_known).map(Summary::is_approximate);
     let is_approximate = known.clone().any(|is| is) && (wants_approximation || known.all(|is| is));
-    let is_of_kind = |summary: &&Summary| summary.is_approximate() == is_approximate;
+    let has_sound = samplers.iter().filter(is_known).any(|each| !each.can_starve && each.hits > 0);
+    let is_of_kind = |summary: &&Summary| {
+        summary.is_approximate() == is_approximate && !(has_sound && summary.can_starve)
+    };
     let mut pooled = pool_alike(&samplers.iter().filter(is_of_kind).cloned().collect::<Vec<_>>());
     let mut included = pooled.included.into_iter();
     pooled.included =

@@ -13,6 +13,8 @@ pub(crate) struct Calibration {
     pub min_hits: u64,
     /// Whether its cost is measured in wall seconds, as on a GPU.
     pub on_device: bool,
+    /// Whether it can leave some solutions a chance that no run will meet, which no test can see.
+    pub can_starve: bool,
     /// Whether this release knows the sampler, and so what its trials mean.
     pub is_known: bool,
     /// `None` for an unbiased sampler.
@@ -62,7 +64,7 @@ impl Calibration {
 
     /// For an unbiased sampler on the CPU.
     pub const fn with_hits(min_hits: u64) -> Self {
-        Self { min_hits, on_device: false, is_known: true, approximation: None }
+        Self { min_hits, on_device: false, can_starve: false, is_known: true, approximation: None }
     }
 
     pub fn doubt(self, work: &Work) -> Option<Doubt> {

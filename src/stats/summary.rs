@@ -32,6 +32,7 @@ pub struct Summary {
     /// The time that cost is measured in: a GPU's for its trials, and the CPU's for the others.
     pub(crate) costed_seconds: f64,
     pub(crate) doubt: Option<Doubt>,
+    pub(crate) can_starve: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +81,7 @@ impl Summary {
             device_seconds,
             costed_seconds: device_seconds.unwrap_or(work.cpu_seconds),
             doubt: calibration.doubt(work),
+            can_starve: calibration.can_starve,
         }
     }
 

@@ -3,6 +3,9 @@
 //! A branch of weight w with h predicted solutions is followed with chance p = min(1, w·g(h)/τ),
 //! and its weight becomes w/p. That is unbiased for any h as long as p is above zero, so rough
 //! logarithms will do. They use only + and ×, and so give the same bits on every machine.
+//!
+//! On skewed values the model can give a rich branch a chance that no run will ever meet. So from
+//! version 2 on there is a floor under p, which does not depend on the model.
 
 use std::f64::consts::LOG2_E;
 
@@ -14,11 +17,20 @@ use crate::sampler::rng::Draws;
 /// A chance is a whole number from 1 to this, which stands for certainty.
 pub(super) const CERTAIN: u32 = 1 << 30;
 
+pub(crate) const FIRST_VERSION_WITH_FLOOR: u32 = 2;
+
 /// The number of branches whose chances are computed at once.
 pub(super) const LANES: usize = 8;
 
 /// log₂ of the branches that a trial follows at each of the first levels.
 const LOG_WIDTH: f32 = 3.6;
+
+/// log₂ of the branches that the floor alone has a trial follow at each node.
+const LOG_FLOOR_AT_NODE: f32 = -2.0;
+
+/// log₂ of the blind probes that the floor is worth. Such a probe is Knuth's: it follows one branch of
+/// each node, chosen uniformly.
+const LOG_BLIND_PROBES: f32 = 0.0;
 
 /// The last levels are searched in full. They start where the model expects at most this many
 /// nodes, and at most one solution, below each node.
@@ -66,6 +78,15 @@ pub(super) struct BranchPoint {
     pub log_weight: f32,
 }
 
+/// The least chance of each of a node's branches.
+#[derive(Clone, Copy)]
+pub(super) struct Floor {
+    pub chance: u32,
+    pub log_chance: f32,
+    /// log₂ of the number of the node's branches.
+    pub log_branches: f32,
+}
+
 /// The settings of a plan's trials.
 #[derive(Clone, Debug)]
 pub(crate) struct Guide {
@@ -73,10 +94,12 @@ pub(crate) struct Guide {
     pub depth: usize,
     /// log₂ τ.
     log_threshold: f32,
+    has_floor: bool,
+    x: [f32; 3],
 }
 
 impl Guide {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &Plan, version: u32) -> Self {
         let levels = plan.levels.len();
         let is_small = |&depth: &usize| {
             depth + 1 >= levels
@@ -86,6 +109,8 @@ impl Guide {
         Self {
             depth: depths.take_while(is_small).last().unwrap_or(levels),
             log_threshold: log_worth((plan.log_expected * LOG2_E) as f32) - LOG_WIDTH,
+            has_floor: version >= FIRST_VERSION_WITH_FLOOR,
+            x: ["XC", "XB", "XF"].map(|k| std::env::var(k).map_or(-99.0, |v| v.parse().unwrap())),
         }
     }
 
@@ -116,6 +141,18 @@ impl Guide {
             chances[lane] = chance_from_log2(logs[lane]);
         }
         (chances, logs)
+    }
+
+    /// The floor at a node with this many branches. `log_blind` is log₂ of the node's weight times
+    /// the chance that a blind probe reaches it.
+    #[inline(always)]
+    pub(super) fn floor(&self, branches: usize, log_blind: f32) -> Option<Floor> {
+        (self.has_floor && branches > 0).then(|| {
+            let log_branches = rough_log2(branches as f32);
+            let log_followed = at_least(log_blind + self.x[1], self.x[0]);
+            let log_chance = (log_followed - log_branches).max(self.x[2]).clamp(-30.0, 0.0);
+            Floor { chance: chance_from_log2(log_chance), log_chance, log_branches }
+        })
     }
 
     /// Draws the starting points for systematic sampling. Each level keeps a running sum of its

@@ -36,6 +36,7 @@ use crate::stats::Wide;
 use crate::text::message;
 use crate::{Cancel, RawError};
 pub(crate) use exact::Counter;
+pub(super) use guide::FIRST_VERSION_WITH_FLOOR;
 use images::Images;
 use plan::Plan;
 use reduced::ReducedFigure;
@@ -83,6 +84,7 @@ fn all_solutions(plan: &Plan, cancel: &Cancel) -> Option<Vec<Vec<f64>>> {
 pub(super) fn prepare(
     name: String,
     problem: &Problem,
+    version: u32,
     simd: Simd,
     cancel: &Cancel,
 ) -> Result<Prepared<SearchSampler>, RawError> {
@@ -94,8 +96,14 @@ pub(super) fn prepare(
     if count == Some(0) {
         return Ok(Prepared::Proven(Proof::by_search(0u8.into(), problem)?));
     }
-    let sampler =
-        SearchSampler::new(name, plan, Wide::from_integer(&problem.divisor(), 0), simd, cancel);
+    let sampler = SearchSampler::new(
+        name,
+        plan,
+        version,
+        Wide::from_integer(&problem.divisor(), 0),
+        simd,
+        cancel,
+    );
     Ok(match count {
         Some(count) if sampler.always_finds(count, cancel) => {
             Prepared::Proven(Proof::by_search(count.into(), problem)?)
@@ -108,6 +116,7 @@ pub(super) fn prepare(
 /// the trials.
 pub(super) fn solution_sampler(
     problem: &Problem,
+    version: u32,
     simd: Simd,
     cancel: &Cancel,
 ) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
@@ -123,6 +132,7 @@ pub(super) fn solution_sampler(
         None => Prepared::Ready(Box::new(SearchSampler::new(
             String::new(),
             plan,
+            version,
             Wide::new(1.0),
             simd,
             cancel,

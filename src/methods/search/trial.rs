@@ -37,11 +37,13 @@ impl SearchSampler {
     pub(super) fn new(
         name: String,
         plan: Plan,
+        version: u32,
         symmetries: Wide,
         simd: Simd,
         cancel: &Cancel,
     ) -> Self {
-        let (mut guide, mut walker) = (Guide::new(&plan), Walker::new(&plan, simd, cancel));
+        let (mut guide, mut walker) =
+            (Guide::new(&plan, version), Walker::new(&plan, simd, cancel));
         let (mut nodes, mut roots, mut has_narrowed) = (0, 0, false);
         for _ in 0..20 {
             let mut draws = block_generator("search-pilot", 0, 0);
@@ -75,8 +77,8 @@ impl SearchSampler {
 
     /// Narrows the trials so that they skip branches even in a small figure.
     #[cfg(test)]
-    pub(super) fn narrowed(self) -> Self {
-        let mut guide = Guide::new(&self.plan);
+    pub(super) fn narrowed(self, version: u32) -> Self {
+        let mut guide = Guide::new(&self.plan, version);
         guide.widen(-3.0);
         guide.depth = self.plan.levels.len().saturating_sub(1);
         Self { guide, ..self }

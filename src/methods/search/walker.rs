@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level as SimdLevel, Simd, dispatch};
 
-use super::guide::{BranchPoint, CERTAIN, Guide, LANES};
+use super::guide::{BranchPoint, CERTAIN, Floor, Guide, LANES};
 use super::plan::{Level, Plan};
 use super::rounding::nearest;
 use crate::Cancel;
@@ -19,6 +19,8 @@ pub(crate) struct Node {
     /// One over the chance of getting here.
     pub weight: Wide,
     log_weight: f32,
+    /// log₂ of the number of nodes that a blind probe would take this one to stand for.
+    log_branches: f32,
     pub room: f64,
     /// The sum and the sum of squares of the open variables, about the middle of all values.
     sum: f64,
@@ -120,7 +122,15 @@ impl<'a> Walker<'a> {
 
     pub fn root(&self) -> Node {
         let (room, squares) = (self.plan.room, self.plan.reduced.squared_radius());
-        Node { depth: 0, weight: Wide::new(1.0), log_weight: 0.0, room, sum: 0.0, squares }
+        Node {
+            depth: 0,
+            weight: Wide::new(1.0),
+            log_weight: 0.0,
+            log_branches: 0.0,
+            room,
+            sum: 0.0,
+            squares,
+        }
     }
 
     /// The forms at a node that is being visited.
@@ -184,7 +194,16 @@ impl<'a> Walker<'a> {
                 self.weigh(node, level, guide, within_reach.clone());
                 for first in within_reach.clone().step_by(64) {
                     let places_here = first..within_reach.end.min(first + 64);
-                    for place in set_bits(self.choose(node, level, guide.is_some(), places_here)) {
+                    let (mut kept, mut log_branches) =
+                        (self.branches(node, level, places_here), 0.0);
+                    if let Some(guide) = guide {
+                        // The node's other words of branches are taken to be as full as this one.
+                        let branches = kept.count_ones() as usize * within_reach.len().div_ceil(64);
+                        let floor = guide.floor(branches, node.log_weight - node.log_branches);
+                        log_branches = floor.map_or(0.0, |floor| floor.log_branches);
+                        kept = self.choose(node, first, kept, floor);
+                    }
+                    for place in set_bits(kept) {
                         let (frame, place) = (&self.frames[node.depth], first + place);
                         let t = nearest(
                             (f64::from(frame.values[place]) - frame.forms[level.first + 1])
@@ -200,6 +219,7 @@ impl<'a> Walker<'a> {
                                     child.weight =
                                         child.weight * (f64::from(CERTAIN) / f64::from(chance));
                                     child.log_weight -= log_chance;
+                                    child.log_branches += log_branches;
                                 }
                                 walker.walk_with(simd, child, end, guide, visit);
                             },
@@ -271,13 +291,12 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// The branches to follow among up to 64 values, as a bit set. Every cell of such a branch gets
-    /// an unused value, though two of them may still get the same one.
+    /// The branches among up to 64 values, as a bit set. Every cell of a branch gets an unused value,
+    /// though two of them may still get the same one.
     #[inline(always)]
-    fn choose(&mut self, node: Node, level: &Level, is_guided: bool, range: Range<usize>) -> u64 {
+    fn branches(&self, node: Node, level: &Level, range: Range<usize>) -> u64 {
         let frame = &self.frames[node.depth];
-        let (values, forms) =
-            (&frame.values[range.clone()], &frame.forms[level.first..level.end()]);
+        let (values, forms) = (&frame.values[range], &frame.forms[level.first..level.end()]);
         let above = |place: usize| f64::from(values[place]) - forms[1];
         let t = |place: usize| nearest(above(place) * level.per_step) as f64;
         let mut kept = u64::MAX >> (64 - values.len());
@@ -298,15 +317,25 @@ impl<'a> Walker<'a> {
                 keep!(|place| base + gain * t(place) > 0.0);
             }
         }
-        if is_guided {
-            let (chances, mut running) = (&frame.chances[range], self.sums[node.depth]);
-            keep!(|place| {
-                running = running % CERTAIN + chances[place];
-                running >= CERTAIN
-            });
-            self.sums[node.depth] = running;
-        }
         kept
+    }
+
+    /// Those of the branches that the trial follows. Bit 0 stands for the value at `first`.
+    #[inline(always)]
+    fn choose(&mut self, node: Node, first: usize, branches: u64, floor: Option<Floor>) -> u64 {
+        let Frame { chances, log_chances, .. } = &mut self.frames[node.depth];
+        let (mut followed, mut running) = (0, self.sums[node.depth]);
+        for bit in set_bits(branches) {
+            let (chance, log_chance) = (&mut chances[first + bit], &mut log_chances[first + bit]);
+            if let Some(floor) = floor {
+                *chance = floor.chance.max(*chance);
+                *log_chance = floor.log_chance.max(*log_chance);
+            }
+            running = running % CERTAIN + *chance;
+            followed |= u64::from(running >= CERTAIN) << bit;
+        }
+        self.sums[node.depth] = running;
+        followed
     }
 
     /// Marks a value, and its partner if it has one.

@@ -247,6 +247,10 @@ impl Job {
                 " to {version} to add its trials to the same estimate."
             ));
         }
+        if spec.can_starve() {
+            // The result repeats this as a warning, but a long run should not wait for that.
+            observer.note(message!("Note that ", Warning::StarvedBranches.message(), "."));
+        }
         let invocation =
             Invocation::new(&spec.problem, spec.name(), &self.seeds, rule, store, began, observer);
         let mut outcome = invocation.run(sampler, threads, cancel);

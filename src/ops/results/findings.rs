@@ -117,10 +117,12 @@ impl Findings {
         for (found, included) in samplers.iter_mut().zip(pooled.included) {
             found.included = included;
             let sampler = &found.name;
-            match found.doubt(has_precision) {
-                Some(doubt) if included => warn(doubt),
-                Some(doubt) => warn(Warning::LeftOut { sampler, reason: &doubt }),
-                None => {}
+            let starved = found.summary.can_starve.then_some(Warning::StarvedBranches);
+            let mut doubts = starved.into_iter().chain(found.doubt(has_precision));
+            if included {
+                doubts.for_each(&mut warn);
+            } else if let Some(doubt) = doubts.next() {
+                warn(Warning::LeftOut { sampler, reason: &doubt });
             }
             // With few hits a seed's mean is far from normal, and the test would raise false alarms.
             let is_testable = found.summary.hits >= 50 * found.seeds.len() as u64;
