@@ -2,6 +2,7 @@
 
     python3 scripts/calibrate.py BINARY estimates   coverage of the intervals called reliable
     python3 scripts/calibrate.py BINARY others      the same for `search` and `series`
+    python3 scripts/calibrate.py BINARY skewed      the same for figures with skewed values
     python3 scripts/calibrate.py BINARY tails       how far `sample` is from uniform
     python3 scripts/calibrate.py BINARY costs       coverage of the cost intervals of `compare`
     python3 scripts/calibrate.py BINARY predictions predicted against measured ranges
@@ -11,6 +12,7 @@ and takes some minutes. The seeds are fixed.
 """
 
 import csv
+import itertools
 import json
 import math
 import statistics
@@ -116,6 +118,55 @@ def others(binary: str) -> None:
     coverage(binary, cases)
 
 
+def skewed_values() -> dict[str, set[int]]:
+    odd, fibonacci = set(range(1, 70, 2)), [1, 2]
+    while len(fibonacci) < 18:
+        fibonacci.append(sum(fibonacci[-2:]))
+    return {
+        "evenly spaced": set(range(1, 45)),
+        "outliers": {*range(1, 80, 2), 2, 400, 402, 802},
+        "clusters": {*range(1, 21), *range(301, 321), 601, 602, 603, 1500},
+        "Fibonacci numbers": odd | set(fibonacci),
+        "powers of two": odd | {2**k for k in range(12)} | {3072},
+        "squares": {k * k for k in range(1, 45)},
+        "primes": {p for p in range(2, 194) if all(p % q for q in range(2, p))},
+    }
+
+
+def subsets_with_sum(values: set[int], size: int, total: int) -> int:
+    """Each entry of `ways` is a polynomial in the sum, packed into one integer."""
+    bits, ways = len(values), [1] + [0] * size
+    up_to_total = (1 << bits * (total + 1)) - 1
+    for value in values:
+        for taken in range(size, 0, -1):
+            ways[taken] += (ways[taken - 1] << bits * value) & up_to_total
+    return ways[size] >> bits * total
+
+
+def skewed(binary: str) -> None:
+    """Each figure has a = b + c, and a line of 12 more cells with a given sum."""
+    size, seeds = 12, range(FIRST_SEED, FIRST_SEED + 100)
+    print("| Values | Version | Called reliable | Their coverage | Their mean z | Cost |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, values in skewed_values().items():
+        total = sum(sorted(values)[2::3][:size])
+        triples = [{b, c, b + c} for b, c in itertools.combinations(values, 2) if b + c in values]
+        sets = sum(subsets_with_sum(values - triple, size, total) for triple in triples)
+        truth = sets * 2 * math.factorial(size)
+        cells = " ".join(f"x{cell}" for cell in range(size))
+        with tempfile.NamedTemporaryFile("w", suffix=".toml") as figure:
+            lines = f"[[lines]]\ncells = ['a', 'b c']\n[[lines]]\nsum = {total}\ncells = ['{cells}']"
+            print(f"values = {sorted(values)}\n{lines}", file=figure, flush=True)
+            for version in (1, 2):
+                flags = f"estimate --sampler-version {version} --precision 2% --json"
+                runs = [json.loads(run(binary, f"{flags} --seed {s} --figure", figure.name)) for s in seeds]
+                scores = [(float(r["estimate"]) - truth) / float(r["standard_error"]) for r in runs if r["reliable"]]
+                covered = statistics.mean(abs(score) < 1.96 for score in scores)
+                cost = statistics.mean(result["cost"] for result in runs)
+                row = f"{len(scores)} | {covered:.0%} | {statistics.mean(scores):+.2f} | {cost:.1e}"
+                print(f"| {name} | {version} | {row} |", flush=True)
+
+
 def tails(binary: str) -> None:
     """`sample` is off by at most E[(Z − c)⁺] / E[Z], for a trial's value Z and a bound c.
 
@@ -209,6 +260,7 @@ def main() -> None:
     studies: dict[str, Callable[[str], None]] = {
         "estimates": lambda binary: coverage(binary, CASES),
         "others": others,
+        "skewed": skewed,
         "tails": tails,
         "costs": costs,
         "predictions": predictions,

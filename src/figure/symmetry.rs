@@ -8,6 +8,7 @@
 //! cell b in turn, take its orbit under the symmetries that fix all earlier cells. Requiring that b
 //! hold the least value of that orbit keeps exactly one of each solution's images.
 
+use std::collections::HashSet;
 use std::hash::Hasher;
 
 use num_bigint::BigUint;
@@ -138,10 +139,17 @@ impl<'a> Graph<'a> {
     }
 }
 
+/// A permutation of the cells, as the image of each.
+pub(crate) type Permutation = Vec<usize>;
+
 /// A group of symmetries, as a chain of stabilisers along some order of the cells.
+#[derive(Default)]
 pub(crate) struct Group {
+    order: Vec<usize>,
     /// For each cell of the order, the other cells to which a symmetry that fixes all earlier ones takes it.
     pub orbits: Vec<Vec<usize>>,
+    /// Symmetries that generate the group, each with the place in the order of the first cell it moves.
+    generators: Vec<(usize, Permutation)>,
     /// Whether the search ended. Otherwise this is only a subgroup.
     is_whole: bool,
 }
@@ -173,7 +181,8 @@ pub(crate) fn find(system: &System, order: &[usize], cancel: &Cancel) -> Result<
     // Working from the last cell back, each symmetry that is found also applies to the earlier
     // cells.
     let orbits = vec![Vec::new(); order.len()];
-    let mut group = Group { orbits, is_whole: false };
+    let mut group =
+        Group { order: order.to_vec(), orbits, generators: Vec::new(), is_whole: false };
     let mut images = vec![0; cells];
     let mut class: Vec<usize> = (0..cells).collect();
     for (place, &cell) in order.iter().enumerate().rev() {
@@ -191,6 +200,7 @@ pub(crate) fn find(system: &System, order: &[usize], cancel: &Cancel) -> Result<
                         let (old, new) = (class[images[moved]], class[moved]);
                         class.iter_mut().filter(|each| **each == old).for_each(|each| *each = new);
                     }
+                    group.generators.push((place, images.clone()));
                 }
             }
         }
@@ -198,6 +208,31 @@ pub(crate) fn find(system: &System, order: &[usize], cancel: &Cancel) -> Result<
             (0..cells).filter(|&other| other != cell && class[other] == class[cell]).collect();
     }
     Ok(Group { is_whole: true, ..group })
+}
+
+impl Group {
+    /// For each cell of the order, one symmetry that takes it to each cell of its orbit and fixes all
+    /// earlier cells. Every member of the group is the product of one from each list, in one way.
+    pub fn transversals(&self) -> Vec<Vec<Permutation>> {
+        let moved =
+            self.order.iter().enumerate().filter(|&(place, _)| !self.orbits[place].is_empty());
+        let lists = moved.map(|(place, &cell)| {
+            let generators =
+                self.generators.iter().filter(|(first_moved, _)| *first_moved >= place);
+            let mut found = vec![Permutation::from_iter(0..self.generators[0].1.len())];
+            let (mut done, mut reached) = (0, HashSet::from([cell]));
+            while let Some(known) = found.get(done).cloned() {
+                for (_, generator) in generators.clone() {
+                    if reached.insert(generator[known[cell]]) {
+                        found.push(known.iter().map(|&image| generator[image]).collect());
+                    }
+                }
+                done += 1;
+            }
+            found
+        });
+        lists.collect()
+    }
 }
 
 #[cfg(test)]

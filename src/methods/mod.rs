@@ -108,11 +108,7 @@ impl Method {
             (Self::Lines, Device::Cpu) => lines::VERSIONS,
             (Self::Lines, Device::Gpu) => 1..=1,
             (Self::Cells(_), _) => 1..=1,
-            (Self::Search, _)
-                if problem.as_figure().is_some() || std::env::var("XCLASS").is_ok() =>
-            {
-                1..=2
-            }
+            (Self::Search, _) if problem.as_figure().is_some() => 1..=2,
             (Self::Search, _) => 1..=1,
             (Self::Series, _) => 1..=1,
         }
@@ -162,9 +158,7 @@ impl Spec {
                 cells::check(problem)?;
                 Prepared::Ready(boxed(cells::CellSampler { name, range, filler: machine.filler }))
             }
-            (Method::Search, Device::Cpu) => {
-                search::prepare(name, problem, self.version, simd, cancel)?.map(boxed)
-            }
+            (Method::Search, Device::Cpu) => search::prepare(self, machine, cancel)?.map(boxed),
             (Method::Series, Device::Cpu) => series::prepare(name, problem, simd)?.map(boxed),
             (Method::Cells(_) | Method::Search | Method::Series, Device::Gpu) => {
                 return Err(RawError::input(message!(
@@ -189,7 +183,7 @@ impl Spec {
     /// Makes the sampler of uniform solutions, or says why the method has none.
     pub fn solution_sampler(
         &self,
-        simd: Simd,
+        machine: &Machine,
         cancel: &Cancel,
     ) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
         match self.method {
@@ -200,10 +194,10 @@ impl Spec {
                     name,
                     target,
                     self.version,
-                    simd,
+                    machine.simd.resolve()?,
                 ))))
             }
-            Method::Search => search::solution_sampler(&self.problem, self.version, simd, cancel),
+            Method::Search => search::solution_sampler(self, machine, cancel),
             Method::Cells(_) | Method::Series => Err(RawError::input(message!(
                 self.method.name(),
                 " cannot draw squares: use ",

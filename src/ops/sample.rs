@@ -290,7 +290,7 @@ impl Sample {
                 self.problem
             )));
         }
-        spec.solution_sampler(self.machine.simd.resolve()?, cancel)?.ready(&self.problem)
+        spec.solution_sampler(&self.machine, cancel)?.ready(&self.problem)
     }
 }
 

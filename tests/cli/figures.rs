@@ -8,7 +8,7 @@ use rustix::process::Signal;
 
 use crate::{FIGURES, Shell, number, signal};
 
-fn with_figure(text: &str) -> Shell {
+pub fn with_figure(text: &str) -> Shell {
     let shell = Shell::new();
     fs::write(shell.path("f.toml"), text).unwrap();
     shell
@@ -52,7 +52,7 @@ fn a_figure_with_no_name_is_called_after_its_file() {
 }
 
 /// The cells `{name}0` to `{name}{count - 1}`, as one line.
-fn line(name: &str, count: usize) -> String {
+pub fn line(name: &str, count: usize) -> String {
     Vec::from_iter((0..count).map(|cell| format!("{name}{cell}"))).join(" ")
 }
 

@@ -16,6 +16,7 @@ mod newer;
 mod runs;
 mod sample;
 mod series;
+mod skewed;
 mod snapshots;
 mod squares;
 mod terminal;

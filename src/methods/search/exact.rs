@@ -35,7 +35,7 @@ const NODE_SECONDS: f64 = 6e-8;
 type Path = Vec<f64>;
 
 pub(crate) struct Counter {
-    plan: Plan,
+    pub(super) plan: Plan,
     subtrees: OnceLock<Vec<Path>>,
     simd: Simd,
     /// Stops the cutting of the tree and the prediction of the time. The counter is then of no use.
@@ -55,6 +55,35 @@ fn children(walker: &mut Walker<'_>, paths: &[Path]) -> Vec<Path> {
     }
     children.retain(|path| walker.plan.complements(path) > 0);
     children
+}
+
+/// Knuth's prediction of a tree's size: a random sample of each depth's nodes stands for them all.
+struct Probes {
+    /// The sample of the last depth. It is empty if the probes did not get there.
+    paths: Vec<Path>,
+    nodes_here: f64,
+    /// The nodes down to that depth, with its own.
+    nodes_above: f64,
+}
+
+impl Probes {
+    /// Gives up once there are more than `max_nodes`.
+    fn down_to(depth: usize, walker: &mut Walker<'_>, max_nodes: f64) -> Self {
+        let (mut draws, mut paths) = (block_generator("count-probes", 0, 0), vec![Path::new()]);
+        let (mut nodes_here, mut nodes_above) = (1.0, 0.0);
+        for _ in 0..depth {
+            let mut deeper = children(walker, &paths);
+            nodes_here *= deeper.len() as f64 / paths.len() as f64;
+            nodes_above += nodes_here;
+            if deeper.is_empty() || nodes_above > max_nodes {
+                return Self { paths: Vec::new(), nodes_here, nodes_above };
+            }
+            draws.shuffle(&mut deeper);
+            deeper.truncate(PROBES);
+            paths = deeper;
+        }
+        Self { paths, nodes_here, nodes_above }
+    }
 }
 
 impl Counter {
@@ -92,7 +121,7 @@ impl Counter {
         &self.plan.multiplicity
     }
 
-    fn paths(&self) -> &[Path] {
+    pub(super) fn paths(&self) -> &[Path] {
         self.subtrees.get_or_init(|| {
             let (mut walker, mut paths) =
                 (Walker::new(&self.plan, self.simd, &self.set_up), vec![Path::new()]);
@@ -162,9 +191,15 @@ impl Counter {
         Searcher { walker, tail, depth }
     }
 
-    /// Predicts the CPU time of the whole count, or of listing it, by Knuth's method: a random
-    /// sample of each depth's nodes stands for them all. It returns early once the time exceeds
-    /// `enough`.
+    /// Whether the whole tree is predicted to have at most this many nodes. No clock has a say.
+    pub(super) fn is_within(&self, max_nodes: f64) -> bool {
+        let mut walker = Walker::new(&self.plan, self.simd, &self.set_up);
+        let last_level = self.plan.levels.len().saturating_sub(1);
+        Probes::down_to(last_level, &mut walker, max_nodes).nodes_above <= max_nodes
+    }
+
+    /// Predicts the CPU time of the whole count, or of listing it. It returns early once the time
+    /// exceeds `enough`.
     pub fn predicted_seconds(&self, is_listing: bool, enough: f64) -> f64 {
         let levels = self.plan.levels.len();
         let is_quick = |&depth: &usize| self.plan.nodes_below(depth) < MAX_NODES_IN_PROBE;
@@ -172,18 +207,11 @@ impl Counter {
             .find(is_quick)
             .unwrap_or(levels);
         let mut searcher = self.searcher(if is_listing { levels } else { timed_from });
-        let (mut draws, mut paths) = (block_generator("count-probes", 0, 0), vec![Path::new()]);
-        let (mut nodes, mut seconds) = (1.0, 0.0);
-        for _ in 0..timed_from {
-            let mut deeper = children(&mut searcher.walker, &paths);
-            nodes *= deeper.len() as f64 / paths.len() as f64;
-            seconds += nodes * NODE_SECONDS;
-            if deeper.is_empty() || seconds > enough {
-                return seconds;
-            }
-            draws.shuffle(&mut deeper);
-            deeper.truncate(PROBES);
-            paths = deeper;
+        let Probes { paths, nodes_here, nodes_above } =
+            Probes::down_to(timed_from, &mut searcher.walker, enough / NODE_SECONDS);
+        let seconds = nodes_above * NODE_SECONDS;
+        if paths.is_empty() {
+            return seconds;
         }
         // A count does not walk down from the root to every node, so the time of those walks is
         // subtracted.
@@ -194,7 +222,8 @@ impl Counter {
             .for_each(|path| searcher.walker.follow(searcher.walker.root(), path, &mut |_, _| {}));
         let (ways_down, clock) = (clock.elapsed().as_secs_f64(), ThreadTime::now());
         searcher.count_below(&paths, &self.set_up);
-        seconds + nodes * (clock.elapsed().as_secs_f64() - ways_down).max(0.0) / paths.len() as f64
+        seconds
+            + nodes_here * (clock.elapsed().as_secs_f64() - ways_down).max(0.0) / paths.len() as f64
     }
 
     /// Makes a function that hands each solution in a subtree to `take`, until that breaks off.

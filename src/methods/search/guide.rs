@@ -5,7 +5,9 @@
 //! logarithms will do. They use only + and ×, and so give the same bits on every machine.
 //!
 //! On skewed values the model can give a rich branch a chance that no run will ever meet. So from
-//! version 2 on there is a floor under p, which does not depend on the model.
+//! version 2 on, p is at least w·q, where q is the chance that a *blind probe* takes the branch. Such
+//! a probe is Knuth's: at each node it follows one branch, chosen uniformly. No solution then has a
+//! greater weight than a blind probe would give it, and a trial follows about one more path.
 
 use std::f64::consts::LOG2_E;
 
@@ -24,13 +26,6 @@ pub(super) const LANES: usize = 8;
 
 /// log₂ of the branches that a trial follows at each of the first levels.
 const LOG_WIDTH: f32 = 3.6;
-
-/// log₂ of the branches that the floor alone has a trial follow at each node.
-const LOG_FLOOR_AT_NODE: f32 = -2.0;
-
-/// log₂ of the blind probes that the floor is worth. Such a probe is Knuth's: it follows one branch of
-/// each node, chosen uniformly.
-const LOG_BLIND_PROBES: f32 = 0.0;
 
 /// The last levels are searched in full. They start where the model expects at most this many
 /// nodes, and at most one solution, below each node.
@@ -95,7 +90,6 @@ pub(crate) struct Guide {
     /// log₂ τ.
     log_threshold: f32,
     has_floor: bool,
-    x: [f32; 3],
 }
 
 impl Guide {
@@ -110,7 +104,6 @@ impl Guide {
             depth: depths.take_while(is_small).last().unwrap_or(levels),
             log_threshold: log_worth((plan.log_expected * LOG2_E) as f32) - LOG_WIDTH,
             has_floor: version >= FIRST_VERSION_WITH_FLOOR,
-            x: ["XC", "XB", "XF"].map(|k| std::env::var(k).map_or(-99.0, |v| v.parse().unwrap())),
         }
     }
 
@@ -149,8 +142,7 @@ impl Guide {
     pub(super) fn floor(&self, branches: usize, log_blind: f32) -> Option<Floor> {
         (self.has_floor && branches > 0).then(|| {
             let log_branches = rough_log2(branches as f32);
-            let log_followed = at_least(log_blind + self.x[1], self.x[0]);
-            let log_chance = (log_followed - log_branches).max(self.x[2]).clamp(-30.0, 0.0);
+            let log_chance = (log_blind - log_branches).clamp(-30.0, 0.0);
             Floor { chance: chance_from_log2(log_chance), log_chance, log_branches }
         })
     }

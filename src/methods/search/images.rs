@@ -1,7 +1,7 @@
 //! Inequalities between cells that keep one of each solution's symmetric images.
 
 use super::reduced::ReducedFigure;
-use crate::figure::symmetry;
+use crate::figure::symmetry::{self, Group};
 use crate::{Cancel, RawError};
 
 /// Which of the solutions that symmetries map to each other are kept.
@@ -25,6 +25,8 @@ pub(super) struct SymmetryBreaking {
     pub uses_complement: bool,
     /// The sizes of the orbits.
     pub sizes: Vec<usize>,
+    /// With [`Images::One`], the symmetries that lead from the kept solution to its images.
+    pub group: Group,
 }
 
 impl SymmetryBreaking {
@@ -47,10 +49,10 @@ impl SymmetryBreaking {
                 // A cell need only exceed the last of the cells whose orbits hold it, since that
                 // one exceeds the others.
                 let mut above = vec![None; reduced.system.cells()];
-                let orbits = symmetry::find(&reduced.system, order, cancel)?.orbits;
+                let group = symmetry::find(&reduced.system, order, cancel)?;
                 let own = order
                     .iter()
-                    .zip(orbits)
+                    .zip(&group.orbits)
                     .enumerate()
                     .filter(|(_, (cell, _))| **cell < reduced.system.own_cells);
                 for (place, (&cell, orbit)) in own {
@@ -58,7 +60,7 @@ impl SymmetryBreaking {
                     let is_least = orbit.len() + 1 == open && free.contains(&cell);
                     symmetry_breaking.least.extend(is_least.then_some(cell));
                     symmetry_breaking.sizes.push(orbit.len() + 1);
-                    orbit.into_iter().for_each(|other| above[other] = (!is_least).then_some(cell));
+                    orbit.iter().for_each(|&other| above[other] = (!is_least).then_some(cell));
                 }
                 // The complement can be used only if every other symmetry fixes the first free
                 // cell.
@@ -67,6 +69,7 @@ impl SymmetryBreaking {
                 let pairs = above.into_iter().enumerate();
                 symmetry_breaking.rising =
                     pairs.filter_map(|(high, low)| Some([low?, high])).collect();
+                symmetry_breaking.group = group;
             }
         }
         Ok(symmetry_breaking)

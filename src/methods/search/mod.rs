@@ -11,6 +11,7 @@
 //! The trial's value Z is unbiased for any h, as long as every p is above zero. With p = 1
 //! throughout it is the exact count. `docs/search.md` has the details.
 
+mod counted;
 mod exact;
 mod geometry;
 mod guide;
@@ -28,13 +29,15 @@ mod walker;
 
 use std::sync::Arc;
 
-use super::{Prepared, Proof};
+use super::{Machine, Prepared, Proof, Spec};
 use crate::figure::{Figure, MAX_CELLS, Problem};
+use crate::run::allowed_threads;
 use crate::sampler::rng::{Draws, Generator};
 use crate::sampler::{Simd, SolutionSampler, SolutionWorker, TrialBound};
 use crate::stats::Wide;
 use crate::text::message;
 use crate::{Cancel, RawError};
+use counted::CountedFigure;
 pub(crate) use exact::Counter;
 pub(super) use guide::FIRST_VERSION_WITH_FLOOR;
 use images::Images;
@@ -79,15 +82,28 @@ fn all_solutions(plan: &Plan, cancel: &Cancel) -> Option<Vec<Vec<f64>>> {
     (walker.node_budget > 0).then_some(paths)
 }
 
-/// The sampler, or else the exact count where there is no solution or where every trial would find
-/// them all.
+/// From version 2 on, the exact count of a figure whose trials would be no cheaper.
+fn counted_instead(
+    sampler: &SearchSampler,
+    spec: &Spec,
+    machine: &Machine,
+    cancel: &Cancel,
+) -> Result<Option<CountedFigure>, RawError> {
+    if spec.version == 1 || sampler.passes_pilot(cancel) {
+        return Ok(None);
+    }
+    let threads = allowed_threads(machine.threads)?;
+    CountedFigure::of(&spec.problem, machine.simd.resolve()?, threads, cancel)
+}
+
+/// The sampler, or else the exact count: where there is no solution, where every trial would find
+/// them all, or where the count is as cheap.
 pub(super) fn prepare(
-    name: String,
-    problem: &Problem,
-    version: u32,
-    simd: Simd,
+    spec: &Spec,
+    machine: &Machine,
     cancel: &Cancel,
 ) -> Result<Prepared<SearchSampler>, RawError> {
+    let problem = &spec.problem;
     let plan = match plan(problem, Images::All, cancel)? {
         Prepared::Ready(plan) => plan,
         Prepared::Proven(proof) => return Ok(Prepared::Proven(proof)),
@@ -96,48 +112,45 @@ pub(super) fn prepare(
     if count == Some(0) {
         return Ok(Prepared::Proven(Proof::by_search(0u8.into(), problem)?));
     }
-    let sampler = SearchSampler::new(
-        name,
-        plan,
-        version,
-        Wide::from_integer(&problem.divisor(), 0),
-        simd,
-        cancel,
-    );
-    Ok(match count {
-        Some(count) if sampler.always_finds(count, cancel) => {
-            Prepared::Proven(Proof::by_search(count.into(), problem)?)
-        }
-        _ => Prepared::Ready(sampler),
+    let (name, symmetries) = (spec.name().to_string(), Wide::from_integer(&problem.divisor(), 0));
+    let sampler =
+        SearchSampler::new(name, plan, spec.version, symmetries, machine.simd.resolve()?, cancel);
+    if let Some(count) = count.filter(|&count| sampler.always_finds(count, cancel)) {
+        return Ok(Prepared::Proven(Proof::by_search(count.into(), problem)?));
+    }
+    Ok(match counted_instead(&sampler, spec, machine, cancel)? {
+        Some(counted) => Prepared::Proven(counted.proof(problem)?),
+        None => Prepared::Ready(sampler),
     })
 }
 
-/// The sampler of uniform solutions. It uses the list of all solutions if that is short, and else
-/// the trials.
+/// The sampler of uniform solutions. It uses the list of all solutions if that is short, their numbers
+/// if the figure is counted, and else the trials.
 pub(super) fn solution_sampler(
-    problem: &Problem,
-    version: u32,
-    simd: Simd,
+    spec: &Spec,
+    machine: &Machine,
     cancel: &Cancel,
 ) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
+    let problem = &spec.problem;
     let plan = match plan(problem, Images::All, cancel)? {
         Prepared::Ready(plan) => plan,
         Prepared::Proven(proof) => return Ok(Prepared::Proven(proof)),
     };
-    Ok(match all_solutions(&plan, cancel) {
-        Some(paths) if paths.is_empty() => Prepared::Proven(Proof::by_search(0u8.into(), problem)?),
-        Some(paths) => Prepared::Ready(Box::new(SolutionList(
-            paths.iter().map(|path| plan.solution(path)).collect(),
-        ))),
-        None => Prepared::Ready(Box::new(SearchSampler::new(
-            String::new(),
-            plan,
-            version,
-            Wide::new(1.0),
-            simd,
-            cancel,
-        ))),
-    })
+    if let Some(paths) = all_solutions(&plan, cancel) {
+        let list = SolutionList(paths.iter().map(|path| plan.solution(path)).collect());
+        return Ok(if paths.is_empty() {
+            Prepared::Proven(Proof::by_search(0u8.into(), problem)?)
+        } else {
+            Prepared::Ready(Box::new(list))
+        });
+    }
+    let simd = machine.simd.resolve()?;
+    let sampler =
+        SearchSampler::new(String::new(), plan, spec.version, Wide::new(1.0), simd, cancel);
+    match counted_instead(&sampler, spec, machine, cancel)? {
+        Some(counted) => counted.into_sampler(problem),
+        None => Ok(Prepared::Ready(Box::new(sampler))),
+    }
 }
 
 /// All the solutions of a small figure.

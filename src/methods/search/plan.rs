@@ -221,6 +221,18 @@ impl Plan {
         let cells = self.cells.iter().map(|form| form[0] + dot(&form[1..], path));
         cells.map(|value| least + step * value as i64).collect()
     }
+
+    /// Replaces each value of a solution by its complement, except in the cells that are fixed.
+    pub fn complement(&self, solution: &mut [i64]) {
+        let System { least, step, .. } = self.reduced.system;
+        let values = &self.reduced.values;
+        let sum = 2 * least + step * (values[0] + values[values.len() - 1]);
+        for (value, form) in solution.iter_mut().zip(&self.cells) {
+            if form[1..].iter().any(|&factor| factor != 0.0) {
+                *value = sum - *value;
+            }
+        }
+    }
 }
 
 /// Bounds each level's forms by interval arithmetic, from the range of the values.

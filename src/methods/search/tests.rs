@@ -133,6 +133,20 @@ proptest! {
         listed.sort();
         prop_assert_eq!(listed, Vec::from_iter(expected));
     }
+
+    /// There are as many numbers and images as solutions, so if all come, each comes equally often.
+    #[test]
+    fn drawing_by_number_reaches_every_solution_and_nothing_else(small in small_figures()) {
+        let (problem, expected) = (small.problem(), small.brute_force());
+        let counted = CountedFigure::of(&problem, Simd::Scalar, 1, &Cancel::new()).unwrap();
+        if let Some(counted) = counted.filter(|_| (1..200).contains(&expected.len())) {
+            prop_assert_eq!(counted.proof(&problem).unwrap().count, expected.len().into());
+            let sampler = counted.into_sampler(&problem).unwrap().ready(&problem).unwrap();
+            let (mut worker, mut draws) = (sampler.solution_worker(), block_generator("test", 1, 0));
+            let drawn = (0..25 * expected.len()).map(|_| worker.solution(&mut draws));
+            prop_assert_eq!(BTreeSet::from_iter(drawn), expected);
+        }
+    }
 }
 
 /// Each z is checked, and so is their mean, which would show a bias of a fraction of a percent.

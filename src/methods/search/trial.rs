@@ -75,6 +75,30 @@ impl SearchSampler {
             .all(|_| trials.trial(&mut draws, cancel) == Wide::new(arrangements as f64))
     }
 
+    /// Whether trials lead to an error bar at a fair price. A pilot with a fixed seed must find some
+    /// hits, not all trials being alike, within a budget of nodes. It searches the tail plainly,
+    /// since bit sets do not count their nodes.
+    pub(super) fn passes_pilot(&self, cancel: &Cancel) -> bool {
+        const NODES: u64 = 2_000_000;
+        const MIN_HITS: u32 = 8;
+        const MAX_EQUAL_TRIALS: u32 = 256;
+        let mut trials = Trials { tail: tail(&self.plan, self.guide.depth, None), ..self.trials() };
+        let mut draws = block_generator("search-pilot", 0, 0);
+        let (mut hits, mut varies, mut last) = (0, false, None);
+        trials.walker.node_budget = NODES;
+        while hits < if varies { MIN_HITS } else { MAX_EQUAL_TRIALS } {
+            let value = trials.trial(&mut draws, cancel);
+            if trials.walker.node_budget == 0 {
+                return false;
+            }
+            hits += u32::from(!value.is_zero());
+            // The same weights, added in another order, differ by their rounding.
+            let differs = |last: Wide| (value - last).squared() > value.squared() * 1e-18;
+            varies |= last.replace(value).is_some_and(differs);
+        }
+        varies
+    }
+
     /// Narrows the trials so that they skip branches even in a small figure.
     #[cfg(test)]
     pub(super) fn narrowed(self, version: u32) -> Self {
@@ -152,7 +176,7 @@ impl SolutionWorker for Trials<'_> {
         let Self { sampler: SearchSampler { guide, .. }, walker, tail, weights, .. } = self;
         guide.start_sums(draws, &mut self.first_sums);
         walker.sums.clone_from(&self.first_sums);
-        (walker.cancel, walker.node_budget) = (cancel.clone(), u64::MAX);
+        walker.cancel = cancel.clone();
         weights.clear();
         walker.walk(walker.root(), guide.depth, Some(guide), &mut |walker, node| {
             tail.add(walker, node);
@@ -182,6 +206,7 @@ impl SolutionWorker for Trials<'_> {
                 walker.node_budget = 0;
             }
         });
+        walker.node_budget = u64::MAX;
         plan.solution(&found[draws.below(found.len())])
     }
 }
@@ -194,6 +219,8 @@ impl Worker for Trials<'_> {
         (replayed.start..trials.start)
             .for_each(|_| guide.start_sums(&mut draws, &mut self.first_sums));
         let mut accumulator = Accumulator::default();
+        // A trial that was cancelled has left no budget.
+        self.walker.node_budget = u64::MAX;
         for _ in trials {
             let value = self.trial(&mut draws, cancel);
             if cancel.is_cancelled() {

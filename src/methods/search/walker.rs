@@ -19,7 +19,7 @@ pub(crate) struct Node {
     /// One over the chance of getting here.
     pub weight: Wide,
     log_weight: f32,
-    /// log₂ of the number of nodes that a blind probe would take this one to stand for.
+    /// log₂ of one over the chance that a blind probe gets here.
     log_branches: f32,
     pub room: f64,
     /// The sum and the sum of squares of the open variables, about the middle of all values.

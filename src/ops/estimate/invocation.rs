@@ -238,7 +238,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
 
 /// Whether there have been so many trials without an error bar that waiting for one is hopeless.
 fn is_stalled(summary: &Summary, block_size: u64) -> bool {
-    const MAX_EQUAL_TRIALS: u64 = 10_000;
+    const MAX_EQUAL_TRIALS: u64 = 1000;
     /// A few CPU hours. A reliable error bar needs hundreds of times as long as its first hit.
     const MAX_BLOCKS_WITHOUT_HIT: u64 = 1 << 20;
     match summary.doubt {

@@ -302,3 +302,50 @@ fn unfinished_seeds(outcome: &Outcome, given: &[u64], trials: u64) -> Vec<u64> {
     let short = all.filter(|(seed, work)| work.tally.trials < trials && !given.contains(seed));
     short.map(|(seed, _)| *seed).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use super::*;
+    use crate::sampler::Worker;
+    use crate::stats::{Tally, Wide};
+
+    /// Every trial has this value.
+    #[derive(Clone, Copy)]
+    struct Constant(f64);
+
+    impl Sampler for Constant {
+        fn backend(&self) -> String {
+            "none".into()
+        }
+
+        fn batch_size(&self) -> u64 {
+            1
+        }
+
+        fn worker(&self) -> Box<dyn Worker + '_> {
+            Box::new(*self)
+        }
+    }
+
+    impl Worker for Constant {
+        fn run(&mut self, _: u64, trials: Range<u64>, _: &Cancel) -> Result<Tally, RawError> {
+            Ok(trials.map(|_| Wide::new(self.0)).collect())
+        }
+    }
+
+    #[test]
+    fn a_run_by_precision_ends_when_no_error_bar_can_come() {
+        for value in [7.0, 0.0] {
+            let job = Job::of(Problem::MAGIC_6).precision(0.01).threads(1);
+            let mut store = job.request.problem.open(None, &[]).unwrap();
+            let (spec, mut ignore) = (job.request.resolve(&store).unwrap(), |_: Event<'_>| {});
+            let observer = Observer::new(&mut ignore, job.vocabulary);
+            let sampler = (&spec, Ok(&Constant(value) as &dyn Sampler));
+            let outcome =
+                job.run_on(sampler, &mut store, Instant::now(), &Cancel::new(), observer).unwrap();
+            assert!(outcome.stop == Stop::Stalled && !outcome.summary().is_reliable());
+        }
+    }
+}
