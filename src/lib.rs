@@ -54,7 +54,7 @@ pub use figure::{Class, Problem};
 #[cfg(feature = "tuning")]
 #[doc(hidden)]
 pub use methods::lines::neighbours::neighbours as tuning_neighbours;
-pub use methods::{CellRange, Filler, Method};
+pub use methods::{CellRange, CellSchedule, Filler, Method};
 pub use ops::{
     Agreement, CaseEstimate, Compare, Comparison, ComparisonRow, Count, Counted, Event, Findings,
     Job, Outcome, Published, Replay, Replayed, ReplayedStream, Report, RowStatus, Sample, Sampled,

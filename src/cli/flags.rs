@@ -10,7 +10,7 @@ use crate::Error;
 use crate::cli::input::quantities;
 use crate::cli::input::seeds::{self, Seeds};
 use crate::figure::{Class, Problem};
-use crate::methods::{CellRange, Filler, Method};
+use crate::methods::{CellSchedule, Filler, Method};
 use crate::ops::{Count, Job};
 use crate::sampler::Simd;
 
@@ -76,10 +76,10 @@ pub(super) enum MethodName {
 }
 
 impl MethodName {
-    pub fn method(self, range: Option<CellRange>) -> Result<Method, Error> {
-        let refusal = match (self, range) {
+    pub fn method(self, schedule: Option<CellSchedule>) -> Result<Method, Error> {
+        let refusal = match (self, schedule) {
             (Self::Trump, _) => "Trump's method is called `cells` here: use --method cells",
-            (Self::Cells, range) => return Ok(Method::Cells(range.unwrap_or_default())),
+            (Self::Cells, schedule) => return Ok(Method::Cells(schedule.unwrap_or_default())),
             (_, Some(_)) => "--mc-cells belongs to --method cells: drop it, or the other method",
             (Self::Lines, None) => return Ok(Method::Lines),
             (Self::Search, None) => return Ok(Method::Search),

@@ -16,7 +16,7 @@ use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
 use crate::stats::Calibration;
 use crate::text::{Remedy, message};
 use crate::{Cancel, RawError};
-pub use cells::{CellRange, Filler};
+pub use cells::{CellRange, CellSchedule, Filler};
 pub(crate) use proof::{Prepared, Proof};
 pub(crate) use spec::{Origin, Spec, count_name};
 
@@ -28,7 +28,7 @@ pub enum Method {
     #[default]
     Lines,
     /// Walter Trump's backtracking for magic squares of order 6, with these cells random.
-    Cells(CellRange),
+    Cells(CellSchedule),
     /// Guided backtracking: any class up to order 16, and any figure.
     Search,
     /// The moment series: an approximation, for any class from order 7 to 1,000.
@@ -88,15 +88,16 @@ impl Method {
         Remedy::Method(self.name())
     }
 
-    /// The inverse of [`Self::name`] and [`Self::range`]. A test checks it for every method.
-    fn from_name(name: &str, range: Option<CellRange>) -> Option<Self> {
-        let all = [Self::Lines, Self::Cells(range.unwrap_or_default()), Self::Search, Self::Series];
-        all.into_iter().find(|method| method.name() == name && method.range() == range)
+    /// The inverse of [`Self::name`] and [`Self::schedule`]. A test checks it for every method.
+    fn from_name(name: &str, schedule: Option<CellSchedule>) -> Option<Self> {
+        let all =
+            [Self::Lines, Self::Cells(schedule.unwrap_or_default()), Self::Search, Self::Series];
+        all.into_iter().find(|method| method.name() == name && method.schedule() == schedule)
     }
 
-    pub(crate) fn range(self) -> Option<CellRange> {
+    pub(crate) fn schedule(self) -> Option<CellSchedule> {
         match self {
-            Self::Cells(range) => Some(range),
+            Self::Cells(schedule) => Some(schedule),
             Self::Lines | Self::Search | Self::Series => None,
         }
     }
@@ -154,9 +155,13 @@ impl Spec {
             (Method::Lines, Device::Gpu) => {
                 Prepared::Ready(lines::gpu_sampler(name, problem, machine)?)
             }
-            (Method::Cells(range), Device::Cpu) => {
+            (Method::Cells(schedule), Device::Cpu) => {
                 cells::check(problem)?;
-                Prepared::Ready(boxed(cells::CellSampler { name, range, filler: machine.filler }))
+                Prepared::Ready(boxed(cells::CellSampler {
+                    name,
+                    schedule,
+                    filler: machine.filler,
+                }))
             }
             (Method::Search, Device::Cpu) => search::prepare(self, machine, cancel)?.map(boxed),
             (Method::Series, Device::Cpu) => series::prepare(name, problem, simd)?.map(boxed),

@@ -53,10 +53,16 @@ impl Spec {
         format!("{}{device}-v{}", self.method.name(), self.version)
     }
 
-    /// `FAMILY-PROBLEM[-RANGE]`.
+    /// `FAMILY-PROBLEM[-SCHEDULE]`, with underscores for the commas of a schedule.
     pub fn name(&self) -> SamplerName {
-        let range = self.method.range().map(|range| format!("-{range}")).unwrap_or_default();
-        format!("{}-{}{range}", self.family(), self.problem.key()).try_into().expect("a plain name")
+        let schedule = self
+            .method
+            .schedule()
+            .map(|schedule| format!("-{schedule}").replace(',', "_"))
+            .unwrap_or_default();
+        format!("{}-{}{schedule}", self.family(), self.problem.key())
+            .try_into()
+            .expect("a plain name")
     }
 
     /// The inverse of [`Self::name`], for a sampler of this problem.
@@ -65,11 +71,11 @@ impl Spec {
         let (device, rest) =
             rest.strip_prefix("gpu-").map_or((Device::Cpu, rest), |rest| (Device::Gpu, rest));
         let (version, rest) = rest.strip_prefix('v')?.split_once('-')?;
-        let range = match rest.strip_prefix(&problem.key())? {
+        let schedule = match rest.strip_prefix(&problem.key())? {
             "" => None,
-            range => Some(range.strip_prefix('-')?.parse().ok()?),
+            schedule => Some(schedule.strip_prefix('-')?.parse().ok()?),
         };
-        let (method, version) = (Method::from_name(method, range)?, version.parse().ok()?);
+        let (method, version) = (Method::from_name(method, schedule)?, version.parse().ok()?);
         Some(Self { problem: problem.clone(), method, device, version })
             .filter(|spec| spec.name() == *name)
     }
@@ -134,7 +140,7 @@ mod tests {
 
     use super::*;
     use crate::figure::Class;
-    use crate::methods::CellRange;
+    use crate::methods::CellSchedule;
 
     fn origin(name: &str, problem: &Problem) -> Origin {
         Origin::of(&name.to_owned().try_into().unwrap(), problem)
@@ -142,7 +148,8 @@ mod tests {
 
     #[test]
     fn every_sampler_reads_back_from_its_name() {
-        let methods = CellRange::all().map(Method::Cells).chain([
+        let methods = CellSchedule::ranges().map(Method::Cells).chain([
+            Method::Cells(CellSchedule::TUNED),
             Method::Lines,
             Method::Search,
             Method::Series,

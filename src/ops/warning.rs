@@ -4,7 +4,7 @@ use std::path::Path;
 
 use num_bigint::BigUint;
 
-use crate::methods::CellRange;
+use crate::methods::CellSchedule;
 use crate::sampler::SamplerName;
 use crate::stats::Doubt;
 use crate::text::words::{counted, grouped};
@@ -16,7 +16,7 @@ pub(super) enum Warning<'a> {
     Doubt {
         doubt: Doubt,
         /// The random cells, if it is Trump's method.
-        range: Option<CellRange>,
+        schedule: Option<CellSchedule>,
         /// Whether the run stops by precision already, and needs no advice to do so.
         has_precision: bool,
     },
@@ -84,8 +84,8 @@ impl From<Warning<'_>> for Message {
 impl Warning<'_> {
     pub fn message(&self) -> Message {
         match *self {
-            Self::Doubt { doubt, range, has_precision } => {
-                explain(doubt) + further_remedy(doubt, range, has_precision)
+            Self::Doubt { doubt, schedule, has_precision } => {
+                explain(doubt) + further_remedy(doubt, schedule, has_precision)
             }
             Self::LeftOut { sampler, reason } => {
                 message!("{sampler} is left out of the estimate, because ", reason.message())
@@ -218,10 +218,10 @@ fn explain(doubt: Doubt) -> Message {
 }
 
 /// What else would settle a doubt, apart from a longer run.
-fn further_remedy(doubt: Doubt, range: Option<CellRange>, has_precision: bool) -> Message {
-    let usual = CellRange::default();
+fn further_remedy(doubt: Doubt, schedule: Option<CellSchedule>, has_precision: bool) -> Message {
+    let usual = CellSchedule::default();
     match doubt {
-        Doubt::NoTrials | Doubt::NoHits if range.is_some_and(|range| range != usual) => {
+        Doubt::NoTrials | Doubt::NoHits if schedule.is_some_and(|schedule| schedule != usual) => {
             message!(", or choose a range whose trials finish and hit, such as {usual}")
         }
         Doubt::FewHits { .. } | Doubt::FewEffectiveTrials { .. } | Doubt::HeavyTail { .. }

@@ -5,19 +5,21 @@ use clap::Args;
 use crate::Error;
 use crate::cli::output::text;
 use crate::cli::{Exit, terminal};
-use crate::methods::CellRange;
+use crate::methods::CellSchedule;
 
-/// Show the order in which Trump's method fills the cells, and which ones a range makes random
+/// Show the order in which Trump's method fills the cells, and which ones a schedule makes random
 #[derive(Args)]
-#[command(after_help = "Examples:\n  magicount cells\n  magicount cells 5..17")]
+#[command(
+    after_help = "Examples:\n  magicount cells\n  magicount cells 5..17\n  magicount cells tuned"
+)]
 pub(crate) struct Cells {
-    /// The free cells that are random, within 2..23
-    #[arg(value_name = "A..B", default_value_t)]
-    range: CellRange,
+    /// The free cells that are random: a range within 2..23, a list such as 2..8,12..15,16x2, or `tuned`
+    #[arg(value_name = "SCHEDULE", default_value_t)]
+    schedule: CellSchedule,
 }
 
 impl Cells {
     pub fn run(self) -> Result<Exit, Error> {
-        terminal::print(text::fill_order(self.range)).map(|()| Exit::Done)
+        terminal::print(text::fill_order(self.schedule)).map(|()| Exit::Done)
     }
 }

@@ -14,7 +14,7 @@ use crate::cli::output::text;
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
-use crate::methods::CellRange;
+use crate::methods::CellSchedule;
 use crate::ops::{Count, Job};
 use crate::run::Stop;
 use crate::sampler::Device;
@@ -39,9 +39,9 @@ pub(crate) struct Estimate {
     /// The method [default: the cheapest unbiased method, or series where none is practical]
     #[arg(long, value_enum, ignore_case = true)]
     method: Option<MethodName>,
-    /// The cells that Trump's method fills at random, within 2..23; implies --method cells
-    #[arg(long, value_name = "A..B", allow_hyphen_values = true)]
-    mc_cells: Option<CellRange>,
+    /// The cells that Trump's method fills at random: a range within 2..23, a list with numbers of draws such as 2..8,12..15,16x2, or `tuned`; implies --method cells
+    #[arg(long, value_name = "SCHEDULE", allow_hyphen_values = true)]
+    mc_cells: Option<CellSchedule>,
     /// Save the run in this directory, and continue any run that is there
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,

@@ -27,7 +27,7 @@ pub(crate) fn count(case: Case, cells: &mut [i32; 36], context: &mut Context) ->
 
 #[inline(always)]
 fn run(case: Case, cells: &mut [i32; 36], m: usize, free: Free, context: &mut Context) -> u64 {
-    let last_fixed = context.range.last.max(case.steps()[m - 1].free_number);
+    let last_fixed = usize::from(context.schedule.last).max(case.steps()[m - 1].free_number);
     let start = match (case, last_fixed) {
         (Case::A, ..=16) => entry::<Order<0, 16>>(m),
         (Case::B, ..=16) => entry::<Order<1, 16>>(m),
@@ -146,11 +146,14 @@ fn fill_step<O: Steps, const M: usize, Next: Fill>(
     }
     let value = if let Some(line) = step.forced_by {
         deficit(cells, line)
-    } else if context.range.contains(step.free_number) {
+    } else if context.schedule.draws(step.free_number) == Some(1) {
         context.draw(|value| free.has(value))
     } else {
         if M < POLLED_STEPS && context.is_cancelled() {
             return 0;
+        }
+        if let Some(draws) = context.schedule.draws(step.free_number) {
+            candidates &= context.draw_several(draws, free.values, 36 - M);
         }
         for others in const { directly_forced(&O::STEPS, M) }.into_iter().flatten() {
             candidates &= free.partners(deficit(cells, others));

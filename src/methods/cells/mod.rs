@@ -1,11 +1,11 @@
-//! Walter Trump's method for order 6: backtracking cell by cell, with a range of random cells.
+//! Walter Trump's method for order 6: backtracking cell by cell, with some cells random.
 //!
-//! A *looped* cell tries each of its 36 − m unused values, where m cells are filled. A *random*
-//! cell tries just one, so the squares found below it count 36 − m times. With N the squares that
-//! one pass finds in each of Trump's two cases, a trial's value is
+//! A *looped* cell tries each of the m values that are left. A *random* cell tries k of them, drawn
+//! uniformly, so the squares found below it count m / k times. In Trump's own method k is 1. With N
+//! the squares that one pass finds in each of his two cases, a trial's value is
 //!
 //! ```text
-//! Z = 24 · Σ over the cases A and B of N · Π over the random cells of (36 − m)
+//! Z = 24 · Σ over the cases A and B of N · Π over the random cells of m / k
 //! ```
 //!
 //! and its expectation is the count. `docs/cells.md` has the details and the source.
@@ -14,7 +14,7 @@ mod fast;
 pub(crate) mod order;
 mod plain;
 pub(crate) mod predict;
-mod range;
+mod schedule;
 #[cfg(test)]
 mod tests;
 
@@ -30,7 +30,7 @@ use crate::text::words::rough_duration;
 use crate::text::{Message, message};
 use crate::{Cancel, RawError};
 use order::Case;
-pub use range::CellRange;
+pub use schedule::{CellRange, CellSchedule};
 
 /// Which code fills the cells. Both give the same digits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -58,21 +58,48 @@ pub(super) fn check(problem: &Problem) -> Result<(), RawError> {
 /// What a filler needs apart from the board: which cells are random, the draws, and the flag to
 /// stop.
 pub(crate) struct Context<'a> {
-    range: CellRange,
+    schedule: CellSchedule,
     generator: Generator,
     cancel: &'a Cancel,
+    /// In a test that goes through all possible draws, what takes the place of the generator.
+    #[cfg(test)]
+    all_draws: Option<tests::AllDraws>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    fn new(schedule: CellSchedule, generator: Generator, cancel: &'a Cancel) -> Self {
+        Self {
+            schedule,
+            generator,
+            cancel,
+            #[cfg(test)]
+            all_draws: None,
+        }
+    }
+
     /// A uniform draw among the free values, by rejection.
     #[inline(always)]
     fn draw(&mut self, mut is_free: impl FnMut(i32) -> bool) -> i32 {
+        #[cfg(test)]
+        if let Some(all_draws) = &mut self.all_draws {
+            return all_draws.choose((0..35).filter(|&value| is_free(value)).collect());
+        }
         loop {
             let value = self.generator.below(35) as i32;
             if is_free(value) {
                 return value;
             }
         }
+    }
+
+    /// A uniform set of `draws` of the values in the bit set `free`, or all if there are no more.
+    #[inline(always)]
+    fn draw_several(&mut self, draws: usize, free: u64, values_left: usize) -> u64 {
+        let mut rest = free;
+        for _ in 0..draws.min(values_left) {
+            rest ^= 1 << self.draw(|value| rest >> value & 1 == 1);
+        }
+        free ^ rest
     }
 
     /// After a cancellation the counts are incomplete, and the caller must drop them.
@@ -85,7 +112,7 @@ impl Context<'_> {
 #[derive(Clone)]
 pub(crate) struct CellSampler {
     pub name: String,
-    pub range: CellRange,
+    pub schedule: CellSchedule,
     pub filler: Filler,
 }
 
@@ -95,7 +122,7 @@ impl Sampler for CellSampler {
     }
 
     fn batch_size(&self) -> u64 {
-        self.range.block_size()
+        self.schedule.block_size()
     }
 
     fn worker(&self) -> Box<dyn Worker + '_> {
@@ -107,15 +134,15 @@ impl Sampler for CellSampler {
         if self.batch_size() > 1 {
             return None;
         }
-        let needed = predict::Times::of(self.filler).seconds_per_trial(self.range);
+        let needed = predict::Times::of(self.filler).seconds_per_trial(self.schedule);
         (needed > seconds.unwrap_or(DAY)).then(|| {
             format!(
                 "one trial of {} is predicted to take {}, so no trial will finish {}: a range \
                  such as {} would",
-                self.range,
+                self.schedule,
                 rough_duration(needed),
                 if seconds.is_some() { "in the time allowed" } else { "soon" },
-                CellRange::default()
+                CellSchedule::default()
             )
             .into()
         })
@@ -124,10 +151,10 @@ impl Sampler for CellSampler {
 
 impl Worker for &CellSampler {
     fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
-        let range = self.range;
+        let schedule = self.schedule;
         let (generator, replayed) = block_start(&self.name, self.batch_size(), seed, &trials);
-        let mut context = Context { range, generator, cancel };
-        let weights = Case::BOTH.map(|case| Wide::new(range.weight(case)));
+        let mut context = Context::new(schedule, generator, cancel);
+        let weights = Case::BOTH.map(|case| Wide::new(schedule.weight(case)));
         let mut cells = [0; 36];
         let mut boards = Case::BOTH.map(plain::Board::new);
         let mut accumulator = Accumulator::default();

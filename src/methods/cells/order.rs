@@ -81,6 +81,17 @@ impl Case {
         static STEPS: [[Step; 36]; 2] = [steps(Case::A, &[]), steps(Case::B, &[])];
         &STEPS[self as usize]
     }
+
+    /// The number of cells that are filled once the free cells up to `depth` are, with those that
+    /// they force.
+    pub fn filled_at(self, depth: usize) -> usize {
+        self.steps().partition_point(|step| step.free_number <= depth)
+    }
+
+    /// The values that are left when the free cell with this number is filled.
+    pub fn values_left(self, free_number: usize) -> usize {
+        36 - self.filled_at(free_number - 1)
+    }
 }
 
 /// The filling of one cell.

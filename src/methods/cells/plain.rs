@@ -2,7 +2,7 @@
 //! It is `--filler plain`, and the oracle of the fast one.
 
 use super::order::{Case, MAGIC_SUM, Step};
-use super::{CellRange, Context};
+use super::{CellSchedule, Context};
 
 /// 99 minus five cells lies in −61..=94, so a table this wide needs no range check.
 const ST_ZERO: i32 = 128;
@@ -45,13 +45,14 @@ pub(crate) fn count(
     context: &mut Context,
     visit: impl FnMut(usize, &Board) -> bool,
 ) -> u64 {
-    let mut filler = Filler { steps: case.steps(), range: context.range, board, context, visit };
+    let mut filler =
+        Filler { steps: case.steps(), schedule: context.schedule, board, context, visit };
     filler.fill(m)
 }
 
 struct Filler<'a, 'b, V> {
     steps: &'a [Step; 36],
-    range: CellRange,
+    schedule: CellSchedule,
     board: &'a mut Board,
     context: &'a mut Context<'b>,
     visit: V,
@@ -66,13 +67,24 @@ impl<V: FnMut(usize, &Board) -> bool> Filler<'_, '_, V> {
         if let Some(line) = step.forced_by {
             let others: i32 = line.iter().map(|&cell| self.board.cells[cell]).sum();
             self.place(m, MAGIC_SUM - others)
-        } else if self.range.contains(step.free_number) {
-            let value = self.context.draw(|value| *self.board.st(value) == 1);
-            self.place(m, value)
-        } else if self.context.is_cancelled() {
-            0
         } else {
-            (0..=34).map(|value| self.place(m, value)).sum()
+            match self.schedule.draws(step.free_number) {
+                Some(1) => {
+                    let value = self.context.draw(|value| *self.board.st(value) == 1);
+                    self.place(m, value)
+                }
+                _ if self.context.is_cancelled() => 0,
+                Some(draws) => {
+                    let free =
+                        (0..=34).map(|value| u64::from(*self.board.st(value)) << value).sum();
+                    let drawn = self.context.draw_several(draws, free, 36 - m);
+                    (0..=34)
+                        .filter(|value| drawn >> value & 1 == 1)
+                        .map(|value| self.place(m, value))
+                        .sum()
+                }
+                None => (0..=34).map(|value| self.place(m, value)).sum(),
+            }
         }
     }
 

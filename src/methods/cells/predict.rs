@@ -1,13 +1,20 @@
-//! Predicts the time and the variance of any range, even one whose trial would take millennia.
+//! Predicts the time and the variance of any schedule, even one whose trial would take millennia.
 //!
 //! A node at *depth* d has its first d free cells filled, and the cells that those force. Say
 //! there are N(d) such nodes, a node has C squares below it, and Q(d) is the sum of their C².
 //!
 //! **Time** follows from N, which Knuth's random probes estimate, and a few timings.
 //!
-//! **Variance.** A trial of range a..b continues once from each node at depth a − 1, reaching a
-//! given node at depth b with chance 1/W. The continuations are independent, so their variances
-//! add up to W·Q(b) − Q(a − 1). And Q(d) is the sum, over all squares, of the C of the square's
+//! **Variance.** Q(d − 1) − Q(d) ordered pairs of squares first differ at free cell d. A trial
+//! reaches their common node with chance 1 / W(d − 1), where W is the product of m / k so far. It
+//! then draws both their values with chance k (k − 1) / (m (m − 1)). So the weighted number X of
+//! the squares that it finds has
+//!
+//! ```text
+//! E[X²] = Σ over d of (Q(d − 1) − Q(d)) · W(d − 1) · m (k − 1) / (k (m − 1))  +  Q(23) · W(23)
+//! ```
+//!
+//! and the variance E[X²] − Q(1). Q(d) is also the sum, over all squares, of the C of the square's
 //! own node at depth d: so find squares by probes, and run continuations from their prefixes.
 
 use std::sync::OnceLock;
@@ -16,18 +23,13 @@ use cpu_time::ThreadTime;
 
 use super::order::{Case, FREE_CELLS};
 use super::plain::{self, Board};
-use super::{CellRange, CellSampler, Context, Filler, fast};
+use super::{CellSampler, CellSchedule, Context, Filler, fast};
 use crate::Cancel;
 use crate::sampler::Sampler;
 use crate::sampler::rng::block_generator;
 
 /// A number for each case and depth.
 type ByDepth = [[f64; FREE_CELLS + 1]; 2];
-
-/// The number of cells that are filled at a depth.
-fn filled_at(case: Case, depth: usize) -> usize {
-    case.steps().partition_point(|step| step.free_number <= depth)
-}
 
 fn depth_of(case: Case, filled: usize) -> Option<usize> {
     let steps = case.steps();
@@ -39,12 +41,12 @@ fn depth_of(case: Case, filled: usize) -> Option<usize> {
 
 impl Context<'_> {
     fn with(&mut self, first: usize, last: usize) -> &mut Self {
-        self.range = CellRange { first, last };
+        self.schedule = CellSchedule::range(first, last);
         self
     }
 
     fn exhaustive(&mut self) -> &mut Self {
-        self.range = CellRange::NONE;
+        self.schedule = CellSchedule::NONE;
         self
     }
 
@@ -68,8 +70,14 @@ impl Context<'_> {
         reached
     }
 
-    fn count_below(&mut self, filler: Filler, case: Case, board: &Board, depth: usize) -> u64 {
-        let filled = filled_at(case, depth);
+    pub(super) fn count_below(
+        &mut self,
+        filler: Filler,
+        case: Case,
+        board: &Board,
+        depth: usize,
+    ) -> u64 {
+        let filled = case.filled_at(depth);
         match filler {
             Filler::Fast => fast::count_from(case, &board.cells, filled, self),
             Filler::Plain => plain::count(case, &mut board.clone(), filled, self, |_, _| true),
@@ -92,7 +100,7 @@ pub(crate) struct Times {
     nodes: ByDepth,
     /// The time to search everything below one node.
     seconds_below: ByDepth,
-    seconds_per_node: f64,
+    seconds_per_step: f64,
 }
 
 impl Times {
@@ -107,20 +115,20 @@ impl Times {
         const SEARCHED: usize = 30;
         const TIMED_TRIALS: u64 = 1 << 15;
         let (generator, cancel) = (block_generator("cells-times", 0, 0), &Cancel::new());
-        let mut context = Context { range: CellRange::NONE, generator, cancel };
+        let mut context = Context::new(CellSchedule::NONE, generator, cancel);
         let mut times =
-            Self { nodes: [[0.0; _]; 2], seconds_below: [[0.0; _]; 2], seconds_per_node: 1.0 };
+            Self { nodes: [[0.0; _]; 2], seconds_below: [[0.0; _]; 2], seconds_per_step: 1.0 };
         for case in Case::BOTH {
             let nodes = &mut times.nodes[case as usize];
             let reached = context.probe(case, 17, PROBES, |depth| nodes[depth] += 1.0);
             for (depth, count) in nodes.iter_mut().enumerate() {
-                *count *= CellRange { first: 2, last: depth }.choices(case) / f64::from(PROBES);
+                *count *= CellSchedule::range(2, depth).choices(case, depth) / f64::from(PROBES);
             }
             // Probes seldom get past depth 17, so the nodes that they reached there are searched in
             // full.
             let stands_for = nodes[17] / reached.len() as f64;
             for board in &reached {
-                let start = filled_at(case, 17);
+                let start = case.filled_at(17);
                 plain::count(case, &mut board.clone(), start, context.exhaustive(), |filled, _| {
                     depth_of(case, filled).filter(|&d| d > 17).inspect(|&d| nodes[d] += stands_for);
                     true
@@ -130,7 +138,7 @@ impl Times {
                 let timed =
                     &reached[..if filler == Filler::Fast { reached.len() } else { SEARCHED }];
                 let prefix =
-                    |board: &Board| Board::with_prefix(case, &board.cells, filled_at(case, depth));
+                    |board: &Board| Board::with_prefix(case, &board.cells, case.filled_at(depth));
                 let boards: Vec<Board> = timed.iter().map(prefix).collect();
                 let seconds = least_seconds(|| {
                     boards
@@ -141,35 +149,40 @@ impl Times {
                 times.seconds_below[case as usize][depth] = seconds / boards.len() as f64;
             }
         }
-        let range = CellRange { first: 2, last: FREE_CELLS };
-        let sampler = CellSampler { name: "cells-times".into(), range, filler };
+        let schedule = CellSchedule::range(2, FREE_CELLS);
+        let sampler = CellSampler { name: "cells-times".into(), schedule, filler };
         let seconds = least_seconds(|| sampler.worker().run(0, 0..TIMED_TRIALS, cancel));
-        let visited = Case::BOTH.map(|case| times.visited(case, range, 1..FREE_CELLS));
-        times.seconds_per_node = seconds / TIMED_TRIALS as f64 / visited.iter().sum::<f64>();
+        let steps = Case::BOTH.map(|case| times.steps_above(case, schedule, FREE_CELLS));
+        times.seconds_per_step = seconds / TIMED_TRIALS as f64 / steps.iter().sum::<f64>();
         times
     }
 
-    /// The nodes at these depths that a trial visits.
-    fn visited(&self, case: Case, range: CellRange, depths: std::ops::Range<usize>) -> f64 {
-        let chance =
-            |depth: usize| 1.0 / CellRange { last: range.last.min(depth), ..range }.choices(case);
-        depths.map(|depth| self.nodes[case as usize][depth] * chance(depth)).sum()
+    /// The nodes at a depth that a trial visits.
+    fn visited(&self, case: Case, schedule: CellSchedule, depth: usize) -> f64 {
+        self.nodes[case as usize][depth] / schedule.choices(case, depth)
     }
 
-    pub fn seconds_per_trial(&self, range: CellRange) -> f64 {
+    /// A trial's work above a depth. Each draw counts 1, and so does setting up a loop.
+    fn steps_above(&self, case: Case, schedule: CellSchedule, end: usize) -> f64 {
+        let draws = |depth: usize| schedule.draws(depth + 1).unwrap_or(1) as f64;
+        (1..end).map(|depth| self.visited(case, schedule, depth) * draws(depth)).sum()
+    }
+
+    pub fn seconds_per_trial(&self, schedule: CellSchedule) -> f64 {
         // From this depth on, the time of the search below a node was measured. Above it, every
-        // node is taken to cost the same.
-        let timed_from = if range.last <= 17 { range.last.max(16) } else { FREE_CELLS };
+        // step is taken to cost the same.
+        let timed_from =
+            if schedule.last <= 17 { schedule.last.max(16).into() } else { FREE_CELLS };
         let seconds = Case::BOTH.map(|case| {
-            self.visited(case, range, 1..timed_from) * self.seconds_per_node
-                + self.visited(case, range, timed_from..timed_from + 1)
+            self.steps_above(case, schedule, timed_from) * self.seconds_per_step
+                + self.visited(case, schedule, timed_from)
                     * self.seconds_below[case as usize][timed_from]
         });
         seconds.iter().sum()
     }
 }
 
-/// The variance of a range that ends before this cell cannot be predicted. One continuation would
+/// The variance of a schedule that ends before this cell cannot be predicted. One continuation would
 /// not finish, and the variance is a small difference of two large sums.
 const FIRST_PREDICTABLE_END: usize = 10;
 
@@ -183,11 +196,11 @@ impl Probes {
         /// At this depth a full search is quick, and still finds squares often.
         const DEPTH: usize = 15;
         let (generator, cancel) = (block_generator("cells-probes", seed, batch), &Cancel::new());
-        let mut context = Context { range: CellRange::NONE, generator: generator.clone(), cancel };
-        let mut counter = Context { range: CellRange::NONE, generator, cancel };
+        let mut context = Context::new(CellSchedule::NONE, generator.clone(), cancel);
+        let mut counter = Context::new(CellSchedule::NONE, generator, cancel);
         let mut sums: ByDepth = [[0.0; _]; 2];
         for (case, sums) in Case::BOTH.into_iter().zip(&mut sums) {
-            let weight = CellRange { first: 2, last: DEPTH }.choices(case) / f64::from(PROBES);
+            let weight = CellSchedule::range(2, DEPTH).choices(case, DEPTH) / f64::from(PROBES);
             for mut board in context.probe(case, DEPTH, PROBES, |_| {}) {
                 let squares = counter.count_below(Filler::Fast, case, &board, DEPTH) as f64;
                 if squares == 0.0 {
@@ -204,10 +217,10 @@ impl Probes {
                     let found =
                         (0..tries).map(|_| context.count_below(Filler::Fast, case, &board, depth));
                     let found = found.sum::<u64>() as f64;
-                    *sum +=
-                        weight * squares * found * context.range.choices(case) / f64::from(tries);
+                    *sum += weight * squares * found * context.schedule.choices(case, DEPTH)
+                        / f64::from(tries);
                 }
-                let start = filled_at(case, DEPTH);
+                let start = case.filled_at(DEPTH);
                 plain::count(case, &mut board, start, context.exhaustive(), |filled, board| {
                     depth_of(case, filled).is_none_or(|depth| {
                         let below = counter.count_below(Filler::Fast, case, board, depth) as f64;
@@ -223,16 +236,24 @@ impl Probes {
     /// The count, which is Q at the last depth: there every C is 1.
     fn mean(&self) -> f64 {
         Case::BOTH
-            .map(|case| CellRange::NONE.weight(case) * self.0[case as usize][FREE_CELLS])
+            .map(|case| CellSchedule::NONE.weight(case) * self.0[case as usize][FREE_CELLS])
             .iter()
             .sum()
     }
 
-    fn variance(&self, range: CellRange) -> f64 {
+    fn variance(&self, schedule: CellSchedule) -> f64 {
         let variances = Case::BOTH.map(|case| {
             let q = &self.0[case as usize];
-            CellRange::NONE.weight(case).powi(2)
-                * (range.choices(case) * q[range.last] - q[range.first - 1])
+            // The sum is taken by the coefficient of each Q(d), since its terms nearly cancel.
+            let (mut variance, mut weight, mut previous) = (0.0, 1.0, 1.0);
+            for cell in 2..=FREE_CELLS {
+                let (k, m) = schedule.tried(case, cell);
+                let factor = weight * (m * (k - 1.0) / (k * (m - 1.0)));
+                variance += (factor - previous) * q[cell - 1];
+                (previous, weight) = (factor, weight * (m / k));
+            }
+            CellSchedule::NONE.weight(case).powi(2)
+                * (variance + (weight - previous) * q[FREE_CELLS])
         });
         variances.iter().sum()
     }
@@ -248,14 +269,14 @@ pub(crate) struct PredictedVariance {
 }
 
 /// Pools independent batches. `None` where they cannot tell the variance from zero.
-pub(crate) fn variance(batches: &[Probes], range: CellRange) -> Option<PredictedVariance> {
+pub(crate) fn variance(batches: &[Probes], schedule: CellSchedule) -> Option<PredictedVariance> {
     let n = batches.len() as f64;
-    let variance = batches.iter().map(|batch| batch.variance(range)).sum::<f64>() / n;
+    let variance = batches.iter().map(|batch| batch.variance(schedule)).sum::<f64>() / n;
     let mean = batches.iter().map(Probes::mean).sum::<f64>() / n;
     let influence =
-        |batch: &Probes| batch.variance(range) / variance - 2.0 * batch.mean() / mean + 1.0;
+        |batch: &Probes| batch.variance(schedule) / variance - 2.0 * batch.mean() / mean + 1.0;
     let log_error =
         (batches.iter().map(|b| influence(b).powi(2)).sum::<f64>() / n / (n - 1.0)).sqrt();
-    (range.last >= FIRST_PREDICTABLE_END && variance > 0.0 && log_error < 1.0)
+    (usize::from(schedule.last) >= FIRST_PREDICTABLE_END && variance > 0.0 && log_error < 1.0)
         .then(|| PredictedVariance { variance, relative: variance / (mean * mean), log_error })
 }

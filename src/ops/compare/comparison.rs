@@ -2,7 +2,7 @@
 
 use super::row::{ComparisonRow, RowStatus};
 use crate::Error;
-use crate::methods::CellRange;
+use crate::methods::CellSchedule;
 use crate::run::Stop;
 
 /// The result of a [`Compare`](super::Compare).
@@ -22,8 +22,8 @@ impl Comparison {
     }
 
     /// The cheapest measured range, or the default one if the two cannot be told apart.
-    pub fn recommended(&self) -> Option<CellRange> {
-        self.leaders().first()?.method.range()
+    pub fn recommended(&self) -> Option<CellSchedule> {
+        self.leaders().first()?.method.schedule()
     }
 
     /// Why the comparison ended.
@@ -43,11 +43,11 @@ impl Comparison {
 
     /// The ranges that cannot be told apart from the best measured one. The recommended one is first.
     pub(crate) fn leaders(&self) -> Vec<&ComparisonRow> {
-        let ranges = || self.measured().filter(|row| row.method.range().is_some());
+        let ranges = || self.measured().filter(|row| row.method.schedule().is_some());
         let best = ranges().next();
         let mut leaders: Vec<_> =
             ranges().filter(|row| best.is_some_and(|best| !best.differs_from(row))).collect();
-        leaders.sort_by_key(|row| row.method.range() != Some(CellRange::default()));
+        leaders.sort_by_key(|row| row.method.schedule() != Some(CellSchedule::default()));
         leaders
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::row::{ComparisonRow, label};
 use crate::methods::cells::predict::{Probes, Times};
-use crate::methods::{CellRange, Method};
+use crate::methods::{CellSchedule, Method};
 use crate::ops::event::Observer;
 use crate::ops::{Event, Job};
 use crate::run::{Stop, thread_pool};
@@ -62,18 +62,18 @@ impl Contest<'_, '_> {
 
     /// Whether a range can finish `trials` in `seconds`. Each thread must finish ten as well, or
     /// too large a share of the work would be cut off.
-    fn can_finish(&self, range: CellRange, trials: f64, seconds: f64) -> bool {
-        self.times.seconds_per_trial(range) * (trials / self.threads as f64).max(10.0) <= seconds
+    fn can_finish(&self, schedule: CellSchedule, trials: f64, seconds: f64) -> bool {
+        self.times.seconds_per_trial(schedule) * (trials / self.threads as f64).max(10.0) <= seconds
     }
 
     /// A survey's finalists, and the probes that chose them.
     pub fn shortlist(&mut self) -> Result<(Vec<Method>, Vec<Probes>), RawError> {
         let probes = self.probe(self.seconds_left() * SURVEY_SHARE)?;
         let share = self.seconds_left() / FINALISTS as f64;
-        let quick =
-            CellRange::all().filter(|&range| self.can_finish(range, FINALIST_TRIALS, share));
+        let quick = CellSchedule::ranges()
+            .filter(|&schedule| self.can_finish(schedule, FINALIST_TRIALS, share));
         let mut rows: Vec<ComparisonRow> =
-            quick.map(|range| ComparisonRow::predicted(range, self.times, &probes)).collect();
+            quick.map(|schedule| ComparisonRow::predicted(schedule, self.times, &probes)).collect();
         rows.sort_by(ComparisonRow::best_first);
         Ok((rows.iter().take(FINALISTS).map(|row| row.method).collect(), probes))
     }
@@ -85,7 +85,7 @@ impl Contest<'_, '_> {
     ) -> Result<(Vec<Method>, Vec<Probes>), RawError> {
         let share = self.time.as_secs_f64() / entrants.len() as f64;
         let is_measurable = |method: &Method| match *method {
-            Method::Cells(range) => self.can_finish(range, MIN_TRIALS, share),
+            Method::Cells(schedule) => self.can_finish(schedule, MIN_TRIALS, share),
             Method::Lines | Method::Search | Method::Series => true,
         };
         let measured: Vec<Method> = entrants.iter().copied().filter(is_measurable).collect();

@@ -12,7 +12,7 @@ use super::problem_request::ProblemRequest;
 use super::{Job, stored};
 use crate::figure::Problem;
 use crate::methods::cells::predict::Times;
-use crate::methods::{CellRange, Filler, Method};
+use crate::methods::{CellSchedule, Filler, Method};
 use crate::run::allowed_threads;
 use crate::text::Vocabulary;
 use crate::{Cancel, Error, RawError};
@@ -130,7 +130,7 @@ impl Compare {
 
         let (ledger, all_ranges) = (
             store.ledger(&Problem::MAGIC_6.key()),
-            Vec::from_iter(CellRange::all().map(Method::Cells)),
+            Vec::from_iter(CellSchedule::ranges().map(Method::Cells)),
         );
         let rows = if is_survey { &all_ranges } else { &self.entrants }.iter().map(|&method| {
             let place = measured.iter().position(|&other| other == method);
@@ -138,8 +138,8 @@ impl Compare {
             let row = ComparisonRow::measured(method, ledger, backend, self.vocabulary);
             let may_predict = row.status != RowStatus::Measured && (is_survey || place.is_none());
             match method {
-                Method::Cells(range) if may_predict => {
-                    ComparisonRow::predicted(range, times, &probes)
+                Method::Cells(schedule) if may_predict => {
+                    ComparisonRow::predicted(schedule, times, &probes)
                 }
                 _ => row,
             }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::figure::Problem;
 use crate::methods::cells::predict::{self, Probes, Times};
-use crate::methods::{CellRange, Method, Spec};
+use crate::methods::{CellSchedule, Method, Spec};
 use crate::ops::SamplerFindings;
 use crate::sampler::Device;
 use crate::stats::{Tally, Wide, student_95};
@@ -78,7 +78,7 @@ pub struct ComparisonRow {
 
 /// A range as `2..15`, and any other method by its name.
 pub(super) fn label(method: Method) -> String {
-    method.range().map_or(method.name().into(), |range| range.to_string())
+    method.schedule().map_or(method.name().into(), |schedule| schedule.to_string())
 }
 
 impl ComparisonRow {
@@ -145,9 +145,9 @@ impl ComparisonRow {
         }
     }
 
-    pub(crate) fn predicted(range: CellRange, times: &Times, probes: &[Probes]) -> Self {
+    pub(crate) fn predicted(schedule: CellSchedule, times: &Times, probes: &[Probes]) -> Self {
         let (seconds, variance) =
-            (times.seconds_per_trial(range), predict::variance(probes, range));
+            (times.seconds_per_trial(schedule), predict::variance(probes, schedule));
         let t = student_95(probes.len() as f64 - 1.0);
         Self {
             status: if variance.is_some() { RowStatus::Predicted } else { RowStatus::OutOfReach },
@@ -158,7 +158,12 @@ impl ComparisonRow {
                 log_margin: t * predicted.log_error,
                 time_error: MODEL_ERROR,
             }),
-            ..Self::measured(Method::Cells(range), &Ledger::default(), None, Vocabulary::default())
+            ..Self::measured(
+                Method::Cells(schedule),
+                &Ledger::default(),
+                None,
+                Vocabulary::default(),
+            )
         }
     }
 

@@ -74,7 +74,7 @@ impl<'a> Identity<'a> {
         });
         let method = found.origin.method();
         Self {
-            mc_cells: method.and_then(Method::range).map(|range| range.to_string()),
+            mc_cells: method.and_then(Method::schedule).map(|schedule| schedule.to_string()),
             sampler: Some(found.name()),
             cases: cases.collect(),
             seed_spread: Some(found.seed_spread()),

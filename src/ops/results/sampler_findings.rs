@@ -101,7 +101,7 @@ impl SamplerFindings {
     }
 
     pub(super) fn doubt(&self, has_precision: bool) -> Option<Warning<'static>> {
-        let range = self.origin.method().and_then(Method::range);
-        Some(Warning::Doubt { doubt: self.summary.doubt?, range, has_precision })
+        let schedule = self.origin.method().and_then(Method::schedule);
+        Some(Warning::Doubt { doubt: self.summary.doubt?, schedule, has_precision })
     }
 }

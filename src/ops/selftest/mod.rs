@@ -5,7 +5,7 @@ mod pinned;
 use serde::Serialize;
 
 use crate::figure::{Class, Problem};
-use crate::methods::{CellRange, Filler, Machine, Method, Spec, lines};
+use crate::methods::{CellSchedule, Filler, Machine, Method, Spec, lines};
 use crate::ops::Published;
 use crate::run::{allowed_threads, tally_of};
 use crate::sampler::{Device, Sampler, Simd};
@@ -37,8 +37,8 @@ fn lines(problem: Problem, version: u32) -> Spec {
     Spec { problem, method: Method::Lines, device: Device::Cpu, version }
 }
 
-fn cells(range: CellRange) -> Spec {
-    Spec::new(Problem::MAGIC_6, Method::Cells(range), Device::Cpu)
+fn cells(schedule: CellSchedule) -> Spec {
+    Spec::new(Problem::MAGIC_6, Method::Cells(schedule), Device::Cpu)
 }
 
 /// Runs every check, and tells `observe` of each.
@@ -77,7 +77,8 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), R
         }
     }
     let sample =
-        [15, 16, 17, 18].map(|last| (cells(CellRange { first: 2, last }), 1 << (2 * last - 18)));
+        [15, 16, 17, 18].map(|last| (cells(CellSchedule::range(2, last)), 1 << (2 * last - 18)));
+    let sample = [&sample[..], &[(cells(CellSchedule::TUNED), 8)]].concat();
     let [fast, plain] = [Filler::Fast, Filler::Plain]
         .map(|filler| digest(&sample, &Machine { filler, ..machine.clone() }));
     observe(same("the fast filler equals the plain one".into(), &fast?, &plain?));
@@ -96,7 +97,7 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), R
             .map(move |problem| (lines(problem.clone(), version), exact_trials(&problem)))
     });
     for (spec, trials) in exact
-        .chain([(cells(CellRange::default()), 4_000_000), (search(7, Class::Associative), 5000)])
+        .chain([(cells(CellSchedule::default()), 4_000_000), (search(7, Class::Associative), 5000)])
     {
         observe(agrees_with_exact_count(
             &spec,

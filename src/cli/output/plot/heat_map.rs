@@ -46,8 +46,8 @@ pub(super) fn draw(area: &Area, comparison: &Comparison) -> Drawn {
     let lowest = costs.reduce(f64::min).unwrap_or(0.0).floor();
     // The measured rows come first in the comparison, and are drawn last so that their outlines show.
     for row in comparison.rows().iter().rev() {
-        let Method::Cells(range) = row.method else { continue };
-        let place = (range.last as f64, range.first as f64);
+        let Method::Cells(schedule) = row.method else { continue };
+        let place = (schedule.last.into(), schedule.first.into());
         let fill = row
             .cost
             .map_or(PALE, |cost| colour((cost.value.log10() - lowest) / f64::from(DECADES)));

@@ -91,15 +91,16 @@ fn advice(comparison: &Comparison) -> Vec<String> {
     let Some((best, rivals)) = leaders.split_first() else {
         return vec![format!(
             "No range was measured, so none is recommended: include one such as {}, or allow more time.",
-            crate::methods::CellRange::default()
+            crate::methods::CellSchedule::default()
         )];
     };
     let mut advice = Vec::new();
     let cheapest =
-        comparison.measured().find(|row| row.method.range().is_some()).and_then(|row| row.cost);
-    for row in comparison.measured().take_while(|row| row.method.range().is_none()) {
-        let ratio =
-            or_dash(cheapest.zip(row.cost).map(|(range, own)| rough(range.value / own.value)));
+        comparison.measured().find(|row| row.method.schedule().is_some()).and_then(|row| row.cost);
+    for row in comparison.measured().take_while(|row| row.method.schedule().is_none()) {
+        let ratio = or_dash(
+            cheapest.zip(row.cost).map(|(schedule, own)| rough(schedule.value / own.value)),
+        );
         advice.push(format!(
             "The method {} is {ratio} times cheaper than the best range.",
             row.label()

@@ -1,13 +1,15 @@
-//! A drawing of Trump's fill order, with a range's random cells marked.
+//! A drawing of Trump's fill order, with a schedule's random cells marked.
 
-use crate::methods::CellRange;
-use crate::methods::cells::order::{Case, IMAGES_PER_CASE, cell_name};
+use crate::methods::CellSchedule;
+use crate::methods::cells::order::{Case, FREE_CELLS, IMAGES_PER_CASE, cell_name};
 
-pub(crate) fn fill_order(range: CellRange) -> String {
-    let cases = Case::BOTH.map(|case| draw(case, range));
+pub(crate) fn fill_order(schedule: CellSchedule) -> String {
+    let cases = Case::BOTH.map(|case| draw(case, schedule));
+    let has_several = (2..=FREE_CELLS).any(|cell| schedule.draws(cell) > Some(1));
+    let several = if has_several { "[nxk] random: it draws k distinct values\n" } else { "" };
     format!(
-        "Trump's fill order, with free cells {range} random\n\n{}\n\
-         [n]  random: free cell n draws one of its\n     36 − m values, m cells being filled\n \
+        "Trump's fill order, with free cells {schedule} random\n\n{}\n\
+         [n]  random: free cell n draws one of its\n     36 − m values, m cells being filled\n{several} \
          n   looped: free cell n tries every value\n \
          =   forced by its row, column or diagonal\n\
          (1)  free cell 1, which holds the −1\n",
@@ -15,21 +17,29 @@ pub(crate) fn fill_order(range: CellRange) -> String {
     )
 }
 
-fn draw(case: Case, range: CellRange) -> String {
+fn draw(case: Case, schedule: CellSchedule) -> String {
     let mut marks = [const { String::new() }; 36];
     let mut factors = vec![IMAGES_PER_CASE.to_string()];
-    for (m, step) in case.steps().iter().enumerate() {
+    for step in case.steps() {
         marks[step.cell] = match step.free_number {
             _ if step.forced_by.is_some() => "= ".into(),
             1 => "(1)".into(),
-            number if range.contains(number) => {
-                factors.push((36 - m).to_string());
-                format!("[{number}]")
-            }
-            number => format!("{number} "),
+            number => match (schedule.draws(number), schedule.tried(case, number)) {
+                (None, _) => format!("{number} "),
+                (Some(1), (_, left)) => {
+                    factors.push(left.to_string());
+                    format!("[{number}]")
+                }
+                (Some(_), (draws, left)) => {
+                    factors.push(format!("{left}/{draws}"));
+                    format!("[{number}x{draws}]")
+                }
+            },
         };
     }
-    let row = |marks: &[String]| marks.iter().map(|mark| format!("{mark:>6}")).collect::<String>();
+    let width = marks.iter().map(|mark| mark.len() + 1).fold(6, usize::max);
+    let row =
+        |marks: &[String]| marks.iter().map(|mark| format!("{mark:>width$}")).collect::<String>();
     let rows: Vec<_> = marks.chunks(6).map(|marks| row(marks).trim_end().to_owned()).collect();
     let conditions = case.conditions().iter().map(|pair| pair.map(cell_name).join(" < "));
     format!(
@@ -38,7 +48,7 @@ fn draw(case: Case, range: CellRange) -> String {
         cell_name(case.first_cell()),
         conditions.collect::<Vec<_>>().join(", "),
         rows.join("\n"),
-        range.weight(case),
+        schedule.weight(case),
         factors.join("·")
     )
 }

@@ -190,7 +190,7 @@ pub(crate) fn estimate(outcome: &Outcome) -> String {
             match &outcome.adapter {
                 Some(adapter) => adapter.clone(),
                 // The cell method has no SIMD level to speak of.
-                None if own.origin.method().and_then(Method::range).is_some() => threads,
+                None if own.origin.method().and_then(Method::schedule).is_some() => threads,
                 None => format!("{threads}, {}", outcome.backend),
             },
         );

@@ -1,0 +1,124 @@
+//! How runs are going, and which of their tasks have died.
+
+use std::fs::File;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use regex_lite::{Captures, Regex};
+use rustix::process::Signal;
+use serde_json::Value;
+
+use crate::{FIXTURES, Shell, number, signal, wait_until};
+
+fn run_of(shell: &Shell, code: i32) -> Value {
+    shell.run("status run --json").json(code)["runs"][0].take()
+}
+
+fn states(run: &Value) -> Vec<&str> {
+    run["tasks"].as_array().unwrap().iter().map(|task| task["state"].as_str().unwrap()).collect()
+}
+
+/// Shifts the times of all saves by some seconds: those of the tasks' clocks, and those of the files.
+fn shift_saves(shell: &Shell, own: i64, files: i64) {
+    let saved = Regex::new(r#""saved":(\d+)"#).unwrap();
+    let shifted =
+        |found: &Captures| format!("\"saved\":{}", found[1].parse::<i64>().unwrap() + 1000 * own);
+    shell.forge("run", |text| saved.replace_all(text, shifted).into());
+    let time =
+        SystemTime::now() - Duration::from_secs(9000) + Duration::from_secs((9000 + files) as u64);
+    shell
+        .files("run")
+        .iter()
+        .for_each(|path| File::open(path).unwrap().set_modified(time).unwrap());
+}
+
+#[test]
+fn each_task_has_its_state_and_the_command_that_restarts_it() {
+    let shell = Shell::new();
+    shell.script("SLURM_JOB_ID=9 $M estimate --order 5 --seeds 1,2 --trials 9 --run run");
+    signal(shell.start("estimate --seeds 3..5,8 --time 1h --threads 1", "run"), Signal::TERM);
+    let killed = shell.start("estimate --seed 6 --trials 1e9 --threads 1", "run");
+    let alive = run_of(&shell, 0);
+    assert_eq!(
+        (&alive["state"], states(&alive)),
+        (&"running".into(), vec!["finished", "stopped", "running"])
+    );
+    let first = &alive["tasks"][0];
+    assert!(
+        first["host"] == "node" && first["slurm_job"] == "9" && first["trials"] == 18,
+        "{first}"
+    );
+    assert_eq!(shell.report("run")["computers"][0]["release"], env!("CARGO_PKG_VERSION"));
+
+    signal(killed, Signal::KILL);
+    shift_saves(&shell, -40, -40);
+    let before = shell.contents("run");
+    let dead = run_of(&shell, 1);
+    assert_eq!(
+        (&dead["state"], states(&dead)),
+        (&"silent".into(), vec!["finished", "stopped", "silent"])
+    );
+    let text = shell.run("status . --watch").stdout;
+    let commands = "  magicount resume ./run --seeds 3..5,8 --time 3600s\n  magicount resume ./run --seeds 6\n";
+    assert!(text.contains(commands), "{text}");
+    assert_eq!(shell.contents("run"), before);
+
+    // Two tasks share the seeds of the stopped one between them.
+    shell.json("resume run --seeds 3,4,6 --trials 9");
+    assert_eq!(states(&run_of(&shell, 0)), ["finished", "stopped", "finished"]);
+    shell.json("resume run --seeds 5,8");
+    let finished = run_of(&shell, 0);
+    assert!(finished["state"] == "finished" && finished["seconds_left"] == 0.0, "{finished}");
+}
+
+#[test]
+fn one_wrong_clock_neither_silences_a_task_nor_keeps_it_alive() {
+    for (own, files, code) in [(-3600, 0, 0), (0, -3600, 0), (3600, -40, 1), (-40, 3600, 1)] {
+        let shell = Shell::new();
+        signal(shell.start("estimate --time 1h --threads 1", "run"), Signal::KILL);
+        shift_saves(&shell, own, files);
+        assert_eq!(shell.run("status run").code, Some(code), "{own} and {files}");
+    }
+}
+
+#[test]
+fn a_task_keeps_saving_while_one_trial_takes_for_ever() {
+    let shell = Shell::new();
+    let _child = shell.start("estimate --mc-cells 3..6 --time 1d --threads 1", "run");
+    let (first, report) = (shell.files("run"), shell.run("report run"));
+    assert!(report.stderr.contains("nothing is saved yet") && !report.stderr.contains("more time"));
+    wait_until(|| !shell.files("run").contains(&first[0]));
+    let run = run_of(&shell, 0);
+    assert!(
+        run["state"] == "running" && (86_000.0..86_400.0).contains(&number(&run["seconds_left"])),
+        "{run}"
+    );
+}
+
+#[test]
+fn counts_and_comparisons_are_tasks_too_and_watching_ends_with_them() {
+    let shell = Shell::new();
+    shell.run("count --order 5 --time 0.5 --run run --threads 1");
+    let count = run_of(&shell, 0);
+    assert!(count["state"] == "stopped" && number(&count["share_done"]) < 1.0, "{count}");
+    assert_eq!(count["tasks"][0]["restart"], "magicount resume run");
+
+    let shell = Shell::new();
+    let child = shell.start("compare 2..15 2..16 --time 1.5 --threads 1", "run");
+    let watched = shell.json("status run --watch")["runs"][0].take();
+    assert_eq!((states(&watched), child.finish().code), (vec!["finished"], Some(0)));
+}
+
+#[test]
+fn of_earlier_releases_it_says_what_it_cannot_know() {
+    let shell = Shell::new();
+    for (fixture, state) in [("format-1", "finished".into()), ("count-0.2.0", Value::Null)] {
+        shell.copy_in(&Path::new(FIXTURES).join(fixture), fixture);
+        let run = &shell.json(&format!("status {fixture}"))["runs"][0];
+        assert!(run["state"] == state && states(run).is_empty(), "{run}");
+        assert!(
+            shell.run(&format!("status {fixture}")).stdout.contains("did not record their tasks")
+        );
+    }
+    shell.run("status nowhere").assert_refused("does not exist");
+}
