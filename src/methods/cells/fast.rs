@@ -2,7 +2,7 @@
 //! work:
 //!
 //! - The compiler unrolls the fill order into one function for each step.
-//! - The free values are a bit set. With a mirrored copy, one shift and one AND find every value
+//! - The free values are a bit set. With a mirrored copy, one rotation and one AND find every value
 //!   of a looped cell for which the cell that it forces is free as well.
 //! - Once the draws are over, the last cells are filled in an order that prunes sooner.
 
@@ -62,11 +62,11 @@ impl Free {
         Self { values: self.values ^ 1 << value, mirrored: self.mirrored ^ 1 << 63 >> value }
     }
 
-    /// The values v for which `sum` − v is free.
+    /// The values v for which `sum` − v is free, modulo 64. That lets a few others through, which the
+    /// forced cell then refuses.
     #[inline(always)]
     fn partners(self, sum: i32) -> u64 {
-        let shifted = u128::from(self.mirrored) << 32 >> (95 - sum.clamp(-1, 95));
-        shifted as u64
+        self.mirrored.rotate_right((63 - sum) as u32)
     }
 }
 
