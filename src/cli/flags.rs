@@ -182,3 +182,13 @@ pub(super) struct FormatFlags {
     #[arg(long)]
     pub csv: bool,
 }
+
+#[derive(Args)]
+pub(super) struct PaperFlags {
+    /// Print the table as Markdown
+    #[arg(long, conflicts_with_all = ["json", "csv", "latex"])]
+    pub markdown: bool,
+    /// Print the table as LaTeX
+    #[arg(long, conflicts_with_all = ["json", "csv"])]
+    pub latex: bool,
+}

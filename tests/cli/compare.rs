@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fs;
 
 use rustix::process::Signal;
@@ -21,7 +22,7 @@ fn every_range_gets_its_status_and_a_measured_one_is_recommended() {
         table["rows"].as_array().unwrap().iter().map(|row| &row["status"]).collect();
     assert_eq!(statuses, ["measured", "measured", "predicted", "too-few-hits", "out-of-reach"]);
     assert_eq!([&table["rows"][0]["method"], &table["recommended"]], ["lines", "2..15"]);
-    assert!(row(&table, "2..23")["variance"].is_null() && row(&table, "2..23")["cost"].is_null());
+    assert!(number(&row(&table, "2..23")["variance"]) > 1e48, "it shows its prediction");
     assert!(
         number(&row(&table, "10..18")["variance"]) > 0.0
             && row(&table, "10..18")["estimate"].is_null()
@@ -83,4 +84,38 @@ fn the_drawing_marks_looped_random_and_forced_cells() {
     assert!(rows.contains(&vec!["(1)", "[11]", "12", "13", "=", "[6]"]), "{drawing}");
     assert!(rows.contains(&vec!["2", "(1)", "12", "13", "=", "[7]"]), "{drawing}");
     assert!(drawing.contains("24·32·30·29·28·27·26·24"));
+}
+
+#[test]
+fn a_comparison_by_trials_repeats_to_the_digit_and_is_read_back_unchanged() {
+    let shell = Shell::new();
+    let command = "compare 2..14 2..9,10x3,11,12x2,13x4,14x2,15x4,16x2 9..16 --seed 1 --trials 2e4";
+    let variances = |table: &Value| {
+        let rows = table["rows"].as_array().unwrap().iter();
+        BTreeMap::from_iter(rows.map(|row| (row["mc_cells"].to_string(), number(&row["variance"]))))
+    };
+    let first = shell.json(&format!("{command} --run run"));
+    assert_eq!(first["stopped_by"], "trials");
+    assert_eq!(variances(&first), variances(&shell.json(&format!("{command} --threads 1"))));
+
+    let before = shell.contents("run");
+    let mut measured = variances(&first);
+    measured.remove("\"9..16\"");
+    assert_eq!(variances(&shell.json("compare --saved --run run")), measured);
+    let latex =
+        shell.run("compare --saved --run run --latex --plot v.svg --plot-of variance").stdout;
+    assert!(latex.contains("\n2..14 & measured & $1."), "{latex}");
+    assert!(fs::read_to_string(shell.path("v.svg")).unwrap().contains("variance of one trial"));
+    assert!(
+        shell.run("compare --saved --run run --markdown").stdout.contains("| 2..14 | measured |")
+    );
+    assert_eq!(shell.contents("run"), before);
+    shell.run("compare --saved --run nowhere").assert_refused("nowhere");
+}
+
+#[test]
+fn the_optimiser_finds_schedules_with_far_less_variance_than_the_default() {
+    let table = Shell::new().json("compare --optimize --time 2 --seed 1");
+    let variances = table["rows"].as_array().unwrap().iter().map(|row| number(&row["variance"]));
+    assert!(variances.fold(f64::MAX, f64::min) < number(&row(&table, "2..15")["variance"]) / 100.0);
 }

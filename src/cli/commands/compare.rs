@@ -6,31 +6,45 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{FormatFlags, SeedFlags, SetIf, ThreadFlag};
+use crate::cli::flags::{FormatFlags, PaperFlags, SeedFlags, SetIf, ThreadFlag};
 use crate::cli::input::quantities;
-use crate::cli::output::{csv, plot, text};
+use crate::cli::output::{csv, plot, table, text};
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
-use crate::methods::Method;
+use crate::methods::{Filler, Method};
 use crate::ops;
 
-/// Compare the cost of methods, and of ranges of random cells in Trump's method
+/// Compare the cost of methods, and of schedules of random cells in Trump's method
 ///
 /// Cost is (relative error)² × CPU seconds for magic squares of order 6, and lower is better.
-/// `magicount cells A..B` shows which cells a range makes random.
+/// `magicount cells SCHEDULE` shows which cells a schedule makes random.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   magicount compare 2..14 2..16 5..17 lines --time 60s
+  magicount compare 2..15 2..8,12..16 tuned --seed 1 --trials 1e4 --latex
+  magicount compare --optimize
   magicount compare --plot survey.svg")]
 pub(crate) struct Compare {
-    /// Ranges within 2..23, `lines` or `search`; with none, all ranges are surveyed
-    #[arg(value_name = "A..B|lines|search", value_parser = entrant)]
+    /// Schedules such as 2..16, 2..8,12..15,16x2 or tuned, or `lines` or `search`; with none, all ranges are surveyed
+    #[arg(value_name = "SCHEDULE|lines|search", value_parser = entrant)]
     entrants: Vec<Method>,
-    /// How long the whole comparison may take
-    #[arg(long, value_name = "D", default_value = "60s", value_parser = quantities::time, allow_hyphen_values = true)]
-    time: Duration,
+    /// Search for the cheapest schedules whose trials take under 10 ms, and measure them
+    #[arg(long, alias = "optimise")]
+    optimize: bool,
+    /// Print the comparison that --run DIR holds, and add nothing to it
+    #[arg(long, requires = "run", conflicts_with_all = ["optimize", "time", "trials", "seeding"])]
+    saved: bool,
+    /// Trials per seed for each entrant; with --seed the variances repeat to the digit
+    #[arg(long, value_name = "T", value_parser = quantities::trials, allow_hyphen_values = true)]
+    trials: Option<u64>,
+    /// How the cell method fills a square: with bit sets, or in the classic way
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    filler: Filler,
+    /// How long the whole comparison may take [default: 60s, or no limit with --trials]
+    #[arg(long, value_name = "D", value_parser = quantities::time, allow_hyphen_values = true)]
+    time: Option<Duration>,
     #[command(flatten)]
     threads: ThreadFlag,
     /// Save the measurements in this directory, and add to those that are there
@@ -38,9 +52,14 @@ pub(crate) struct Compare {
     run: Option<PathBuf>,
     #[command(flatten)]
     format: FormatFlags,
-    /// Draw a heat map of a survey, or the costs of a list
+    #[command(flatten)]
+    paper: PaperFlags,
+    /// Draw a heat map of a survey, or the intervals of a list
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// What the plot shows; variance does not depend on the machine
+    #[arg(long, value_enum, default_value = "cost", requires = "plot", ignore_case = true)]
+    plot_of: plot::Measure,
     /// Show no progress
     #[arg(long, short)]
     quiet: bool,
@@ -62,7 +81,11 @@ impl Compare {
         terminal::check_plot(self.plot.as_deref())?;
         let compare = ops::Compare::new(self.entrants)
             .vocabulary(FLAGS)
-            .time(self.time)
+            .filler(self.filler)
+            .set_if(self.time, ops::Compare::time)
+            .set_if(self.trials, ops::Compare::trials)
+            .set_if(self.optimize.then_some(()), |compare, ()| compare.optimize())
+            .set_if(self.saved.then_some(()), |compare, ()| compare.saved())
             .seeds(self.seeds.read()?.0)
             .set_if(self.threads.threads, ops::Compare::threads)
             .set_if(self.run, ops::Compare::directory);
@@ -72,12 +95,19 @@ impl Compare {
 
         let mut failures = comparison.failures().to_vec();
         failures.extend(
-            terminal::write_plot(self.plot.as_deref(), || plot::comparison(&comparison)).err(),
+            terminal::write_plot(self.plot.as_deref(), || {
+                plot::comparison(&comparison, self.plot_of)
+            })
+            .err(),
         );
         if self.format.json {
             terminal::print_json(&comparison)?;
         } else if self.format.csv {
             terminal::print(csv::comparison(&comparison))?;
+        } else if self.paper.markdown {
+            terminal::print(table::comparison(&comparison).markdown())?;
+        } else if self.paper.latex {
+            terminal::print(table::comparison(&comparison).latex())?;
         } else {
             terminal::print(text::comparison(&comparison))?;
         }

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::Error;
-use crate::cli::flags::{FormatFlags, SetIf};
+use crate::cli::flags::{FormatFlags, PaperFlags, SetIf};
 use crate::cli::input::quantities;
 use crate::cli::output::{csv, plot, table, text};
 use crate::cli::vocabulary::FLAGS;
@@ -35,12 +35,8 @@ pub(crate) struct Report {
     precision: Option<f64>,
     #[command(flatten)]
     format: FormatFlags,
-    /// Print the table as Markdown
-    #[arg(long, conflicts_with_all = ["json", "csv", "latex"])]
-    markdown: bool,
-    /// Print the table as LaTeX
-    #[arg(long, conflicts_with_all = ["json", "csv"])]
-    latex: bool,
+    #[command(flatten)]
+    paper: PaperFlags,
     /// Draw the estimate as the work grows; for over four orders, their counts and errors
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
@@ -70,9 +66,11 @@ impl Report {
                 terminal::print(csv::table(results, precision))
             }
             FormatFlags { csv: true, .. } => terminal::print(csv::report(results)),
-            _ if self.markdown => terminal::print(table::markdown(results, precision)),
-            _ if self.latex => terminal::print(table::latex(results, precision)),
-            _ if self.table => terminal::print(table::text(results, precision)),
+            _ if self.paper.markdown => {
+                terminal::print(table::results(results, precision).markdown())
+            }
+            _ if self.paper.latex => terminal::print(table::results(results, precision).latex()),
+            _ if self.table => terminal::print(table::results(results, precision).text()),
             _ => terminal::print(text::report(&report, precision)),
         }?;
         report.warnings().for_each(terminal::warn);

@@ -1,13 +1,11 @@
-//! The table of `report --table`: one row for each order and class, as text, Markdown or LaTeX.
+//! The tables for papers: that of `report --table`, with a row for each order and class, and that of
+//! `compare`.
 
-use comfy_table::CellAlignment;
-
+use super::grid::{Cell, DOUBT, Grid};
 use super::notation::concise;
-use super::text;
-use crate::ops::Findings;
-use crate::ops::Published;
+use crate::ops::{Comparison, Findings, Published};
 use crate::stats::Summary;
-use crate::text::words::{percent, rough_duration};
+use crate::text::words::{percent, rough, rough_duration};
 
 /// What the table says of one problem.
 pub(super) struct ResultRow<'a> {
@@ -77,17 +75,8 @@ pub(super) fn in_notation(summary: &Summary) -> Option<String> {
     Some(concise(summary.estimate?, summary.standard_error))
 }
 
-#[derive(Clone)]
-enum Cell {
-    Words(String),
-    /// A number, and whether its error bar is unreliable.
-    Number(String, bool),
-}
-
-const DOUBT: &str = "†";
-
-/// The header and the rows, without any column that would be empty, and the notes below them.
-fn grid(results: &[Findings], precision: Option<f64>) -> (Vec<Vec<Option<Cell>>>, Vec<String>) {
+/// A column that would be empty is left out.
+pub(crate) fn results(results: &[Findings], precision: Option<f64>) -> Grid {
     let more =
         precision.map(|precision| format!("More for {}", percent(precision))).unwrap_or_default();
     let header = [
@@ -140,7 +129,7 @@ fn grid(results: &[Findings], precision: Option<f64>) -> (Vec<Vec<Option<Cell>>>
 
     let any = |holds: fn(&ResultRow) -> bool| rows.iter().any(holds);
     let notes = [
-        (true, "A bracket is one standard error, in units of the last digit.".into()),
+        (true, BRACKET.into()),
         (
             any(|row| row.findings.problem.order().is_some()),
             "Squares are counted up to rotation and reflection.".into(),
@@ -157,91 +146,52 @@ fn grid(results: &[Findings], precision: Option<f64>) -> (Vec<Vec<Option<Cell>>>
             any(|row| row.published.is_some_and(Published::has_99_percent_interval)),
             "Trump's brackets are 99% intervals, and z allows for that.".into(),
         ),
-        (
-            grid.iter().flatten().any(|cell| matches!(cell, Some(Cell::Number(_, true)))),
-            format!("{DOUBT} marks an error bar that is not reliable."),
-        ),
+        doubt_note(&grid),
     ];
     let disputes = rows.iter().filter_map(|row| {
         Some(format!("For {}, {}.", row.findings.problem, row.published?.dispute()?))
     });
-    (grid, notes.into_iter().filter(|note| note.0).map(|note| note.1).chain(disputes).collect())
+    let notes =
+        notes.into_iter().filter(|note| note.0).map(|note| note.1).chain(disputes).collect();
+    Grid { rows: grid, flush_left: &["Class", "Source"], notes }
 }
 
-fn rendered(
-    grid: Vec<Vec<Option<Cell>>>,
-    words: fn(&str) -> String,
-    number: fn(&str, bool) -> String,
-) -> Vec<Vec<String>> {
-    let cell = |cell: Option<Cell>| match cell {
-        Some(Cell::Words(text)) => words(&text),
-        Some(Cell::Number(text, is_doubtful)) => number(&text, is_doubtful),
-        None => String::new(),
-    };
-    grid.into_iter().map(|row| row.into_iter().map(cell).collect()).collect()
+/// The table of `compare` for a paper.
+pub(crate) fn comparison(comparison: &Comparison) -> Grid {
+    let header =
+        ["Random cells", "Status", "Estimate", "Variance", "One trial", "Hits", "Cost", "÷ best"];
+    let mut rows = vec![header.map(|name| Some(Cell::Words(name.into()))).to_vec()];
+    let number = |text: Option<String>| text.map(|text| Cell::Number(text, false));
+    for row in comparison.rows() {
+        let summary = &row.found.summary;
+        rows.push(vec![
+            Some(Cell::Words(row.label())),
+            Some(Cell::Words(row.status.name().replace('-', " "))),
+            in_notation(summary).map(|text| Cell::Number(text, !summary.is_reliable())),
+            number(row.variance.map(|variance| format!("{variance:.2}"))),
+            row.seconds_per_trial.map(|seconds| Cell::Words(rough_duration(seconds))),
+            number((summary.trials > 0).then(|| summary.hits.to_string())),
+            number(row.cost().map(|cost| format!("{cost:.2e}"))),
+            number(comparison.ratio_to_best(row).map(rough)),
+        ]);
+    }
+    let notes = [
+        (true, "The variance is that of one trial, and the cost is (relative error)² × CPU seconds.".into()),
+        (true, BRACKET.into()),
+        (
+            comparison.measured().count() < comparison.rows().len(),
+            "In a row that is not measured, the variance and the cost are predicted from random probes.".into(),
+        ),
+        doubt_note(&rows),
+    ];
+    let notes = notes.into_iter().filter(|note| note.0).map(|note| note.1).collect();
+    Grid { rows, flush_left: &["Random cells", "Status"], notes }
 }
 
-fn plain_number(text: &str, is_doubtful: bool) -> String {
-    format!("{text}{}", if is_doubtful { DOUBT } else { "" })
-}
+const BRACKET: &str = "A bracket is one standard error, in units of the last digit.";
 
-pub(crate) fn text(results: &[Findings], precision: Option<f64>) -> String {
-    let (grid, notes) = grid(results, precision);
-    let rows = text::wide_table(rendered(grid, str::to_owned, plain_number), CellAlignment::Right);
-    format!("{rows}\n\n{}\n", text::fitted(&notes.join("\n")))
-}
-
-pub(crate) fn markdown(results: &[Findings], precision: Option<f64>) -> String {
-    let escaped = |text: &str| {
-        let escape = |c: char| "\\|*_`[]<>&~$!#".contains(c).then_some('\\').into_iter().chain([c]);
-        text.chars().flat_map(escape).collect()
-    };
-    let (grid, notes) = grid(results, precision);
-    let mut rows = rendered(grid, escaped, plain_number);
-    let alignments = rows[0]
-        .iter()
-        .map(|name| if name == "Class" || name == "Source" { "---" } else { "--:" }.into());
-    rows.insert(1, alignments.collect());
-    let lines: String = rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
-    format!("{lines}\n{}\n", notes.join("\n"))
-}
-
-fn latex_words(text: &str) -> String {
-    let escaped = text.chars().map(|c| match c {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
-        '\\' => "\\textbackslash{}".into(),
-        '~' => "\\textasciitilde{}".into(),
-        '^' => "\\textasciicircum{}".into(),
-        '<' => "\\textless{}".into(),
-        '>' => "\\textgreater{}".into(),
-        '|' => "\\textbar{}".into(),
-        'µ' => "$\\mu$".into(),
-        // After the end of a row, these would be read as its options.
-        '[' | '*' => format!("{{{c}}}"),
-        _ => c.to_string(),
-    });
-    escaped.collect()
-}
-
-/// The table in plain LaTeX, which needs no package.
-pub(crate) fn latex(results: &[Findings], precision: Option<f64>) -> String {
-    let number = |text: &str, is_doubtful| {
-        let text = text
-            .split_once('e')
-            .map_or(text.into(), |(digits, power)| format!("{digits} \\times 10^{{{power}}}"));
-        format!("${text}${}", if is_doubtful { "\\dag" } else { "" })
-    };
-    let (grid, notes) = grid(results, precision);
-    let rows = rendered(grid, latex_words, number);
-    let columns: String = rows[0]
-        .iter()
-        .map(|name| if name == "Class" || name == "Source" { 'l' } else { 'r' })
-        .collect();
-    let lines: Vec<String> = rows.iter().map(|row| format!("{} \\\\\n", row.join(" & "))).collect();
-    let notes: String = notes.iter().map(|note| format!("% {note}\n")).collect();
-    format!(
-        "{notes}\\begin{{tabular}}{{{columns}}}\n\\hline\n{}\\hline\n{}\\hline\n\\end{{tabular}}\n",
-        lines[0],
-        lines[1..].concat()
-    )
+/// The note on unreliable error bars, and whether these rows need it.
+fn doubt_note(rows: &[Vec<Option<Cell>>]) -> (bool, String) {
+    let is_needed = rows.iter().flatten().any(|cell| matches!(cell, Some(Cell::Number(_, true))));
+    (is_needed, format!("{DOUBT} marks an error bar that is not reliable."))
 }

@@ -11,6 +11,7 @@
 //! and its expectation is the count. `docs/cells.md` has the details and the source.
 
 mod fast;
+pub(crate) mod optimise;
 pub(crate) mod order;
 mod plain;
 pub(crate) mod predict;
@@ -137,7 +138,7 @@ impl Sampler for CellSampler {
         let needed = predict::Times::of(self.filler).seconds_per_trial(self.schedule);
         (needed > seconds.unwrap_or(DAY)).then(|| {
             format!(
-                "one trial of {} is predicted to take {}, so no trial will finish {}: a range \
+                "one trial of {} is predicted to take {}, so no trial will finish {}: a schedule \
                  such as {} would",
                 self.schedule,
                 rough_duration(needed),

@@ -233,6 +233,14 @@ impl Probes {
         Self(sums)
     }
 
+    /// The mean of some batches.
+    pub(super) fn pooled(batches: &[Self]) -> Self {
+        let mean = |case: usize, depth: usize| {
+            batches.iter().map(|batch| batch.0[case][depth]).sum::<f64>() / batches.len() as f64
+        };
+        Self(std::array::from_fn(|case| std::array::from_fn(|depth| mean(case, depth))))
+    }
+
     /// The count, which is Q at the last depth: there every C is 1.
     fn mean(&self) -> f64 {
         Case::BOTH
@@ -241,7 +249,7 @@ impl Probes {
             .sum()
     }
 
-    fn variance(&self, schedule: CellSchedule) -> f64 {
+    pub(super) fn variance(&self, schedule: CellSchedule) -> f64 {
         let variances = Case::BOTH.map(|case| {
             let q = &self.0[case as usize];
             // The sum is taken by the coefficient of each Q(d), since its terms nearly cancel.

@@ -71,6 +71,10 @@ impl CellSchedule {
         Self::of(std::array::from_fn(|cell| (first..=last).contains(&cell).into()))
     }
 
+    pub(crate) fn is_range(&self) -> bool {
+        *self == Self::range(self.first.into(), self.last.into())
+    }
+
     pub(crate) fn ranges() -> impl Iterator<Item = Self> {
         (2..=FREE_CELLS)
             .flat_map(|first| (first..=FREE_CELLS).map(move |last| Self::range(first, last)))
@@ -179,8 +183,8 @@ impl FromStr for CellSchedule {
 /// Neighbours with equal draws are joined, so a schedule has one spelling.
 impl fmt::Display for CellSchedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (first, last) = (self.first.into(), self.last.into());
-        if *self == Self::range(first, last) {
+        let (first, last) = (usize::from(self.first), usize::from(self.last));
+        if self.is_range() {
             return write!(f, "{first}..{last}");
         }
         let cells = Vec::from_iter(first..=last);

@@ -21,7 +21,7 @@ impl Comparison {
         &self.rows
     }
 
-    /// The cheapest measured range, or the default one if the two cannot be told apart.
+    /// The cheapest measured schedule, or the default one if the two cannot be told apart.
     pub fn recommended(&self) -> Option<CellSchedule> {
         self.leaders().first()?.method.schedule()
     }
@@ -41,12 +41,12 @@ impl Comparison {
         self.rows.iter().filter(|row| row.status == RowStatus::Measured)
     }
 
-    /// The ranges that cannot be told apart from the best measured one. The recommended one is first.
+    /// The schedules that cannot be told apart from the best measured one. The recommended one is first.
     pub(crate) fn leaders(&self) -> Vec<&ComparisonRow> {
-        let ranges = || self.measured().filter(|row| row.method.schedule().is_some());
-        let best = ranges().next();
+        let schedules = || self.measured().filter(|row| row.method.schedule().is_some());
+        let best = schedules().next();
         let mut leaders: Vec<_> =
-            ranges().filter(|row| best.is_some_and(|best| !best.differs_from(row))).collect();
+            schedules().filter(|row| best.is_some_and(|best| !best.differs_from(row))).collect();
         leaders.sort_by_key(|row| row.method.schedule() != Some(CellSchedule::default()));
         leaders
     }

@@ -1,20 +1,22 @@
 //! How a comparison spends its time: on probes, and on measuring the entrants in turns.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::row::{ComparisonRow, label};
+use crate::methods::cells::optimise::cheapest_schedules;
 use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::{CellSchedule, Method};
 use crate::ops::event::Observer;
-use crate::ops::{Event, Job};
+use crate::ops::{Event, Job, Outcome};
 use crate::run::{Stop, thread_pool};
 use crate::sampler::rng::fresh_seed;
 use crate::store::Store;
 use crate::{Cancel, Error, RawError};
 
-/// A range is measured if it can be expected to finish this many trials. Otherwise it is predicted.
+/// A schedule is measured if it can be expected to finish this many trials. Otherwise it is predicted.
 const MIN_TRIALS: f64 = 50.0;
 
 /// A survey spends `SURVEY_SHARE` of its time on probes. It then measures the `FINALISTS` best
@@ -30,13 +32,23 @@ const TURN_SECONDS: RangeInclusive<f64> = 0.25..=30.0;
 /// The fewest and the most batches of probes. The most give the variance to about 1%.
 const BATCHES: RangeInclusive<u64> = 4..=2000;
 
+/// The batches where the clock must have no say, and those that stand in for a measurement that has
+/// failed. They give the variance to about 5% and 10%.
+const FIXED_BATCHES: u64 = 128;
+const SPARE_BATCHES: u64 = 16;
+
+/// Without a limit on the time, an entrant is measured if its trials take at most this long.
+const MAX_SECONDS_FOR_TRIALS: f64 = 3600.0;
+
 pub(super) struct Contest<'a, 'o> {
     /// The settings that all the measurements share.
     pub job: Job,
     /// The seed of the probes, if one was given.
     pub seed: Option<u64>,
     pub began: Instant,
-    pub time: Duration,
+    /// At least one of these two is set.
+    pub time: Option<Duration>,
+    pub trials: Option<u64>,
     pub threads: usize,
     pub times: &'a Times,
     pub cancel: &'a Cancel,
@@ -44,8 +56,8 @@ pub(super) struct Contest<'a, 'o> {
 }
 
 pub(super) struct Measured {
-    /// What each entrant ran on.
-    pub backends: Vec<Option<String>>,
+    /// The entrants that ran, each with what it ran on.
+    pub backends: Vec<(Method, String)>,
     pub failures: Vec<Error>,
     pub stop: Stop,
 }
@@ -53,55 +65,76 @@ pub(super) struct Measured {
 impl Contest<'_, '_> {
     fn show(&mut self, task: &str) {
         let elapsed = self.began.elapsed();
-        self.observer.activity(task, elapsed, Some(self.time.saturating_sub(elapsed)));
+        self.observer.activity(task, elapsed, self.time.map(|time| time.saturating_sub(elapsed)));
     }
 
     fn seconds_left(&self) -> f64 {
-        self.time.as_secs_f64() - self.began.elapsed().as_secs_f64()
+        self.time.map_or(f64::INFINITY, |time| time.as_secs_f64())
+            - self.began.elapsed().as_secs_f64()
     }
 
-    /// Whether a range can finish `trials` in `seconds`. Each thread must finish ten as well, or
-    /// too large a share of the work would be cut off.
+    /// Whether a schedule can finish `trials` in `seconds`, or else the trials that were asked for.
+    /// Each thread must finish ten as well, or too large a share of the work would be cut off.
     fn can_finish(&self, schedule: CellSchedule, trials: f64, seconds: f64) -> bool {
+        let (trials, seconds) = match (self.time, self.trials) {
+            (None, Some(trials)) => (trials as f64, MAX_SECONDS_FOR_TRIALS),
+            _ => (trials, seconds),
+        };
         self.times.seconds_per_trial(schedule) * (trials / self.threads as f64).max(10.0) <= seconds
     }
 
     /// A survey's finalists, and the probes that chose them.
     pub fn shortlist(&mut self) -> Result<(Vec<Method>, Vec<Probes>), RawError> {
-        let probes = self.probe(self.seconds_left() * SURVEY_SHARE)?;
+        let probes = self.probe_for(self.seconds_left() * SURVEY_SHARE)?;
         let share = self.seconds_left() / FINALISTS as f64;
-        let quick = CellSchedule::ranges()
-            .filter(|&schedule| self.can_finish(schedule, FINALIST_TRIALS, share));
+        let quick =
+            CellSchedule::ranges().filter(|&range| self.can_finish(range, FINALIST_TRIALS, share));
         let mut rows: Vec<ComparisonRow> =
-            quick.map(|schedule| ComparisonRow::predicted(schedule, self.times, &probes)).collect();
+            quick.map(|range| ComparisonRow::predicted(range, self.times, &probes)).collect();
         rows.sort_by(ComparisonRow::best_first);
         Ok((rows.iter().take(FINALISTS).map(|row| row.method).collect(), probes))
     }
 
-    /// The entrants that can be measured, and one set of probes for all the others.
+    /// The schedules that are predicted to be cheapest, and the probes that chose them.
+    pub fn optimise(&mut self) -> Result<(Vec<Method>, Vec<Probes>), RawError> {
+        let probes = self.probe_for(self.seconds_left() * SURVEY_SHARE)?;
+        let schedules = cheapest_schedules(self.times, &probes);
+        Ok((schedules.into_iter().map(Method::Cells).collect(), probes))
+    }
+
+    /// The entrants that can be measured. If there are others, it sees to it that there are probes.
     pub fn sort_out(
         &mut self,
         entrants: &[Method],
-    ) -> Result<(Vec<Method>, Vec<Probes>), RawError> {
-        let share = self.time.as_secs_f64() / entrants.len() as f64;
-        let is_measurable = |method: &Method| match *method {
-            Method::Cells(schedule) => self.can_finish(schedule, MIN_TRIALS, share),
-            Method::Lines | Method::Search | Method::Series => true,
+        probes: &mut Vec<Probes>,
+    ) -> Result<Vec<Method>, RawError> {
+        let share = self.seconds_left() / entrants.len() as f64;
+        let is_measurable = |method: &Method| {
+            method.schedule().is_none_or(|schedule| self.can_finish(schedule, MIN_TRIALS, share))
         };
         let measured: Vec<Method> = entrants.iter().copied().filter(is_measurable).collect();
-        if measured.len() == entrants.len() {
-            return Ok((measured, Vec::new()));
+        if measured.len() < entrants.len() && probes.is_empty() {
+            *probes = self.probe_for(self.seconds_left() / (measured.len() + 1) as f64)?;
         }
-        let probes = self.probe(self.seconds_left() / (measured.len() + 1) as f64)?;
-        Ok((measured, probes))
+        Ok(measured)
     }
 
-    /// Runs batches of probes on every thread for some seconds.
-    fn probe(&mut self, seconds: f64) -> Result<Vec<Probes>, RawError> {
+    /// A few probes, for the rows that could not be measured after all.
+    pub fn spare_probes(&mut self) -> Result<Vec<Probes>, RawError> {
+        self.probe(SPARE_BATCHES, f64::INFINITY)
+    }
+
+    /// Probes for some seconds, or a fixed number of them if the comparison has no limit on its time.
+    fn probe_for(&mut self, seconds: f64) -> Result<Vec<Probes>, RawError> {
+        self.probe(if self.time.is_some() { *BATCHES.end() } else { FIXED_BATCHES }, seconds)
+    }
+
+    /// Runs batches of probes on every thread, until either limit is reached.
+    fn probe(&mut self, max_batches: u64, seconds: f64) -> Result<Vec<Probes>, RawError> {
         let seed = self.seed.unwrap_or_else(fresh_seed);
         let (began, next, cancel) = (Instant::now(), &AtomicU64::new(0), self.cancel);
         let (sender, receiver) = std::sync::mpsc::channel();
-        let mut batches = Vec::new();
+        let mut batches = BTreeMap::new();
         // A batch cannot be cut short, so more threads than cores would overrun the time.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         thread_pool(self.threads.min(cores))?.in_place_scope(|scope| {
@@ -109,30 +142,32 @@ impl Contest<'_, '_> {
                 loop {
                     let batch = next.fetch_add(1, Ordering::Relaxed);
                     let is_over = cancel.is_cancelled() || began.elapsed().as_secs_f64() > seconds;
-                    if batch >= if is_over { *BATCHES.start() } else { *BATCHES.end() } {
+                    if batch >= if is_over { *BATCHES.start() } else { max_batches } {
                         break;
                     }
-                    let _ = sender.send(Probes::run(seed, batch));
+                    let _ = sender.send((batch, Probes::run(seed, batch)));
                 }
             });
-            for batch in receiver {
-                batches.push(batch);
+            for (number, batch) in receiver {
+                batches.insert(number, batch);
                 self.show("probing");
             }
         });
-        Ok(batches)
+        Ok(batches.into_values().collect())
     }
 
-    /// Spends the rest of the time on measuring these entrants in turns.
+    /// Measures these entrants in turns, until the time is up or all have their trials.
     pub fn measure(
         &mut self,
         entrants: &[Method],
         store: &mut Store,
     ) -> Result<Measured, RawError> {
-        let mut backends = vec![None; entrants.len()];
-        let mut failures = store.faults().map(|f| f.worded(self.observer.vocabulary)).collect();
-        let (mut turn, mut is_last) = (*TURN_SECONDS.start(), entrants.is_empty());
-        'turns: while !is_last {
+        let failures = store.faults().map(|f| f.worded(self.observer.vocabulary)).collect();
+        let mut measured = Measured { backends: Vec::new(), failures, stop: Stop::Time };
+        let (mut turn, mut unfinished, mut is_last) =
+            (*TURN_SECONDS.start(), entrants.to_vec(), false);
+        'turns: while !is_last && !unfinished.is_empty() {
+            let entrants = std::mem::take(&mut unfinished);
             is_last = self.seconds_left() < 2.0 * turn * entrants.len() as f64;
             for (index, &method) in entrants.iter().enumerate() {
                 let fair_share = self.seconds_left() / (entrants.len() - index) as f64;
@@ -140,25 +175,46 @@ impl Contest<'_, '_> {
                 if self.cancel.is_cancelled() || seconds <= 0.0 {
                     break 'turns;
                 }
-                let job = self
-                    .job
-                    .clone()
-                    .method(method)
-                    .time(Duration::from_secs_f64(seconds.max(1e-9)));
-                let task = format!("measuring {}", label(method));
-                let outcome = job.run_in(store, Instant::now(), self.cancel, &mut |event| {
-                    if let Event::Progress { .. } = event {
-                        self.show(&task);
-                    }
-                })?;
-                (backends[index], failures) = (Some(outcome.backend), outcome.failures);
-                if outcome.stop == Stop::Failure {
-                    return Ok(Measured { backends, failures, stop: Stop::Failure });
+                let outcome = self.take_turn(method, seconds, store)?;
+                measured.backends.retain(|earlier| earlier.0 != method);
+                measured.backends.push((method, outcome.backend));
+                measured.failures = outcome.failures;
+                match outcome.stop {
+                    Stop::Failure => return Ok(Measured { stop: Stop::Failure, ..measured }),
+                    Stop::Trials => {}
+                    _ => unfinished.push(method),
                 }
+            }
+            if unfinished.is_empty() {
+                measured.stop = Stop::Trials;
             }
             turn = TURN_SECONDS.end().min(2.0 * turn);
         }
-        let stop = if self.cancel.is_cancelled() { Stop::Cancelled } else { Stop::Time };
-        Ok(Measured { backends, failures, stop })
+        let stop = if self.cancel.is_cancelled() { Stop::Cancelled } else { measured.stop };
+        Ok(Measured { stop, ..measured })
+    }
+
+    fn take_turn(
+        &mut self,
+        method: Method,
+        seconds: f64,
+        store: &mut Store,
+    ) -> Result<Outcome, RawError> {
+        // A turn that is shorter than one trial would never get any further.
+        let seconds = match method.schedule().filter(|_| self.time.is_none()) {
+            Some(schedule) => seconds.max(20.0 * self.times.seconds_per_trial(schedule)),
+            None => seconds,
+        };
+        let mut job =
+            self.job.clone().method(method).time(Duration::from_secs_f64(seconds.max(1e-9)));
+        if let Some(trials) = self.trials {
+            job = job.trials(trials);
+        }
+        let task = format!("measuring {}", label(method));
+        job.run_in(store, Instant::now(), self.cancel, &mut |event| {
+            if let Event::Progress { .. } = event {
+                self.show(&task);
+            }
+        })
     }
 }

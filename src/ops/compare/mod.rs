@@ -1,4 +1,4 @@
-//! Compares ranges of random cells, and the other unbiased methods, by their cost.
+//! Compares schedules of random cells, and the other unbiased methods, by their cost.
 
 mod comparison;
 mod contest;
@@ -13,14 +13,17 @@ use super::{Job, stored};
 use crate::figure::Problem;
 use crate::methods::cells::predict::Times;
 use crate::methods::{CellSchedule, Filler, Method};
-use crate::run::allowed_threads;
-use crate::text::Vocabulary;
+use crate::run::{Stop, allowed_threads};
+use crate::store::{Ledger, Store};
+use crate::text::{Remedy, Vocabulary, message};
 use crate::{Cancel, Error, RawError};
 pub use comparison::Comparison;
 use contest::{Contest, Measured};
 pub use row::{ComparisonRow, RowStatus};
 
-/// A comparison of methods, and of ranges of random cells, on the magic squares of order 6.
+const DEFAULT_TIME: Duration = Duration::from_secs(60);
+
+/// A comparison of methods, and of schedules of random cells, on the magic squares of order 6.
 ///
 /// ```
 /// use std::time::Duration;
@@ -39,7 +42,11 @@ pub use row::{ComparisonRow, RowStatus};
 #[must_use]
 pub struct Compare {
     entrants: Vec<Method>,
-    time: Duration,
+    optimises: bool,
+    reads_only: bool,
+    time: Option<Duration>,
+    trials: Option<u64>,
+    filler: Filler,
     seeds: Vec<u64>,
     threads: Option<usize>,
     directory: Option<PathBuf>,
@@ -49,15 +56,13 @@ pub struct Compare {
 impl Compare {
     /// Compares these methods for a minute, on every allowed core. With none it surveys all ranges.
     pub fn new(methods: impl IntoIterator<Item = Method>) -> Self {
-        let mut entrants = Vec::new();
-        for method in methods {
-            if !entrants.contains(&method) {
-                entrants.push(method);
-            }
-        }
         Self {
-            entrants,
-            time: Duration::from_secs(60),
+            entrants: distinct(methods),
+            optimises: false,
+            reads_only: false,
+            time: None,
+            trials: None,
+            filler: Filler::default(),
             seeds: Vec::new(),
             threads: None,
             directory: None,
@@ -67,7 +72,34 @@ impl Compare {
 
     /// The wall time of the whole comparison.
     pub fn time(mut self, time: Duration) -> Self {
-        self.time = time;
+        self.time = Some(time);
+        self
+    }
+
+    /// Stops when each seed of each entrant has this many trials. With given seeds and no limit on the
+    /// time, the variances are then the same in every run.
+    pub fn trials(mut self, trials: u64) -> Self {
+        self.trials = Some(trials);
+        self
+    }
+
+    /// Also searches the predictions for the cheapest schedules whose trials take under 10 ms, and
+    /// measures them beside the default one.
+    pub fn optimize(mut self) -> Self {
+        self.optimises = true;
+        self
+    }
+
+    /// Shows what the directory holds, and neither measures nor writes anything. With no methods it
+    /// takes all that are there.
+    pub fn saved(mut self) -> Self {
+        self.reads_only = true;
+        self
+    }
+
+    /// The filler of the cell method.
+    pub fn filler(mut self, filler: Filler) -> Self {
+        self.filler = filler;
         self
     }
 
@@ -110,42 +142,104 @@ impl Compare {
         comparison.map_err(|error| error.worded(self.vocabulary))
     }
 
+    fn open(&self) -> Result<Store, RawError> {
+        let store = match &self.directory {
+            Some(directory) if self.reads_only => Store::open_existing(directory, &[])?,
+            None if self.reads_only => {
+                return Err(RawError::input(message!(
+                    "a saved comparison is read from a run directory: add ",
+                    Remedy::Directory
+                )));
+            }
+            directory => ProblemRequest::default().open(directory.as_deref(), &self.seeds)?,
+        };
+        stored::check_problem(&store, &Problem::MAGIC_6)?;
+        if !self.reads_only {
+            store.create()?;
+        }
+        Ok(store)
+    }
+
     fn compare(&self, cancel: &Cancel, observer: Observer<'_>) -> Result<Comparison, RawError> {
         let (began, threads) = (Instant::now(), allowed_threads(self.threads)?);
-        let mut store = ProblemRequest::default().open(self.directory.as_deref(), &self.seeds)?;
-        stored::check_problem(&store, &Problem::MAGIC_6)?;
-        store.create()?;
-        let job = Job::of(Problem::MAGIC_6)
-            .seeds(self.seeds.clone())
-            .threads(threads)
-            .vocabulary(self.vocabulary);
-        let (times, seed) = (Times::of(Filler::Fast), self.seeds.iter().copied().min());
-        let mut contest =
-            Contest { job, seed, began, time: self.time, threads, times, cancel, observer };
+        let (mut store, key) = (self.open()?, Problem::MAGIC_6.key());
+        let job = Job::of(Problem::MAGIC_6).seeds(self.seeds.clone()).threads(threads);
+        let mut contest = Contest {
+            job: job.filler(self.filler).vocabulary(self.vocabulary),
+            seed: self.seeds.iter().copied().min(),
+            began,
+            time: self.time.or(self.trials.is_none().then_some(DEFAULT_TIME)),
+            trials: self.trials,
+            threads,
+            times: Times::of(self.filler),
+            cancel,
+            observer,
+        };
 
-        let is_survey = self.entrants.is_empty();
-        let (measured, probes) =
-            if is_survey { contest.shortlist()? } else { contest.sort_out(&self.entrants)? };
-        let Measured { backends, failures, stop } = contest.measure(&measured, &mut store)?;
-
-        let (ledger, all_ranges) = (
-            store.ledger(&Problem::MAGIC_6.key()),
-            Vec::from_iter(CellSchedule::ranges().map(Method::Cells)),
-        );
-        let rows = if is_survey { &all_ranges } else { &self.entrants }.iter().map(|&method| {
-            let place = measured.iter().position(|&other| other == method);
-            let backend = place.and_then(|place| backends[place].clone());
-            let row = ComparisonRow::measured(method, ledger, backend, self.vocabulary);
-            let may_predict = row.status != RowStatus::Measured && (is_survey || place.is_none());
-            match method {
-                Method::Cells(schedule) if may_predict => {
-                    ComparisonRow::predicted(schedule, times, &probes)
-                }
-                _ => row,
+        let is_survey = self.entrants.is_empty() && !self.optimises && !self.reads_only;
+        let (mut entrants, mut probes) = (self.entrants.clone(), Vec::new());
+        let to_measure = if self.reads_only {
+            if entrants.is_empty() {
+                entrants = saved_methods(store.ledger(&key))?;
             }
-        });
-        let mut rows: Vec<ComparisonRow> = rows.collect();
+            Vec::new()
+        } else if is_survey {
+            let finalists;
+            (finalists, probes) = contest.shortlist()?;
+            entrants = CellSchedule::ranges().map(Method::Cells).collect();
+            finalists
+        } else {
+            if self.optimises {
+                let cheapest;
+                (cheapest, probes) = contest.optimise()?;
+                entrants = distinct(
+                    [entrants, cheapest, vec![Method::Cells(CellSchedule::default())]].concat(),
+                );
+            }
+            contest.sort_out(&entrants, &mut probes)?
+        };
+        let Measured { backends, failures, stop } = contest.measure(&to_measure, &mut store)?;
+
+        let mut rows = Vec::new();
+        for method in entrants {
+            let backend = backends.iter().find(|ran| ran.0 == method).map(|ran| ran.1.clone());
+            let row = ComparisonRow::measured(method, store.ledger(&key), backend, self.vocabulary);
+            let Some(schedule) = method.schedule().filter(|_| row.status != RowStatus::Measured)
+            else {
+                rows.push(row);
+                continue;
+            };
+            if probes.is_empty() {
+                probes = contest.spare_probes()?;
+            }
+            let prediction = ComparisonRow::predicted(schedule, contest.times, &probes);
+            let was_run =
+                !is_survey && (to_measure.contains(&method) || row.found.summary.trials > 0);
+            rows.push(if was_run { row.with_figures_of(prediction) } else { prediction });
+        }
         rows.sort_by(ComparisonRow::best_first);
+        let stop = if self.reads_only { Stop::Trials } else { stop };
         Ok(Comparison { rows, is_survey, threads, stop, failures })
     }
+}
+
+fn distinct(methods: impl IntoIterator<Item = Method>) -> Vec<Method> {
+    let mut distinct = Vec::new();
+    for method in methods {
+        if !distinct.contains(&method) {
+            distinct.push(method);
+        }
+    }
+    distinct
+}
+
+/// The methods that a directory has run on the CPU.
+fn saved_methods(ledger: &Ledger) -> Result<Vec<Method>, RawError> {
+    let methods = distinct(row::saved_samplers(ledger).map(|spec| spec.method));
+    if methods.is_empty() {
+        return Err(RawError::input(
+            "the directory holds no trials from a CPU to compare: run a comparison in it first",
+        ));
+    }
+    Ok(methods)
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::figure::Problem;
 use crate::methods::cells::predict::{self, Probes, Times};
-use crate::methods::{CellSchedule, Method, Spec};
+use crate::methods::{CellSchedule, Method, Origin, Spec};
 use crate::ops::SamplerFindings;
 use crate::sampler::Device;
 use crate::stats::{Tally, Wide, student_95};
@@ -27,9 +27,9 @@ const MODEL_ERROR: f64 = 0.25;
 pub enum RowStatus {
     /// It was measured.
     Measured,
-    /// The range was not run, and random probes predict its variance.
+    /// The schedule was not run, and random probes predict its variance.
     Predicted,
-    /// Too few trials found a square to give one.
+    /// Too few trials found a square to measure one. A schedule has its prediction instead.
     TooFewHits,
     /// A trial cannot finish, and only its time can be predicted.
     OutOfReach,
@@ -76,18 +76,26 @@ pub struct ComparisonRow {
     pub(crate) cost: Option<Cost>,
 }
 
-/// A range as `2..15`, and any other method by its name.
+/// The samplers in a directory whose costs can be compared.
+pub(super) fn saved_samplers(ledger: &Ledger) -> impl Iterator<Item = Spec> {
+    ledger.samplers().filter_map(|name| match Origin::of(name, &Problem::MAGIC_6) {
+        Origin::Current(spec) if spec.device == Device::Cpu => Some(spec),
+        _ => None,
+    })
+}
+
+/// A schedule as `2..15`, and any other method by its name.
 pub(super) fn label(method: Method) -> String {
     method.schedule().map_or(method.name().into(), |schedule| schedule.to_string())
 }
 
 impl ComparisonRow {
-    /// The method, with its range if it has one.
+    /// The method, with its schedule if it has one.
     pub fn method(&self) -> Method {
         self.method
     }
 
-    /// A range as `2..15`, and any other method by its name.
+    /// A schedule as `2..15`, and any other method by its name.
     pub fn label(&self) -> String {
         label(self.method)
     }
@@ -128,7 +136,10 @@ impl ComparisonRow {
         backend: Option<String>,
         vocabulary: Vocabulary,
     ) -> Self {
-        let spec = Spec::new(Problem::MAGIC_6, method, Device::Cpu);
+        let saved = saved_samplers(ledger)
+            .filter(|spec| spec.method == method)
+            .max_by_key(|spec| spec.version);
+        let spec = saved.unwrap_or_else(|| Spec::new(Problem::MAGIC_6, method, Device::Cpu));
         let found = SamplerFindings::new(&spec.problem, &spec.name(), ledger, vocabulary);
         let summary = &found.summary;
         let cost = summary.cost().zip(log_margin(&found.work.tally));
@@ -167,6 +178,25 @@ impl ComparisonRow {
         }
     }
 
+    /// The row with a prediction in place of the figures that it lacks.
+    pub(super) fn with_figures_of(
+        self,
+        Self { variance, seconds_per_trial, cost, .. }: Self,
+    ) -> Self {
+        Self {
+            variance,
+            cost,
+            seconds_per_trial: self.seconds_per_trial.or(seconds_per_trial),
+            ..self
+        }
+    }
+
+    /// The 95% interval of the variance.
+    pub(crate) fn variance_interval95(&self) -> Option<[f64; 2]> {
+        let (variance, margin) = (self.variance?.to_f64(), self.cost?.log_margin);
+        Some([variance / margin.exp(), variance * margin.exp()])
+    }
+
     /// The CPU time for a relative error of 0.1%. A reliable run needs its hits too, which takes
     /// longer where every trial is long and precise.
     pub(crate) fn seconds_for_a_thousandth(&self) -> Option<f64> {
@@ -174,7 +204,7 @@ impl ComparisonRow {
         Some((self.cost?.value * 1e6).max(min_trials * self.seconds_per_trial?))
     }
 
-    /// Whether a trial is so long that nobody would choose the range.
+    /// Whether a trial is so long that nobody would choose the schedule.
     pub(crate) fn is_impractical(&self) -> bool {
         self.seconds_per_trial.is_some_and(|seconds| seconds > 3600.0)
     }

@@ -1,27 +1,28 @@
-//! Costs with their intervals, on a logarithmic axis.
+//! Costs or variances with their intervals, on a logarithmic axis.
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{Area, Axis, COLOURS, Drawn, FONT, GREY, PALE, chart};
+use super::{Area, Axis, COLOURS, Drawn, FONT, GREY, Measure, PALE, chart};
 use crate::ops::{Comparison, RowStatus};
 
-pub(super) fn draw(area: &Area, comparison: &Comparison) -> Drawn {
-    let intervals = comparison.rows().iter().filter_map(|row| Some(row.cost?.interval95()));
-    let x = Axis::decades(intervals.flatten().map(f64::log10));
+pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Drawn {
+    let intervals = comparison.rows().iter().filter_map(|row| measure.logarithms(row));
+    let x = Axis::decades(intervals.flatten());
     let across = x.range();
     let height = |index: usize| -(index as f64);
     let names =
         comparison.rows().iter().enumerate().map(|(index, row)| (height(index), row.label()));
     let y = Axis::new(height(comparison.rows().len()) + 0.4..0.6, names);
-    let x_name = "cost: (relative error)² × CPU seconds, lower is better";
-    let mut chart =
-        chart(area, "Cost, with 95% intervals", (x, x_name), (y, "random cells"), PALE)?;
+    let (title, x_name) = (
+        format!("{}, with 95% intervals", measure.name()),
+        format!("{}, lower is better", measure.meaning()),
+    );
+    let mut chart = chart(area, &title, (x, &x_name), (y, "random cells"), PALE)?;
     for (index, row) in comparison.rows().iter().enumerate() {
         let y = height(index);
         let mut note = (across.start, HPos::Left);
-        if let Some(cost) = row.cost {
-            let [low, high] = cost.interval95().map(f64::log10);
+        if let Some([low, value, high]) = measure.logarithms(row) {
             let is_measured = row.status == RowStatus::Measured;
             let line = COLOURS[usize::from(!is_measured)].stroke_width(2);
             let dot = if is_measured { line.filled() } else { line };
@@ -29,7 +30,7 @@ pub(super) fn draw(area: &Area, comparison: &Comparison) -> Drawn {
             chart.draw_series(
                 [low, high].map(|x| PathElement::new([(x, y - 0.15), (x, y + 0.15)], line)),
             )?;
-            chart.draw_series([Circle::new((cost.value.log10(), y), 4, dot)])?;
+            chart.draw_series([Circle::new((value, y), 4, dot)])?;
             note = if low + high > across.start + across.end {
                 (low, HPos::Right)
             } else {

@@ -1,14 +1,14 @@
-//! A survey: the cost of every range, by its first and last random cell.
+//! A survey: the cost or the variance of every range, by its first and last random cell.
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{Area, Axis, Chart, Drawn, FONT, PALE, chart, power_of_ten};
+use super::{Area, Axis, Chart, Drawn, FONT, Measure, PALE, chart, power_of_ten};
 use crate::methods::Method;
 use crate::ops::{Comparison, RowStatus};
 
-/// The colours span this many decades from the lowest cost, so that the good ranges differ.
-const DECADES: i32 = 6;
+/// The labels of the colour scale, less one.
+const STEPS: i32 = 6;
 
 const OUTLINE: RGBColor = RGBColor(213, 40, 0);
 
@@ -37,20 +37,25 @@ fn caption(chart: &mut Chart, place: (f64, f64), text: &str) -> Drawn {
     chart.draw_series([Text::new(text.to_owned(), place, style)]).map(drop)
 }
 
-pub(super) fn draw(area: &Area, comparison: &Comparison) -> Drawn {
+pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Drawn {
     let cells = || Axis::integers(1.5..23.5);
-    let title = "Cost of Trump's method for each range of random cells";
+    let title = &format!("{} of Trump's method for each range of random cells", measure.name());
+    // Costs span only so many decades from the lowest that the good ranges differ.
+    let decades_in_step = match measure {
+        Measure::Cost => 1,
+        Measure::Variance => 4,
+    };
     let mut chart =
         chart(area, title, (cells(), "last random cell"), (cells(), "first random cell"), WHITE)?;
-    let costs = comparison.rows().iter().filter_map(|row| Some(row.cost?.value.log10()));
-    let lowest = costs.reduce(f64::min).unwrap_or(0.0).floor();
+    let logarithm = |row| Some(measure.logarithms(row)?[1]);
+    let lowest =
+        comparison.rows().iter().filter_map(logarithm).reduce(f64::min).unwrap_or(0.0).floor();
     // The measured rows come first in the comparison, and are drawn last so that their outlines show.
     for row in comparison.rows().iter().rev() {
         let Method::Cells(schedule) = row.method else { continue };
         let place = (schedule.last.into(), schedule.first.into());
-        let fill = row
-            .cost
-            .map_or(PALE, |cost| colour((cost.value.log10() - lowest) / f64::from(DECADES)));
+        let fill = logarithm(row)
+            .map_or(PALE, |log| colour((log - lowest) / f64::from(STEPS * decades_in_step)));
         chart.draw_series([tile(place, fill.filled())])?;
         if row.is_impractical() {
             chart.draw_series([slow_mark(place, fill)])?;
@@ -61,7 +66,7 @@ pub(super) fn draw(area: &Area, comparison: &Comparison) -> Drawn {
     }
 
     // The key stands in the empty corner, above the diagonal.
-    caption(&mut chart, (2.5, 22.6), "cost: (relative error)² × CPU seconds")?;
+    caption(&mut chart, (2.5, 22.6), measure.meaning())?;
     let along = |share: f64| 2.5 + 9.0 * share;
     chart.draw_series((0..90).map(|step| f64::from(step) / 90.0).map(|share| {
         Rectangle::new(
@@ -69,13 +74,13 @@ pub(super) fn draw(area: &Area, comparison: &Comparison) -> Drawn {
             colour(share).filled(),
         )
     }))?;
-    for decade in 0..=DECADES {
-        let label = power_of_ten(lowest as i64 + i64::from(decade));
-        let label = if decade == DECADES { format!("≥ {label}") } else { label };
+    for step in 0..=STEPS {
+        let label = power_of_ten(lowest as i64 + i64::from(step * decades_in_step));
+        let label = if step == STEPS { format!("≥ {label}") } else { label };
         let style = TextStyle::from((FONT, 16)).pos(Pos::new(HPos::Center, VPos::Center));
         chart.draw_series([Text::new(
             label,
-            (along(f64::from(decade) / f64::from(DECADES)), 20.65),
+            (along(f64::from(step) / f64::from(STEPS)), 20.65),
             style,
         )])?;
     }

@@ -7,13 +7,13 @@ mod orders;
 
 use std::ops::Range;
 
+use clap::ValueEnum;
 use plotters::coord::Shift;
 use plotters::coord::combinators::WithKeyPoints;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use crate::ops::Comparison;
-use crate::ops::Report;
+use crate::ops::{Comparison, ComparisonRow, Report};
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
@@ -58,11 +58,47 @@ pub(crate) fn report(report: &Report) -> String {
     })
 }
 
-pub(crate) fn comparison(comparison: &Comparison) -> String {
+/// What a plot of a comparison shows.
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Measure {
+    /// (relative error)² × CPU seconds
+    Cost,
+    /// The variance of one trial
+    Variance,
+}
+
+impl Measure {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Cost => "Cost",
+            Self::Variance => "Variance",
+        }
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            Self::Cost => "cost: (relative error)² × CPU seconds",
+            Self::Variance => "variance of one trial",
+        }
+    }
+
+    /// The logarithms of the low end of a row's 95% interval, of its value, and of the high end.
+    fn logarithms(self, row: &ComparisonRow) -> Option<[f64; 3]> {
+        let (value, [low, high]) = match self {
+            Self::Cost => row.cost().zip(row.cost_interval95())?,
+            Self::Variance => (row.variance?.to_f64(), row.variance_interval95()?),
+        };
+        Some([low, value, high].map(f64::log10))
+    }
+}
+
+pub(crate) fn comparison(comparison: &Comparison, measure: Measure) -> String {
     if comparison.is_survey {
-        svg((900, 760), |area| heat_map::draw(area, comparison))
+        svg((900, 760), |area| heat_map::draw(area, comparison, measure))
     } else {
-        svg((900, 150 + 36 * comparison.rows().len() as u32), |area| costs::draw(area, comparison))
+        svg((900, 150 + 36 * comparison.rows().len() as u32), |area| {
+            costs::draw(area, comparison, measure)
+        })
     }
 }
 

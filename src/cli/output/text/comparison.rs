@@ -4,6 +4,7 @@ use comfy_table::CellAlignment;
 
 use super::{fitted, or_dash, terminal_width, wide_table};
 use crate::ops::{Comparison, ComparisonRow, RowStatus};
+use crate::run::Stop;
 use crate::text::words::{counted, grouped, rough, rough_duration};
 
 /// A survey's table shows the finalists and this many of the practical predictions.
@@ -70,13 +71,14 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
         (RowStatus::Predicted, "not run, but predicted from random probes."),
         (
             RowStatus::TooFewHits,
-            "too few trials found a square to give a variance. Allow more time.",
+            "too few trials found a square, so a schedule shows its prediction. Allow more time.",
         ),
         (RowStatus::OutOfReach, "a trial cannot finish, and only its time can be predicted."),
     ];
     let used =
         meanings.into_iter().filter(|meaning| shown.iter().any(|row| row.status == meaning.0));
     notes.extend(used.map(|(status, meaning)| format!("{}: {meaning}", status.name())));
+    notes.extend(seeds(comparison));
     notes.extend(advice(comparison));
     let heading = fitted("Cost is (relative error)² × CPU seconds. Lower is better.");
     format!(
@@ -84,6 +86,14 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
         wide_table(rows, CellAlignment::Right),
         fitted(&notes.join("\n"))
     )
+}
+
+/// How to get the same variances again, where the trials were counted out.
+fn seeds(comparison: &Comparison) -> Option<String> {
+    let measured =
+        comparison.measured().next().filter(|_| comparison.stopped_by() == Stop::Trials)?;
+    let [(seed, _)] = measured.found.seeds[..] else { return None };
+    Some(format!("The same --trials with --seed {seed} give the same variances."))
 }
 
 fn advice(comparison: &Comparison) -> Vec<String> {
@@ -114,6 +124,11 @@ fn advice(comparison: &Comparison) -> Vec<String> {
             rivals.join(", ")
         ));
     }
-    advice.push(format!("Recommended range: --mc-cells {}", best.label()));
+    let is_range = best.method.schedule().is_some_and(|schedule| schedule.is_range());
+    advice.push(format!(
+        "Recommended {}: --mc-cells {}",
+        if is_range { "range" } else { "schedule" },
+        best.label()
+    ));
     advice
 }
