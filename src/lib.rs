@@ -58,7 +58,7 @@ pub use methods::{CellRange, CellSchedule, Filler, Method};
 pub use ops::{
     Agreement, CaseEstimate, Compare, Comparison, ComparisonRow, Count, Counted, Event, Findings,
     Job, Outcome, Published, Replay, Replayed, ReplayedStream, Report, RowStatus, Sample, Sampled,
-    SamplerFindings,
+    SamplerFindings, SeedFindings,
 };
 pub use run::Stop;
 pub use sampler::{Device, Simd};

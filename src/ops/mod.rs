@@ -22,5 +22,5 @@ pub(crate) use estimate::MAX_SEEDS;
 pub use estimate::{Job, Outcome};
 pub use event::Event;
 pub use replay::{Agreement, Replay, Replayed, ReplayedStream};
-pub use results::{CaseEstimate, Findings, Published, Report, SamplerFindings};
+pub use results::{CaseEstimate, Findings, Published, Report, SamplerFindings, SeedFindings};
 pub use sample::{Sample, Sampled};

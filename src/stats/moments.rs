@@ -39,6 +39,15 @@ impl Moments {
         })
     }
 
+    /// How far the mean of some of these trials lies from that of the others, in standard errors.
+    pub fn z_of_part(&self, part: &Tally) -> Option<f64> {
+        // The distance from the mean of all is smaller by the others' share, and so is its error.
+        let variance = self.variance? * (1.0 / part.trials.max(1) as f64 - 1.0 / self.trials);
+        let mean = part.moments().map_or(Wide::ZERO, |moments| moments.mean);
+        (part.trials > 0 && variance > Wide::ZERO)
+            .then(|| (mean - self.mean).ratio(variance.sqrt()))
+    }
+
     pub fn standard_error(&self) -> Option<Wide> {
         Some((self.variance? / self.trials).sqrt())
     }

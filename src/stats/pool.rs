@@ -71,7 +71,7 @@ fn pool_alike(samplers: &[Summary]) -> Pooled {
         summary.estimate = Some(mean);
         summary.standard_error = Some((one / weight).sqrt());
         summary.sampling_error = summary.relative_error();
-        summary.variance = None;
+        (summary.variance, summary.skewness, summary.kurtosis) = (None, None, None);
         spread = Spread::new(mean, estimates.into_iter());
     }
     Pooled { summary, included, spread }

@@ -24,6 +24,10 @@ pub struct Summary {
     pub(crate) kind: EstimateKind,
     /// The variance of one trial. It is `None` where several samplers are pooled.
     pub variance: Option<Wide>,
+    /// The skewness of one trial. It too is `None` where several samplers are pooled.
+    pub skewness: Option<f64>,
+    /// The kurtosis of one trial, which is 3 for a normal distribution.
+    pub kurtosis: Option<f64>,
     /// The CPU time of the trials that count.
     pub cpu_seconds: f64,
     pub(crate) wall_seconds: f64,
@@ -60,7 +64,10 @@ impl Summary {
         let systematic_error =
             calibration.approximation.zip(cutoff).map(|(a, cutoff)| a.unseen_error + cutoff);
         let errors = moments.and_then(|moments| Some((moments.mean, moments.standard_error()?)));
+        let shape = work.tally.higher_moments();
         Self {
+            skewness: shape.map(|shape| shape.skewness),
+            kurtosis: shape.map(|shape| shape.kurtosis),
             systematic_error,
             sampling_error: errors.map(|(mean, error)| error.ratio(mean)),
             kind: if calibration.approximation.is_some() {

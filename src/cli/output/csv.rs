@@ -3,9 +3,8 @@
 use std::fmt::Display;
 
 use super::table::{ResultRow, in_notation};
-use crate::ops::Comparison;
-use crate::ops::Findings;
-use crate::stats::Summary;
+use crate::ops::{CaseEstimate, Comparison, Findings, Published, SamplerFindings, SeedFindings};
+use crate::stats::{Summary, Wide};
 
 fn lines(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
@@ -13,8 +12,16 @@ fn lines(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     String::from_utf8(writer.into_inner().expect("writing to memory")).expect("made of strings")
 }
 
-fn under<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    lines(std::iter::once(header.map(String::from)).chain(rows).map(Vec::from))
+/// A column's heading and its cell in one row.
+type Column = (&'static str, String);
+
+/// The rows under the headings of the first.
+fn with_header(rows: impl Iterator<Item = Vec<Column>>) -> String {
+    let mut rows = rows.peekable();
+    let header = rows.peek().map(|row| row.iter().map(|column| column.0.into()).collect());
+    lines(
+        header.into_iter().chain(rows.map(|row| row.into_iter().map(|column| column.1).collect())),
+    )
 }
 
 /// A spreadsheet evaluates text that begins like a formula, unless an apostrophe comes first.
@@ -35,156 +42,139 @@ fn float(value: Option<f64>) -> String {
     cell(value.map(|value| format!("{value:.6e}")))
 }
 
-fn logarithm(summary: Option<&Summary>) -> String {
-    cell(summary.and_then(|summary| Some(summary.estimate?.log10()).filter(|log| log.is_finite())))
+/// Spreadsheets cannot hold the larger counts, but can hold their logarithms.
+fn logarithm(value: Option<Wide>) -> String {
+    cell(value.map(Wide::log10).filter(|log| log.is_finite()))
 }
 
-/// A row for each seed, or one for a problem that has only an exact count. Spreadsheets cannot hold
-/// the larger counts, but can hold their logarithms.
-pub(crate) fn report(results: &[Findings]) -> String {
-    let header = [
-        "seed",
-        "order",
-        "class",
-        "sampler",
-        "trials",
-        "hits",
-        "estimate",
-        "log10_estimate",
-        "standard_error",
-        "relative_error",
-        "variance",
-        "reliable",
-        "cpu_seconds",
-        "approximate",
-        "systematic_error",
-        "parts",
-        "parts_done",
+/// The columns of Trump's cases, which are empty for the other methods.
+fn case_columns(cases: impl IntoIterator<Item = CaseEstimate>) -> impl Iterator<Item = Column> {
+    let mut cases = cases.into_iter();
+    let headings = [
+        ["A_estimate", "A_standard_error", "A_variance"],
+        ["B_estimate", "B_standard_error", "B_variance"],
     ];
-    let mut rows = Vec::new();
-    for findings in results {
-        for found in &findings.samplers {
-            let seeds = found.seeds();
-            rows.extend(
-                seeds.map(|(seed, summary)| {
-                    report_row(findings, Some((seed, found.name())), &summary)
-                }),
-            );
-        }
-        // Beside seeds, a row without one would keep the file from being read as a list of seeds.
-        if findings.samplers.is_empty() {
-            rows.push(report_row(findings, None, &findings.summary));
-        }
-    }
-    under(header, rows.into_iter())
+    headings.into_iter().flat_map(move |headings| {
+        let values = cases.next().map(|case| [case.estimate, case.standard_error, case.variance]);
+        headings.into_iter().zip(values.unwrap_or_default().map(cell))
+    })
 }
 
-/// The row of a seed with its sampler, or with none that of the exact count.
-fn report_row(findings: &Findings, stream: Option<(u64, &str)>, summary: &Summary) -> [String; 17] {
+/// A row for each seed, or one for a problem that has only an exact count.
+pub(crate) fn report(results: &[Findings]) -> String {
+    with_header(results.iter().flat_map(|findings| {
+        let seeds = findings.samplers.iter().flat_map(move |found| {
+            found.seed_findings().map(move |seed| report_row(findings, Some((found.name(), &seed))))
+        });
+        // Beside seeds, a row without one would keep the file from being read as a list of seeds.
+        seeds.chain(findings.samplers.is_empty().then(|| report_row(findings, None)))
+    }))
+}
+
+/// The row of a sampler's seed, or with none that of the exact count.
+fn report_row(findings: &Findings, stream: Option<(&str, &SeedFindings)>) -> Vec<Column> {
+    let (sampler, seed) = stream.unzip();
+    let summary = seed.map_or(&findings.summary, |seed| &seed.summary);
     let count = findings.count.filter(|_| stream.is_none());
     let proof = findings.proof.as_ref().filter(|_| stream.is_none());
-    [
-        cell(stream.map(|(seed, _)| seed)),
-        cell(findings.problem.order()),
-        findings.problem.class_name(),
-        stream.map_or("count", |(_, sampler)| sampler).into(),
-        summary.trials.to_string(),
-        summary.hits.to_string(),
-        proof.map_or(cell(summary.estimate), |proof| proof.count.to_string()),
-        logarithm(Some(summary)),
-        cell(summary.standard_error),
-        float(summary.relative_error()),
-        cell(summary.variance),
-        summary.is_reliable().to_string(),
-        format!("{:.6}", summary.cpu_seconds),
-        summary.is_approximate().to_string(),
-        float(summary.systematic_error),
-        cell(count.map(|count| count.parts)),
-        cell(count.map(|count| count.parts_done)),
-    ]
+    let columns = [
+        ("seed", cell(seed.map(|seed| seed.seed))),
+        ("order", cell(findings.problem.order())),
+        ("class", findings.problem.class_name()),
+        ("sampler", sampler.unwrap_or("count").into()),
+        ("trials", summary.trials.to_string()),
+        ("hits", summary.hits.to_string()),
+        ("estimate", proof.map_or(cell(summary.estimate), |proof| proof.count.to_string())),
+        ("log10_estimate", logarithm(summary.estimate)),
+        ("standard_error", cell(summary.standard_error)),
+        ("relative_error", float(summary.relative_error())),
+        ("variance", cell(summary.variance)),
+        ("reliable", summary.is_reliable().to_string()),
+        ("cpu_seconds", format!("{:.6}", summary.cpu_seconds)),
+        ("approximate", summary.is_approximate().to_string()),
+        ("systematic_error", float(summary.systematic_error)),
+        ("parts", cell(count.map(|count| count.parts))),
+        ("parts_done", cell(count.map(|count| count.parts_done))),
+        ("log10_standard_error", logarithm(summary.standard_error)),
+        ("log10_variance", logarithm(summary.variance)),
+        ("skewness", float(summary.skewness)),
+        ("kurtosis", float(summary.kurtosis)),
+        ("z", float(seed.and_then(|seed| seed.z))),
+    ];
+    columns
+        .into_iter()
+        .chain(case_columns(seed.into_iter().flat_map(|seed| seed.cases.clone())))
+        .collect()
 }
 
-/// A row for each order and class.
+/// A row for each order and class. Its figures are written as in a paper, and again as plain numbers.
 pub(crate) fn table(results: &[Findings], precision: Option<f64>) -> String {
-    let header = [
-        "order",
-        "class",
-        "figure",
-        "estimate",
-        "log10_estimate",
-        "relative_error",
-        "reliable",
-        "exact",
-        "series",
-        "log10_series",
-        "series_relative_error",
-        "series_reliable",
-        "series_z",
-        "published",
-        "source",
-        "z",
-        "cpu_seconds",
-        "seconds_for_precision",
-    ];
-    let rows = ResultRow::all(results).into_iter().map(|row| {
-        let (Findings { problem, summary, .. }, unbiased) = (row.findings, row.unbiased.as_ref());
-        [
-            cell(problem.order()),
-            problem.class_name(),
-            cell(problem.as_figure().map(|_| as_text(&row.label()))),
-            cell(row.estimate()),
-            logarithm(unbiased),
-            float(unbiased.and_then(Summary::relative_error)),
-            cell(unbiased.map(Summary::is_reliable)),
-            summary.is_exact().to_string(),
-            cell(row.series.and_then(in_notation)),
-            logarithm(row.series),
-            float(row.series.and_then(Summary::relative_error)),
-            cell(row.series.map(Summary::is_reliable)),
-            cell(row.series_z.map(|z| format!("{z:.2}"))),
-            cell(row.published_text()),
-            cell(row.published.map(|published| published.source())),
-            cell(row.published_z().map(|z| format!("{z:.2}"))),
-            format!("{:.6}", row.cpu_seconds()),
-            float(precision.and_then(|precision| summary.seconds_for(precision))),
-        ]
-    });
-    under(header, rows)
+    with_header(ResultRow::all(results).into_iter().map(|row| {
+        let Findings { problem, summary, samplers, .. } = row.findings;
+        let (unbiased, published) = (row.unbiased.as_ref(), row.published);
+        let [estimate, series] = [unbiased, row.series].map(|summary| summary?.estimate);
+        let [error, series_error] = [unbiased, row.series].map(|summary| summary?.standard_error);
+        let variance = unbiased.and_then(|summary| summary.variance);
+        let columns = [
+            ("order", cell(problem.order())),
+            ("class", problem.class_name()),
+            ("figure", cell(problem.as_figure().map(|_| as_text(&row.label())))),
+            ("estimate", cell(row.estimate())),
+            ("log10_estimate", logarithm(estimate)),
+            ("relative_error", float(unbiased.and_then(Summary::relative_error))),
+            ("reliable", cell(unbiased.map(Summary::is_reliable))),
+            ("exact", summary.is_exact().to_string()),
+            ("series", cell(row.series.and_then(in_notation))),
+            ("log10_series", logarithm(series)),
+            ("series_relative_error", float(row.series.and_then(Summary::relative_error))),
+            ("series_reliable", cell(row.series.map(Summary::is_reliable))),
+            ("series_z", cell(row.series_z.map(|z| format!("{z:.2}")))),
+            ("published", cell(row.published_text())),
+            ("source", cell(published.map(|published| published.source()))),
+            ("z", cell(row.published_z().map(|z| format!("{z:.2}")))),
+            ("cpu_seconds", format!("{:.6}", row.cpu_seconds())),
+            (
+                "seconds_for_precision",
+                float(precision.and_then(|precision| summary.seconds_for(precision))),
+            ),
+            ("estimate_value", cell(estimate)),
+            ("standard_error", cell(error)),
+            ("log10_standard_error", logarithm(error)),
+            ("variance", cell(variance)),
+            ("log10_variance", logarithm(variance)),
+            ("series_value", cell(series)),
+            ("series_standard_error", cell(series_error)),
+            ("log10_series_standard_error", logarithm(series_error)),
+            ("published_value", cell(published.map(Published::value))),
+            ("log10_published", logarithm(published.map(Published::value))),
+            ("published_standard_error", cell(published.map(Published::standard_error))),
+            ("log10_published_standard_error", logarithm(published.map(Published::standard_error))),
+        ];
+        let only = samplers.iter().filter(|_| samplers.len() == 1);
+        columns.into_iter().chain(case_columns(only.flat_map(SamplerFindings::cases))).collect()
+    }))
 }
 
 pub(crate) fn comparison(comparison: &Comparison) -> String {
-    let header = [
-        "range",
-        "status",
-        "estimate",
-        "standard_error",
-        "variance",
-        "seconds_per_trial",
-        "trials",
-        "hits",
-        "cost",
-        "cost_low95",
-        "cost_high95",
-        "ratio_to_best",
-        "seconds_for_0.1_percent",
-    ];
-    let rows = comparison.rows().iter().map(|row| {
+    with_header(comparison.rows().iter().map(|row| {
         let summary = &row.found.summary;
-        [
-            row.label(),
-            row.status.name().into(),
-            cell(summary.estimate),
-            cell(summary.standard_error),
-            cell(row.variance.map(|variance| format!("{variance:.6}"))),
-            float(row.seconds_per_trial),
-            summary.trials.to_string(),
-            summary.hits.to_string(),
-            float(row.cost.map(|cost| cost.value)),
-            float(row.cost.map(|cost| cost.interval95()[0])),
-            float(row.cost.map(|cost| cost.interval95()[1])),
-            float(comparison.ratio_to_best(row)),
-            float(row.seconds_for_a_thousandth()),
-        ]
-    });
-    under(header, rows)
+        let columns = [
+            ("range", row.label()),
+            ("status", row.status.name().into()),
+            ("estimate", cell(summary.estimate)),
+            ("standard_error", cell(summary.standard_error)),
+            ("variance", cell(row.variance.map(|variance| format!("{variance:.6}")))),
+            ("seconds_per_trial", float(row.seconds_per_trial)),
+            ("trials", summary.trials.to_string()),
+            ("hits", summary.hits.to_string()),
+            ("cost", float(row.cost())),
+            ("cost_low95", float(row.cost_interval95().map(|[low, _]| low))),
+            ("cost_high95", float(row.cost_interval95().map(|[_, high]| high))),
+            ("ratio_to_best", float(comparison.ratio_to_best(row))),
+            ("seconds_for_0.1_percent", float(row.seconds_for_a_thousandth())),
+            ("skewness", float(summary.skewness)),
+            ("kurtosis", float(summary.kurtosis)),
+        ];
+        columns.into_iter().chain(case_columns(row.found.cases())).collect()
+    }))
 }

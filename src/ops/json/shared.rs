@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::figure::Problem;
 use crate::methods::Method;
 use crate::ops::Published;
-use crate::ops::{CaseEstimate, Findings, SamplerFindings};
+use crate::ops::{CaseEstimate, Findings, SamplerFindings, SeedFindings};
 use crate::stats::{Spread, Summary, Wide};
 
 pub(super) fn count(value: Option<Wide>) -> Option<String> {
@@ -51,6 +51,19 @@ struct Case {
     estimate: Option<String>,
     standard_error: Option<String>,
     relative_error: Option<f64>,
+    variance: Option<String>,
+}
+
+fn by_name(cases: impl IntoIterator<Item = CaseEstimate>) -> BTreeMap<&'static str, Case> {
+    let cases =
+        cases.into_iter().map(|CaseEstimate { name, estimate, standard_error, variance }| {
+            let relative_error =
+                standard_error.zip(estimate).map(|(error, mean)| error.ratio(mean));
+            let [estimate, standard_error, variance] =
+                [estimate, standard_error, variance].map(count);
+            (name, Case { estimate, standard_error, relative_error, variance })
+        });
+    cases.collect()
 }
 
 impl<'a> Identity<'a> {
@@ -68,15 +81,11 @@ impl<'a> Identity<'a> {
     }
 
     pub fn of_sampler(problem: &Problem, found: &'a SamplerFindings) -> Self {
-        let cases = found.cases().map(|CaseEstimate { name, estimate, standard_error: error }| {
-            let relative_error = error.zip(estimate).map(|(error, estimate)| error.ratio(estimate));
-            (name, Case { estimate: count(estimate), standard_error: count(error), relative_error })
-        });
         let method = found.origin.method();
         Self {
             mc_cells: method.and_then(Method::schedule).map(|schedule| schedule.to_string()),
             sampler: Some(found.name()),
-            cases: cases.collect(),
+            cases: by_name(found.cases()),
             seed_spread: Some(found.seed_spread()),
             ..Self::of_problem(problem, method.map(Method::name))
         }
@@ -101,6 +110,8 @@ pub(super) struct Figures {
     standard_error: Option<String>,
     relative_error: Option<f64>,
     pub variance: Option<String>,
+    skewness: Option<f64>,
+    kurtosis: Option<f64>,
     interval95: Option<[String; 2]>,
     reliable: bool,
     approximate: bool,
@@ -147,6 +158,8 @@ impl Figures {
             standard_error: count(summary.standard_error),
             relative_error: summary.relative_error(),
             variance: count(summary.variance),
+            skewness: summary.skewness,
+            kurtosis: summary.kurtosis,
             interval95: summary.interval95().map(|ends| ends.map(|end| end.to_string())),
             reliable: summary.is_reliable(),
             approximate: summary.is_approximate(),
@@ -181,16 +194,27 @@ pub(super) struct Seed<'a> {
     trials: u64,
     estimate: Option<String>,
     sampler: &'a str,
+    hits: u64,
+    standard_error: Option<String>,
+    variance: Option<String>,
+    z: Option<f64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    cases: BTreeMap<&'static str, Case>,
 }
 
 impl<'a> Seed<'a> {
     pub fn all(samplers: &'a [SamplerFindings]) -> Vec<Self> {
         let seeds = samplers.iter().flat_map(|found| {
-            found.seeds.iter().map(|(seed, work)| Self {
+            found.seed_findings().map(|SeedFindings { seed, summary, z, cases }| Self {
                 seed: seed.to_string(),
-                trials: work.tally.trials,
-                estimate: count(work.tally.moments().map(|moments| moments.mean)),
+                trials: summary.trials,
+                estimate: count(summary.estimate),
                 sampler: found.name(),
+                hits: summary.hits,
+                standard_error: count(summary.standard_error),
+                variance: count(summary.variance),
+                z,
+                cases: by_name(cases),
             })
         });
         seeds.collect()

@@ -10,4 +10,4 @@ pub use findings::Findings;
 pub(super) use findings::JustRun;
 pub use published::Published;
 pub use report::Report;
-pub use sampler_findings::{CaseEstimate, SamplerFindings};
+pub use sampler_findings::{CaseEstimate, SamplerFindings, SeedFindings};

@@ -4,7 +4,7 @@ use crate::figure::Problem;
 use crate::methods::{Method, Origin};
 use crate::ops::warning::Warning;
 use crate::sampler::SamplerName;
-use crate::stats::{Spread, Summary, Wide, Work};
+use crate::stats::{Spread, Summary, Tally, Wide, Work};
 use crate::store::Ledger;
 use crate::text::Vocabulary;
 
@@ -18,6 +18,23 @@ pub struct CaseEstimate {
     pub estimate: Option<Wide>,
     /// The standard error of that estimate.
     pub standard_error: Option<Wide>,
+    /// The variance of this case's part of one trial.
+    pub variance: Option<Wide>,
+}
+
+/// What one seed of a sampler has found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SeedFindings {
+    /// The seed.
+    pub seed: u64,
+    /// The estimate from this seed alone.
+    pub summary: Summary,
+    /// The distance of its mean from that of the sampler's other seeds, in standard errors. Those
+    /// come from the variance of all the trials, since a short seed's own is noisy.
+    pub z: Option<f64>,
+    /// Its cases A and B, in Trump's method.
+    pub cases: Vec<CaseEstimate>,
 }
 
 /// What one sampler, such as `lines-v2-magic-7`, has found with all its seeds.
@@ -51,6 +68,17 @@ impl SamplerFindings {
         self.seeds.iter().map(move |(seed, work)| (*seed, Summary::new(work, calibration)))
     }
 
+    /// Each seed in ascending order, with all that it has measured.
+    pub fn seed_findings(&self) -> impl Iterator<Item = SeedFindings> {
+        let (calibration, all) = (self.origin.calibration(), self.work.tally.moments());
+        self.seeds.iter().map(move |(seed, work)| SeedFindings {
+            seed: *seed,
+            summary: Summary::new(work, calibration),
+            z: all.and_then(|all| all.z_of_part(&work.tally)),
+            cases: self.cases_in(&work.tally).collect(),
+        })
+    }
+
     /// The scatter between its seeds, against what their error bars predict. It needs two seeds.
     pub fn seed_spread(&self) -> Option<Spread> {
         self.spread
@@ -58,12 +86,17 @@ impl SamplerFindings {
 
     /// The cases A and B of Trump's method. The other methods have none.
     pub fn cases(&self) -> impl Iterator<Item = CaseEstimate> {
+        self.cases_in(&self.work.tally)
+    }
+
+    fn cases_in(&self, tally: &Tally) -> impl Iterator<Item = CaseEstimate> {
         self.origin.method().into_iter().flat_map(Method::cases).map(|name| {
-            let moments = self.work.tally.case_moments(name);
+            let moments = tally.case_moments(name);
             CaseEstimate {
                 name,
                 estimate: moments.map(|moments| moments.mean),
                 standard_error: moments.and_then(|moments| moments.standard_error()),
+                variance: moments.and_then(|moments| moments.variance),
             }
         })
     }

@@ -4,6 +4,7 @@ mod comparison;
 mod fill_order;
 mod replay;
 mod results;
+mod seeds;
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
 

@@ -2,10 +2,11 @@
 
 use comfy_table::CellAlignment;
 
+use super::seeds::seeds;
 use super::{fitted, or_dash, table};
 use crate::cli::output::notation::{decimals, with_error};
 use crate::figure::Problem;
-use crate::methods::Method;
+use crate::methods::{CellSchedule, Method};
 use crate::ops::Published;
 use crate::ops::{CountProgress, Counted, Findings, Outcome, Report, SamplerFindings};
 use crate::run::Stop;
@@ -24,6 +25,12 @@ impl Page {
 
     fn under(self, problem: &Problem) -> String {
         format!("{}\n{}\n", fitted(&problem.title()), table(self.0, CellAlignment::Left))
+    }
+
+    /// The page, and below it the seeds of each sampler.
+    fn with_seeds(self, findings: &Findings) -> String {
+        self.under(&findings.problem)
+            + &String::from_iter(findings.samplers.iter().filter_map(seeds))
     }
 
     fn add_published(&mut self, problem: &Problem, summary: &Summary) {
@@ -63,6 +70,13 @@ impl Page {
             format!("{}, with {}", grouped(summary.trials), counted(summary.hits as usize, "hit")),
         );
         self.add("variance", summary.variance.map(|variance| format!("{variance:.2} a trial")));
+        let shape = summary.skewness.zip(summary.kurtosis);
+        self.add(
+            "shape",
+            shape.map(|(skewness, kurtosis)| {
+                format!("skewness {skewness:.2}, kurtosis {kurtosis:.2}")
+            }),
+        );
         let device =
             summary.device_seconds.map(|seconds| format!(", {} of GPU", rough_duration(seconds)));
         self.add(
@@ -97,13 +111,21 @@ impl Page {
                 (short_estimate(&found.summary), grouped(found.summary.trials));
             self.add("  estimate", format!("{estimate} from {trials} trials{left_out}"));
             self.add(
+                "  variance",
+                found.summary.variance.map(|variance| format!("{variance:.2} a trial")),
+            );
+            self.add(
                 "  z",
                 findings.z_of(found).map(|z| format!("{z:+.2} from the unbiased figure")),
             );
         }
         for case in found.cases() {
             let text = case.estimate.map(|estimate| with_error(estimate, case.standard_error));
-            self.add(&format!("  case {}", case.name), or_dash(text));
+            let variance = case.variance.map(|variance| format!(", variance {variance:.2}"));
+            self.add(
+                &format!("  case {}", case.name),
+                or_dash(text) + &variance.unwrap_or_default(),
+            );
         }
         self.add(
             "  seed spread",
@@ -197,8 +219,14 @@ pub(crate) fn estimate(outcome: &Outcome) -> String {
         page.add("stops at", outcome.rule.to_string());
         page.add("stopped by", stopped_by(outcome.stop));
         page.add("see also", mention_of_series(&outcome.findings));
+        let is_default = own.origin.method() == Some(Method::Cells(CellSchedule::default()));
+        page.add(
+            "see also",
+            is_default
+                .then(|| "--mc-cells tuned reaches the same precision several times sooner".into()),
+        );
     }
-    let page = page.under(&outcome.findings.problem);
+    let page = page.with_seeds(&outcome.findings);
     format!("{page}{}", legend(&page))
 }
 
@@ -244,7 +272,7 @@ pub(crate) fn report(report: &Report, precision: Option<f64>) -> String {
                 format!("{trials} trials ({time} of CPU) were repeats, and count once")
             }),
         );
-        page.under(&findings.problem)
+        page.with_seeds(findings)
     });
     let pages = pages.collect::<Vec<_>>().join("\n");
     format!("{pages}{}", legend(&pages))
