@@ -61,6 +61,7 @@ fn pool_alike(samplers: &[Summary]) -> Pooled {
     };
     let reliable =
         samplers.iter().filter(|sampler| sampler.is_reliable() && !sampler.is_approximate());
+    let least_cost = reliable.clone().filter_map(Summary::cost).fold(f64::INFINITY, f64::min);
     let estimates: Vec<(Wide, Wide)> =
         reliable.filter_map(|s| Some((s.estimate?, s.standard_error?.squared()))).collect();
     let mut spread = None;
@@ -71,6 +72,7 @@ fn pool_alike(samplers: &[Summary]) -> Pooled {
         summary.estimate = Some(mean);
         summary.standard_error = Some((one / weight).sqrt());
         summary.sampling_error = summary.relative_error();
+        summary.cheapest_seconds = least_cost * (mean.squared() * weight).to_f64();
         (summary.variance, summary.skewness, summary.kurtosis) = (None, None, None);
         spread = Spread::new(mean, estimates.into_iter());
     }

@@ -35,6 +35,8 @@ pub struct Summary {
     pub device_seconds: Option<f64>,
     /// The time that cost is measured in: a GPU's for its trials, and the CPU's for the others.
     pub(crate) costed_seconds: f64,
+    /// The time in which its cheapest sampler would have reached its error alone. Forecasts go by this.
+    pub(crate) cheapest_seconds: f64,
     pub(crate) doubt: Option<Doubt>,
     pub(crate) can_starve: bool,
 }
@@ -87,6 +89,7 @@ impl Summary {
             wall_seconds: work.wall_seconds,
             device_seconds,
             costed_seconds: device_seconds.unwrap_or(work.cpu_seconds),
+            cheapest_seconds: device_seconds.unwrap_or(work.cpu_seconds),
             doubt: calibration.doubt(work),
             can_starve: calibration.can_starve,
         }
@@ -140,8 +143,9 @@ impl Summary {
         (left > 0.0).then(|| left.sqrt())
     }
 
-    /// The further time that this relative error needs, in the seconds of [`Self::cost`]. It is
-    /// `None` where that is not known, or where no time would do.
+    /// The further time that this relative error needs, in the seconds of [`Self::cost`]. Of
+    /// several samplers it is the time of the cheapest reliable one. It is `None` where that is not
+    /// known, or where no time would do.
     pub fn seconds_for(&self, precision: f64) -> Option<f64> {
         // How many times as long the run must be for its error bar to be believed.
         let growth = match self.doubt {
@@ -151,14 +155,14 @@ impl Summary {
             Some(Doubt::FewEffectiveTrials { effective, needed }) => needed / effective,
             _ => 1.0,
         };
-        let whole = self.cost()? / self.sampling_error_for(precision)?.powi(2);
-        Some(whole.max(growth * self.costed_seconds) - self.costed_seconds)
+        let needed = (self.sampling_error? / self.sampling_error_for(precision)?).powi(2);
+        Some((needed.max(growth) - 1.0) * self.cheapest_seconds)
     }
 
     /// The further time that would make the error ten times smaller.
     pub(crate) fn seconds_for_next_digit(&self) -> Option<f64> {
         match self.kind {
-            EstimateKind::Unbiased => self.standard_error.map(|_| 99.0 * self.costed_seconds),
+            EstimateKind::Unbiased => self.standard_error.map(|_| 99.0 * self.cheapest_seconds),
             EstimateKind::Approximate => self.seconds_for(self.relative_error()? / 10.0),
             EstimateKind::Exact => None,
         }

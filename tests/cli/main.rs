@@ -12,6 +12,7 @@ mod estimate;
 mod figures;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod measured;
 mod newer;
 mod runs;
 mod sample;

@@ -1,5 +1,7 @@
 //! An estimate, an exact count, or a report on run directories.
 
+use std::cmp::Ordering;
+
 use comfy_table::CellAlignment;
 
 use super::seeds::seeds;
@@ -252,7 +254,13 @@ pub(crate) fn report(report: &Report, precision: Option<f64>) -> String {
         let (mut page, summary, overlap) =
             (Page::of(findings), &findings.summary, report.overlap(findings));
         let kind = if summary.device_seconds.is_some() { "the same work" } else { "CPU" };
-        let more = |seconds: f64| format!("{} more of {kind}", rough_duration(seconds));
+        let pooled =
+            findings.samplers.iter().filter(|found| found.included && findings.samplers.len() > 1);
+        let cheapest = pooled.min_by(|a, b| {
+            a.summary.cost().partial_cmp(&b.summary.cost()).unwrap_or(Ordering::Equal)
+        });
+        let by = cheapest.map(|found| format!(", by {}", found.name)).unwrap_or_default();
+        let more = |seconds: f64| format!("{} more of {kind}{by}", rough_duration(seconds));
         page.add("next digit", summary.seconds_for_next_digit().map(more));
         if let Some(precision) = precision.filter(|_| !findings.is_unfinished_count()) {
             page.add(
