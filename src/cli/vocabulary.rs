@@ -11,6 +11,8 @@ fn flag_or_command(remedy: Remedy) -> String {
         Remedy::EstimateProblem => "`magicount estimate --order N --class C`",
         Remedy::EstimateWithMethod => "`magicount estimate --method`",
         Remedy::ResumeEstimate | Remedy::ResumeCount => "`magicount resume`",
+        Remedy::ResumeIn => "magicount resume",
+        Remedy::Schedule => "--mc-cells",
         Remedy::Report => "`magicount report`",
         Remedy::ListSeeds => "`magicount report --csv`",
         Remedy::Replay => "`magicount replay`",

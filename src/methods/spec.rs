@@ -65,6 +65,13 @@ impl Spec {
             .expect("a plain name")
     }
 
+    /// Whether a user's text means this sampler: its name, its family, its method or its schedule.
+    pub fn is_called(&self, text: &str) -> bool {
+        let names = [self.name().to_string(), self.family(), self.method.name().into()];
+        names.iter().any(|name| name.eq_ignore_ascii_case(text.trim()))
+            || text.parse().is_ok_and(|schedule| self.method == Method::Cells(schedule))
+    }
+
     /// The inverse of [`Self::name`], for a sampler of this problem.
     fn parse(name: &SamplerName, problem: &Problem) -> Option<Self> {
         let (method, rest) = name.as_str().split_once('-')?;
@@ -119,18 +126,19 @@ impl Origin {
         Spec::parse(name, problem).map_or(other, |spec| spec.origin())
     }
 
-    pub fn method(&self) -> Option<Method> {
+    pub fn spec(&self) -> Option<&Spec> {
         match self {
-            Self::Current(spec) | Self::Retired(spec) => Some(spec.method),
+            Self::Current(spec) | Self::Retired(spec) => Some(spec),
             Self::Count | Self::Newer => None,
         }
     }
 
+    pub fn method(&self) -> Option<Method> {
+        self.spec().map(|spec| spec.method)
+    }
+
     pub fn calibration(&self) -> Calibration {
-        match self {
-            Self::Current(spec) | Self::Retired(spec) => spec.calibration(),
-            Self::Count | Self::Newer => Calibration::UNKNOWN,
-        }
+        self.spec().map_or(Calibration::UNKNOWN, Spec::calibration)
     }
 }
 

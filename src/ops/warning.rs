@@ -4,10 +4,10 @@ use std::path::Path;
 
 use num_bigint::BigUint;
 
-use crate::methods::CellSchedule;
+use crate::methods::{CellSchedule, Method};
 use crate::sampler::SamplerName;
 use crate::stats::Doubt;
-use crate::text::words::{counted, grouped};
+use crate::text::words::{counted, grouped, shell_word};
 use crate::text::{Message, Remedy, message};
 
 /// Something that the user should know, and that does not stop the work.
@@ -59,6 +59,9 @@ pub(super) enum Warning<'a> {
     AddedSampler {
         sampler: &'a SamplerName,
         others: &'a [&'a str],
+        directory: &'a Path,
+        /// The method that was run before, if it is another.
+        earlier: Option<Method>,
     },
     /// Files with this many trials left the directory during the run.
     FilesMoved {
@@ -142,9 +145,10 @@ impl Warning<'_> {
                 Remedy::Directory,
                 " to be able to resume it"
             ),
-            Self::AddedSampler { sampler, others } => message!(
+            Self::AddedSampler { sampler, others, directory, earlier } => message!(
                 "this run adds the sampler {sampler} to a directory that already has ",
-                others.join(", ")
+                others.join(", "),
+                earlier.map(|method| how_to_continue(directory, method)).unwrap_or_default()
             ),
             Self::FilesMoved { directory, trials } => {
                 let (directory, trials) = (directory.display(), counted(trials as usize, "trial"));
@@ -172,6 +176,15 @@ impl Warning<'_> {
             }
         }
     }
+}
+
+fn how_to_continue(directory: &Path, method: Method) -> Message {
+    let choice = match method.schedule() {
+        Some(schedule) => message!(Remedy::Schedule, " {schedule}"),
+        None => Remedy::Method(method.name()).into(),
+    };
+    let (name, directory) = (method.name(), shell_word(directory));
+    message!(". To continue {name} instead, use: ", Remedy::ResumeIn, " {directory} ", choice)
 }
 
 fn explain(doubt: Doubt) -> Message {
@@ -222,7 +235,7 @@ fn further_remedy(doubt: Doubt, schedule: Option<CellSchedule>, has_precision: b
     let usual = CellSchedule::default();
     match doubt {
         Doubt::NoTrials | Doubt::NoHits if schedule.is_some_and(|schedule| schedule != usual) => {
-            message!(", or choose a range whose trials finish and hit, such as {usual}")
+            message!(", or choose a schedule whose trials finish and hit, such as {usual}")
         }
         Doubt::FewHits { .. } | Doubt::FewEffectiveTrials { .. } | Doubt::HeavyTail { .. }
             if !has_precision =>

@@ -22,6 +22,10 @@ pub enum Remedy {
     EstimateWithMethod,
     /// Continuing a saved estimate.
     ResumeEstimate,
+    /// Continuing the estimate in the directory whose name follows.
+    ResumeIn,
+    /// Choosing the schedule of random cells that follows.
+    Schedule,
     /// Continuing a saved count.
     ResumeCount,
     /// Reporting on saved runs.
@@ -70,7 +74,8 @@ impl fmt::Display for Remedy {
             Self::Estimate => "Job",
             Self::EstimateProblem => "Job::new",
             Self::EstimateWithMethod => "Job::method",
-            Self::ResumeEstimate => "Job::resume",
+            Self::ResumeEstimate | Self::ResumeIn => "Job::resume",
+            Self::Schedule => "Method::Cells",
             Self::ResumeCount => "Count::resume",
             Self::Report => "Report",
             Self::ListSeeds => "SamplerFindings::seeds",

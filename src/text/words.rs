@@ -1,5 +1,7 @@
 //! Numbers as people read them.
 
+use std::path::Path;
+
 /// A length of time to two or three digits, in the unit that suits it.
 pub(crate) fn rough_duration(seconds: f64) -> String {
     const YEAR: f64 = 365.25 * 86_400.0;
@@ -76,4 +78,11 @@ pub(crate) fn wrapped(text: &str, width: usize) -> String {
 pub(crate) fn capitalised(text: &str) -> String {
     let mut rest = text.chars();
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
+}
+
+/// A path as one word of a shell command, which no command can take for a flag.
+pub(crate) fn shell_word(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    let path = format!("{}{path}", if path.starts_with('-') { "./" } else { "" });
+    shlex::try_quote(&path).expect("a path has no NUL").into_owned()
 }

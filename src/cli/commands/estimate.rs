@@ -63,6 +63,12 @@ pub(crate) struct Resume {
     /// The run directory
     #[arg(value_name = "DIR")]
     directory: PathBuf,
+    /// Continue the saved sampler of this method [default: the last one that was run]
+    #[arg(long, value_enum, ignore_case = true)]
+    method: Option<MethodName>,
+    /// Continue the saved sampler with this schedule of random cells
+    #[arg(long, value_name = "SCHEDULE", allow_hyphen_values = true)]
+    mc_cells: Option<CellSchedule>,
     #[command(flatten)]
     flags: RunFlags,
 }
@@ -100,7 +106,13 @@ impl Estimate {
 impl Resume {
     pub fn run(self) -> Result<Exit, Error> {
         let RunFlags { seeds, stops, sampler_version, machine, output, .. } = &self.flags;
-        let suits_a_count = !seeds.are_given()
+        let method = self.method.map(|name| name.method(self.mc_cells)).transpose()?;
+        let sampler = self
+            .mc_cells
+            .map(|cells| cells.to_string())
+            .or(method.map(|method| method.name().into()));
+        let suits_a_count = sampler.is_none()
+            && !seeds.are_given()
             && stops.trials.is_none()
             && stops.precision.is_none()
             && sampler_version.is_none();
@@ -111,7 +123,7 @@ impl Resume {
                 .set_if(stops.time, Count::time);
             return count::count(job, true, output);
         }
-        self.flags.run(Job::resume(self.directory), true)
+        self.flags.run(Job::resume(self.directory).set_if(sampler, Job::saved_sampler), true)
     }
 }
 

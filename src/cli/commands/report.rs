@@ -27,6 +27,9 @@ pub(crate) struct Report {
     /// Run directories, folders of run directories, or single files from one
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// Show only this sampler: its name, or enough to pick it out, such as lines, 2..16 or tuned
+    #[arg(long, value_name = "NAME", conflicts_with = "into")]
+    sampler: Option<String>,
     /// Print a table with one row for each order and class
     #[arg(long)]
     table: bool,
@@ -48,8 +51,11 @@ pub(crate) struct Report {
 impl Report {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
-        let report = ops::Report::read_with(self.paths, FLAGS)?
+        let mut report = ops::Report::read_with(self.paths, FLAGS)?
             .set_if(self.precision, ops::Report::precision);
+        if let Some(name) = &self.sampler {
+            report = report.sampler(name)?;
+        }
         let mut failures = report.faults().to_vec();
         match self.into.map_or(Ok(()), |directory| report.write_into(directory)) {
             Err(failure @ Error::Failure(_)) => failures.push(failure),

@@ -126,7 +126,17 @@ impl<'a, 'o> Invocation<'a, 'o> {
             .map(SamplerName::as_str)
             .collect();
         if !others.is_empty() && !others.contains(&name.as_str()) {
-            observer.warn(Warning::AddedSampler { sampler: name, others: &others });
+            let method = |name| Origin::of(name, self.problem).method();
+            let jobs = store.stored_run(&self.key).into_iter().flat_map(|run| run.jobs.last());
+            let earlier = jobs
+                .filter_map(|job| method(&job.sampler))
+                .find(|&last| Some(last) != method(name));
+            observer.warn(Warning::AddedSampler {
+                sampler: name,
+                others: &others,
+                directory: store.path(),
+                earlier,
+            });
         }
         if let Some(warning) = sampler.and_then(|sampler| sampler.warning(rule.stops.seconds)) {
             observer.warn(warning);

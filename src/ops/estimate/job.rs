@@ -85,6 +85,13 @@ impl Job {
         self
     }
 
+    /// Continues the directory's latest sampler of this method or schedule, such as `cells`, `2..16`
+    /// or `tuned`. A directory that has none is refused.
+    pub fn saved_sampler(mut self, name: impl Into<String>) -> Self {
+        self.request.sampler = Some(name.into());
+        self
+    }
+
     /// Chooses the version of the method's sampler, which decides what a seed draws. Without it a
     /// run that is in the directory goes on in its own version, and a new one takes the latest.
     pub fn sampler_version(mut self, version: u32) -> Self {

@@ -7,12 +7,15 @@ use crate::ops::problem_request::ProblemRequest;
 use crate::run::Stops;
 use crate::sampler::Device;
 use crate::store::{LastJob, Store};
+use crate::text::words::quoted;
 use crate::text::{Remedy, message};
 
 /// The settings that decide the digits, as far as they were given.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Request {
     pub problem: ProblemRequest,
+    /// Which saved sampler a resumed run continues, if not the last.
+    pub sampler: Option<String>,
     pub method: Option<Method>,
     pub device: Option<Device>,
     pub version: Option<u32>,
@@ -22,7 +25,10 @@ impl Request {
     /// A resumed run takes what was not given from its last sampler, and any other from the defaults.
     pub fn resolve(&self, store: &Store) -> Result<Spec, RawError> {
         let problem = self.problem.resolve(store)?;
-        let last = self.problem.resumes.then(|| last_sampler(store, &problem)).transpose()?;
+        let last = match &self.sampler {
+            Some(text) => Some(sampler_called(text, store, &problem)?),
+            None => self.problem.resumes.then(|| last_sampler(store, &problem)).transpose()?,
+        };
         let method = self.method.or(last.as_ref().map(|last| last.method));
         let method = method.unwrap_or_else(|| Method::default_for(&problem));
         let device = self.device.or(last.map(|last| last.device)).unwrap_or_default();
@@ -49,6 +55,19 @@ fn past_jobs<'a>(
         .into_iter()
         .flat_map(|stored_run| stored_run.jobs.iter().rev());
     jobs.map(|job| (Origin::of(&job.sampler, problem), job))
+}
+
+/// The latest of the saved samplers that a user's text means.
+fn sampler_called(text: &str, store: &Store, problem: &Problem) -> Result<Spec, RawError> {
+    let saved = Vec::from_iter(past_jobs(store, problem).filter_map(|job| job.0.spec().cloned()));
+    saved.iter().find(|spec| spec.is_called(text)).cloned().ok_or_else(|| {
+        let names = Vec::from_iter(saved.iter().map(|spec| spec.name().to_string())).join(", ");
+        let (text, names) = (quoted(text), if names.is_empty() { "none" } else { &names });
+        RawError::input(message!(
+            "the directory has no sampler {text} to continue (it has {names}): start one with ",
+            Remedy::EstimateWithMethod
+        ))
+    })
 }
 
 fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, RawError> {

@@ -90,7 +90,7 @@ impl Findings {
         self.proof = Some(proof);
     }
 
-    fn pooling(
+    pub(super) fn pooling(
         problem: Problem,
         mut samplers: Vec<SamplerFindings>,
         just_run: Option<JustRun>,

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::findings::Findings;
+use super::sampler_findings::SamplerFindings;
 use crate::ops::stored;
 use crate::store::{Ledger, Merge, Overlap, Store};
 use crate::text::Vocabulary;
+use crate::text::words::quoted;
 use crate::{Error, RawError};
 
 /// Finished or live runs as one estimate for each problem, with every trial counted once.
@@ -65,6 +67,37 @@ impl Report {
     pub fn precision(mut self, relative_error: f64) -> Self {
         self.precision = Some(relative_error);
         self
+    }
+
+    /// Keeps one sampler of each problem, and drops the problems that lack it. The sampler is given by
+    /// its whole name, or by as much as picks it out: `lines-v2`, `cells`, `2..16` or `tuned`.
+    pub fn sampler(mut self, name: &str) -> Result<Self, Error> {
+        let list = |samplers: &mut dyn Iterator<Item = &SamplerFindings>| {
+            Vec::from_iter(samplers.map(SamplerFindings::name)).join(", ")
+        };
+        let all = list(&mut self.results.iter().flat_map(Findings::samplers));
+        let text = quoted(name);
+        for Findings { problem, mut samplers, .. } in std::mem::take(&mut self.results) {
+            samplers.retain(|found| {
+                found.name() == name || found.origin.spec().is_some_and(|spec| spec.is_called(name))
+            });
+            match samplers.len() {
+                0 => {}
+                1 => self.results.push(Findings::pooling(problem, samplers, None, self.vocabulary)),
+                _ => {
+                    let names = list(&mut samplers.iter());
+                    return Err(Error::Input(format!(
+                        "{text} fits several samplers: choose one of {names}"
+                    )));
+                }
+            }
+        }
+        if self.results.is_empty() {
+            return Err(Error::Input(format!(
+                "no sampler there is called {text}: choose one of {all}"
+            )));
+        }
+        Ok(self)
     }
 
     /// What was written by a later release, and is left out in whole or in part.
