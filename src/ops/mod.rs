@@ -5,6 +5,7 @@ mod compare;
 mod count;
 mod estimate;
 mod event;
+mod hit_file;
 mod json;
 mod problem_request;
 mod replay;

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::count::run::count_parts;
 use super::count::saved::SavedCount;
 use super::event::Observer;
+use super::hit_file::HitFile;
 use super::set_up::set_up;
 use super::{Event, stored};
 use crate::figure::Problem;
@@ -39,6 +40,7 @@ pub struct Replay {
     /// Sorted.
     seeds: Vec<u64>,
     machine: Machine,
+    trials_out: Option<PathBuf>,
     vocabulary: Vocabulary,
 }
 
@@ -111,6 +113,7 @@ impl Replay {
             directory: directory.into(),
             seeds: Vec::new(),
             machine: Machine::default(),
+            trials_out: None,
             vocabulary: Vocabulary::default(),
         }
     }
@@ -149,6 +152,12 @@ impl Replay {
     /// Chooses among several GPUs, by number or by part of the name.
     pub fn adapter(mut self, adapter: impl Into<String>) -> Self {
         self.machine.adapter = Some(adapter.into());
+        self
+    }
+
+    /// Writes a row for each hit to this CSV file.
+    pub fn trials_out(mut self, path: impl Into<PathBuf>) -> Self {
+        self.trials_out = Some(path.into());
         self
     }
 
@@ -195,13 +204,22 @@ impl Replay {
                 " lists its seeds"
             )));
         }
+        let hit_file = self.trials_out.as_ref().map(|path| hit_file(path, &store)).transpose()?;
         let mut streams = Vec::new();
         for stored_run in store.stored_runs() {
             let problem = stored::problem(stored_run).map_err(RawError::input)?;
             for name in stored_run.ledger.samplers() {
-                streams.extend(self.check(&problem, name, stored_run, cancel, observer)?);
+                streams.extend(self.check(
+                    &problem,
+                    name,
+                    stored_run,
+                    hit_file.as_ref(),
+                    cancel,
+                    observer,
+                )?);
             }
         }
+        hit_file.as_ref().map_or(Ok(()), HitFile::flush)?;
         let faults = store.faults().map(|fault| fault.worded(self.vocabulary)).collect();
         Ok(Replayed { streams, faults })
     }
@@ -212,6 +230,7 @@ impl Replay {
         problem: &Problem,
         name: &SamplerName,
         stored_run: &StoredRun,
+        hit_file: Option<&HitFile>,
         cancel: &Cancel,
         observer: &mut Observer<'_>,
     ) -> Result<Vec<ReplayedStream>, RawError> {
@@ -228,8 +247,10 @@ impl Replay {
                 })? {
                     Ok(sampler) => {
                         let threads = sampler.threads(allowed_threads(self.machine.threads)?);
+                        let sink = hit_file.map(|file| file.sink(name));
                         let runner =
-                            Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| None);
+                            Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| None)
+                                .with_hit_sink(sink.as_deref());
                         Some(recompute(runner, origin.calibration(), &streams, cancel, observer)?)
                     }
                     Err(_) => Some(Recomputed::new()),
@@ -266,6 +287,19 @@ impl Replay {
         });
         Ok(checked.collect())
     }
+}
+
+/// A file of hits with the columns that the directory's samplers need.
+fn hit_file(path: &Path, store: &Store) -> Result<HitFile, RawError> {
+    let mut methods = Vec::new();
+    for stored_run in store.stored_runs() {
+        let problem = stored::problem(stored_run).map_err(RawError::input)?;
+        methods.extend(
+            stored_run.ledger.samplers().filter_map(|name| Origin::of(name, &problem).method()),
+        );
+    }
+    let cases = methods.iter().map(|method| method.cases()).max_by_key(Vec::len);
+    HitFile::create(path, &cases.unwrap_or_default(), methods.len() > 1)
 }
 
 /// Tallies by seed and length.

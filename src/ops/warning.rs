@@ -54,6 +54,10 @@ pub(super) enum Warning<'a> {
     },
     /// A stop came before the first trial could begin.
     SetUpUnfinished,
+    /// A new file of hits is begun in the middle of a saved run.
+    EarlierHits {
+        path: &'a Path,
+    },
     /// A long run has no run directory.
     NotSaved,
     AddedSampler {
@@ -140,6 +144,14 @@ impl Warning<'_> {
                 "it was stopped while it was still setting up, which takes long for a large figure \
                  with many lines, and starts afresh each time"
             ),
+            Self::EarlierHits { path } => {
+                let path = path.display();
+                message!(
+                    "{path} will lack the hits that were saved before: ",
+                    Remedy::Replay,
+                    " can write them all"
+                )
+            }
             Self::NotSaved => message!(
                 "nothing is being saved, and this is a long run: add ",
                 Remedy::Directory,

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 
 use super::Stop;
-use super::schedule::{Schedule, Stream};
+use super::schedule::{Finished, Schedule, Stream};
 use crate::sampler::Sampler;
-use crate::stats::Work;
+use crate::stats::{Accumulator, Hit, Work};
 use crate::text::{Remedy, message};
 use crate::{Cancel, RawError};
 
@@ -74,11 +74,15 @@ pub(crate) fn tally_of(
     ending.failure.map_or(Ok(ending.schedule.total), Err)
 }
 
+/// Takes the hits of each block that counts, in order, with the block's seed and its first trial.
+pub(crate) type HitSink<'a> = dyn Fn(u64, u64, &[Hit]) -> Result<(), RawError> + Sync + 'a;
+
 pub(crate) struct Runner<'a> {
     sampler: &'a dyn Sampler,
     threads: usize,
     /// Says whether the total calls for a stop, as it does once it is precise enough.
     stop_for: &'a (dyn Fn(&Work) -> Option<Stop> + Sync),
+    hit_sink: Option<&'a HitSink<'a>>,
     state: Mutex<State>,
     /// Wakes the workers that are waiting for an unfinished earlier block.
     room: Condvar,
@@ -137,11 +141,16 @@ impl<'a> Runner<'a> {
             sampler,
             threads,
             stop_for,
+            hit_sink: None,
             state: Mutex::new(state),
             room: Condvar::new(),
             left: Condvar::new(),
             interrupt: Cancel::new(),
         }
+    }
+
+    pub fn with_hit_sink(self, hit_sink: Option<&'a HitSink<'a>>) -> Self {
+        Self { hit_sink, ..self }
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -254,13 +263,17 @@ impl<'a> Runner<'a> {
             drop(state);
 
             let clock = ThreadTime::now();
-            let tally = worker.run(block.seed, block.trials.clone(), &self.interrupt)?;
+            let mut accumulator = Accumulator::new(self.hit_sink.is_some());
+            worker.run(block.seed, block.trials.clone(), &self.interrupt, &mut accumulator)?;
+            let (tally, hits) = (accumulator.finish(), accumulator.listed.unwrap_or_default());
             let cpu_seconds = clock.elapsed().as_secs_f64();
 
             state = self.lock();
             let was_full = is_full(&mut state);
-            state.schedule.finish_block(&block, tally, cpu_seconds);
-            while state.schedule.count_next() {
+            state.schedule.finish_block(&block, Finished { tally, cpu_seconds, hits });
+            while let Some((block, hits)) = state.schedule.count_next() {
+                // Under the lock, so that a slow disk holds the workers back and nothing piles up.
+                self.hit_sink.map_or(Ok(()), |take| take(block.seed, block.trials.start, &hits))?;
                 state.stalled = Duration::ZERO;
                 self.test_precision(&mut state);
             }

@@ -9,7 +9,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::ops::Range;
 use std::time::Instant;
 
-use crate::stats::{Tally, Work};
+use crate::stats::{Hit, Tally, Work};
 
 /// One seed's part in a run.
 pub(crate) struct Stream {
@@ -19,6 +19,7 @@ pub(crate) struct Stream {
     pub goals: Vec<u64>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Block {
     /// Its place in the order.
     number: u64,
@@ -29,8 +30,15 @@ pub(crate) struct Block {
 /// A block that was handed out and does not count yet.
 struct Waiting {
     stream: usize,
-    length: u64,
-    result: Option<(Tally, f64)>,
+    block: Block,
+    result: Option<Finished>,
+}
+
+pub(crate) struct Finished {
+    pub tally: Tally,
+    pub cpu_seconds: f64,
+    /// Empty unless they were asked for.
+    pub hits: Vec<Hit>,
 }
 
 pub(crate) struct Schedule {
@@ -84,42 +92,39 @@ impl Schedule {
         let end = goal.min((start + 1).next_multiple_of(batch_size));
         let number = self.counted_blocks + self.waiting.len() as u64;
         let block = Block { number, seed: stream.seed, trials: start..end };
-        self.waiting.push_back(Waiting { stream: index, length: end - start, result: None });
+        self.waiting.push_back(Waiting { stream: index, block: block.clone(), result: None });
         self.queue(index, end);
         Some(block)
     }
 
-    pub fn finish_block(&mut self, block: &Block, tally: Tally, cpu_seconds: f64) {
+    pub fn finish_block(&mut self, block: &Block, finished: Finished) {
         let place = (block.number - self.counted_blocks) as usize;
-        self.waiting[place].result = Some((tally, cpu_seconds));
+        self.waiting[place].result = Some(finished);
     }
 
-    /// Counts the first waiting block if it is finished, and says whether it did. After a block
+    /// Counts the first waiting block if it is finished, and returns it with its hits. After a block
     /// that was cut short, no later one counts.
-    pub fn count_next(&mut self) -> bool {
-        let Some(Waiting { length, result: Some((tally, _)), .. }) = self.waiting.front() else {
-            return false;
+    pub fn count_next(&mut self) -> Option<(Block, Vec<Hit>)> {
+        let has_trials = |waiting: &mut Waiting| {
+            waiting.result.as_ref().is_some_and(|result| result.tally.trials > 0)
         };
-        if self.is_cut || tally.trials == 0 {
-            return false;
-        }
-        self.is_cut = tally.trials < *length;
-        let block = self.waiting.pop_front().expect("seen above");
-        let (tally, cpu_seconds) = block.result.expect("seen above");
+        let waiting = self.waiting.pop_front_if(|waiting| !self.is_cut && has_trials(waiting))?;
+        let Finished { tally, cpu_seconds, hits } = waiting.result?;
+        self.is_cut = waiting.block.trials.start + tally.trials < waiting.block.trials.end;
         self.counted_blocks += 1;
 
         let now = Instant::now();
         let wall_seconds = (now - std::mem::replace(&mut self.last_counted, now)).as_secs_f64();
         let work = Work { tally, cpu_seconds, wall_seconds, abandoned_seconds: 0.0 };
-        self.set_abandoned(block.stream, 0.0);
+        self.set_abandoned(waiting.stream, 0.0);
         self.total.merge(&work);
-        let stream = &mut self.streams[block.stream];
+        let stream = &mut self.streams[waiting.stream];
         stream.work.merge(&work);
         let length = stream.work.tally.trials;
         if length.is_power_of_two() || stream.goals[..stream.goals.len() - 1].contains(&length) {
             self.milestones.push((stream.seed, stream.work.clone()));
         }
-        true
+        Some((waiting.block, hits))
     }
 
     pub fn cut(&mut self) {
@@ -143,7 +148,7 @@ impl Schedule {
 
     /// The CPU time of the blocks that are finished and do not count.
     pub fn uncounted_seconds(&self) -> f64 {
-        self.waiting.iter().filter_map(|block| Some(block.result.as_ref()?.1)).sum()
+        self.waiting.iter().filter_map(|block| Some(block.result.as_ref()?.cpu_seconds)).sum()
     }
 
     /// Records the CPU time that a stop at this moment would lose. It is charged to the stream of

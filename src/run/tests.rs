@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::sampler::{Sampler, Worker};
-use crate::stats::{Tally, Wide, Work};
+use crate::stats::{Accumulator, Tally, Wide, Work};
 use crate::{Cancel, RawError};
 
 /// Trial t of any seed is worth t + 1. Trial `stuck` never finishes, `broken` fails, and
@@ -32,7 +32,13 @@ impl Sampler for Counting {
 }
 
 impl Worker for &Counting {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
+    fn run(
+        &mut self,
+        seed: u64,
+        trials: Range<u64>,
+        cancel: &Cancel,
+        accumulator: &mut Accumulator,
+    ) -> Result<(), RawError> {
         self.started.lock().unwrap().push((seed, trials.start));
         if self.broken.is_some_and(|trial| trials.contains(&trial)) {
             return Err(RawError::failure("broken"));
@@ -42,7 +48,10 @@ impl Worker for &Counting {
         while stuck.is_some() && !cancel.is_cancelled() {
             std::thread::sleep(Duration::from_millis(1));
         }
-        Ok(first_trials(trials.start..stuck.unwrap_or(trials.end)))
+        accumulator.extend(
+            (trials.start..stuck.unwrap_or(trials.end)).map(|trial| Wide::new(trial as f64 + 1.0)),
+        );
+        Ok(())
     }
 }
 

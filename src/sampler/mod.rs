@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use clap::ValueEnum;
 
-use crate::stats::Tally;
+use crate::stats::Accumulator;
 use crate::text::Message;
 use crate::{Cancel, RawError};
 pub(crate) use name::SamplerName;
@@ -61,7 +61,13 @@ pub(crate) trait Sampler: Send + Sync {
 }
 
 pub(crate) trait Worker {
-    /// Tallies these trials of a seed. If it is cancelled, it tallies those that were finished,
-    /// which are the first ones.
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError>;
+    /// Adds these trials of a seed to the accumulator. If it is cancelled, it adds those that were
+    /// finished, which are the first ones.
+    fn run(
+        &mut self,
+        seed: u64,
+        trials: Range<u64>,
+        cancel: &Cancel,
+        accumulator: &mut Accumulator,
+    ) -> Result<(), RawError>;
 }

@@ -16,5 +16,5 @@ pub(crate) use pool::pool;
 pub(crate) use reliability::{Approximation, Calibration, Doubt};
 pub use summary::Summary;
 pub(crate) use summary::student_95;
-pub(crate) use tally::{Accumulator, Tally, Work};
+pub(crate) use tally::{Accumulator, Hit, Tally, Work};
 pub use wide::Wide;

@@ -33,11 +33,6 @@ impl Tally {
         self
     }
 
-    pub fn with_cutoff(self, error: f64) -> Self {
-        let (integer, exponent) = Wide::new(error).to_integer();
-        Self { cutoff: Some(Exact::new(integer.into(), exponent)), ..self }
-    }
-
     /// The sum of trials that are whole numbers.
     pub fn whole_sum(&self) -> BigUint {
         self.sums[0].floor()
@@ -64,24 +59,49 @@ pub(crate) struct Accumulator {
     hits: u64,
     sums: PowerSums,
     cases: BTreeMap<&'static str, PowerSums>,
+    /// For an approximation, the bound on the relative error from cutting it off.
+    pub cutoff: Option<f64>,
+    /// If this is set, each hit is added to it.
+    pub listed: Option<Vec<Hit>>,
+}
+
+/// A trial above zero.
+pub(crate) struct Hit {
+    /// The trials that the accumulator took before it.
+    pub place: u64,
+    pub value: Wide,
+    pub cases: Vec<Wide>,
 }
 
 impl Accumulator {
+    pub fn new(lists_hits: bool) -> Self {
+        Self { listed: lists_hits.then(Vec::new), ..Self::default() }
+    }
+
     #[inline]
     pub fn add(&mut self, value: Wide) {
         self.trials += 1;
         if !value.is_zero() {
-            self.hits += 1;
-            self.sums.add(value);
+            self.add_hit(value, &[]);
         }
     }
 
-    /// Adds one trial, whose value is the sum of its cases.
-    pub fn add_cases(&mut self, cases: &[(&'static str, Wide)]) {
-        self.add(cases.iter().fold(Wide::ZERO, |sum, case| sum + case.1));
+    fn add_hit(&mut self, value: Wide, cases: &[(&'static str, Wide)]) {
+        self.hits += 1;
+        self.sums.add(value);
         for &(name, value) in cases {
             self.cases.entry(name).or_default().add(value);
         }
+        if let Some(listed) = &mut self.listed {
+            let cases = cases.iter().map(|case| case.1).collect();
+            listed.push(Hit { place: self.trials - 1, value, cases });
+        }
+    }
+
+    /// Adds one hit, whose value is the sum of its cases.
+    pub fn add_cases(&mut self, cases: &[(&'static str, Wide)]) {
+        self.trials += 1;
+        self.add_hit(cases.iter().fold(Wide::ZERO, |sum, case| sum + case.1), cases);
     }
 
     pub fn finish(&self) -> Tally {
@@ -91,15 +111,24 @@ impl Accumulator {
             hits: self.hits,
             sums: self.sums.totals(),
             cases: cases.collect(),
-            cutoff: None,
+            cutoff: self.cutoff.map(|error| {
+                let (integer, exponent) = Wide::new(error).to_integer();
+                Exact::new(integer.into(), exponent)
+            }),
         }
+    }
+}
+
+impl Extend<Wide> for Accumulator {
+    fn extend<I: IntoIterator<Item = Wide>>(&mut self, values: I) {
+        values.into_iter().for_each(|value| self.add(value));
     }
 }
 
 impl FromIterator<Wide> for Tally {
     fn from_iter<I: IntoIterator<Item = Wide>>(values: I) -> Self {
         let mut accumulator = Accumulator::default();
-        values.into_iter().for_each(|value| accumulator.add(value));
+        accumulator.extend(values);
         accumulator.finish()
     }
 }

@@ -128,7 +128,9 @@ fn students_t_has_no_step_where_its_formula_changes() {
 fn an_approximation_adds_its_systematic_error_and_never_pools() {
     let approximation = Some(Approximation { unseen_error: 0.003, caveat: None });
     let mut work = work((0..1000).map(|i| f64::from(100 + i % 2)));
-    work.tally = work.tally.with_cutoff(0.001);
+    let mut cut_off = Accumulator::default();
+    cut_off.cutoff = Some(0.001);
+    work.tally.merge(&cut_off.finish());
     let series = Summary::new(&work, Calibration { approximation, ..USUAL });
     assert_eq!(series.systematic_error, Some(0.004));
     assert!(

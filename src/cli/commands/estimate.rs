@@ -81,6 +81,9 @@ struct RunFlags {
     /// Version of the method, which decides what a seed draws; for lines, 2 is cheaper than 1 [default: the saved run's, or the latest]
     #[arg(long, value_name = "V")]
     sampler_version: Option<u32>,
+    /// Write every hit to this CSV file: its seed, its number and its value
+    #[arg(long, value_name = "FILE.csv")]
+    trials_out: Option<PathBuf>,
     #[command(flatten)]
     seeds: SeedFlags,
     #[command(flatten)]
@@ -137,6 +140,7 @@ impl RunFlags {
             .seeds(seeds)
             .set_if(self.device, Job::device)
             .set_if(self.sampler_version, Job::sampler_version)
+            .set_if(self.trials_out, Job::trials_out)
             .set_if(self.stops.trials, Job::trials)
             .set_if(self.stops.time, Job::time)
             .set_if(self.stops.precision, Job::precision)

@@ -27,6 +27,9 @@ pub(crate) struct Replay {
     /// Where to compute the trials that were run on a GPU; the CPU is much slower at it [default: gpu]
     #[arg(long, value_enum, ignore_case = true)]
     device: Option<Device>,
+    /// Write every hit to this CSV file: its seed, its number and its value
+    #[arg(long, value_name = "FILE.csv")]
+    trials_out: Option<PathBuf>,
     #[command(flatten)]
     seeds: SeedFlags,
     #[command(flatten)]
@@ -43,6 +46,7 @@ impl Replay {
             .device(self.device.unwrap_or(Device::Gpu))
             .set_if(self.machine.threads.threads, ops::Replay::threads)
             .set_if(self.machine.adapter, ops::Replay::adapter)
+            .set_if(self.trials_out, ops::Replay::trials_out)
             .simd(self.machine.simd)
             .filler(self.machine.filler);
         let (cancel, mut progress) =

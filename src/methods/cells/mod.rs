@@ -26,7 +26,7 @@ use clap::ValueEnum;
 use crate::figure::Problem;
 use crate::sampler::rng::{Draws, Generator, block_start};
 use crate::sampler::{Sampler, Worker};
-use crate::stats::{Accumulator, Tally, Wide};
+use crate::stats::{Accumulator, Wide};
 use crate::text::words::rough_duration;
 use crate::text::{Message, message};
 use crate::{Cancel, RawError};
@@ -151,14 +151,19 @@ impl Sampler for CellSampler {
 }
 
 impl Worker for &CellSampler {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
+    fn run(
+        &mut self,
+        seed: u64,
+        trials: Range<u64>,
+        cancel: &Cancel,
+        accumulator: &mut Accumulator,
+    ) -> Result<(), RawError> {
         let schedule = self.schedule;
         let (generator, replayed) = block_start(&self.name, self.batch_size(), seed, &trials);
         let mut context = Context::new(schedule, generator, cancel);
         let weights = Case::BOTH.map(|case| Wide::new(schedule.weight(case)));
         let mut cells = [0; 36];
         let mut boards = Case::BOTH.map(plain::Board::new);
-        let mut accumulator = Accumulator::default();
         for trial in replayed {
             let mut count = |case: Case| match self.filler {
                 Filler::Fast => fast::count(case, &mut cells, &mut context),
@@ -180,6 +185,6 @@ impl Worker for &CellSampler {
                 accumulator.add_cases(&Case::BOTH.map(|case| (case.name(), value(case))));
             }
         }
-        Ok(accumulator.finish())
+        Ok(())
     }
 }

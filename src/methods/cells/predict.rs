@@ -27,6 +27,7 @@ use super::{CellSampler, CellSchedule, Context, Filler, fast};
 use crate::Cancel;
 use crate::sampler::Sampler;
 use crate::sampler::rng::block_generator;
+use crate::stats::Accumulator;
 
 /// A number for each case and depth.
 type ByDepth = [[f64; FREE_CELLS + 1]; 2];
@@ -151,7 +152,9 @@ impl Times {
         }
         let schedule = CellSchedule::range(2, FREE_CELLS);
         let sampler = CellSampler { name: "cells-times".into(), schedule, filler };
-        let seconds = least_seconds(|| sampler.worker().run(0, 0..TIMED_TRIALS, cancel));
+        let seconds = least_seconds(|| {
+            sampler.worker().run(0, 0..TIMED_TRIALS, cancel, &mut Accumulator::default())
+        });
         let steps = Case::BOTH.map(|case| times.steps_above(case, schedule, FREE_CELLS));
         times.seconds_per_step = seconds / TIMED_TRIALS as f64 / steps.iter().sum::<f64>();
         times

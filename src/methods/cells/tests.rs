@@ -8,6 +8,7 @@ use super::predict::{Probes, variance};
 use super::*;
 use crate::run::tally_of;
 use crate::sampler::rng::block_generator;
+use crate::stats::Tally;
 use crate::testing::is_magic;
 
 type Cells = [i32; 36];

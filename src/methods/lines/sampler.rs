@@ -14,7 +14,7 @@ use crate::figure::Problem;
 use crate::methods::Machine;
 use crate::sampler::rng::{Draws, Generator, block_start};
 use crate::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
-use crate::stats::{Accumulator, Tally, Wide};
+use crate::stats::{Accumulator, Wide};
 use crate::text::{Remedy, message};
 use crate::{Cancel, RawError};
 
@@ -135,16 +135,21 @@ impl SolutionWorker for LineWorker<'_> {
 }
 
 impl Worker for LineWorker<'_> {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
+    fn run(
+        &mut self,
+        seed: u64,
+        trials: Range<u64>,
+        cancel: &Cancel,
+        accumulator: &mut Accumulator,
+    ) -> Result<(), RawError> {
         let (mut draws, replayed) =
             block_start(&self.sampler.name, self.sampler.batch_size(), seed, &trials);
-        let mut accumulator = Accumulator::default();
         for trial in replayed.take_while(|_| !cancel.is_cancelled()) {
             let value = self.trial(&mut draws, cancel);
             if trials.contains(&trial) {
                 accumulator.add(value);
             }
         }
-        Ok(accumulator.finish())
+        Ok(())
     }
 }

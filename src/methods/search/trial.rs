@@ -9,7 +9,7 @@ use super::tail::{Tail, tail};
 use super::walker::Walker;
 use crate::sampler::rng::{Draws, Generator, block_generator, block_start};
 use crate::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
-use crate::stats::{Accumulator, Tally, Wide};
+use crate::stats::{Accumulator, Wide};
 use crate::{Cancel, RawError};
 
 /// The model can be far out for unusual values. So a pilot with a fixed seed adjusts the width,
@@ -212,13 +212,18 @@ impl SolutionWorker for Trials<'_> {
 }
 
 impl Worker for Trials<'_> {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
+    fn run(
+        &mut self,
+        seed: u64,
+        trials: Range<u64>,
+        cancel: &Cancel,
+        accumulator: &mut Accumulator,
+    ) -> Result<(), RawError> {
         let SearchSampler { name, guide, block_size, symmetries, .. } = self.sampler;
         let (mut draws, replayed) = block_start(name, *block_size, seed, &trials);
         // A trial makes all its draws at its start, so earlier ones need not be run.
         (replayed.start..trials.start)
             .for_each(|_| guide.start_sums(&mut draws, &mut self.first_sums));
-        let mut accumulator = Accumulator::default();
         // A trial that was cancelled has left no budget.
         self.walker.node_budget = u64::MAX;
         for _ in trials {
@@ -228,6 +233,6 @@ impl Worker for Trials<'_> {
             }
             accumulator.add(value / *symmetries);
         }
-        Ok(accumulator.finish())
+        Ok(())
     }
 }

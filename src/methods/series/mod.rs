@@ -29,7 +29,7 @@ use super::{Method, Prepared, Proof};
 use crate::figure::{Problem, ProblemKind};
 use crate::sampler::rng::block_start;
 use crate::sampler::{Sampler, Simd, Worker};
-use crate::stats::{Accumulator, Tally};
+use crate::stats::Accumulator;
 use crate::text::message;
 use crate::{Cancel, RawError};
 use directions::{Directions, LANES};
@@ -123,10 +123,16 @@ struct SeriesWorker<'a> {
 }
 
 impl Worker for SeriesWorker<'_> {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
+    fn run(
+        &mut self,
+        seed: u64,
+        trials: Range<u64>,
+        cancel: &Cancel,
+        accumulator: &mut Accumulator,
+    ) -> Result<(), RawError> {
         let SeriesSampler { name, linearised, symmetries, draws_in_trial, simd } = self.sampler;
         let (mut draws, replayed) = block_start(name, self.sampler.batch_size(), seed, &trials);
-        let (level, mut accumulator) = (simd.level_or_baseline(), Accumulator::default());
+        let level = simd.level_or_baseline();
         for trial in replayed.take_while(|_| !cancel.is_cancelled()) {
             let mut sum = 0.0;
             for _ in 0..*draws_in_trial {
@@ -139,6 +145,7 @@ impl Worker for SeriesWorker<'_> {
                 accumulator.add(linearised.count * factor / *symmetries as f64);
             }
         }
-        Ok(accumulator.finish().with_cutoff(linearised.cutoff))
+        accumulator.cutoff = Some(linearised.cutoff);
+        Ok(())
     }
 }

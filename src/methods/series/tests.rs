@@ -166,9 +166,10 @@ fn every_simd_level_gives_the_same_digits_however_the_run_is_cut() {
             |simd| prepare("test".into(), &problem, simd).unwrap().ready(&problem).unwrap();
         let expected = tally_of(&sampler(Simd::Scalar), 1, 9, 1).unwrap().tally;
         let fast = sampler(Simd::available()[0]);
-        let [mut first, second] =
-            [0..4, 4..9].map(|trials| fast.worker().run(1, trials, &Cancel::new()).unwrap());
-        first.merge(&second);
-        assert_eq!(first, expected, "{problem}");
+        let mut both = Accumulator::default();
+        for trials in [0..4, 4..9] {
+            fast.worker().run(1, trials, &Cancel::new(), &mut both).unwrap();
+        }
+        assert_eq!(both.finish(), expected, "{problem}");
     }
 }

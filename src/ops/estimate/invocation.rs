@@ -1,12 +1,14 @@
 //! One invocation of a job: its seeds, its saves, its progress and its outcome.
 
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::Instant;
 
 use super::outcome::Outcome;
 use crate::figure::Problem;
-use crate::methods::Origin;
+use crate::methods::{Method, Origin};
 use crate::ops::event::Observer;
+use crate::ops::hit_file::HitFile;
 use crate::ops::results::JustRun;
 use crate::ops::warning::Warning;
 use crate::ops::{Findings, stored};
@@ -71,21 +73,38 @@ impl<'a, 'o> Invocation<'a, 'o> {
         Self { problem, key: problem.key(), name, seeds, rule, began, store, observer }
     }
 
+    /// Opens the file of hits, and keeps the rows of the trials that are saved.
+    pub fn open_hit_file(&mut self, path: &Path) -> Result<HitFile, RawError> {
+        let cases =
+            Origin::of(&self.name, self.problem).method().map(Method::cases).unwrap_or_default();
+        let has_hits = self.ledger().heads(&self.name).any(|head| head.1.work.tally.hits > 0);
+        if has_hits && HitFile::exists(path) {
+            return HitFile::resume(path, &cases, (self.ledger(), &self.name, &self.seeds));
+        }
+        if has_hits {
+            self.observer.warn(Warning::EarlierHits { path });
+        }
+        HitFile::create(path, &cases, false)
+    }
+
     /// Runs the sampler, or only records the job if a stop cut its set-up short.
     pub fn run(
         mut self,
         sampler: Result<&dyn Sampler, Stop>,
+        hit_file: Option<&HitFile>,
         threads: usize,
         cancel: &Cancel,
-    ) -> Outcome {
+    ) -> Result<Outcome, RawError> {
+        self.store.create()?;
         self.announce(sampler.ok());
         let (stop, failure) = match (self.begin(), sampler) {
             (Ok(schedule), Ok(sampler)) => {
-                let mut ending = self.execute(sampler, schedule, threads, cancel);
+                let mut ending = self.execute(sampler, schedule, hit_file, threads, cancel);
+                let flushed = hit_file.map_or(Ok(()), HitFile::flush);
                 let records = self.records(ending.schedule.take_updates());
                 let finished =
                     stored::finish(self.store, self.problem, records, &mut self.observer);
-                (ending.stop, ending.failure.or(finished.err()))
+                (ending.stop, ending.failure.or(finished.err()).or(flushed.err()))
             }
             (Ok(_), Err(stop)) => {
                 self.observer.warn(Warning::SetUpUnfinished);
@@ -98,7 +117,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
         let has_precision = self.rule.stops.precision.is_some();
         let just_run = JustRun { sampler: &self.name, has_precision };
         let stored_run = self.store.stored_run(&self.key).expect("begun");
-        Outcome {
+        Ok(Outcome {
             findings: Findings::of(self.problem, stored_run, Some(just_run), vocabulary),
             rule: self.rule,
             failures: faults.chain(failure).map(|error| error.worded(vocabulary)).collect(),
@@ -108,7 +127,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
             threads,
             stop,
             early_warnings: self.observer.warnings,
-        }
+        })
     }
 
     fn calibration(&self) -> Calibration {
@@ -173,6 +192,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
         &mut self,
         sampler: &dyn Sampler,
         schedule: Schedule,
+        hit_file: Option<&HitFile>,
         threads: usize,
         cancel: &Cancel,
     ) -> Ending {
@@ -190,7 +210,11 @@ impl<'a, 'o> Invocation<'a, 'o> {
 
         let (earlier_trials, wanted_trials) = (schedule.total.tally.trials, schedule.trials_left());
         let (mut saved, mut refreshed) = (Instant::now(), Instant::now());
-        Runner::new(sampler, schedule, threads, &stop_for).run(deadline, cancel, |runner| {
+        let name = self.name.clone();
+        let sink = hit_file.map(|file| file.sink(&name));
+        let runner =
+            Runner::new(sampler, schedule, threads, &stop_for).with_hit_sink(sink.as_deref());
+        runner.run(deadline, cancel, |runner| {
             let own = runner.total();
             let (summary, elapsed) = (whole(&own), self.began.elapsed());
             let done = own.tally.trials - earlier_trials;
@@ -207,7 +231,10 @@ impl<'a, 'o> Invocation<'a, 'o> {
             }
             if saved.elapsed() >= stored::SAVE_EVERY {
                 saved = Instant::now();
-                self.save(runner.take_updates())?;
+                // The file must never lack a hit that is saved.
+                let updates = runner.take_updates();
+                hit_file.map_or(Ok(()), HitFile::flush)?;
+                self.save(updates)?;
             }
             if stops.precision.is_some() && refreshed.elapsed() >= self.store.pause_between_scans()
             {

@@ -43,6 +43,7 @@ pub struct Job {
     seeds: Vec<u64>,
     stops: Stops,
     directory: Option<PathBuf>,
+    trials_out: Option<PathBuf>,
     vocabulary: Vocabulary,
 }
 
@@ -159,6 +160,12 @@ impl Job {
         self
     }
 
+    /// Writes a row for each hit to this CSV file. A saved run that is continued adds to its file.
+    pub fn trials_out(mut self, path: impl Into<PathBuf>) -> Self {
+        self.trials_out = Some(path.into());
+        self
+    }
+
     /// The words for the remedies in errors and warnings.
     pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
         self.vocabulary = vocabulary;
@@ -245,7 +252,6 @@ impl Job {
             check_precision(spec, sampler, rule.stops.precision)?;
             threads = sampler.threads(threads);
         }
-        store.create()?;
         if let (None, Some(cheaper)) = (self.request.version, spec.cheaper_version()) {
             let (own, latest, version) = (spec.family(), cheaper.family(), cheaper.version);
             observer.note(message!(
@@ -258,9 +264,11 @@ impl Job {
             // The result repeats this as a warning, but a long run should not wait for that.
             observer.note(message!("Note that ", Warning::StarvedBranches.message(), "."));
         }
-        let invocation =
+        let mut invocation =
             Invocation::new(&spec.problem, spec.name(), &self.seeds, rule, store, began, observer);
-        let mut outcome = invocation.run(sampler, threads, cancel);
+        let hit_file =
+            self.trials_out.as_ref().map(|path| invocation.open_hit_file(path)).transpose()?;
+        let mut outcome = invocation.run(sampler, hit_file.as_ref(), threads, cancel)?;
         if let (true, Some(trials)) = (self.request.problem.resumes, rule.stops.trials) {
             let seeds = unfinished_seeds(&outcome, &self.seeds, trials);
             if !seeds.is_empty() {
@@ -316,7 +324,7 @@ mod tests {
 
     use super::*;
     use crate::sampler::Worker;
-    use crate::stats::{Tally, Wide};
+    use crate::stats::{Accumulator, Wide};
 
     /// Every trial has this value.
     #[derive(Clone, Copy)]
@@ -337,8 +345,15 @@ mod tests {
     }
 
     impl Worker for Constant {
-        fn run(&mut self, _: u64, trials: Range<u64>, _: &Cancel) -> Result<Tally, RawError> {
-            Ok(trials.map(|_| Wide::new(self.0)).collect())
+        fn run(
+            &mut self,
+            _: u64,
+            trials: Range<u64>,
+            _: &Cancel,
+            accumulator: &mut Accumulator,
+        ) -> Result<(), RawError> {
+            accumulator.extend(trials.map(|_| Wide::new(self.0)));
+            Ok(())
         }
     }
 

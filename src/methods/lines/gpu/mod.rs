@@ -17,7 +17,7 @@ use crate::methods::lines::Target;
 use crate::methods::lines::plan::Plan;
 use crate::sampler::rng::block_key;
 use crate::sampler::{Sampler, Worker};
-use crate::stats::Tally;
+use crate::stats::Accumulator;
 use crate::text::{Message, Remedy, message};
 use crate::{Cancel, RawError};
 #[cfg(test)]
@@ -112,7 +112,13 @@ struct GpuWorker<'a> {
 }
 
 impl Worker for GpuWorker<'_> {
-    fn run(&mut self, seed: u64, trials: Range<u64>, cancel: &Cancel) -> Result<Tally, RawError> {
+    fn run(
+        &mut self,
+        seed: u64,
+        trials: Range<u64>,
+        cancel: &Cancel,
+        accumulator: &mut Accumulator,
+    ) -> Result<(), RawError> {
         let GpuSampler { plan, batch_size, .. } = self.sampler;
         let (began, length) = (Instant::now(), trials.end - trials.start);
         let found = self.buffers.run(key(&self.sampler.name, seed), trials, cancel)?;
@@ -123,6 +129,8 @@ impl Worker for GpuWorker<'_> {
         };
         // A dispatch of another size says nothing about the current size, and is ignored.
         let _ = batch_size.compare_exchange(length, resized, Ordering::Relaxed, Ordering::Relaxed);
-        Ok(found.chunks_exact(program::steps(plan)).map(|matches| plan.value(matches)).collect())
+        accumulator
+            .extend(found.chunks_exact(program::steps(plan)).map(|matches| plan.value(matches)));
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use crate::methods::lines::plan::Plan;
 use crate::methods::lines::{Target, oracle};
 use crate::sampler::rng::Draws;
 use crate::sampler::{Sampler, Worker};
-use crate::stats::Tally;
+use crate::stats::Accumulator;
 use crate::{Cancel, RawError};
 
 struct ShaderDraws {
@@ -71,8 +71,10 @@ impl Worker for &Emulator {
         seed: u64,
         trials: std::ops::Range<u64>,
         _: &Cancel,
-    ) -> Result<Tally, RawError> {
+        accumulator: &mut Accumulator,
+    ) -> Result<(), RawError> {
         let key = super::key(&self.name, seed);
-        Ok(trials.map(|number| self.plan.value(&trial(&self.plan, key, number))).collect())
+        accumulator.extend(trials.map(|number| self.plan.value(&trial(&self.plan, key, number))));
+        Ok(())
     }
 }

@@ -1,0 +1,143 @@
+//! The CSV file with a row for each hit of a run.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+
+use crate::RawError;
+use crate::run::HitSink;
+use crate::sampler::SamplerName;
+use crate::stats::Hit;
+use crate::store::Ledger;
+use crate::text::{Remedy, message};
+
+pub(super) struct HitFile {
+    path: PathBuf,
+    out: Mutex<BufWriter<File>>,
+    cases: usize,
+    names_samplers: bool,
+}
+
+fn header(cases: &[&str], names_samplers: bool) -> String {
+    let sampler = &["sampler"][..names_samplers.into()];
+    [&["seed", "trial", "value", "log10_value"], cases, sampler].concat().join(",") + "\n"
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> String {
+    let path = path.display();
+    format!(
+        "cannot write the trials to {path} ({error}): name a file on a disk with room that you can write to"
+    )
+}
+
+impl HitFile {
+    /// Starts the file afresh, with a column for each case and, if there are several, for the sampler.
+    pub fn create(path: &Path, cases: &[&str], names_samplers: bool) -> Result<Self, RawError> {
+        let file = File::create(path).and_then(|mut file| {
+            file.write_all(header(cases, names_samplers).as_bytes()).map(|()| file)
+        });
+        Self::writing(path, file, cases, names_samplers)
+    }
+
+    /// Goes on with the file of a saved run, which must hold the hits that these seeds have so far.
+    /// Rows past the last save are cut off, since their trials will be run again.
+    pub fn resume(
+        path: &Path,
+        cases: &[&str],
+        (ledger, sampler, seeds): (&Ledger, &SamplerName, &[u64]),
+    ) -> Result<Self, RawError> {
+        let saved = |seed: u64| ledger.head(sampler, seed).map(|head| &head.work.tally);
+        let is_own = |seed: &u64| seeds.binary_search(seed).is_ok();
+        let is_saved = |row: &str| {
+            let mut numbers = row.split(',').map(|cell| cell.parse::<u64>().ok());
+            let (seed, trial) = (numbers.next()??, numbers.next()??);
+            (trial < saved(seed)?.trials).then_some(seed)
+        };
+        let header = header(cases, false);
+        let mut rows = File::open(path)
+            .into_iter()
+            .flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+        let has_header = rows.next().is_some_and(|first| first == header.trim_end());
+        let (mut hits, mut length) = (0, header.len() as u64);
+        for (seed, bytes) in rows.map_while(|row| Some((is_saved(&row)?, row.len() + 1))) {
+            (hits, length) = (hits + u64::from(is_own(&seed)), length + bytes as u64);
+        }
+        let expected: u64 =
+            seeds.iter().filter_map(|&seed| saved(seed)).map(|tally| tally.hits).sum();
+        if !has_header || hits != expected {
+            let path = path.display();
+            return Err(RawError::input(message!(
+                "{path} does not hold the {expected} hits that this run has saved: name a new file, or \
+                 write it whole with ",
+                Remedy::Replay
+            )));
+        }
+        let file = File::options().append(true).open(path);
+        Self::writing(path, file.and_then(|file| file.set_len(length).map(|()| file)), cases, false)
+    }
+
+    /// Whether there is a file whose rows a resumed run could keep.
+    pub fn exists(path: &Path) -> bool {
+        fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0)
+    }
+
+    fn writing(
+        path: &Path,
+        file: io::Result<File>,
+        cases: &[&str],
+        names_samplers: bool,
+    ) -> Result<Self, RawError> {
+        let file = file.map_err(|error| RawError::input(unwritable(path, &error)))?;
+        Ok(Self {
+            path: path.into(),
+            out: Mutex::new(BufWriter::new(file)),
+            cases: cases.len(),
+            names_samplers,
+        })
+    }
+
+    fn write(
+        &self,
+        write: impl FnOnce(MutexGuard<BufWriter<File>>) -> io::Result<()>,
+    ) -> Result<(), RawError> {
+        let out = self.out.lock().expect("no panic holds it");
+        write(out).map_err(|error| RawError::failure(unwritable(&self.path, &error)))
+    }
+
+    /// What takes a sampler's hits from a runner.
+    pub fn sink<'a>(&'a self, sampler: &'a SamplerName) -> Box<HitSink<'a>> {
+        Box::new(move |seed, first, hits| self.add(sampler, seed, first, hits))
+    }
+
+    /// Adds the hits of a block that begins with trial `first`.
+    fn add(
+        &self,
+        sampler: &SamplerName,
+        seed: u64,
+        first: u64,
+        hits: &[Hit],
+    ) -> Result<(), RawError> {
+        self.write(|mut out| {
+            for Hit { place, value, cases } in hits {
+                write!(out, "{seed},{},{value},{}", first + place, value.log10())?;
+                for case in 0..self.cases {
+                    write!(
+                        out,
+                        ",{}",
+                        cases.get(case).map(ToString::to_string).unwrap_or_default()
+                    )?;
+                }
+                if self.names_samplers {
+                    write!(out, ",{sampler}")?;
+                }
+                writeln!(out)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn flush(&self) -> Result<(), RawError> {
+        self.write(|mut out| out.flush())
+    }
+}
