@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use magicount::{CellSchedule, Class, Device, Error, Event, Filler, Job, Method, Simd};
+use magicount::{Class, Device, Error, Event, Filler, Job, Method, Simd};
 
 fn cases() -> Result<Vec<(String, Job)>, Error> {
     let mut cases = Vec::new();
@@ -19,10 +19,11 @@ fn cases() -> Result<Vec<(String, Job)>, Error> {
             cases.push((format!("lines {order} {simd} v1"), job.sampler_version(1)));
         }
     }
-    for range in [CellSchedule::default(), "2..16".parse()?] {
+    for schedule in ["2..15", "2..16", "tuned"] {
         for (name, filler) in [("fast", Filler::Fast), ("plain", Filler::Plain)] {
-            let job = Job::new(6, Class::Magic).method(Method::Cells(range)).filler(filler);
-            cases.push((format!("cells {range} {name}"), job));
+            let job =
+                Job::new(6, Class::Magic).method(Method::Cells(schedule.parse()?)).filler(filler);
+            cases.push((format!("cells {schedule} {name}"), job));
         }
     }
     let searched = [

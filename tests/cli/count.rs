@@ -140,7 +140,7 @@ fn a_report_on_an_unfinished_count_shows_its_parts_and_its_time() {
     assert!(!text.contains("trials"), "{text}");
     let csv = shell.run("report run --csv").stdout;
     assert!(
-        csv.ends_with(",0.420544,false,,19578,2061\n") && csv.contains("\n,,figure,count,"),
+        csv.contains(",0.420544,false,,19578,2061,") && csv.contains("\n,,figure,count,"),
         "{csv}"
     );
 }

@@ -43,6 +43,9 @@ pub(crate) struct Report {
     /// Draw the estimate as the work grows; for over four orders, their counts and errors
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// What the plot shows [default: convergence, or the overview of many orders]
+    #[arg(long, value_enum, requires = "plot", ignore_case = true)]
+    plot_of: Option<plot::View>,
     /// Save the merged runs as one new run directory
     #[arg(long, value_name = "DIR")]
     into: Option<PathBuf>,
@@ -86,7 +89,10 @@ impl Report {
                 .warnings()
                 .for_each(|warning| terminal::warn(format_args!("{problem}: {warning}")));
         }
-        failures.extend(terminal::write_plot(self.plot.as_deref(), || plot::report(&report)).err());
+        failures.extend(
+            terminal::write_plot(self.plot.as_deref(), || plot::report(&report, self.plot_of))
+                .err(),
+        );
         Ok(Exit::after(&failures, None))
     }
 }

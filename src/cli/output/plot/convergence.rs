@@ -2,15 +2,17 @@
 
 use plotters::prelude::*;
 
-use super::{Area, Axis, COLOURS, Drawn, PALE, chart, legend, power_of_ten, span, swatch};
-use crate::ops::Published;
-use crate::ops::{Findings, SamplerFindings};
-use crate::stats::{Summary, Wide, Work};
+use super::key::above_key;
+use super::{Area, Axis, COLOURS, Drawn, Panel, span};
+use crate::ops::SamplerFindings;
+use crate::stats::{Summary, Work};
 use crate::store::Ledger;
 
-/// The plot starts where a sampler had done one part in this many of its work. Earlier intervals
-/// would dwarf the last.
-const WORK_IN_VIEW: f64 = 500.0;
+/// The plot starts where a sampler had done one part in this many of its work.
+const WORK_IN_VIEW: f64 = 200.0;
+
+/// The height of the plot, in units of the final interval. The wide early intervals are cut off.
+const INTERVALS_IN_VIEW: f64 = 6.0;
 
 struct Point {
     log_seconds: f64,
@@ -22,7 +24,7 @@ struct Point {
 fn history(
     SamplerFindings { name, origin, .. }: &SamplerFindings,
     ledger: &Ledger,
-    unit: Wide,
+    panel: &Panel,
 ) -> Vec<Point> {
     let longest = ledger.heads(name).map(|head| head.1.trials()).fold(1, u64::max);
     let lengths = (0..=longest.ilog2()).map(|power| 1 << power).chain([longest]);
@@ -32,7 +34,7 @@ fn history(
         let summary =
             Summary::new(&records.map(|record| &record.work).sum::<Work>(), origin.calibration());
         let [low, high] = summary.interval95()?;
-        let values = [low, summary.estimate?, high].map(|value| value.ratio(unit));
+        let values = [low, summary.estimate?, high].map(|value| panel.height(value));
         Some(Point { log_seconds: summary.costed_seconds.max(1e-9).log10(), values })
     });
     let mut points: Vec<Point> = points.collect();
@@ -41,58 +43,27 @@ fn history(
     points
 }
 
-pub(super) fn draw(area: &Area, findings: &Findings, ledger: &Ledger) -> Drawn {
-    let published = Published::of(&findings.problem);
-    let typical = published.map(|published| published.value()).or(findings.summary.estimate);
-    let power = typical.map_or(0, |value| value.log10().floor().max(0.0) as u32);
-    let unit = Wide::from_decimal(1, power);
-    let histories: Vec<_> =
-        findings.samplers.iter().map(|found| history(found, ledger, unit)).collect();
+pub(super) fn draw(area: &Area, panel: &Panel, ledger: &Ledger) -> Drawn {
+    let points = panel.sampler.map(|found| history(found, ledger, panel)).unwrap_or_default();
+    let heights =
+        points.last().into_iter().flat_map(|Point { values: [low, middle, high], .. }| {
+            [low, high]
+                .map(|end| middle + (end - middle) * INTERVALS_IN_VIEW)
+                .map(|end| end.max(0.0))
+        });
+    let times = span(points.iter().map(|point| point.log_seconds));
+    let is_on_gpu = panel.sampler.is_some_and(|found| found.summary.device_seconds.is_some());
+    let x = (Axis::around_decades(times), if is_on_gpu { "GPU seconds" } else { "CPU seconds" });
+    let area = above_key(area, panel.key())?;
+    let mut chart = panel.chart(&area, x, heights)?;
 
-    let level = published.map(|published| published.value().ratio(unit));
-    let heights = span(histories.iter().flatten().flat_map(|point| point.values).chain(level));
-    let margin =
-        ((heights.end - heights.start) * 0.08).max(if heights.is_empty() { 0.1 } else { 1e-11 });
-    let (bottom, top) = (heights.start - margin, heights.end + margin);
-    let y = Axis::linear(bottom..top, 0.0);
-    let x = Axis::decades(histories.iter().flatten().map(|point| point.log_seconds));
-    let across = x.range();
-
-    let seconds = if findings.summary.device_seconds.is_some() {
-        "CPU or GPU seconds"
-    } else {
-        "CPU seconds"
-    };
-    let title = format!("The count of {}, with 95% intervals", findings.problem);
-    let mut chart = chart(
-        area,
-        &title,
-        (x, seconds),
-        (y, &format!("count ÷ {}", power_of_ten(power.into()))),
-        PALE,
-    )?;
-    for ((points, found), &colour) in
-        histories.iter().zip(&findings.samplers).zip(COLOURS.iter().cycle())
-    {
-        let edge = |which: usize| points.iter().map(move |p| (p.log_seconds, p.values[which]));
-        let band: Vec<_> = edge(0).chain(edge(2).rev()).collect();
-        chart.draw_series([Polygon::new(band, colour.mix(0.2))])?;
-        let line = LineSeries::new(edge(1), colour.filled().stroke_width(2)).point_size(3);
-        chart
-            .draw_series(line)?
-            .label(format!(
-                "{}{}",
-                found.name,
-                if found.summary.is_approximate() { ", an approximation" } else { "" }
-            ))
-            .legend(swatch(colour));
-    }
-    if let Some((published, level)) = published.zip(level) {
-        let kind = if published.is_exact() { "exact count" } else { "published estimate" };
-        chart
-            .draw_series(LineSeries::new([(across.start, level), (across.end, level)], BLACK))?
-            .label(format!("{kind} ({})", published.source()))
-            .legend(swatch(BLACK));
-    }
-    legend(&mut chart, SeriesLabelPosition::UpperRight)
+    let view = chart.y_range();
+    let edge =
+        |which: usize| points.iter().map(move |point| (point.log_seconds, point.values[which]));
+    let band = edge(0).chain(edge(2).rev()).map(|(x, y)| (x, y.clamp(view.start, view.end)));
+    chart.draw_series([Polygon::new(Vec::from_iter(band), COLOURS[0].mix(0.2))])?;
+    let line = edge(1).rev().take_while(|(_, y)| view.contains(y));
+    chart
+        .draw_series(LineSeries::new(line, COLOURS[0].filled().stroke_width(2)).point_size(3))
+        .map(drop)
 }

@@ -3,7 +3,9 @@
 mod convergence;
 mod costs;
 mod heat_map;
+mod key;
 mod orders;
+mod seeds;
 
 use std::ops::Range;
 
@@ -13,27 +15,23 @@ use plotters::coord::combinators::WithKeyPoints;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use crate::ops::{Comparison, ComparisonRow, Report};
+use crate::ops::{Comparison, ComparisonRow, Findings, Published, Report, SamplerFindings};
+use crate::stats::Wide;
+use key::Mark;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>;
 
 const FONT: &str = "Helvetica, Arial, sans-serif";
 const GREY: RGBColor = RGBColor(110, 110, 110);
 const PALE: RGBColor = RGBColor(228, 228, 228);
 
-/// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 5] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-];
+/// Two of Okabe and Ito's colours, which colour-blind readers can tell apart.
+const COLOURS: [RGBColor; 2] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0)];
 
-/// More results than this get one overview in place of a panel each.
-const MAX_PANELS: usize = 4;
+/// More problems than this get one overview, in place of a panel for each sampler.
+const MAX_PROBLEMS: usize = 4;
 
 fn svg(size: (u32, u32), draw: impl FnOnce(&Area) -> Drawn) -> String {
     let mut text = String::new();
@@ -45,17 +43,92 @@ fn svg(size: (u32, u32), draw: impl FnOnce(&Area) -> Drawn) -> String {
     text
 }
 
-pub(crate) fn report(report: &Report) -> String {
+/// What a plot of a report shows.
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum View {
+    /// The estimate as the work grows
+    Convergence,
+    /// The interval of each seed
+    Seeds,
+}
+
+/// Each sampler has a panel with its own scale, since their errors can differ a hundredfold.
+pub(crate) fn report(report: &Report, view: Option<View>) -> String {
     let results = report.results();
     let squares: Vec<_> = results.iter().filter(|found| found.problem.order().is_some()).collect();
-    if squares.len() > MAX_PANELS {
-        return svg((900, 1040), |area| orders::draw(area, &squares));
+    if view.is_none() && squares.len() > MAX_PROBLEMS {
+        return orders::svg(&squares);
     }
-    let panels = results.len().max(1);
-    svg((900, 520 * panels as u32), |area| {
-        let mut panels = area.split_evenly((panels, 1)).into_iter().zip(results);
-        panels.try_for_each(|(panel, found)| convergence::draw(&panel, found, report.ledger(found)))
+    let panels = Vec::from_iter(results.iter().flat_map(Panel::all));
+    svg((900, 440 * panels.len().max(1) as u32), |area| {
+        let mut areas = area.split_evenly((panels.len().max(1), 1)).into_iter().zip(&panels);
+        areas.try_for_each(|(area, panel)| match view {
+            Some(View::Seeds) => seeds::draw(&area, panel),
+            _ => convergence::draw(&area, panel, report.ledger(panel.findings)),
+        })
     })
+}
+
+/// A plot of one sampler's estimates, beside the published value.
+struct Panel<'a> {
+    findings: &'a Findings,
+    /// A problem that has only an exact count has none.
+    sampler: Option<&'a SamplerFindings>,
+    published: Option<Published>,
+    /// The counts are drawn in units of ten to this power.
+    power: u32,
+}
+
+impl<'a> Panel<'a> {
+    fn all(findings: &'a Findings) -> impl Iterator<Item = Self> {
+        let published = Published::of(&findings.problem);
+        let typical = published.map(Published::value).or(findings.summary.estimate);
+        let power = typical.map_or(0, |value| value.log10().floor().max(0.0) as u32);
+        let samplers =
+            findings.samplers.iter().map(Some).chain(findings.samplers.is_empty().then_some(None));
+        samplers.map(move |sampler| Self { findings, sampler, published, power })
+    }
+
+    fn height(&self, count: Wide) -> f64 {
+        count.ratio(Wide::from_decimal(1, self.power))
+    }
+
+    /// The chart with the published value. It shows at least these heights.
+    fn chart<'b, 'c>(
+        &self,
+        area: &'b Area<'c>,
+        x: (Axis, &str),
+        heights: impl IntoIterator<Item = f64>,
+    ) -> Drawn<Chart<'b, 'c>> {
+        let level = self.published.map(|published| self.height(published.value()));
+        let heights = span(heights.into_iter().chain(level));
+        let margin = ((heights.end - heights.start) * 0.05).max(if heights.is_empty() {
+            0.1
+        } else {
+            1e-11
+        });
+        let y = Axis::linear(heights.start - margin..heights.end + margin, 0.0);
+        let (across, title) = (x.0.range(), format!("The count of {}", self.findings.problem));
+        let y_name = format!("count ÷ {}", power_of_ten(self.power.into()));
+        let mut chart = chart(area, &title, x, (y, &y_name), PALE)?;
+        let line = level
+            .map(|level| PathElement::new([(across.start, level), (across.end, level)], BLACK));
+        chart.draw_series(line)?;
+        Ok(chart)
+    }
+
+    /// The entries of the key for the sampler's estimate and for the published value.
+    fn key(&self) -> impl Iterator<Item = (Mark, RGBColor, String)> {
+        let own = self.sampler.map(|found| {
+            let kind = if found.summary.is_approximate() { ", an approximation" } else { "" };
+            (Mark::Band, COLOURS[0], format!("{}{kind}, 95% interval", found.name))
+        });
+        let published = self.published.map(|published| {
+            let kind = if published.is_exact() { "exact" } else { "published" };
+            (Mark::Line, BLACK, format!("{kind} ({})", published.source()))
+        });
+        own.into_iter().chain(published)
+    }
 }
 
 /// What a plot of a comparison shows.
@@ -127,6 +200,17 @@ impl Axis {
         )
     }
 
+    /// For logarithms that span a few decades, with ticks at 1, 2 and 5 times each.
+    fn around_decades(Range { start, end }: Range<f64>) -> Self {
+        let ticks = (start as i32 - 2..=end as i32 + 1).flat_map(|power| {
+            [1.0, 2.0, 5.0].map(|digit| {
+                let value = digit * 10f64.powi(power);
+                (value.log10(), format!("{value:.*}", (-power).max(0) as usize))
+            })
+        });
+        Self::new(start - 0.1..end + 0.1, ticks)
+    }
+
     /// With about eight ticks at round numbers no closer than `min_step`, and the decimals that
     /// tell them apart.
     fn linear(range: Range<f64>, min_step: f64) -> Self {
@@ -191,7 +275,7 @@ fn chart<'a, 'b>(
     (x, x_name): (Axis, &str),
     (y, y_name): (Axis, &str),
     grid: RGBColor,
-) -> Result<Chart<'a, 'b>, DrawingAreaErrorKind<std::io::Error>> {
+) -> Drawn<Chart<'a, 'b>> {
     let widest = y.ticks.iter().map(|tick| tick.1.chars().count()).fold(0, usize::max);
     let mut chart = ChartBuilder::on(area)
         .caption(title, (FONT, 22))
@@ -204,21 +288,6 @@ fn chart<'a, 'b>(
     mesh.bold_line_style(grid).label_style((FONT, 17)).axis_desc_style((FONT, 18));
     mesh.x_desc(x_name).y_desc(y_name).draw()?;
     Ok(chart)
-}
-
-fn legend<'a, 'b: 'a>(chart: &mut Chart<'a, 'b>, position: SeriesLabelPosition) -> Drawn {
-    let mut labels = chart.configure_series_labels();
-    labels
-        .position(position)
-        .label_font((FONT, 17))
-        .background_style(WHITE.mix(0.9))
-        .border_style(PALE)
-        .draw()
-}
-
-/// A short line, for a legend.
-fn swatch(colour: RGBColor) -> impl Fn((i32, i32)) -> PathElement<(i32, i32)> {
-    move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2))
 }
 
 #[cfg(test)]

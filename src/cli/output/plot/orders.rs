@@ -1,11 +1,12 @@
-//! Many results at a glance: the count of each order above, and its relative error below.
+//! Many results at a glance: the count at each order on the left, and its relative error on the right.
+//! Each class has its own row, since on these scales magic and semi-magic squares would coincide.
 
 use plotters::prelude::*;
 
-use super::{Area, Axis, COLOURS, Drawn, GREY, PALE, chart, legend, span, swatch};
+use super::key::{self, Mark, above_key};
+use super::{Area, Axis, COLOURS, Drawn, PALE, chart, span};
 use crate::figure::Class;
-use crate::ops::Findings;
-use crate::ops::Published;
+use crate::ops::{Findings, Published};
 use crate::stats::Summary;
 
 /// Past this order both axes of the counts are logarithmic, or the small orders would vanish.
@@ -44,14 +45,19 @@ fn curves(
     curves.collect()
 }
 
-pub(super) fn draw(area: &Area, results: &[&Findings]) -> Drawn {
+pub(super) fn svg(results: &[&Findings]) -> String {
+    let classes = curves(results, |_| None, |_| None).len() as u32;
+    super::svg((900, 290 * classes + key::HEIGHT), |area| draw(area, results))
+}
+
+fn draw(area: &Area, results: &[&Findings]) -> Drawn {
     let orders = span(results.iter().filter_map(|found| Some(found.problem.order()? as f64)));
     let is_wide = orders.end > MAX_LINEAR_ORDER;
     let scaled = |value: f64| if is_wide { value.log10() } else { value };
     let across = || match is_wide {
         true => Axis::new(
             scaled(orders.start) - 0.1..scaled(orders.end) + 0.1,
-            [3, 5, 10, 20, 50, 100, 200, 500, 1000].map(|n| (scaled(n.into()), n.to_string())),
+            [3, 10, 30, 100, 300, 1000].map(|n| (scaled(n.into()), n.to_string())),
         ),
         false => Axis::linear(orders.start - 1.0..orders.end + 1.0, 1.0),
     };
@@ -74,72 +80,37 @@ pub(super) fn draw(area: &Area, results: &[&Findings]) -> Drawn {
             .map(|point| point.1)
             .collect()
     };
-    let digits = match is_wide {
+    let digits = || match is_wide {
         true => Axis::decades(heights(&counts)),
         false => Axis::linear(0.0..span(heights(&counts)).end * 1.05 + 1.0, 1.0),
     };
-    let panels = [
-        (
-            "The count at each order",
-            (digits, "log₁₀ of the count"),
-            SeriesLabelPosition::UpperLeft,
-            &counts,
-        ),
-        (
-            "Precision reached at each order",
-            (Axis::decades(heights(&errors)), "relative error"),
-            if is_wide { SeriesLabelPosition::UpperRight } else { SeriesLabelPosition::LowerRight },
-            &errors,
-        ),
+    let uses = |points: fn(&Curves) -> &Vec<(f64, f64)>| {
+        counts.iter().chain(&errors).any(|curves| !points(curves).is_empty())
+    };
+    let key = [
+        uses(|curves| &curves.unbiased)
+            .then(|| (Mark::Dot, COLOURS[0], "unbiased or exact".into())),
+        uses(|curves| &curves.series)
+            .then(|| (Mark::Ring, COLOURS[1], "series, an approximation".into())),
+        uses(|curves| &curves.published).then(|| (Mark::Cross, BLACK, "published".into())),
     ];
-    for (number, (area, (title, y, corner, all))) in
-        area.split_evenly((2, 1)).iter().zip(panels).enumerate()
+    let panels = counts.iter().zip(&errors).flat_map(|(count, error)| {
+        [
+            (count, "count", (digits(), "log₁₀ of the count")),
+            (error, "precision", (Axis::decades(heights(&errors)), "relative error")),
+        ]
+    });
+    let areas = above_key(area, key.into_iter().flatten())?.split_evenly((counts.len(), 2));
+    for (area, (Curves { class, unbiased, series, published }, title, y)) in
+        areas.iter().zip(panels)
     {
-        let mut chart = chart(area, title, (across(), "order"), y, PALE)?;
-        for Curves { class, unbiased, series, published } in all {
-            let colour = COLOURS[*class as usize % COLOURS.len()];
-            let placed = |points: &[(f64, f64)]| {
-                Vec::from_iter(points.iter().map(|&(order, y)| (scaled(order), y)))
-            };
-            let line = chart.draw_series(
-                LineSeries::new(placed(unbiased), colour.filled().stroke_width(2)).point_size(3),
-            )?;
-            if number == 0 {
-                line.label(class.to_string()).legend(swatch(colour));
-            }
-            chart.draw_series(
-                placed(series).into_iter().map(|point| Circle::new(point, 4, colour)),
-            )?;
-            chart.draw_series(
-                placed(published)
-                    .into_iter()
-                    .map(|point| Cross::new(point, 5, colour.stroke_width(2))),
-            )?;
-        }
-        // The marks mean the same in every colour, and each has its line in the legend if it is used.
-        let uses = |points: fn(&Curves) -> &Vec<(f64, f64)>| {
-            all.iter().any(|curves| !points(curves).is_empty())
-        };
-        let nothing = || Vec::<Circle<(f64, f64), i32>>::new();
-        if uses(|curves| &curves.unbiased) {
-            chart
-                .draw_series(nothing())?
-                .label("unbiased")
-                .legend(|(x, y)| Circle::new((x + 10, y), 3, GREY.filled()));
-        }
-        if uses(|curves| &curves.series) {
-            chart
-                .draw_series(nothing())?
-                .label("series, an approximation")
-                .legend(|(x, y)| Circle::new((x + 10, y), 4, GREY));
-        }
-        if uses(|curves| &curves.published) {
-            chart
-                .draw_series(nothing())?
-                .label("published")
-                .legend(|(x, y)| Cross::new((x + 10, y), 5, GREY.stroke_width(2)));
-        }
-        legend(&mut chart, corner)?;
+        let mut chart = chart(area, &format!("{class}: {title}"), (across(), "order"), y, PALE)?;
+        let placed = |&(order, y): &(f64, f64)| (scaled(order), y);
+        chart.draw_series(series.iter().map(|point| Circle::new(placed(point), 4, COLOURS[1])))?;
+        chart.draw_series(published.iter().map(|point| Cross::new(placed(point), 3, BLACK)))?;
+        chart.draw_series(
+            unbiased.iter().map(|point| Circle::new(placed(point), 2, COLOURS[0].filled())),
+        )?;
     }
     Ok(())
 }
