@@ -6,13 +6,15 @@ use signal_hook::consts::signal;
 
 use crate::Cancel;
 
-/// A flag that INT, TERM, HUP and USR1 set from now on.
+/// A flag that INT, TERM and HUP set from now on, as do the warnings of schedulers: USR1 from Slurm,
+/// and USR2 or XCPU from LSF and Grid Engine.
 pub(super) fn cancel_on_signal() -> Cancel {
     let cancel = Cancel::new();
     let signals = [signal::SIGINT, signal::SIGTERM].into_iter();
     #[cfg(unix)]
-    let signals =
-        signals.chain([signal::SIGUSR1]).chain((!is_under_nohup()).then_some(signal::SIGHUP));
+    let signals = signals
+        .chain([signal::SIGUSR1, signal::SIGUSR2, signal::SIGXCPU])
+        .chain((!is_under_nohup()).then_some(signal::SIGHUP));
     for signal in signals {
         signal_hook::flag::register(signal, Arc::clone(&cancel.0))
             .expect("these signals can be caught");
