@@ -10,7 +10,8 @@
 #
 # A task that is requeued, or submitted again, goes on from its saved work. Shortly before its time
 # limit a task saves and requeues itself, so a job may need many times that limit. A `--time` after
-# BASE is the time of one start, so it must fit in the limit, and such a task does not requeue itself.
+# BASE is the time of one start, so it must end two minutes before the limit, and such a task does not
+# requeue itself.
 #
 # MAGICOUNT names the binary, if it is not on the PATH. With SEEDS_PER_TASK=k, task t runs the k
 # seeds from BASE + k·t on.
@@ -69,9 +70,10 @@ if [[ $own_time =~ ^[0-9.]+$ ]]; then
         "and minutes to sbatch: write ${own_time}s or ${own_time}m" >&2
 fi
 if [[ -n $own_time ]]; then
+    # The warning signal is due a minute before the limit, and Slurm may send it a minute early.
     limit=$(squeue --noheader --jobs "$task" --format %l)
-    if [[ $limit == [0-9]* ]] && (($(seconds_in "$own_time") > $(seconds_in "$limit"))); then
-        refuse "--time $own_time can never be reached within the job's limit of $limit: shorten it, or stop by --trials or --precision"
+    if [[ $limit == [0-9]* ]] && (($(seconds_in "$own_time") + 120 > $(seconds_in "$limit"))); then
+        refuse "--time $own_time can never be reached, since it must end two minutes before the job's limit of $limit: shorten it, or stop by --trials or --precision"
     fi
 fi
 

@@ -100,7 +100,7 @@ for task in 0 1; do
     grep -q 'stopped by *trials' "slurm-${id}_$task.out"
 done
 
-for time in 1h 11m 601 00:10:30 0-1; do
+for time in 1h 10m 481 00:08:30 0-1; do
     sbatch --quiet --array=0 --time=10 --output="long-$time.out" "$array_script" other 1 --time "$time"
 done
 sbatch --quiet --array=0 --time=10 --output=bare.out "$array_script" other 1 --time=1
