@@ -108,6 +108,8 @@ await queue_is_empty
 [[ $(grep -l 'can never be reached' long-*.out | wc -l) == 5 ]]
 grep -q 'has no unit' bare.out
 grep -q 'stopped by *time' bare.out
+# It was submitted without -c, and this Slurm does not pin its tasks.
+grep -q 'ran on *1 thread' bare.out
 
 merged=$("$MAGICOUNT" report run --json | digits)
 unbroken=$("$MAGICOUNT" estimate "${job[@]}" --seeds 1000..1003 --json --quiet | digits)

@@ -10,7 +10,7 @@ mod tests;
 
 pub(crate) use ordered::{OrderedPool, Sink};
 pub(crate) use runner::{
-    Ending, HitSink, MAX_THREADS, Runner, TICK, allowed_threads, tally_of, thread_pool,
+    Ending, HitSink, MAX_THREADS, Runner, TICK, allowed_threads, cores, tally_of, thread_pool,
 };
 pub(crate) use schedule::{Schedule, Stream};
 pub use stops::Stop;

@@ -26,20 +26,29 @@ const GRACE: Duration = Duration::from_millis(150);
 /// How often the calling thread looks at the clock, and reports progress.
 pub(crate) const TICK: Duration = Duration::from_millis(50);
 
-/// What the affinity mask, the cgroup and Slurm allow, unless `RAYON_NUM_THREADS` says otherwise.
-fn default_threads() -> usize {
-    let setting = |name| std::env::var(name).ok()?.trim().parse().ok().filter(|&count| count > 0);
-    let allowed = std::thread::available_parallelism().map_or(1, usize::from);
-    let allowed = allowed.min(setting("SLURM_CPUS_PER_TASK").unwrap_or(usize::MAX));
-    setting("RAYON_NUM_THREADS").unwrap_or(allowed).min(MAX_THREADS)
+/// With more threads than this for each core, the thread that watches the clock would be starved.
+const MAX_THREADS_PER_CORE: usize = 16;
+
+/// What the affinity mask and the cgroup allow.
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// The threads that were asked for, or else the default.
+/// The cores that Slurm has granted, unless `RAYON_NUM_THREADS` says otherwise.
+fn default_threads() -> usize {
+    let setting = |name| std::env::var(name).ok()?.trim().parse().ok().filter(|&count| count > 0);
+    // The first is set only for a job that was submitted with `-c`.
+    let granted = setting("SLURM_CPUS_PER_TASK").or(setting("SLURM_CPUS_ON_NODE"));
+    setting("RAYON_NUM_THREADS")
+        .unwrap_or(cores().min(granted.unwrap_or(usize::MAX)))
+        .min(MAX_THREADS)
+}
+
+/// The threads that were asked for, or else the default, as far as the cores can serve them.
 pub(crate) fn allowed_threads(asked: Option<usize>) -> Result<usize, RawError> {
-    match asked {
-        None => Ok(default_threads()),
-        Some(threads @ 1..=MAX_THREADS) => Ok(threads),
-        Some(_) => Err(RawError::input(format!("the threads must number 1 to {MAX_THREADS}"))),
+    match asked.unwrap_or_else(default_threads) {
+        threads @ 1..=MAX_THREADS => Ok(threads.min(MAX_THREADS_PER_CORE * cores())),
+        _ => Err(RawError::input(format!("the threads must number 1 to {MAX_THREADS}"))),
     }
 }
 

@@ -198,3 +198,11 @@ fn a_run_with_a_precision_does_not_advise_one() {
     };
     assert!(advises("") && !advises("--precision 1%"));
 }
+
+#[test]
+fn the_threads_are_those_that_slurm_grants_and_that_the_cores_can_serve() {
+    let (shell, cores) = (Shell::new(), std::thread::available_parallelism().unwrap().get());
+    let granted = shell.script("env -u SLURM_CPUS_PER_TASK -u RAYON_NUM_THREADS SLURM_CPUS_ON_NODE=1 $M estimate --trials 1 --json");
+    assert_eq!(granted.json(0)["threads"], 1);
+    assert_eq!(shell.json("estimate --trials 1 --threads 4096")["threads"], (16 * cores).min(4096));
+}

@@ -11,7 +11,7 @@ use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::{CellSchedule, Method};
 use crate::ops::event::Observer;
 use crate::ops::{Event, Job, Outcome};
-use crate::run::{Stop, thread_pool};
+use crate::run::{Stop, cores, thread_pool};
 use crate::sampler::rng::fresh_seed;
 use crate::store::Store;
 use crate::{Cancel, Error, RawError};
@@ -136,8 +136,7 @@ impl Contest<'_, '_> {
         let (sender, receiver) = std::sync::mpsc::channel();
         let mut batches = BTreeMap::new();
         // A batch cannot be cut short, so more threads than cores would overrun the time.
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        thread_pool(self.threads.min(cores))?.in_place_scope(|scope| {
+        thread_pool(self.threads.min(cores()))?.in_place_scope(|scope| {
             scope.spawn_broadcast(move |_, _| {
                 loop {
                     let batch = next.fetch_add(1, Ordering::Relaxed);
