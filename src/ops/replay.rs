@@ -327,7 +327,7 @@ fn recompute(
     let mut ending = runner.run(None, cancel, |runner| {
         show_progress(observer, &Summary::new(&runner.total(), calibration), all, began);
         Ok(())
-    });
+    })?;
     if let (Stop::Failure, Some(failure)) = (ending.stop, ending.failure) {
         return Err(failure);
     }

@@ -79,7 +79,7 @@ pub(crate) fn tally_of(
 ) -> Result<Work, RawError> {
     let schedule = Schedule::new(vec![Stream { seed, work: Work::default(), goals: vec![trials] }]);
     let ending =
-        Runner::new(sampler, schedule, threads, &|_| None).run(None, &Cancel::new(), |_| Ok(()));
+        Runner::new(sampler, schedule, threads, &|_| None).run(None, &Cancel::new(), |_| Ok(()))?;
     ending.failure.map_or(Ok(ending.schedule.total), Err)
 }
 
@@ -186,29 +186,38 @@ impl<'a> Runner<'a> {
         self,
         deadline: Option<Instant>,
         cancel: &Cancel,
+        tick: impl FnMut(&Self) -> Result<(), RawError>,
+    ) -> Result<Ending, RawError> {
+        let pool = thread_pool(self.threads)?;
+        Ok(self.run_in(&pool, deadline, cancel, tick))
+    }
+
+    /// The same, in a pool of its number of threads.
+    pub fn run_in(
+        self,
+        pool: &rayon::ThreadPool,
+        deadline: Option<Instant>,
+        cancel: &Cancel,
         mut tick: impl FnMut(&Self) -> Result<(), RawError>,
     ) -> Ending {
         self.test_precision(&mut self.lock());
-        match thread_pool(self.threads) {
-            Ok(pool) => pool.in_place_scope(|scope| {
-                scope.spawn_broadcast(|_, _| {
-                    let worked = catch_unwind(AssertUnwindSafe(|| self.work()));
-                    let mut state = self.lock();
-                    if let Err(error) = worked.unwrap_or_else(|_| Err(thread_panicked())) {
-                        state.fail(error);
-                    }
-                    state.workers -= 1;
-                    self.left.notify_one();
-                });
-                let _leaving = OnExit(|| self.halt_on_panic());
-                while self.watch(deadline, cancel) {
-                    if let Err(error) = tick(&self) {
-                        self.lock().fail(error);
-                    }
+        pool.in_place_scope(|scope| {
+            scope.spawn_broadcast(|_, _| {
+                let worked = catch_unwind(AssertUnwindSafe(|| self.work()));
+                let mut state = self.lock();
+                if let Err(error) = worked.unwrap_or_else(|_| Err(thread_panicked())) {
+                    state.fail(error);
                 }
-            }),
-            Err(error) => self.lock().fail(error),
-        }
+                state.workers -= 1;
+                self.left.notify_one();
+            });
+            let _leaving = OnExit(|| self.halt_on_panic());
+            while self.watch(deadline, cancel) {
+                if let Err(error) = tick(&self) {
+                    self.lock().fail(error);
+                }
+            }
+        });
         let State { mut schedule, stop, failure, .. } =
             self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         let stop = match stop {

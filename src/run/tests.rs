@@ -72,7 +72,7 @@ fn schedule(lengths: &[u64], goal: u64) -> Schedule {
 fn blocks_go_to_the_shortest_stream_first_and_end_at_block_bounds() {
     let sampler = Counting::default();
     let runner = Runner::new(&sampler, schedule(&[8, 0, 5, 20], 10), 1, &|_| None);
-    let ending = runner.run(None, &Cancel::new(), |_| Ok(()));
+    let ending = runner.run(None, &Cancel::new(), |_| Ok(())).unwrap();
     assert_eq!(*sampler.started.lock().unwrap(), [(1, 0), (1, 4), (2, 5), (0, 8), (1, 8), (2, 8)]);
     assert_eq!((ending.stop, ending.schedule.total.tally.trials), (Stop::Trials, 50));
 }
@@ -82,14 +82,15 @@ fn only_the_gap_free_prefix_counts_and_the_look_ahead_is_bounded() {
     let (sampler, cancel) = (Counting { stuck: Some(10), ..Counting::default() }, Cancel::new());
     let started = || sampler.started.lock().unwrap().len();
     let mut ticks_when_full = 0;
-    let ending =
-        Runner::new(&sampler, schedule(&[0], MAX_TRIALS), 3, &|_| None).run(None, &cancel, |_| {
+    let ending = Runner::new(&sampler, schedule(&[0], MAX_TRIALS), 3, &|_| None)
+        .run(None, &cancel, |_| {
             ticks_when_full += usize::from(started() >= 2 + 3 * 64);
             if ticks_when_full == 3 {
                 cancel.cancel();
             }
             Ok(())
-        });
+        })
+        .unwrap();
     assert_eq!(started(), 2 + 3 * 64);
     assert_eq!(
         (ending.stop, &ending.schedule.total.tally),
@@ -103,7 +104,7 @@ fn a_failure_or_a_panic_ends_the_run_and_keeps_what_came_before() {
     for (broken, panics) in [(Some(9), None), (None, Some(9))] {
         let sampler = Counting { broken, panics, ..Counting::default() };
         let runner = Runner::new(&sampler, schedule(&[0], MAX_TRIALS), 3, &|_| None);
-        let ending = runner.run(None, &Cancel::new(), |_| Ok(()));
+        let ending = runner.run(None, &Cancel::new(), |_| Ok(())).unwrap();
         assert_eq!((ending.stop, ending.schedule.total.tally), (Stop::Failure, first_trials(0..8)));
     }
 }
@@ -113,14 +114,16 @@ fn a_failure_or_a_panic_ends_the_run_and_keeps_what_came_before() {
 fn time_in_suspension_is_not_taken_for_lost_work() {
     let (sampler, cancel) = (Counting { stuck: Some(0), ..Counting::default() }, Cancel::new());
     let mut saved = Vec::new();
-    Runner::new(&sampler, schedule(&[0], MAX_TRIALS), 1, &|_| None).run(None, &cancel, |runner| {
-        if !cancel.is_cancelled() {
-            std::thread::sleep(Duration::from_millis(500));
-            saved = runner.take_updates();
-            cancel.cancel();
-        }
-        Ok(())
-    });
+    Runner::new(&sampler, schedule(&[0], MAX_TRIALS), 1, &|_| None)
+        .run(None, &cancel, |runner| {
+            if !cancel.is_cancelled() {
+                std::thread::sleep(Duration::from_millis(500));
+                saved = runner.take_updates();
+                cancel.cancel();
+            }
+            Ok(())
+        })
+        .unwrap();
     assert!(saved.iter().all(|(_, work)| work.abandoned_seconds == 0.0), "{saved:?}");
 }
 
@@ -130,7 +133,7 @@ fn a_stop_by_precision_does_not_depend_on_the_threads() {
         let sampler = Counting::default();
         let is_enough = |work: &Work| (work.tally.trials >= 5000).then_some(Stop::Precision);
         let runner = Runner::new(&sampler, schedule(&[0, 0, 0], MAX_TRIALS), threads, &is_enough);
-        let ending = runner.run(None, &Cancel::new(), |_| Ok(()));
+        let ending = runner.run(None, &Cancel::new(), |_| Ok(())).unwrap();
         (ending.stop, ending.schedule.total.tally)
     };
     assert_eq!(stop_at(1).0, Stop::Precision);

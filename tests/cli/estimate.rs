@@ -206,3 +206,21 @@ fn the_threads_are_those_that_slurm_grants_and_that_the_cores_can_serve() {
     assert_eq!(granted.json(0)["threads"], 1);
     assert_eq!(shell.json("estimate --trials 1 --threads 4096")["threads"], (16 * cores).min(4096));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn threads_that_cannot_start_give_one_message_and_nothing_else() {
+    for command in ["estimate --run run", "count --order 5", "sample", "compare 2..15"] {
+        // Their stacks would not fit in this address space.
+        let script =
+            format!("ulimit -v 4000000; RUST_MIN_STACK=1000000000 $M {command} --threads 8");
+        let ran = Shell::new().script(&script);
+        assert_eq!(
+            (ran.code, &*ran.stdout, ran.stderr.lines().count()),
+            (Some(1), "", 1),
+            "{}",
+            ran.stderr
+        );
+        assert!(ran.stderr.contains("cannot start"), "{}", ran.stderr);
+    }
+}

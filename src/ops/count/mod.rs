@@ -17,7 +17,7 @@ use super::warning::Warning;
 use crate::figure::{Class, Problem};
 use crate::methods::search::Counter;
 use crate::methods::{Origin, Prepared, Proof};
-use crate::run::{OrderedPool, Stop, Stops, allowed_threads};
+use crate::run::{OrderedPool, Stop, Stops, allowed_threads, thread_pool};
 use crate::sampler::Simd;
 use crate::store::Store;
 use crate::text::words::{capitalised, counted, rough_duration};
@@ -161,6 +161,8 @@ impl Count {
             if share_left > 0.0 { count.matches(&problem, &counter, threads)? } else { Ok(true) };
         let ran = match matches {
             Ok(true) => {
+                // If the threads cannot start, nothing has been written yet.
+                drop(thread_pool(threads.threads)?);
                 store.create()?;
                 Invocation {
                     problem: &problem,

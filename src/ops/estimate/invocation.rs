@@ -4,6 +4,8 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Instant;
 
+use rayon::ThreadPool;
+
 use super::outcome::Outcome;
 use crate::figure::Problem;
 use crate::methods::{Method, Origin};
@@ -92,14 +94,14 @@ impl<'a, 'o> Invocation<'a, 'o> {
         mut self,
         sampler: Result<&dyn Sampler, Stop>,
         hit_file: Option<&HitFile>,
-        threads: usize,
+        pool: &ThreadPool,
         cancel: &Cancel,
     ) -> Result<Outcome, RawError> {
         self.store.create()?;
         self.announce(sampler.ok());
         let (stop, failure) = match (self.begin(), sampler) {
             (Ok(schedule), Ok(sampler)) => {
-                let mut ending = self.execute(sampler, schedule, hit_file, threads, cancel);
+                let mut ending = self.execute(sampler, schedule, hit_file, pool, cancel);
                 let flushed = hit_file.map_or(Ok(()), HitFile::flush);
                 let records = self.records(ending.schedule.take_updates());
                 let finished =
@@ -124,7 +126,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
             sampler: self.name,
             backend: sampler.map_or("none".into(), Sampler::backend),
             adapter: sampler.ok().and_then(Sampler::adapter),
-            threads,
+            threads: pool.current_num_threads(),
             stop,
             early_warnings: self.observer.warnings,
         })
@@ -193,7 +195,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
         sampler: &dyn Sampler,
         schedule: Schedule,
         hit_file: Option<&HitFile>,
-        threads: usize,
+        pool: &ThreadPool,
         cancel: &Cancel,
     ) -> Ending {
         let (calibration, stops) = (self.calibration(), self.rule.stops);
@@ -212,9 +214,9 @@ impl<'a, 'o> Invocation<'a, 'o> {
         let (mut saved, mut refreshed) = (Instant::now(), Instant::now());
         let name = self.name.clone();
         let sink = hit_file.map(|file| file.sink(&name));
-        let runner =
-            Runner::new(sampler, schedule, threads, &stop_for).with_hit_sink(sink.as_deref());
-        runner.run(deadline, cancel, |runner| {
+        let runner = Runner::new(sampler, schedule, pool.current_num_threads(), &stop_for)
+            .with_hit_sink(sink.as_deref());
+        runner.run_in(pool, deadline, cancel, |runner| {
             let own = runner.total();
             let (summary, elapsed) = (whole(&own), self.began.elapsed());
             let done = own.tally.trials - earlier_trials;

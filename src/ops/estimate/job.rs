@@ -14,7 +14,7 @@ use crate::ops::problem_request::ProblemRequest;
 use crate::ops::set_up::{check_symmetries, set_up};
 use crate::ops::warning::Warning;
 use crate::ops::{Event, stored};
-use crate::run::{RuleSource, Stop, StoppingRule, Stops, allowed_threads};
+use crate::run::{RuleSource, Stop, StoppingRule, Stops, allowed_threads, thread_pool};
 use crate::sampler::{Device, Sampler, Simd};
 use crate::store::Store;
 use crate::text::{Remedy, Vocabulary, message};
@@ -252,6 +252,8 @@ impl Job {
             check_precision(spec, sampler, rule.stops.precision)?;
             threads = sampler.threads(threads);
         }
+        // If the threads cannot start, nothing has been said or written yet.
+        let pool = thread_pool(threads)?;
         if let (None, Some(cheaper)) = (self.request.version, spec.cheaper_version()) {
             let (own, latest, version) = (spec.family(), cheaper.family(), cheaper.version);
             observer.note(message!(
@@ -268,7 +270,7 @@ impl Job {
             Invocation::new(&spec.problem, spec.name(), &self.seeds, rule, store, began, observer);
         let hit_file =
             self.trials_out.as_ref().map(|path| invocation.open_hit_file(path)).transpose()?;
-        let mut outcome = invocation.run(sampler, hit_file.as_ref(), threads, cancel)?;
+        let mut outcome = invocation.run(sampler, hit_file.as_ref(), &pool, cancel)?;
         if let (true, Some(trials)) = (self.request.problem.resumes, rule.stops.trials) {
             let seeds = unfinished_seeds(&outcome, &self.seeds, trials);
             if !seeds.is_empty() {
