@@ -15,3 +15,10 @@ pub(crate) use runner::{
 pub(crate) use schedule::{Schedule, Stream};
 pub use stops::Stop;
 pub(crate) use stops::{MAX_TRIALS, Pace, RuleSource, StoppingRule, Stops};
+
+/// The clock for timing a few milliseconds of one thread's work. On Windows a thread's CPU time
+/// advances in steps of 16 ms, so there it is the wall clock.
+#[cfg(not(windows))]
+pub(crate) type FineClock = cpu_time::ThreadTime;
+#[cfg(windows)]
+pub(crate) type FineClock = std::time::Instant;

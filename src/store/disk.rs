@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read};
 use std::path::{Path, PathBuf};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use super::format::HEADER_OPENING;
 use super::name::{DRAFT, FINISHED, FileId, FileKind};
@@ -39,7 +41,7 @@ pub(super) fn write(
         let mut file = BufWriter::with_capacity(1 << 16, File::create(&draft)?);
         fill(&mut file)?;
         sync(&file.into_inner()?)?;
-        fs::rename(&draft, &path)
+        rename(&draft, &path)
     };
     let mut tries = 0;
     while let Err(error) = attempt() {
@@ -51,6 +53,18 @@ pub(super) fn write(
         }
     }
     sync_directory(directory).map(|()| path)
+}
+
+/// Keeps trying for a few seconds, since on Windows a virus scanner may hold a new file open.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const PATIENCE: Duration = Duration::from_secs(3);
+    let began = Instant::now();
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if !is_gone(&error) && began.elapsed() < PATIENCE => sleep(PATIENCE / 60),
+            renamed => return renamed,
+        }
+    }
 }
 
 /// Syncs as fully as the file system allows. SMB shares refuse the full sync of macOS and take a
@@ -73,6 +87,10 @@ fn sync(file: &File) -> io::Result<()> {
 
 /// Makes the directory's entries survive a power cut, where the system can.
 pub(super) fn sync_directory(directory: &Path) -> io::Result<()> {
+    // Windows cannot open a directory as a file, and which error it gives depends on the spelling.
+    if cfg!(windows) {
+        return Ok(());
+    }
     match File::open(directory).and_then(|directory| sync(&directory)) {
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
         other => other,

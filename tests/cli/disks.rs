@@ -79,3 +79,14 @@ fn an_error_on_standard_output_is_a_failure() {
     let ran = Shell::new().script(&format!("{STRACE} {inject} $M estimate --trials 9 > out"));
     assert!(ran.code == Some(1) && ran.stderr.contains("cannot write"), "{}", ran.stderr);
 }
+
+#[test]
+#[ignore = "needs strace"]
+fn a_rename_is_tried_again_for_a_while() {
+    for (when, code) in [("1..5", 0), ("1+", 1)] {
+        let inject = format!("-e trace=/rename -e inject=/rename:error=EACCES:when={when}");
+        Shell::new()
+            .script(&format!("{STRACE} {inject} $M estimate --trials 9 --run run --json"))
+            .json(code);
+    }
+}

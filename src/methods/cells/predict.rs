@@ -19,12 +19,11 @@
 
 use std::sync::OnceLock;
 
-use cpu_time::ThreadTime;
-
 use super::order::{Case, FREE_CELLS};
 use super::plain::{self, Board};
 use super::{CellSampler, CellSchedule, Context, Filler, fast};
 use crate::Cancel;
+use crate::run::FineClock;
 use crate::sampler::Sampler;
 use crate::sampler::rng::block_generator;
 use crate::stats::Accumulator;
@@ -89,7 +88,7 @@ impl Context<'_> {
 /// The best of a few timings, since a short one is easily disturbed.
 fn least_seconds<T>(mut work: impl FnMut() -> T) -> f64 {
     let timings = (0..4).map(|_| {
-        let clock = ThreadTime::now();
+        let clock = FineClock::now();
         std::hint::black_box(work());
         clock.elapsed().as_secs_f64()
     });

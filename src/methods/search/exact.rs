@@ -6,14 +6,13 @@
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-use cpu_time::ThreadTime;
-
 use super::images::Images;
 use super::plan::Plan;
 use super::tail::{Tail, fits, tail};
 use super::walker::{Node, Walker};
 use crate::figure::Problem;
 use crate::methods::Prepared;
+use crate::run::FineClock;
 use crate::sampler::Simd;
 use crate::sampler::rng::{Draws, block_generator};
 use crate::stats::{Tally, Wide};
@@ -215,12 +214,12 @@ impl Counter {
         }
         // A count does not walk down from the root to every node, so the time of those walks is
         // subtracted.
-        let clock = ThreadTime::now();
+        let clock = FineClock::now();
         paths
             .iter()
             .take_while(|_| !self.set_up.is_cancelled())
             .for_each(|path| searcher.walker.follow(searcher.walker.root(), path, &mut |_, _| {}));
-        let (ways_down, clock) = (clock.elapsed().as_secs_f64(), ThreadTime::now());
+        let (ways_down, clock) = (clock.elapsed().as_secs_f64(), FineClock::now());
         searcher.count_below(&paths, &self.set_up);
         seconds
             + nodes_here * (clock.elapsed().as_secs_f64() - ways_down).max(0.0) / paths.len() as f64
