@@ -15,17 +15,46 @@ pub(super) fn describe(info: &AdapterInfo) -> String {
 pub(super) fn choose(wanted: Option<&str>) -> Result<Adapter, RawError> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
-    let listed =
-        adapters.iter().map(Adapter::get_info).enumerate().map(|(number, info)| ListedAdapter {
-            number,
-            name: describe(&info),
-            kind: info.device_type,
-            vendor: info.vendor,
-            uuid: uuid_at(&info.device_pci_bus_id),
-            bus: info.device_pci_bus_id,
-        });
+    let listed = adapters.iter().enumerate().map(|(number, adapter)| {
+        let info = adapter.get_info();
+        let bus = address_from_vulkan(adapter).unwrap_or_else(|| info.device_pci_bus_id.clone());
+        let (name, uuid) = (describe(&info), uuid_at(&bus));
+        ListedAdapter { number, name, kind: info.device_type, vendor: info.vendor, bus, uuid }
+    });
     let number = pick(&listed.collect::<Vec<_>>(), wanted, &Allocation::of_this_process())?;
     Ok(adapters.swap_remove(number))
+}
+
+/// A card's address on the PCI bus. wgpu drops one whose bus and device are 0, but in a virtual machine
+/// all the cards may have those, and differ in their domain alone.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn address_from_vulkan(adapter: &Adapter) -> Option<String> {
+    use ash::vk;
+    let mut bus = vk::PhysicalDevicePCIBusInfoPropertiesEXT::default();
+    // SAFETY: the handles are only read, and the guard keeps them alive. The query is part of Vulkan
+    // 1.1, and is made only if the instance has that version and the card has the extension.
+    unsafe {
+        let card = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
+        let instance = card.shared_instance();
+        let has_bus =
+            card.physical_device_capabilities().supports_extension(ash::ext::pci_bus_info::NAME);
+        if !has_bus || instance.instance_api_version() < vk::API_VERSION_1_1 {
+            return None;
+        }
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut bus);
+        instance
+            .raw_instance()
+            .get_physical_device_properties2(card.raw_physical_device(), &mut properties);
+    }
+    let address @ [domain, bus, device, function] =
+        [bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function];
+    (address != [0; 4]).then(|| format!("{domain:04x}:{bus:02x}:{device:02x}.{function}"))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn address_from_vulkan(_: &Adapter) -> Option<String> {
+    None
 }
 
 fn pick(
