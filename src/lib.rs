@@ -64,6 +64,7 @@ pub use run::Stop;
 pub use sampler::{Device, Simd};
 pub use square::{Fault, Layout, Line, Rule, Square, Verdict};
 pub use stats::{Spread, Summary, Wide};
+pub use store::Computer;
 pub use text::{Remedy, Vocabulary};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

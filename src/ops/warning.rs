@@ -210,6 +210,9 @@ fn explain(doubt: Doubt) -> Message {
             "there is no estimate: no trial finished, and an unfinished one cannot be counted; \
              allow more time"
         ),
+        Doubt::NothingSaved => message!(
+            "nothing is saved yet: a running task saves its finished trials every four seconds"
+        ),
         Doubt::NoHits => message!(
             "there is no estimate: no trial found a solution, which means unknown, not zero; run longer"
         ),

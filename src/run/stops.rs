@@ -35,6 +35,11 @@ pub enum Stop {
 }
 
 impl Stop {
+    /// Whether the work got to a stop that was asked for.
+    pub(crate) fn is_planned(self) -> bool {
+        !matches!(self, Self::Cancelled | Self::Failure)
+    }
+
     /// The stop that a signal or the clock calls for now, if any.
     pub(crate) fn due(deadline: Option<Instant>, cancel: &Cancel) -> Option<Self> {
         if cancel.is_cancelled() {

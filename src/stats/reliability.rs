@@ -50,13 +50,25 @@ const ROUNDING: f64 = 1e-12;
 pub(crate) enum Doubt {
     Newer,
     NoTrials,
+    /// There are no trials, and the task that should make them has not ended.
+    NothingSaved,
     NoHits,
     Unsupported(&'static str),
-    FewHits { hits: u64, needed: u64 },
+    FewHits {
+        hits: u64,
+        needed: u64,
+    },
     NoVariance,
-    FewEffectiveTrials { effective: f64, needed: f64 },
-    HeavyTail { dominant_trials: f64 },
-    Abandoned { share: f64 },
+    FewEffectiveTrials {
+        effective: f64,
+        needed: f64,
+    },
+    HeavyTail {
+        dominant_trials: f64,
+    },
+    Abandoned {
+        share: f64,
+    },
 }
 
 impl Calibration {

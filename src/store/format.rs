@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::checksum::Checksum;
-use super::{LastJob, Record, StoredProblem};
+use super::{LastJob, Record, StoredProblem, Task};
 use crate::sampler::SamplerName;
 use crate::stats::{Tally, Work};
 use crate::text::words::{counted, grouped};
@@ -34,6 +34,8 @@ pub(super) struct Header {
     figure: Option<String>,
     pub jobs: Vec<LastJob>,
     records: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<Task>,
 }
 
 impl Header {
@@ -91,6 +93,7 @@ pub(super) fn write(
     out: &mut impl Write,
     problem: &StoredProblem,
     jobs: &[LastJob],
+    tasks: &[Task],
     records: &[&Record],
 ) -> io::Result<()> {
     fn write_line(out: &mut impl Write, object: &impl Serialize) -> io::Result<()> {
@@ -107,6 +110,7 @@ pub(super) fn write(
         figure: problem.definition.clone(),
         jobs: jobs.to_vec(),
         records: records.len(),
+        tasks: tasks.to_vec(),
     };
     write_line(out, &header)?;
     for Record { sampler, seed, version, work, .. } in records {
@@ -199,6 +203,7 @@ impl Contents {
             figure: None,
             jobs: vec![job],
             records: self.records.len(),
+            tasks: Vec::new(),
         });
         Ok(())
     }
@@ -285,7 +290,10 @@ impl Contents {
                     counts.other_problem = Some(*line);
                     break;
                 }
-                Some(first) => first.jobs.extend(header.jobs),
+                Some(first) => {
+                    first.jobs.extend(header.jobs);
+                    first.tasks.extend(header.tasks);
+                }
                 None => self.header = Some(header),
             }
         }

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::name::{FileId, FileKind};
-use super::{Store, StoredRun, StoredRuns, add_jobs, disk, no_run, stored_run_for};
+use super::{Store, StoredRun, StoredRuns, add_jobs, add_tasks, disk, no_run, stored_run_for};
 use crate::RawError;
 
 /// How far below a parent folder runs are looked for.
@@ -29,15 +29,49 @@ pub(crate) struct Merge {
     pub newer_files: Vec<(PathBuf, String)>,
 }
 
+/// Reads run directories, folders of them, and single files. Each goes to `take` with its path.
+pub(crate) fn for_each_store(
+    paths: &[PathBuf],
+    take: &mut dyn FnMut(&Path, Store),
+) -> Result<(), RawError> {
+    for path in paths {
+        if !take_all_in(path, MAX_DEPTH, take)? {
+            return Err(no_run(path));
+        }
+    }
+    Ok(())
+}
+
+/// Takes the runs in `path` or below it, and says whether there were any.
+fn take_all_in(
+    path: &Path,
+    depth: usize,
+    take: &mut dyn FnMut(&Path, Store),
+) -> Result<bool, RawError> {
+    let mut store = Store::default();
+    if path.is_file() {
+        let kind = FileKind::of(path).unwrap_or(FileKind::Unknown);
+        store.add_file(path, kind, disk::read(path, kind))?;
+    } else {
+        store = Store::open(path, &[])?;
+    }
+    if !store.is_empty() {
+        take(path, store);
+        return Ok(true);
+    }
+    let entries = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_hidden = |path: &Path| path.file_name().is_some_and(|n| n.as_encoded_bytes()[0] == b'.');
+    let mut folders: Vec<_> =
+        entries.filter(|p| depth > 0 && p.is_dir() && !is_hidden(p)).collect();
+    folders.sort();
+    folders.iter().try_fold(false, |any, folder| Ok(take_all_in(folder, depth - 1, take)? || any))
+}
+
 impl Merge {
     /// Reads run directories, folders of them, and single files.
     pub fn read(paths: &[PathBuf]) -> Result<Self, RawError> {
         let mut merge = Self::default();
-        for path in paths {
-            if !merge.add_all_in(path, MAX_DEPTH)? {
-                return Err(no_run(path));
-            }
-        }
+        for_each_store(paths, &mut |_, store| merge.add(store))?;
         for StoredRun { ledger, .. } in merge.stored_runs.values_mut() {
             ledger.remove_disputed();
             merge.faults.extend(ledger.disputes.values().cloned().map(RawError::failure));
@@ -45,38 +79,17 @@ impl Merge {
         Ok(merge)
     }
 
-    /// Adds the runs in `path` or below it, and says whether there were any.
-    fn add_all_in(&mut self, path: &Path, depth: usize) -> Result<bool, RawError> {
-        let mut store = Store::default();
-        if path.is_file() {
-            let kind = FileKind::of(path).unwrap_or(FileKind::Unknown);
-            store.add_file(path, kind, disk::read(path, kind))?;
-        } else {
-            store = Store::open(path, &[])?;
-        }
-        if !store.is_empty() {
-            self.add(store);
-            return Ok(true);
-        }
-        let entries = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-        let is_hidden =
-            |path: &Path| path.file_name().is_some_and(|n| n.as_encoded_bytes()[0] == b'.');
-        let mut folders: Vec<_> =
-            entries.filter(|p| depth > 0 && p.is_dir() && !is_hidden(p)).collect();
-        folders.sort();
-        folders.iter().try_fold(false, |any, folder| Ok(self.add_all_in(folder, depth - 1)? || any))
-    }
-
     fn add(&mut self, store: Store) {
         self.faults.extend(store.damage().cloned().map(RawError::failure));
         self.newer_files
             .extend(store.newer_files().map(|(path, text)| (path.into(), text.clone())));
-        for (key, StoredRun { problem, ledger: added, jobs }) in store.stored_runs {
+        for (key, StoredRun { problem, ledger: added, jobs, tasks }) in store.stored_runs {
             let (stored_run, overlap) = (
                 stored_run_for(&mut self.stored_runs, &problem),
                 self.overlaps.entry(key).or_default(),
             );
             add_jobs(&mut stored_run.jobs, &jobs);
+            add_tasks(&mut stored_run.tasks, tasks.values());
             for (_, head) in added.samplers().flat_map(|sampler| added.heads(sampler)) {
                 if let Some(known) = stored_run.ledger.head(&head.sampler, head.seed) {
                     let shorter = if head.trials() < known.trials() { head } else { known };
@@ -98,7 +111,7 @@ impl Merge {
     pub fn write_into(&self, mut target: Store) -> Result<(), RawError> {
         let sound =
             self.stored_runs.values().find(|stored_run| stored_run.ledger.disputes.is_empty());
-        let Some((StoredRun { problem, ledger, jobs }, job)) =
+        let Some((StoredRun { problem, ledger, jobs, tasks }, job)) =
             sound.and_then(|h| Some((h, h.jobs.last()?)))
         else {
             return Err(RawError::failure(format!(
@@ -109,7 +122,9 @@ impl Merge {
         target.create()?;
         let seeds: Vec<u64> = ledger.heads(&job.sampler).map(|head| head.0).collect();
         target.begin(problem, &job.sampler, &seeds, job.stops);
-        add_jobs(&mut target.writer.as_mut().expect("begun above").jobs, jobs);
+        let writer = target.writer.as_mut().expect("begun above");
+        add_jobs(&mut writer.jobs, jobs);
+        add_tasks(&mut writer.tasks, tasks.values());
         target.take_over(|_, _| true);
         target.save(ledger.records().cloned().collect())?;
 

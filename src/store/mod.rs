@@ -13,12 +13,14 @@ mod ledger;
 mod merge;
 mod name;
 mod scan;
+mod task;
 #[cfg(test)]
 mod tests;
 mod writer;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
@@ -29,8 +31,11 @@ use crate::sampler::SamplerName;
 use crate::text::{Remedy, message};
 use ledger::Key;
 pub(crate) use ledger::{Ledger, Record};
-pub(crate) use merge::{Merge, Overlap};
+pub(crate) use merge::{Merge, Overlap, for_each_store};
 use scan::Scan;
+pub use task::Computer;
+use task::{OwnTask, add_tasks};
+pub(crate) use task::{Task, TaskKind, timestamp};
 use writer::Writer;
 
 /// What a run counts.
@@ -58,6 +63,8 @@ pub(crate) struct StoredRun {
     pub ledger: Ledger,
     /// One for each sampler, the latest last.
     pub jobs: Vec<LastJob>,
+    /// The processes that have worked on it, by their ids. Releases before 0.3.0 recorded none.
+    pub tasks: BTreeMap<String, Task>,
 }
 
 /// The stored runs, by their problems' keys.
@@ -67,8 +74,12 @@ fn stored_run_for<'a>(
     stored_runs: &'a mut StoredRuns,
     problem: &StoredProblem,
 ) -> &'a mut StoredRun {
-    let new =
-        || StoredRun { problem: problem.clone(), ledger: Ledger::default(), jobs: Vec::new() };
+    let new = || StoredRun {
+        problem: problem.clone(),
+        ledger: Ledger::default(),
+        jobs: Vec::new(),
+        tasks: BTreeMap::new(),
+    };
     stored_runs.entry(problem.key.clone()).or_insert_with(new)
 }
 
@@ -89,6 +100,8 @@ struct File {
     problem: Option<String>,
     keys: Vec<Key>,
     jobs: Vec<LastJob>,
+    /// That of its writer comes first.
+    tasks: Vec<Task>,
     state: FileState,
 }
 
@@ -114,6 +127,7 @@ pub(crate) struct Store {
     files: BTreeMap<PathBuf, File>,
     scan: Scan,
     writer: Option<Writer>,
+    task: Option<OwnTask>,
 }
 
 impl Store {
@@ -166,6 +180,20 @@ impl Store {
     pub fn ledger(&self, key: &str) -> &Ledger {
         static EMPTY: std::sync::LazyLock<Ledger> = std::sync::LazyLock::new(Ledger::default);
         self.stored_run(key).map_or(&EMPTY, |stored_run| &stored_run.ledger)
+    }
+
+    /// When the file of a task's latest save was written, by the clock of the file system.
+    pub fn file_time_of(&self, task: &Task) -> Option<SystemTime> {
+        let is_latest = |own: &Task| (&own.id, own.saves) == (&task.id, task.saves);
+        let (path, _) =
+            self.files.iter().find(|(_, file)| file.tasks.first().is_some_and(is_latest))?;
+        fs::metadata(path).and_then(|file| file.modified()).ok()
+    }
+
+    /// When any of its files was last written.
+    pub fn last_change(&self) -> Option<SystemTime> {
+        let ours = self.files.iter().filter(|(_, file)| file.problem.is_some());
+        ours.filter_map(|(path, _)| fs::metadata(path).and_then(|file| file.modified()).ok()).max()
     }
 
     fn damage(&self) -> impl Iterator<Item = &String> {

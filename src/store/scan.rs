@@ -12,7 +12,7 @@ use std::{fs, io};
 
 use super::format::{self, Contents, FORMAT, NewerFormat};
 use super::name::FileKind;
-use super::{File, FileState, Store, add_jobs, disk, stored_run_for};
+use super::{File, FileState, Store, add_jobs, add_tasks, disk, stored_run_for};
 use crate::RawError;
 
 /// A bound on how often the directory is listed. Each listing leaves fewer writers to read, so it
@@ -203,12 +203,19 @@ impl Store {
         let Some(header) = header else { return File { state, ..File::default() } };
         let stored_run = stored_run_for(&mut self.stored_runs, &header.problem());
         add_jobs(&mut stored_run.jobs, &header.jobs);
+        add_tasks(&mut stored_run.tasks, &header.tasks);
         let (keys, source) = (records.iter().map(|record| record.key()).collect(), Arc::from(path));
         for mut record in records {
             record.source = Some(Arc::clone(&source));
             stored_run.ledger.insert(record);
         }
-        File { problem: Some(stored_run.problem.key.clone()), keys, jobs: header.jobs, state }
+        File {
+            problem: Some(stored_run.problem.key.clone()),
+            keys,
+            jobs: header.jobs,
+            tasks: header.tasks,
+            state,
+        }
     }
 }
 

@@ -23,7 +23,7 @@ fn record(seed: u64, trials: u64, value: Wide) -> Record {
 fn sound_file() -> Vec<u8> {
     let records = [(1, 2), (1, 3), (2, 2), (2, 3)].map(|(seed, n)| record(seed, n, Wide::new(1.5)));
     let mut bytes = Vec::new();
-    format::write(&mut bytes, &problem(), &[], &records.each_ref()).unwrap();
+    format::write(&mut bytes, &problem(), &[], &[], &records.each_ref()).unwrap();
     bytes
 }
 
@@ -101,7 +101,7 @@ fn joined_files_are_sound_if_their_problem_is_the_same() {
 
     let (other, mut bytes) =
         (StoredProblem { key: "other".into(), definition: None }, sound_file());
-    format::write(&mut bytes, &other, &[], &[&record(9, 1, Wide::new(1.0))]).unwrap();
+    format::write(&mut bytes, &other, &[], &[], &[&record(9, 1, Wide::new(1.0))]).unwrap();
     let joined = read(&bytes);
     assert!(joined.damage.unwrap().ends_with("before line 7") && joined.records.len() == 4);
     assert_eq!(joined.header.unwrap().problem().key, "anything");
@@ -129,7 +129,7 @@ fn a_flipped_bit_in_format_1_is_undone() {
 #[test]
 fn sums_with_millions_of_digits_read_back() {
     let (written, mut bytes) = (record(1, 3, Wide::scaled(1.1, 18_500_000)), Vec::new());
-    format::write(&mut bytes, &problem(), &[], &[&written]).unwrap();
+    format::write(&mut bytes, &problem(), &[], &[], &[&written]).unwrap();
     assert!(bytes.len() < 1000);
     assert_eq!(read(&bytes).records[0].work, written.work);
 }

@@ -6,13 +6,14 @@
 //! So the directory grows with the seeds and the doublings, and the time of a save depends only on
 //! the seeds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Instant, SystemTime};
 use std::{fs, io};
 
 use super::name::{FileId, FileKind};
 use super::{File, FileState, Key, LastJob, Ledger, Record, Store, StoredProblem};
+use super::{OwnTask, Task, TaskKind, add_tasks, timestamp};
 use super::{add_jobs, disk, format, stored_run_for};
 use crate::RawError;
 use crate::run::Stops;
@@ -28,12 +29,28 @@ pub(super) struct Writer {
     seeds: Vec<u64>,
     /// Its own job, and those of the files that it has taken over.
     pub(super) jobs: Vec<LastJob>,
+    /// The tasks of the files that it has taken over.
+    pub(super) tasks: BTreeMap<String, Task>,
     /// Records that the next file must hold, unless longer ones have made them needless.
     carried: BTreeSet<Key>,
     /// Files that the next one replaces.
     replaced: Vec<PathBuf>,
     last_id: Option<FileId>,
     has_saved: bool,
+}
+
+impl Writer {
+    fn trials(&self, ledger: &Ledger) -> u64 {
+        let heads = self.seeds.iter().filter_map(|&seed| ledger.head(&self.sampler, seed));
+        heads.fold(0, |sum, head| sum.saturating_add(head.trials()))
+    }
+
+    /// The tasks for the next file: its own, and then those that it adds something to.
+    fn tasks_with(&self, own: Option<&Task>) -> Vec<Task> {
+        let is_needed =
+            |task: &&Task| own.is_none_or(|own| task.id != own.id && !task.is_repeated_by(own));
+        own.into_iter().chain(self.tasks.values().filter(is_needed)).cloned().collect()
+    }
 }
 
 impl Store {
@@ -46,10 +63,9 @@ impl Store {
         stops: Stops,
     ) {
         let stored_run = stored_run_for(&mut self.stored_runs, problem);
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        let now = timestamp(SystemTime::now());
         let after = stored_run.jobs.last().map_or(0, |last| last.started.saturating_add(1));
-        let jobs =
-            vec![LastJob { started: after.max(now as u64), sampler: sampler.clone(), stops }];
+        let jobs = vec![LastJob { started: after.max(now), sampler: sampler.clone(), stops }];
         add_jobs(&mut stored_run.jobs, &jobs);
 
         // Drafts are what crashes left. A live writer whose draft goes simply writes it again.
@@ -61,6 +77,7 @@ impl Store {
             sampler: sampler.clone(),
             seeds: seeds.to_vec(),
             jobs,
+            tasks: BTreeMap::new(),
             carried: self.only_in_damaged_files(problem),
             replaced: drafts.map(|file| file.0.clone()).collect(),
             last_id: None,
@@ -75,6 +92,27 @@ impl Store {
             let wanted = keys.iter().filter(|key| is_ours(key) || ledger.get(key).is_none());
             2 * wanted.count() >= keys.len()
         });
+    }
+
+    /// Has each save from now on say who wrote it, after [`Self::begin`]. A task of several jobs keeps
+    /// the kind, the stops and the start that it was given first.
+    pub fn begin_task(
+        &mut self,
+        (kind, stops, began): (TaskKind, Stops, Instant),
+        backend: String,
+    ) {
+        let Some(writer) = self.writer.as_ref().filter(|_| self.is_on_disk()) else { return };
+        let (trials, job) =
+            (writer.trials(self.ledger(&writer.problem.key)), writer.jobs.last().expect("its own"));
+        let own = self.task.get_or_insert_with(|| OwnTask::new(kind, job, stops, began));
+        own.work_on(&writer.sampler, &writer.seeds, backend, trials);
+    }
+
+    /// Has the next save say that the task has ended, and whether it got to one of its stops.
+    pub fn end_task(&mut self, is_finished: bool) {
+        if let (Some(own), Some(writer)) = (&mut self.task, &mut self.writer) {
+            (own.task.finished, writer.has_saved) = (Some(is_finished), false);
+        }
     }
 
     /// The records that only damaged files hold. Saving them lets the user delete those files.
@@ -103,6 +141,7 @@ impl Store {
                 writer.replaced.push(path.clone());
                 writer.carried.extend(file.keys.iter().cloned());
                 add_jobs(&mut writer.jobs, &file.jobs);
+                add_tasks(&mut writer.tasks, &file.tasks);
             }
         }
     }
@@ -116,7 +155,10 @@ impl Store {
             updates.into_iter().for_each(|record| ledger.replace_head(record));
             return Ok(());
         }
-        if updates.is_empty() && writer.has_saved {
+        if updates.is_empty()
+            && writer.has_saved
+            && !self.task.as_ref().is_some_and(OwnTask::is_due)
+        {
             return Ok(());
         }
         writer.carried.extend(updates.iter().map(Record::key));
@@ -138,13 +180,16 @@ impl Store {
         let seeds = || records.iter().map(|record| record.seed);
         let range = seeds().min().unwrap_or(0)..=seeds().max().unwrap_or(0);
         let id = *writer.last_id.insert(FileId::after(writer.last_id, range));
+        self.task.iter_mut().for_each(|own| own.update(writer.trials(ledger)));
+        let tasks = writer.tasks_with(self.task.as_ref().map(|own| &own.task));
         let path = disk::write(&self.path, id, |out| {
-            format::write(out, &writer.problem, &writer.jobs, &records)
+            format::write(out, &writer.problem, &writer.jobs, &tasks, &records)
         })?;
         writer.has_saved = true;
         let (problem, keys) =
             (Some(writer.problem.key.clone()), writer.carried.iter().cloned().collect());
-        let file = File { problem, keys, jobs: writer.jobs.clone(), state: FileState::Sound };
+        let file =
+            File { problem, keys, jobs: writer.jobs.clone(), tasks, state: FileState::Sound };
         self.files.insert(path.clone(), file);
 
         // A file that cannot be deleted wastes space and does no other harm.
@@ -199,7 +244,7 @@ impl Store {
             .flat_map(|stream| stream.1)
             .filter(|record| fresh.ledger(&key).get(&record.key()).is_none());
         let missing = missing.cloned().collect();
-        fresh.writer = self.writer.take();
+        (fresh.writer, fresh.task) = (self.writer.take(), self.task.take());
         let saved = fresh.save(missing);
         let gone = all_trials(self).saturating_sub(all_trials(&fresh));
         *self = fresh;

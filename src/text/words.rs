@@ -86,3 +86,8 @@ pub(crate) fn shell_word(path: &Path) -> String {
     let path = format!("{}{path}", if path.starts_with('-') { "./" } else { "" });
     shlex::try_quote(&path).expect("a path has no NUL").into_owned()
 }
+
+/// Text from a file, without the characters that would control a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

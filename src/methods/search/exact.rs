@@ -115,6 +115,10 @@ impl Counter {
         Ok(plan.map(|plan| Self { plan, subtrees: OnceLock::new(), simd, set_up: set_up.clone() }))
     }
 
+    pub fn backend(&self) -> String {
+        self.simd.to_string()
+    }
+
     /// The number of solutions that each one found stands for.
     pub fn multiplicity(&self) -> &num_bigint::BigUint {
         &self.plan.multiplicity

@@ -13,7 +13,7 @@ use super::{Job, stored};
 use crate::figure::Problem;
 use crate::methods::cells::predict::Times;
 use crate::methods::{CellSchedule, Filler, Method};
-use crate::run::{Stop, allowed_threads};
+use crate::run::{Stop, Stops, allowed_threads};
 use crate::store::{Ledger, Store};
 use crate::text::{Remedy, Vocabulary, message};
 use crate::{Cancel, Error, RawError};
@@ -163,12 +163,19 @@ impl Compare {
     fn compare(&self, cancel: &Cancel, observer: Observer<'_>) -> Result<Comparison, RawError> {
         let (began, threads) = (Instant::now(), allowed_threads(self.threads)?);
         let (mut store, key) = (self.open()?, Problem::MAGIC_6.key());
-        let job = Job::of(Problem::MAGIC_6).seeds(self.seeds.clone()).threads(threads);
+        let time = self.time.or(self.trials.is_none().then_some(DEFAULT_TIME));
+        let stops = Stops {
+            trials: self.trials,
+            seconds: time.map(|time| time.as_secs_f64()),
+            precision: None,
+        };
+        let mut job = Job::of(Problem::MAGIC_6).seeds(self.seeds.clone()).threads(threads);
+        job.comparison = Some((stops, began));
         let mut contest = Contest {
             job: job.filler(self.filler).vocabulary(self.vocabulary),
             seed: self.seeds.iter().copied().min(),
             began,
-            time: self.time.or(self.trials.is_none().then_some(DEFAULT_TIME)),
+            time,
             trials: self.trials,
             threads,
             times: Times::of(self.filler),
@@ -198,7 +205,12 @@ impl Compare {
             }
             contest.sort_out(&entrants, &mut probes)?
         };
-        let Measured { backends, failures, stop } = contest.measure(&to_measure, &mut store)?;
+        let Measured { backends, mut failures, stop } = contest.measure(&to_measure, &mut store)?;
+        if !backends.is_empty() && stop != Stop::Failure {
+            store.end_task(stop.is_planned());
+            failures
+                .extend(store.save(Vec::new()).err().map(|error| error.worded(self.vocabulary)));
+        }
 
         let mut rows = Vec::new();
         for method in entrants {

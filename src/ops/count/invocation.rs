@@ -12,7 +12,7 @@ use crate::ops::event::Observer;
 use crate::ops::stored;
 use crate::run::{OrderedPool, Stop, Stops, TICK};
 use crate::stats::{Calibration, Summary};
-use crate::store::Store;
+use crate::store::{Store, TaskKind};
 
 pub(super) struct Invocation<'a, 'o> {
     pub problem: &'a Problem,
@@ -33,6 +33,11 @@ impl Invocation<'_, '_> {
         // The job tells later readers how many parts there are.
         let stops = Stops { trials: Some(count.parts), ..Stops::default() };
         self.store.begin(&stored::stored_form(self.problem), &count.name, &[SHARD], stops);
+        let seconds = threads.deadline.map(|end| (end - self.began).as_secs_f64());
+        self.store.begin_task(
+            (TaskKind::Count, Stops { seconds, ..stops }, self.began),
+            self.counter.backend(),
+        );
         self.store.save(vec![count.record()])?;
 
         let (first, started) = (count.progress().parts_done, Instant::now());
@@ -55,6 +60,7 @@ impl Invocation<'_, '_> {
             if saving.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         unsaved.push(count.record());
+        self.store.end_task(count.progress().is_finished());
         let finished = stored::finish(self.store, self.problem, unsaved, self.observer);
         saving.and(stop).and_then(|stop| finished.map(|()| stop))
     }

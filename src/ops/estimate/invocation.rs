@@ -20,7 +20,7 @@ use crate::run::{
 use crate::sampler::rng::fresh_seed;
 use crate::sampler::{Sampler, SamplerName};
 use crate::stats::{Calibration, Doubt, Summary, Work, pool};
-use crate::store::{Ledger, Record, Store};
+use crate::store::{Ledger, Record, Store, TaskKind};
 use crate::{Cancel, RawError};
 
 pub(super) struct Invocation<'a, 'o> {
@@ -31,6 +31,8 @@ pub(super) struct Invocation<'a, 'o> {
     seeds: Vec<u64>,
     rule: StoppingRule,
     began: Instant,
+    /// The stops and the start of the comparison that this is one turn of.
+    pub comparison: Option<(Stops, Instant)>,
     store: &'a mut Store,
     observer: Observer<'o>,
 }
@@ -72,7 +74,17 @@ impl<'a, 'o> Invocation<'a, 'o> {
         }
         seeds.sort_unstable();
         seeds.dedup();
-        Self { problem, key: problem.key(), name, seeds, rule, began, store, observer }
+        Self {
+            problem,
+            key: problem.key(),
+            name,
+            seeds,
+            rule,
+            began,
+            comparison: None,
+            store,
+            observer,
+        }
     }
 
     /// Opens the file of hits, and keeps the rows of the trials that are saved.
@@ -99,18 +111,22 @@ impl<'a, 'o> Invocation<'a, 'o> {
     ) -> Result<Outcome, RawError> {
         self.store.create()?;
         self.announce(sampler.ok());
-        let (stop, failure) = match (self.begin(), sampler) {
+        let (stop, failure) = match (self.begin(sampler.ok()), sampler) {
             (Ok(schedule), Ok(sampler)) => {
                 let mut ending = self.execute(sampler, schedule, hit_file, pool, cancel);
                 let flushed = hit_file.map_or(Ok(()), HitFile::flush);
                 let records = self.records(ending.schedule.take_updates());
+                if self.comparison.is_none() {
+                    self.store.end_task(ending.stop.is_planned());
+                }
                 let finished =
                     stored::finish(self.store, self.problem, records, &mut self.observer);
                 (ending.stop, ending.failure.or(finished.err()).or(flushed.err()))
             }
             (Ok(_), Err(stop)) => {
                 self.observer.warn(Warning::SetUpUnfinished);
-                (stop, None)
+                self.store.end_task(false);
+                (stop, self.save(Vec::new()).err())
             }
             (Err(failure), _) => (Stop::Failure, Some(failure)),
         };
@@ -171,7 +187,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
     }
 
     /// Records the job and its seeds, so that even a run killed at once can be resumed.
-    fn begin(&mut self) -> Result<Schedule, RawError> {
+    fn begin(&mut self, sampler: Option<&dyn Sampler>) -> Result<Schedule, RawError> {
         let end = self.rule.stops.trials.unwrap_or(MAX_TRIALS);
         let streams = self.seeds.iter().map(|&seed| {
             let head = self.ledger().head(&self.name, seed);
@@ -185,6 +201,12 @@ impl<'a, 'o> Invocation<'a, 'o> {
             &self.seeds,
             self.rule.stops,
         );
+        let task = match self.comparison {
+            Some((stops, began)) => (TaskKind::Compare, stops, began),
+            None => (TaskKind::Estimate, self.rule.stops, self.began),
+        };
+        let backend = sampler.map(|sampler| sampler.adapter().unwrap_or_else(|| sampler.backend()));
+        self.store.begin_task(task, backend.unwrap_or_default());
         let new = streams.iter().filter(|stream| stream.work.tally.trials == 0);
         self.save(new.map(|stream| (stream.seed, stream.work.clone())).collect())?;
         Ok(Schedule::new(streams))

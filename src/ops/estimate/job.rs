@@ -44,6 +44,8 @@ pub struct Job {
     stops: Stops,
     directory: Option<PathBuf>,
     trials_out: Option<PathBuf>,
+    /// The stops and the start of the comparison that this job is one turn of.
+    pub(crate) comparison: Option<(Stops, Instant)>,
     vocabulary: Vocabulary,
 }
 
@@ -268,6 +270,7 @@ impl Job {
         }
         let mut invocation =
             Invocation::new(&spec.problem, spec.name(), &self.seeds, rule, store, began, observer);
+        invocation.comparison = self.comparison;
         let hit_file =
             self.trials_out.as_ref().map(|path| invocation.open_hit_file(path)).transpose()?;
         let mut outcome = invocation.run(sampler, hit_file.as_ref(), &pool, cancel)?;

@@ -12,6 +12,7 @@ use crate::methods::{Method, Origin};
 use crate::ops::{Agreement, Counted, Outcome, Replayed, Report};
 use crate::ops::{Comparison, RowStatus};
 use crate::run::{Stop, StoppingRule};
+use crate::store::Computer;
 use shared::{Figures, Heading, Identity, Sampler, Seed};
 
 #[derive(Serialize)]
@@ -86,6 +87,8 @@ struct ReportedProblem<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     parts_done: Option<u64>,
     overlap: Overlap,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    computers: &'a [Computer],
     warnings: Vec<String>,
     seeds: Vec<Seed<'a>>,
     samplers: Vec<Sampler<'a>>,
@@ -111,6 +114,7 @@ impl Serialize for Report {
                 parts: findings.count.map(|count| count.parts),
                 parts_done: findings.count.map(|count| count.parts_done),
                 overlap: Overlap { trials: overlap.trials, cpu_seconds: overlap.cpu_seconds },
+                computers: findings.computers(),
                 warnings: findings.warnings().map(String::from).collect(),
                 seeds: Seed::all(&findings.samplers),
                 samplers: Sampler::all(findings),

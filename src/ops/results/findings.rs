@@ -1,5 +1,7 @@
 //! What is known about one problem, from all the samplers that were run on it.
 
+use std::collections::BTreeSet;
+
 use super::sampler_findings::SamplerFindings;
 use crate::figure::Problem;
 use crate::methods::Proof;
@@ -7,8 +9,8 @@ use crate::ops::count::saved::SavedCount;
 use crate::ops::warning::Warning;
 use crate::ops::{CountProgress, stored};
 use crate::sampler::SamplerName;
-use crate::stats::{Spread, Summary, Wide, pool};
-use crate::store::StoredRun;
+use crate::stats::{Doubt, Spread, Summary, Wide, pool};
+use crate::store::{Computer, StoredRun};
 use crate::text::{Message, Vocabulary};
 
 /// Everything known about one problem.
@@ -22,6 +24,7 @@ pub struct Findings {
     pub(crate) proof: Option<Proof>,
     /// The exact count that the run directory holds, finished or not.
     pub(crate) count: Option<CountProgress>,
+    pub(crate) computers: Vec<Computer>,
 }
 
 /// The job that has just run, when the findings are its result.
@@ -45,6 +48,11 @@ impl Findings {
     /// The samplers, by name.
     pub fn samplers(&self) -> &[SamplerFindings] {
         &self.samplers
+    }
+
+    /// The releases and the machines that computed it, as far as its run directories record them.
+    pub fn computers(&self) -> &[Computer] {
+        &self.computers
     }
 
     /// What the user should know about the estimate.
@@ -104,6 +112,7 @@ impl Findings {
                 warnings: Vec::new(),
                 proof: None,
                 count: None,
+                computers: Vec::new(),
             };
         }
         let has_precision = just_run.is_some_and(|job| job.has_precision);
@@ -133,7 +142,15 @@ impl Findings {
         if let Some(spread) = pooled.spread.filter(Spread::is_suspect) {
             warn(Warning::SamplersDisagree { ratio: spread.ratio });
         }
-        Self { problem, summary: pooled.summary, samplers, warnings, proof: None, count: None }
+        Self {
+            problem,
+            summary: pooled.summary,
+            samplers,
+            warnings,
+            proof: None,
+            count: None,
+            computers: Vec::new(),
+        }
     }
 
     /// All that is stored about a problem. The summary is of the same kind, unbiased or approximate,
@@ -147,7 +164,18 @@ impl Findings {
         let ledger = &stored_run.ledger;
         let samplers = stored::samplers(ledger, problem);
         let samplers = samplers.map(|name| SamplerFindings::new(problem, name, ledger, vocabulary));
-        let mut findings = Self::pooling(problem.clone(), samplers.collect(), just_run, vocabulary);
+        let mut samplers = Vec::from_iter(samplers);
+        for found in
+            samplers.iter_mut().filter(|found| found.summary.doubt == Some(Doubt::NoTrials))
+        {
+            let mut own = stored_run.tasks.values().filter(|task| task.sampler == found.name);
+            if just_run.is_none() && own.any(|task| task.finished.is_none()) {
+                found.set_doubt(Doubt::NothingSaved, vocabulary);
+            }
+        }
+        let mut findings = Self::pooling(problem.clone(), samplers, just_run, vocabulary);
+        let computers = stored_run.tasks.values().map(|task| task.computer.clone());
+        findings.computers = BTreeSet::from_iter(computers).into_iter().collect();
         if let Some(count) =
             SavedCount::furthest(problem, stored_run).filter(|_| just_run.is_none())
         {

@@ -77,13 +77,16 @@ impl Report {
         };
         let all = list(&mut self.results.iter().flat_map(Findings::samplers));
         let text = quoted(name);
-        for Findings { problem, mut samplers, .. } in std::mem::take(&mut self.results) {
+        for Findings { problem, mut samplers, computers, .. } in std::mem::take(&mut self.results) {
             samplers.retain(|found| {
                 found.name() == name || found.origin.spec().is_some_and(|spec| spec.is_called(name))
             });
             match samplers.len() {
                 0 => {}
-                1 => self.results.push(Findings::pooling(problem, samplers, None, self.vocabulary)),
+                1 => self.results.push(Findings {
+                    computers,
+                    ..Findings::pooling(problem, samplers, None, self.vocabulary)
+                }),
                 _ => {
                     let names = list(&mut samplers.iter());
                     return Err(Error::Input(format!(

@@ -4,7 +4,7 @@ use crate::figure::Problem;
 use crate::methods::{Method, Origin};
 use crate::ops::warning::Warning;
 use crate::sampler::SamplerName;
-use crate::stats::{Spread, Summary, Tally, Wide, Work};
+use crate::stats::{Doubt, Spread, Summary, Tally, Wide, Work};
 use crate::store::Ledger;
 use crate::text::Vocabulary;
 
@@ -131,6 +131,11 @@ impl SamplerFindings {
         };
         found.warning = found.doubt(false).map(|doubt| doubt.message().worded(vocabulary));
         found
+    }
+
+    pub(super) fn set_doubt(&mut self, doubt: Doubt, vocabulary: Vocabulary) {
+        self.summary.doubt = Some(doubt);
+        self.warning = self.doubt(false).map(|doubt| doubt.message().worded(vocabulary));
     }
 
     pub(super) fn doubt(&self, has_precision: bool) -> Option<Warning<'static>> {

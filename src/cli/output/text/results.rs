@@ -13,7 +13,8 @@ use crate::ops::Published;
 use crate::ops::{CountProgress, Counted, Findings, Outcome, Report, SamplerFindings};
 use crate::run::Stop;
 use crate::stats::Summary;
-use crate::text::words::{counted, grouped, percent, rough_duration};
+use crate::store::Computer;
+use crate::text::words::{counted, grouped, percent, printable, rough_duration};
 
 /// The lines of a page of text, each a label and its value.
 #[derive(Default)]
@@ -138,6 +139,19 @@ impl Page {
                 )
             }),
         );
+    }
+
+    /// A line for each kind of machine, with its hosts.
+    fn add_computers(&mut self, computers: &[Computer]) {
+        let kind =
+            |c: &Computer| format!("magicount {} on {}, {}", c.release, c.processor, c.backend);
+        for alike in computers.chunk_by(|a, b| kind(a) == kind(b)) {
+            let hosts = match alike.len() {
+                ..=3 => Vec::from_iter(alike.iter().map(|computer| &*computer.host)).join(", "),
+                many => counted(many, "host"),
+            };
+            self.add("computed by", printable(&format!("{} ({hosts})", kind(&alike[0]))));
+        }
     }
 
     fn of(findings: &Findings) -> Self {
@@ -280,6 +294,7 @@ pub(crate) fn report(report: &Report, precision: Option<f64>) -> String {
                 format!("{trials} trials ({time} of CPU) were repeats, and count once")
             }),
         );
+        page.add_computers(findings.computers());
         page.with_seeds(findings)
     });
     let pages = pages.collect::<Vec<_>>().join("\n");

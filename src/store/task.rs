@@ -1,0 +1,221 @@
+//! What a process records about itself with each save: where it runs, and how it is doing.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
+
+use super::LastJob;
+use crate::run::Stops;
+use crate::sampler::SamplerName;
+
+/// A task saves this often even if it has nothing new, to show that it is alive.
+const HEARTBEAT: Duration = Duration::from_secs(7);
+
+/// A task's present speed is its mean over about this long, or over this many trials if that is longer.
+const SPEED_SECONDS: f64 = 60.0;
+const SPEED_TRIALS: f64 = 100.0;
+
+/// Milliseconds since 1970.
+pub(crate) fn timestamp(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum TaskKind {
+    Estimate,
+    Count,
+    Compare,
+}
+
+/// What computed some trials.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Computer {
+    /// The release of magicount.
+    pub release: String,
+    /// The processor's model.
+    pub processor: String,
+    /// The SIMD level, or the GPU.
+    pub backend: String,
+    /// The host's name, or the value of `MAGICOUNT_HOST`.
+    pub host: String,
+}
+
+impl Computer {
+    fn this() -> Self {
+        static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
+            let system = System::new_with_specifics(
+                RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()),
+            );
+            system.cpus().first().map(|cpu| cpu.brand().trim().into()).unwrap_or_default()
+        });
+        let host =
+            std::env::var_os("MAGICOUNT_HOST").map(|name| name.to_string_lossy().into_owned());
+        let host = host.or_else(System::host_name).unwrap_or_default();
+        Self {
+            release: crate::VERSION.into(),
+            processor: PROCESSOR.clone(),
+            backend: String::new(),
+            host,
+        }
+    }
+}
+
+/// One process's work in a run directory, as of one of its saves.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Task {
+    pub id: String,
+    /// Its saves so far. Unlike a time, this tells which of two copies is the later.
+    pub saves: u64,
+    pub kind: TaskKind,
+    pub computer: Computer,
+    pub pid: u32,
+    pub slurm_job: Option<String>,
+    pub sampler: SamplerName,
+    /// Ascending runs of seeds, each as its first and its last.
+    #[serde(with = "seed_list")]
+    pub seeds: Vec<RangeInclusive<u64>>,
+    pub stops: Stops,
+    /// That of its [`LastJob`], which puts the tasks in order whatever their clocks say.
+    pub started: u64,
+    /// By its own clock.
+    pub saved: u64,
+    pub seconds: f64,
+    /// Those of its seeds, with the ones that they had before.
+    pub trials: u64,
+    pub trials_per_second: f64,
+    /// Once it has ended, whether it got to one of its stops.
+    pub finished: Option<bool>,
+}
+
+/// Seeds as text, such as `1..8,11`, since JSON readers round large numbers.
+mod seed_list {
+    use std::ops::RangeInclusive;
+
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn text(runs: &[RangeInclusive<u64>]) -> String {
+        let runs = runs.iter().map(|run| match (run.start(), run.end()) {
+            (first, last) if first == last => first.to_string(),
+            (first, last) => format!("{first}..{last}"),
+        });
+        Vec::from_iter(runs).join(",")
+    }
+
+    pub fn serialize<S: Serializer>(
+        runs: &[RangeInclusive<u64>],
+        out: S,
+    ) -> Result<S::Ok, S::Error> {
+        out.serialize_str(&text(runs))
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(
+        input: D,
+    ) -> Result<Vec<RangeInclusive<u64>>, D::Error> {
+        let run = |text: &str| {
+            let (first, last) = text.split_once("..").unwrap_or((text, text));
+            Ok(first.parse().map_err(Error::custom)?..=last.parse().map_err(Error::custom)?)
+        };
+        String::deserialize(input)?.split_terminator(',').map(run).collect()
+    }
+}
+
+impl Task {
+    pub fn seed_list(&self) -> String {
+        seed_list::text(&self.seeds)
+    }
+
+    /// Whether a later task's record says all that this one's does about who computed what.
+    pub(super) fn is_repeated_by(&self, later: &Self) -> bool {
+        self.started < later.started
+            && (&self.computer, &self.sampler, &self.seeds)
+                == (&later.computer, &later.sampler, &later.seeds)
+    }
+}
+
+/// Keeps the latest copy of each task.
+pub(super) fn add_tasks<'a>(
+    tasks: &mut BTreeMap<String, Task>,
+    more: impl IntoIterator<Item = &'a Task>,
+) {
+    for task in more {
+        if tasks.get(&task.id).is_none_or(|known| known.saves < task.saves) {
+            tasks.insert(task.id.clone(), task.clone());
+        }
+    }
+}
+
+/// The task of this process.
+#[derive(Debug)]
+pub(super) struct OwnTask {
+    pub task: Task,
+    began: Instant,
+    last_save: Instant,
+    /// The recent trials and the time that they took, each fading as time goes by.
+    recent: (f64, f64),
+}
+
+/// The job's number, and in an array the task's too, as Slurm's commands take them.
+fn slurm_job() -> Option<String> {
+    let setting = |name| std::env::var(name).ok();
+    let in_array = setting("SLURM_ARRAY_JOB_ID").zip(setting("SLURM_ARRAY_TASK_ID"));
+    in_array.map(|(job, task)| format!("{job}_{task}")).or_else(|| setting("SLURM_JOB_ID"))
+}
+
+impl OwnTask {
+    /// `began` is when the time of its stops began to run.
+    pub fn new(kind: TaskKind, job: &LastJob, stops: Stops, began: Instant) -> Self {
+        let task = Task {
+            id: format!("{:016x}", rand::random::<u64>()),
+            saves: 0,
+            kind,
+            computer: Computer::this(),
+            pid: std::process::id(),
+            slurm_job: slurm_job(),
+            sampler: job.sampler.clone(),
+            seeds: Vec::new(),
+            stops,
+            started: job.started,
+            saved: 0,
+            seconds: 0.0,
+            trials: 0,
+            trials_per_second: 0.0,
+            finished: None,
+        };
+        Self { task, began, last_save: Instant::now(), recent: (0.0, 0.0) }
+    }
+
+    /// Turns to these sorted seeds of a sampler, which have this many trials so far.
+    pub fn work_on(&mut self, sampler: &SamplerName, seeds: &[u64], backend: String, trials: u64) {
+        let runs = seeds.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]);
+        (self.task.sampler, self.task.seeds) = (sampler.clone(), runs.collect());
+        (self.task.computer.backend, self.task.trials, self.recent) = (backend, trials, (0.0, 0.0));
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.last_save.elapsed() >= HEARTBEAT
+    }
+
+    /// Brings the record up to date for a save.
+    pub fn update(&mut self, trials: u64) {
+        let seconds =
+            std::mem::replace(&mut self.last_save, Instant::now()).elapsed().as_secs_f64();
+        let (task, (recent_trials, recent_seconds)) = (&mut self.task, &mut self.recent);
+        let kept = if *recent_trials < SPEED_TRIALS {
+            1.0
+        } else {
+            SPEED_SECONDS / (SPEED_SECONDS + seconds)
+        };
+        *recent_trials = *recent_trials * kept + trials.saturating_sub(task.trials) as f64;
+        *recent_seconds = *recent_seconds * kept + seconds;
+        task.trials_per_second = *recent_trials / recent_seconds.max(1e-9);
+        (task.saves, task.saved) = (task.saves + 1, timestamp(SystemTime::now()));
+        (task.seconds, task.trials) = (self.began.elapsed().as_secs_f64(), trials);
+    }
+}
