@@ -1,11 +1,12 @@
 """Measures whether magicount's intervals can be trusted, by running them many times over.
 
     python3 scripts/calibrate.py BINARY estimates   coverage of the intervals called reliable
+    python3 scripts/calibrate.py BINARY tuned       the same for `--mc-cells tuned`
     python3 scripts/calibrate.py BINARY others      the same for `search` and `series`
     python3 scripts/calibrate.py BINARY skewed      the same for figures with skewed values
     python3 scripts/calibrate.py BINARY tails       how far `sample` is from uniform
     python3 scripts/calibrate.py BINARY costs       coverage of the cost intervals of `compare`
-    python3 scripts/calibrate.py BINARY predictions predicted against measured ranges
+    python3 scripts/calibrate.py BINARY predictions predicted against measured schedules
 
 Run it in the project's folder. Each study prints a Markdown table,
 and takes some minutes. The seeds are fixed.
@@ -48,6 +49,7 @@ CASES = [
     Case("--order 20", 200, [5, 200, 400], ["50%", "1.5%"], "magic-20"),
     Case("--mc-cells 2..15", 400, [10_000, 100_000, 340_000, 1_000_000], ["50%", "5%"]),
 ]
+TUNED = Case("--mc-cells tuned", 400, [5, 450], ["50%"])
 
 
 def run(binary: str, arguments: str, *paths: str) -> str:
@@ -155,12 +157,21 @@ def skewed(binary: str) -> None:
         truth = sets * 2 * math.factorial(size)
         cells = " ".join(f"x{cell}" for cell in range(size))
         with tempfile.NamedTemporaryFile("w", suffix=".toml") as figure:
-            lines = f"[[lines]]\ncells = ['a', 'b c']\n[[lines]]\nsum = {total}\ncells = ['{cells}']"
+            lines = (
+                f"[[lines]]\ncells = ['a', 'b c']\n[[lines]]\nsum = {total}\ncells = ['{cells}']"
+            )
             print(f"values = {sorted(values)}\n{lines}", file=figure, flush=True)
             for version in (1, 2):
                 flags = f"estimate --sampler-version {version} --precision 2% --json"
-                runs = [json.loads(run(binary, f"{flags} --seed {s} --figure", figure.name)) for s in seeds]
-                scores = [(float(r["estimate"]) - truth) / float(r["standard_error"]) for r in runs if r["reliable"]]
+                runs = [
+                    json.loads(run(binary, f"{flags} --seed {s} --figure", figure.name))
+                    for s in seeds
+                ]
+                scores = [
+                    (float(r["estimate"]) - truth) / float(r["standard_error"])
+                    for r in runs
+                    if r["reliable"]
+                ]
                 covered = statistics.mean(abs(score) < 1.96 for score in scores)
                 cost = statistics.mean(result["cost"] for result in runs)
                 row = f"{len(scores)} | {covered:.0%} | {statistics.mean(scores):+.2f} | {cost:.1e}"
@@ -241,15 +252,18 @@ def costs(binary: str) -> None:
 
 
 def predictions(binary: str) -> None:
-    """A survey predicts all but its finalists, so these ranges are ones that it leaves out."""
-    ranges = ["2..13", "3..14", "5..17", "2..17", "2..18", "6..16", "6..18"]
-    survey = json.loads(run(binary, f"compare --time 20 --json --seed {FIRST_SEED}"))["rows"]
-    flags = f"--time {6 * len(ranges)} --json --seed {FIRST_SEED}"
-    measured = json.loads(run(binary, f"compare {' '.join(ranges)} {flags}"))["rows"]
-    print("| Range | Hits | Variance, predicted ÷ measured | Time, predicted ÷ measured |")
+    """No schedule can finish 1e18 trials, so the first comparison predicts them all."""
+    schedules = [
+        *("2..13", "3..14", "4..16", "2..17", "2..8,12..16", "2..11,14..17", "2..12,14..15"),
+        *("2..12,13..16x3", "2..9,10x3,11,12x2,13x4,14x2,15x4,16x2", "2..14,16,17x4,19x6", "tuned"),
+    ]
+    command = f"compare {' '.join(schedules)} --json --seed {FIRST_SEED}"
+    predicted = json.loads(run(binary, f"{command} --trials 1e18"))["rows"]
+    measured = json.loads(run(binary, f"{command} --time {4 * len(schedules)}"))["rows"]
+    print("| Schedule | Hits | Variance, predicted ÷ measured | Time, predicted ÷ measured |")
     print("|---|--:|--:|--:|")
     for row in sorted(measured, key=lambda row: str(row["mc_cells"])):
-        guess = next(other for other in survey if other["mc_cells"] == row["mc_cells"])
+        guess = next(other for other in predicted if other["mc_cells"] == row["mc_cells"])
         if (guess["status"], row["status"]) == ("predicted", "measured"):
             keys = ("variance", "seconds_per_trial")
             variance, seconds = (float(guess[key]) / float(row[key]) for key in keys)
@@ -259,6 +273,7 @@ def predictions(binary: str) -> None:
 def main() -> None:
     studies: dict[str, Callable[[str], None]] = {
         "estimates": lambda binary: coverage(binary, CASES),
+        "tuned": lambda binary: coverage(binary, [TUNED]),
         "others": others,
         "skewed": skewed,
         "tails": tails,

@@ -116,6 +116,7 @@ fn a_comparison_by_trials_repeats_to_the_digit_and_is_read_back_unchanged() {
 #[test]
 fn the_optimiser_finds_schedules_with_far_less_variance_than_the_default() {
     let table = Shell::new().json("compare --optimize --time 2 --seed 1");
-    let variances = table["rows"].as_array().unwrap().iter().map(|row| number(&row["variance"]));
+    let variances = table["rows"].as_array().unwrap().iter().map(|row| &row["variance"]);
+    let variances = variances.filter(|variance| !variance.is_null()).map(number);
     assert!(variances.fold(f64::MAX, f64::min) < number(&row(&table, "2..15")["variance"]) / 100.0);
 }

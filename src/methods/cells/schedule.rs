@@ -48,9 +48,10 @@ pub(super) fn max_values(cell: usize) -> usize {
 }
 
 impl CellSchedule {
-    /// The cheapest schedule that we have measured. It is called `tuned` in text.
+    /// `3,4..7x2,8..9,10..12x2,13x4,14x2,15..16`, which is called `tuned` in text. Of the cheapest
+    /// schedules that [`Compare::optimize`](crate::Compare::optimize) found, it has the shortest trials.
     pub const TUNED: Self =
-        Self::of([0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 3, 1, 2, 4, 2, 4, 2, 0, 0, 0, 0, 0, 0, 0]);
+        Self::of([0, 0, 0, 1, 2, 2, 2, 2, 1, 1, 2, 2, 2, 4, 2, 1, 1, 0, 0, 0, 0, 0, 0, 0]);
 
     /// No random cell at all: a full search.
     pub(crate) const NONE: Self = Self::of([0; _]);

@@ -3,6 +3,7 @@
 use comfy_table::CellAlignment;
 
 use super::{fitted, or_dash, terminal_width, wide_table};
+use crate::methods::{CellSchedule, Method};
 use crate::ops::{Comparison, ComparisonRow, RowStatus};
 use crate::run::Stop;
 use crate::text::words::{counted, grouped, rough, rough_duration};
@@ -73,11 +74,13 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
             RowStatus::TooFewHits,
             "too few trials found a square, so a schedule shows its prediction. Allow more time.",
         ),
-        (RowStatus::OutOfReach, "a trial cannot finish, and only its time can be predicted."),
+        (RowStatus::OutOfReach, "it could not be run, and the probes can predict only its time."),
     ];
     let used =
         meanings.into_iter().filter(|meaning| shown.iter().any(|row| row.status == meaning.0));
     notes.extend(used.map(|(status, meaning)| format!("{}: {meaning}", status.name())));
+    let tuned = shown.iter().find(|row| row.method == Method::Cells(CellSchedule::TUNED));
+    notes.extend(tuned.map(|row| format!("{} is the schedule called tuned.", row.label())));
     notes.extend(seeds(comparison));
     notes.extend(advice(comparison));
     let heading = fitted("Cost is (relative error)² × CPU seconds. Lower is better.");
@@ -101,7 +104,7 @@ fn advice(comparison: &Comparison) -> Vec<String> {
     let Some((best, rivals)) = leaders.split_first() else {
         return vec![format!(
             "No range was measured, so none is recommended: include one such as {}, or allow more time.",
-            crate::methods::CellSchedule::default()
+            CellSchedule::default()
         )];
     };
     let mut advice = Vec::new();
