@@ -9,6 +9,8 @@
 # and by default all are run. Work that is already saved is not done again.
 # MAGICOUNT names the binary; without it the release build is made and used.
 set -euo pipefail
+# The run directories are published.
+export MAGICOUNT_HOST=records
 cd "$(dirname "$0")/.."
 
 factor=${1:-1}

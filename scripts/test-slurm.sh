@@ -70,6 +70,10 @@ node_is_idle() { [[ $(sinfo -h -o %T 2>/dev/null) == idle ]]; }
 queue_is_empty() { [[ -z $(squeue -h) ]]; }
 has_restarted() { [[ $(scontrol show job "$1") == *Restarts=[1-9]* ]]; }
 both_have_started() { [[ $("$MAGICOUNT" report run --csv 2>/dev/null | wc -l) == 5 ]]; }
+has_tasks() {
+    [[ $("$MAGICOUNT" status "$1" --json 2>/dev/null | python3 -c 'import json, sys
+print(*(task["state"] for task in json.load(sys.stdin)["runs"][0]["tasks"]))' 2>/dev/null) == "$2" ]]
+}
 digits() {
     python3 -c 'import json, sys
 result = json.load(sys.stdin)
@@ -111,7 +115,21 @@ grep -q 'stopped by *time' bare.out
 # It was submitted without -c, and this Slurm does not pin its tasks.
 grep -q 'ran on *1 thread' bare.out
 
+# Of two tasks one is killed. It must be the only one that `status` lists, until it is submitted again.
+id=$(sbatch --parsable --array=0-1 -c 1 "$array_script" watched 1 --order 7 --trials 1e15)
+await has_tasks watched 'running running'
+pkill -KILL --full -- "^$MAGICOUNT estimate --run watched --seeds 2..2"
+sleep 25
+await has_tasks watched 'running silent'
+"$MAGICOUNT" status watched >status.out && exit 1
+grep -q "silent .* ${id}_1 " status.out
+grep -q -- '--array=1$' status.out
+sbatch --quiet --array=1 -c 1 "$array_script" watched 1 --order 7 --trials 1e15
+await has_tasks watched 'running running'
+scancel --user=root
+await has_tasks watched 'stopped stopped'
+
 merged=$("$MAGICOUNT" report run --json | digits)
 unbroken=$("$MAGICOUNT" estimate "${job[@]}" --seeds 1000..1003 --json --quiet | digits)
 [[ $merged == "$unbroken" ]]
-echo "Slurm: both tasks were requeued, and the merge equals an unbroken run."
+echo "Slurm: both tasks were requeued, the merge equals an unbroken run, and a killed task was noticed."

@@ -24,7 +24,8 @@
 //!
 //! A [`Problem`] is a class of squares, counted up to rotation and reflection, or a figure of your
 //! own. [`Count`] counts one exactly, and [`Sample`] draws uniformly random solutions. [`Compare`]
-//! ranks methods by their cost. [`Report`] merges stored runs, and [`Replay`] checks one.
+//! ranks methods by their cost. [`Report`] merges stored runs, [`Status`] says how they are going,
+//! and [`Replay`] checks one.
 //! [`Square`] constructs, reads and verifies squares.
 //!
 //! With serde, an [`Outcome`], a [`Counted`], a [`Comparison`], a [`Report`] and a [`Replayed`] each
@@ -57,8 +58,8 @@ pub use methods::lines::neighbours::neighbours as tuning_neighbours;
 pub use methods::{CellRange, CellSchedule, Filler, Method};
 pub use ops::{
     Agreement, CaseEstimate, Compare, Comparison, ComparisonRow, Count, Counted, Event, Findings,
-    Job, Outcome, Published, Replay, Replayed, ReplayedStream, Report, RowStatus, Sample, Sampled,
-    SamplerFindings, SeedFindings,
+    Job, Outcome, Published, Replay, Replayed, ReplayedStream, Report, RowStatus, RunStatus,
+    Sample, Sampled, SamplerFindings, SeedFindings, State, Status, TaskStatus,
 };
 pub use run::Stop;
 pub use sampler::{Device, Simd};

@@ -18,13 +18,15 @@ use clap::{Parser, Subcommand};
 use crate::Error;
 use crate::run::Stop;
 use commands::{
-    cells, compare, construct, count, estimate, manual, replay, report, sample, selftest, verify,
+    cells, compare, construct, count, estimate, manual, replay, report, sample, selftest, status,
+    verify,
 };
 
 const EXAMPLES: &str = "\
 Examples:
   magicount estimate                                   order 6, for ten seconds
   magicount estimate --order 7 --time 2d --run order7  a long run, saved in order7/
+  magicount status order7                              how it is going
   magicount report order7                              its result so far
   magicount count --order 4                            an exact count
   magicount sample --order 8                           a random magic square
@@ -32,7 +34,8 @@ Examples:
 
 Exit codes:
   0   done
-  1   a check failed, a file is damaged, the machine failed, or count or sample ran out of time
+  1   a check failed, a file is damaged, the machine failed, a task is silent, or count or sample
+      ran out of time
   2   a wrong flag or input
   75  stopped by a signal, with the result so far printed and saved";
 
@@ -50,6 +53,7 @@ enum Command {
     Count(count::Count),
     Sample(sample::Sample),
     Resume(estimate::Resume),
+    Status(status::Status),
     Report(report::Report),
     Replay(replay::Replay),
     Compare(compare::Compare),
@@ -95,6 +99,7 @@ pub fn main() -> ExitCode {
         Command::Count(command) => command.run(),
         Command::Sample(command) => command.run(),
         Command::Resume(command) => command.run(),
+        Command::Status(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Compare(command) => command.run(),

@@ -44,6 +44,28 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<(), Error> {
     })
 }
 
+/// Text on a terminal that is replaced each time it is drawn.
+#[derive(Default)]
+pub(super) struct Screen {
+    lines: usize,
+}
+
+impl Screen {
+    /// What does not fit the terminal is cut off, since it could not be erased again.
+    pub fn draw(&mut self, text: &str) {
+        let terminal = console::Term::buffered_stdout();
+        let (height, width) = terminal.size();
+        if self.lines > 0 {
+            let _ = terminal.clear_last_lines(self.lines);
+        }
+        let shown = text.lines().take(usize::from(height).saturating_sub(1));
+        let written =
+            shown.map(|line| terminal.write_line(&console::truncate_str(line, width.into(), "…")));
+        self.lines = written.filter(Result::is_ok).count();
+        let _ = terminal.flush();
+    }
+}
+
 pub(super) fn note(text: impl Display) {
     let width = console::Term::stderr().size_checked().map_or(usize::MAX, |size| size.1.into());
     let _ = io::stderr().write_all(wrapped(&format!("{text}\n"), width).as_bytes());

@@ -83,6 +83,11 @@ impl Method {
         }
     }
 
+    /// A schedule as `2..15`, and any other method by its name.
+    pub(crate) fn label(self) -> String {
+        self.schedule().map_or(self.name().into(), |schedule| schedule.to_string())
+    }
+
     /// The advice to use this method.
     fn remedy(self) -> Remedy {
         Remedy::Method(self.name())

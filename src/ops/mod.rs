@@ -13,6 +13,7 @@ mod results;
 mod sample;
 pub(crate) mod selftest;
 mod set_up;
+mod status;
 mod stored;
 mod warning;
 
@@ -25,3 +26,4 @@ pub use event::Event;
 pub use replay::{Agreement, Replay, Replayed, ReplayedStream};
 pub use results::{CaseEstimate, Findings, Published, Report, SamplerFindings, SeedFindings};
 pub use sample::{Sample, Sampled};
+pub use status::{RunStatus, State, Status, TaskStatus};

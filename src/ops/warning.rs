@@ -190,13 +190,22 @@ impl Warning<'_> {
     }
 }
 
-fn how_to_continue(directory: &Path, method: Method) -> Message {
-    let choice = match method.schedule() {
+/// The setting that chooses a method, with its schedule if it has one.
+pub(super) fn method_choice(method: Method) -> Message {
+    match method.schedule() {
         Some(schedule) => message!(Remedy::Schedule, " {schedule}"),
         None => Remedy::Method(method.name()).into(),
-    };
+    }
+}
+
+fn how_to_continue(directory: &Path, method: Method) -> Message {
     let (name, directory) = (method.name(), shell_word(directory));
-    message!(". To continue {name} instead, use: ", Remedy::ResumeIn, " {directory} ", choice)
+    message!(
+        ". To continue {name} instead, use: ",
+        Remedy::ResumeIn,
+        " {directory} ",
+        method_choice(method)
+    )
 }
 
 fn explain(doubt: Doubt) -> Message {

@@ -26,6 +26,10 @@ pub enum Remedy {
     ResumeIn,
     /// Choosing the schedule of random cells that follows.
     Schedule,
+    /// Continuing the comparison in the directory whose name follows.
+    CompareIn,
+    /// Choosing the seeds that follow.
+    Seeds,
     /// Continuing a saved count.
     ResumeCount,
     /// Reporting on saved runs.
@@ -56,6 +60,8 @@ pub enum Remedy {
     AutoSimd,
     /// Running on the CPU.
     Cpu,
+    /// Running on a GPU.
+    Gpu,
     /// Choosing a GPU.
     Adapter,
     /// Giving the order of the squares in a text.
@@ -89,6 +95,9 @@ impl fmt::Display for Remedy {
             Self::Threads => "Job::threads",
             Self::AutoSimd => "Simd::Auto",
             Self::Cpu => "Device::Cpu",
+            Self::Gpu => "Device::Gpu",
+            Self::CompareIn => "Compare::directory",
+            Self::Seeds => "Job::seeds",
             Self::Adapter => "Job::adapter",
             Self::LayoutOrder => "Layout::order",
             Self::LayoutLabels => "Layout::labels",

@@ -20,6 +20,7 @@ mod series;
 mod skewed;
 mod snapshots;
 mod squares;
+mod status;
 mod terminal;
 
 use std::io::{BufRead, BufReader};
@@ -137,6 +138,7 @@ impl Shell {
         let mut command = Command::new(program);
         command
             .current_dir(&self.0)
+            .env("MAGICOUNT_HOST", "node")
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

@@ -10,4 +10,5 @@ pub(super) mod replay;
 pub(super) mod report;
 pub(super) mod sample;
 pub(super) mod selftest;
+pub(super) mod status;
 pub(super) mod verify;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::row::{ComparisonRow, label};
+use super::row::ComparisonRow;
 use crate::methods::cells::optimise::cheapest_schedules;
 use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::{CellSchedule, Method};
@@ -209,7 +209,7 @@ impl Contest<'_, '_> {
         if let Some(trials) = self.trials {
             job = job.trials(trials);
         }
-        let task = format!("measuring {}", label(method));
+        let task = format!("measuring {}", method.label());
         job.run_in(store, Instant::now(), self.cancel, &mut |event| {
             if let Event::Progress { .. } = event {
                 self.show(&task);

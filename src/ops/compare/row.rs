@@ -84,11 +84,6 @@ pub(super) fn saved_samplers(ledger: &Ledger) -> impl Iterator<Item = Spec> {
     })
 }
 
-/// A schedule as `2..15`, and any other method by its name.
-pub(super) fn label(method: Method) -> String {
-    method.schedule().map_or(method.name().into(), |schedule| schedule.to_string())
-}
-
 impl ComparisonRow {
     /// The method, with its schedule if it has one.
     pub fn method(&self) -> Method {
@@ -97,7 +92,7 @@ impl ComparisonRow {
 
     /// A schedule as `2..15`, and any other method by its name.
     pub fn label(&self) -> String {
-        label(self.method)
+        self.method.label()
     }
 
     /// Whether its figures are measured or predicted.

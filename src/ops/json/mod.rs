@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{Method, Origin};
-use crate::ops::{Agreement, Counted, Outcome, Replayed, Report};
+use crate::ops::{Agreement, Counted, Findings, Outcome, Replayed, Report};
 use crate::ops::{Comparison, RowStatus};
 use crate::run::{Stop, StoppingRule};
 use crate::store::Computer;
@@ -240,4 +240,20 @@ impl Serialize for Counted {
         let (count, arrangements) = (self.count(), self.arrangements());
         Count { count, arrangements, exact: count.is_some() }.serialize(serializer)
     }
+}
+
+/// What was counted, and the estimate.
+pub(super) fn findings_in_brief<S: Serializer>(
+    findings: &Findings,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Brief<'a> {
+        #[serde(flatten)]
+        identity: Identity<'a>,
+        #[serde(flatten)]
+        figures: Figures,
+    }
+    Brief { identity: Identity::of_findings(findings), figures: Figures::of_findings(findings) }
+        .serialize(serializer)
 }

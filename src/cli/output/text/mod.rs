@@ -5,6 +5,7 @@ mod fill_order;
 mod replay;
 mod results;
 mod seeds;
+mod status;
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
 
@@ -13,6 +14,7 @@ pub(crate) use comparison::comparison;
 pub(crate) use fill_order::fill_order;
 pub(crate) use replay::replay;
 pub(crate) use results::{count, estimate, report, short_estimate};
+pub(crate) use status::status;
 
 /// Rows without borders. Cells wrap on a narrow terminal, and never in a pipe.
 pub(crate) fn table(
