@@ -8,6 +8,11 @@
 # Task t runs seed BASE + t. You must choose BASE, because two people who use the same seeds do the
 # same work twice. The flags after it go to `magicount estimate`, and must include a stop.
 #
+# For an exact count in N shards, write `count N` in place of BASE. Task t counts shard t, the flags go
+# to `magicount count`, and no stop is needed:
+#
+#   sbatch --array=0-7 scripts/slurm-array.sh DIR count 8 --order 5
+#
 # A task that is requeued, or submitted again, goes on from its saved work. Shortly before its time
 # limit a task saves and requeues itself, so a job may need many times that limit. A `--time` after
 # BASE is the time of one start, so it must end two minutes before the limit, and such a task does not
@@ -25,17 +30,26 @@ set -uo pipefail
 refuse() {
     echo "slurm-array.sh: $1" >&2
     echo "usage: sbatch --array=0-99 slurm-array.sh DIR BASE [FLAG]... --trials T" >&2
+    echo "   or: sbatch --array=0-99 slurm-array.sh DIR count 100 [FLAG]..." >&2
     exit 2
 }
 
 (($# >= 2)) || refuse "give the run directory and the first seed"
 directory=$1 base=$2 count=${SEEDS_PER_TASK:-1}
 shift 2
-# The shell's arithmetic is signed 64-bit.
-[[ $base =~ ^[0-9]{1,18}$ ]] || refuse "BASE, the first seed, must be a whole number of up to 18 digits"
-[[ $count =~ ^[1-9][0-9]{0,4}$ ]] || refuse "SEEDS_PER_TASK must be from 1 to 99999"
-[[ " $* " =~ \ --(trials|precision|time)[\ =] ]] || refuse "give a stop: --trials, --precision or --time"
 [[ -n ${SLURM_ARRAY_TASK_ID:-} ]] || refuse "submit this as a job array"
+if [[ $base == count ]]; then
+    [[ ${1:-} =~ ^[1-9][0-9]{0,8}$ ]] || refuse "give the number of shards after the word count"
+    work=(count --shard "$SLURM_ARRAY_TASK_ID/$1")
+    shift
+else
+    # The shell's arithmetic is signed 64-bit.
+    [[ $base =~ ^[0-9]{1,18}$ ]] || refuse "BASE, the first seed, must be a whole number of up to 18 digits"
+    [[ $count =~ ^[1-9][0-9]{0,4}$ ]] || refuse "SEEDS_PER_TASK must be from 1 to 99999"
+    [[ " $* " =~ \ --(trials|precision|time)[\ =] ]] || refuse "give a stop: --trials, --precision or --time"
+    first=$((10#$base + count * SLURM_ARRAY_TASK_ID))
+    work=(estimate --seeds "$first..$((first + count - 1))")
+fi
 task=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
 
 # Prints a time in seconds: a bare number, Slurm's notation, or numbers with units such as 1h30m.
@@ -77,8 +91,6 @@ if [[ -n $own_time ]]; then
     fi
 fi
 
-first=$((10#$base + count * SLURM_ARRAY_TASK_ID))
-
 # Slurm signals this shell, which passes the signal on. USR1 is the warning of the time limit.
 child='' is_stopped='' is_near_limit=''
 pass_on() {
@@ -88,7 +100,7 @@ pass_on() {
 trap pass_on TERM INT HUP
 trap 'is_near_limit=yes; pass_on' USR1
 
-"${MAGICOUNT:-magicount}" estimate --run "$directory" --seeds "$first..$((first + count - 1))" "$@" &
+"${MAGICOUNT:-magicount}" "${work[0]}" --run "$directory" "${work[@]:1}" "$@" &
 child=$!
 [[ -z $is_stopped ]] || pass_on
 

@@ -115,6 +115,14 @@ grep -q 'stopped by *time' bare.out
 # It was submitted without -c, and this Slurm does not pin its tasks.
 grep -q 'ran on *1 thread' bare.out
 
+# A count in three shards, of which one is requeued in the middle of its work.
+id=$(sbatch --parsable --array=0-2 -c 1 "$array_script" counted count 3 --order 5 --simd scalar)
+await has_tasks counted 'running running'
+scontrol requeue "${id}_0"
+await queue_is_empty
+grep -q 'stopped by *a signal' "slurm-${id}_0.out"
+"$MAGICOUNT" report counted | grep -q '275305224, exactly'
+
 # Of two tasks one is killed. It must be the only one that `status` lists, until it is submitted again.
 id=$(sbatch --parsable --array=0-1 -c 1 "$array_script" watched 1 --order 7 --trials 1e15)
 await has_tasks watched 'running running'
@@ -132,4 +140,4 @@ await has_tasks watched 'stopped stopped'
 merged=$("$MAGICOUNT" report run --json | digits)
 unbroken=$("$MAGICOUNT" estimate "${job[@]}" --seeds 1000..1003 --json --quiet | digits)
 [[ $merged == "$unbroken" ]]
-echo "Slurm: both tasks were requeued, the merge equals an unbroken run, and a killed task was noticed."
+echo "Slurm: both tasks were requeued, the merge equals an unbroken run, a count in shards is right, and a killed task was noticed."

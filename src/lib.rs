@@ -59,7 +59,7 @@ pub use methods::{CellRange, CellSchedule, Filler, Method};
 pub use ops::{
     Agreement, CaseEstimate, Compare, Comparison, ComparisonRow, Count, Counted, Event, Findings,
     Job, Outcome, Published, Replay, Replayed, ReplayedStream, Report, RowStatus, RunStatus,
-    Sample, Sampled, SamplerFindings, SeedFindings, State, Status, TaskStatus,
+    Sample, Sampled, SamplerFindings, SeedFindings, Shard, State, Status, TaskStatus,
 };
 pub use run::Stop;
 pub use sampler::{Device, Simd};

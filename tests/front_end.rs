@@ -28,8 +28,12 @@ fn results_serialise_to_what_the_command_line_prints() {
     let report = Report::read([&magic_6]).unwrap().precision(1e-4);
     assert_eq!(serialised(report), command_line(&["report", &magic_6, "--precision", "1e-4"]));
     assert_eq!(serialised(Replay::new(&figure).run().unwrap()), command_line(&["replay", &figure]));
-    let counted = Count::default().order(4).run().unwrap();
-    assert_eq!(serialised(counted), command_line(&["count", "--order", "4"]));
+    let mut counted = serialised(Count::default().order(4).run().unwrap());
+    let printed = command_line(&["count", "--order", "4"]);
+    for timed in ["cpu_seconds", "predicted_cpu_seconds"] {
+        counted[timed] = printed[timed].clone();
+    }
+    assert_eq!(counted, printed);
 
     let mut outcome = serialised(Job::default().order(5).seeds([1]).trials(300).run().unwrap());
     let printed = command_line(&["estimate", "--order", "5", "--seed", "1", "--trials", "300"]);

@@ -20,6 +20,8 @@ fn flag_or_command(remedy: Remedy) -> String {
         Remedy::SamplerVersion => "--sampler-version",
         Remedy::Directory => "--run DIR",
         Remedy::EstimateTime | Remedy::CountTime => "--time",
+        Remedy::Shard => "--shard",
+        Remedy::CountIn => "magicount count --run",
         Remedy::Trials => "--trials",
         Remedy::Precision => "--precision",
         Remedy::Threads => "--threads",

@@ -3,10 +3,12 @@
 //! added.
 
 pub(crate) mod cells;
+mod counter;
 pub(crate) mod lines;
 mod proof;
 pub(crate) mod search;
 mod series;
+mod shuffle;
 mod spec;
 
 use std::ops::RangeInclusive;
@@ -17,8 +19,9 @@ use crate::stats::Calibration;
 use crate::text::{Remedy, message};
 use crate::{Cancel, RawError};
 pub use cells::{CellRange, CellSchedule, Filler};
+pub(crate) use counter::PartCounter;
 pub(crate) use proof::{Prepared, Proof};
-pub(crate) use spec::{Origin, Spec, count_name};
+pub(crate) use spec::{CountName, Origin, Spec};
 
 /// How the squares are sampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -135,6 +138,18 @@ impl Method {
             Self::Lines | Self::Search | Self::Series => Vec::new(),
         }
     }
+}
+
+/// The exact counter of a problem, or the one that release 0.2.0 used for it.
+pub(crate) fn counter(
+    problem: &Problem,
+    as_in_0_2_0: bool,
+    simd: Simd,
+    cancel: &Cancel,
+) -> Result<Prepared<Box<dyn PartCounter>>, RawError> {
+    let parts =
+        if as_in_0_2_0 { search::SearchParts::of_subtrees } else { search::SearchParts::new };
+    Ok(search::Counter::new(problem, simd, cancel)?.map(|counter| Box::new(parts(counter)) as _))
 }
 
 impl Spec {

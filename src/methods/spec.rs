@@ -99,11 +99,30 @@ impl Spec {
     }
 }
 
-/// The name under which the finished parts of an exact count are stored. It ends with the digest of
-/// their partition, except in what release 0.2.0 saved.
-pub(crate) fn count_name(problem: &Problem, partition: Option<&str>) -> SamplerName {
-    let partition = partition.map(|digest| format!("-{digest}")).unwrap_or_default();
-    format!("count-v1-{}{partition}", problem.key()).try_into().expect("a plain name")
+/// The name under which the finished parts of an exact count are stored:
+/// `count-v1-PROBLEM[-DIGEST][-of-SHARDS]`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CountName {
+    /// That of its parts. Release 0.2.0 saved none.
+    pub digest: Option<String>,
+    pub shards: u64,
+}
+
+impl CountName {
+    pub fn stored(&self, problem: &Problem) -> SamplerName {
+        let digest = self.digest.as_ref().map(|digest| format!("-{digest}")).unwrap_or_default();
+        let shards = if self.shards > 1 { format!("-of-{}", self.shards) } else { String::new() };
+        format!("count-v1-{}{digest}{shards}", problem.key()).try_into().expect("a plain name")
+    }
+
+    pub fn parse(name: &SamplerName, problem: &Problem) -> Option<Self> {
+        let rest = name.as_str().strip_prefix("count-v1-")?.strip_prefix(&problem.key())?;
+        let (digest, shards) = rest.split_once("-of-").unwrap_or((rest, "1"));
+        let digest =
+            digest.strip_prefix('-').filter(|digest| !digest.contains('-')).map(String::from);
+        Some(Self { digest, shards: shards.parse().ok()? })
+            .filter(|parsed| parsed.stored(problem) == *name)
+    }
 }
 
 /// What a stored name means to this release.
@@ -120,9 +139,7 @@ pub(crate) enum Origin {
 
 impl Origin {
     pub fn of(name: &SamplerName, problem: &Problem) -> Self {
-        let last_word = name.as_str().rsplit('-').next();
-        let is_count = [None, last_word].iter().any(|&digest| *name == count_name(problem, digest));
-        let other = if is_count { Self::Count } else { Self::Newer };
+        let other = CountName::parse(name, problem).map_or(Self::Newer, |_| Self::Count);
         Spec::parse(name, problem).map_or(other, |spec| spec.origin())
     }
 

@@ -19,7 +19,7 @@ mod warning;
 
 pub use compare::{Compare, Comparison, ComparisonRow, RowStatus};
 pub(crate) use count::CountProgress;
-pub use count::{Count, Counted};
+pub use count::{Count, Counted, Shard};
 pub(crate) use estimate::MAX_SEEDS;
 pub use estimate::{Job, Outcome};
 pub use event::Event;

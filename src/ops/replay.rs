@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::count::Shard;
 use super::count::run::count_parts;
 use super::count::saved::SavedCount;
 use super::event::Observer;
@@ -13,8 +14,7 @@ use super::hit_file::HitFile;
 use super::set_up::set_up;
 use super::{Event, stored};
 use crate::figure::Problem;
-use crate::methods::search::Counter;
-use crate::methods::{Filler, Machine, Origin};
+use crate::methods::{self, Filler, Machine, Origin, PartCounter};
 use crate::run::{OrderedPool, Runner, Schedule, Stop, Stream, TICK, allowed_threads};
 use crate::sampler::{Device, SamplerName, Simd};
 use crate::stats::{Calibration, Summary, Work};
@@ -257,19 +257,32 @@ impl Replay {
                 }
             }
             Origin::Count => {
-                let counts = SavedCount::all(problem, stored_run);
+                let count = SavedCount::all(problem, stored_run)
+                    .into_iter()
+                    .find(|count| count.name == *name);
                 let counter = set_up(None, cancel, observer, |interrupt| {
-                    let counter = Counter::new(problem, self.machine.simd.resolve()?, interrupt)?
+                    let Some(count) = &count else { return Ok(None) };
+                    let simd = self.machine.simd.resolve()?;
+                    let counter = methods::counter(problem, count.is_of_0_2_0(), simd, interrupt)?
                         .ready(problem)?;
-                    let is_ours = |count: &SavedCount| {
-                        count.name == *name && count.may_match(problem, &counter)
-                    };
-                    Ok(counts.iter().any(is_ours).then_some(counter))
+                    Ok(count.may_match(&*counter).then_some((counter, count.id.shards)))
                 });
                 let threads = allowed_threads(self.machine.threads)?;
                 let threads = OrderedPool { threads, deadline: None, cancel };
                 match counter? {
-                    Ok(Some(counter)) => Some(recount(&counter, streams[0].1, threads, observer)?),
+                    Ok(Some((counter, of))) => {
+                        let mut all = Recomputed::new();
+                        for &(number, records) in &streams {
+                            all.extend(recount(
+                                &*counter,
+                                Shard { number, of },
+                                records,
+                                threads,
+                                observer,
+                            )?);
+                        }
+                        Some(all)
+                    }
                     Ok(None) => None,
                     Err(_) => Some(Recomputed::new()),
                 }
@@ -335,16 +348,17 @@ fn recompute(
     Ok(updates.map(|(seed, work)| ((seed, work.tally.trials), work)).collect())
 }
 
-/// Counts the parts of an exact count again, as far as its records go.
+/// Counts the parts of one shard of an exact count again, as far as its records go.
 fn recount(
-    counter: &Counter,
+    counter: &dyn PartCounter,
+    shard: Shard,
     records: &[Record],
     threads: OrderedPool<'_>,
     observer: &mut Observer<'_>,
 ) -> Result<Recomputed, RawError> {
     let (began, parts) = (Instant::now(), records.last().map_or(0, Record::trials));
     let (mut total, mut recomputed, mut shown) = (Work::default(), Recomputed::new(), began);
-    count_parts(counter, 0..parts.min(counter.subtrees()), threads, |part| {
+    count_parts(counter, shard, 0..parts.min(shard.parts(counter.parts())), threads, |part| {
         part.inspect(|part| total.merge(part));
         if let Some(record) = records.iter().find(|record| record.trials() == total.tally.trials) {
             recomputed.insert((record.seed, record.trials()), total.clone());

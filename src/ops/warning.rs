@@ -1,5 +1,6 @@
 //! Every warning that an operation can give, and its words.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use num_bigint::BigUint;
@@ -7,7 +8,7 @@ use num_bigint::BigUint;
 use crate::methods::{CellSchedule, Method};
 use crate::sampler::SamplerName;
 use crate::stats::Doubt;
-use crate::text::words::{counted, grouped, shell_word};
+use crate::text::words::{counted, grouped, runs, shell_word};
 use crate::text::{Message, Remedy, message};
 
 /// Something that the user should know, and that does not stop the work.
@@ -43,6 +44,16 @@ pub(super) enum Warning<'a> {
     UnfinishedCount {
         parts_done: u64,
         parts: u64,
+        /// The runs of shards that have parts left, if it is in shards, and the number of all.
+        shards: &'a [RangeInclusive<u64>],
+        of: u64,
+    },
+    CountLeftOut {
+        count: &'a SamplerName,
+        kept: &'a SamplerName,
+    },
+    CountsDisagree {
+        counts: [&'a SamplerName; 2],
     },
     SlowCount {
         prediction: &'a str,
@@ -125,14 +136,27 @@ impl Warning<'_> {
                     " with no seeds finishes them"
                 )
             }
-            Self::UnfinishedCount { parts_done, parts } => {
+            Self::UnfinishedCount { parts_done, parts, shards, of } => {
                 let (parts_done, parts) = (grouped(parts_done), grouped(parts));
-                message!(
-                    "an exact count has finished {parts_done} of its {parts} parts: ",
-                    Remedy::ResumeCount,
-                    " continues it"
-                )
+                let remedy = match shards {
+                    [] => message!(Remedy::ResumeCount, " continues it"),
+                    _ => message!(
+                        "these of its {of} shards are missing or unfinished: ",
+                        runs(shards),
+                        ". Count each with ",
+                        Remedy::Shard
+                    ),
+                };
+                message!("an exact count has finished {parts_done} of its {parts} parts: ", remedy)
             }
+            Self::CountLeftOut { count, kept } => message!(
+                "{count} is left out, because it was cut into other parts or shards than {kept}, which has come further"
+            ),
+            Self::CountsDisagree { counts: [one, other] } => message!(
+                "the finished counts {one} and {other} have different totals: run ",
+                Remedy::Replay,
+                " on each, and move the wrong one away"
+            ),
             Self::SlowCount { prediction } => {
                 message!("{prediction}: ", Remedy::Estimate, " gives an estimate in seconds")
             }

@@ -95,6 +95,26 @@ impl Summary {
         }
     }
 
+    /// The total of `all` things over `divisor`, from a sample of them without replacement. Its error
+    /// falls to zero as the sample grows to be all of them.
+    pub(crate) fn of_total(sample: &Work, all: u64, divisor: Wide) -> Self {
+        /// The parts of a count are about as skewed as the trials of a search.
+        const MIN_HITS: u64 = 400;
+        let mean = Self::new(sample, Calibration::with_hits(MIN_HITS));
+        let (scale, unseen) =
+            (Wide::new(all as f64) / divisor, all.saturating_sub(mean.trials) as f64 / all as f64);
+        Self {
+            estimate: mean.estimate.map(|mean| mean * scale),
+            standard_error: mean.standard_error.map(|error| error * scale * unseen.sqrt()),
+            // A part is no trial, and more of them do not lower the error as trials would.
+            sampling_error: None,
+            variance: None,
+            skewness: None,
+            kurtosis: None,
+            ..mean
+        }
+    }
+
     /// A count that is proven.
     pub(crate) fn exact(count: Wide) -> Self {
         let (estimate, standard_error) = (Some(count), Some(Wide::ZERO));
@@ -162,7 +182,7 @@ impl Summary {
     /// The further time that would make the error ten times smaller.
     pub(crate) fn seconds_for_next_digit(&self) -> Option<f64> {
         match self.kind {
-            EstimateKind::Unbiased => self.standard_error.map(|_| 99.0 * self.cheapest_seconds),
+            EstimateKind::Unbiased => self.sampling_error.map(|_| 99.0 * self.cheapest_seconds),
             EstimateKind::Approximate => self.seconds_for(self.relative_error()? / 10.0),
             EstimateKind::Exact => None,
         }

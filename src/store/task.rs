@@ -11,6 +11,7 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 use super::LastJob;
 use crate::run::Stops;
 use crate::sampler::SamplerName;
+use crate::text::words;
 
 /// A task saves this often even if it has nothing new, to show that it is alive.
 const HEARTBEAT: Duration = Duration::from_secs(7);
@@ -100,19 +101,13 @@ mod seed_list {
     use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serializer};
 
-    pub fn text(runs: &[RangeInclusive<u64>]) -> String {
-        let runs = runs.iter().map(|run| match (run.start(), run.end()) {
-            (first, last) if first == last => first.to_string(),
-            (first, last) => format!("{first}..{last}"),
-        });
-        Vec::from_iter(runs).join(",")
-    }
+    use crate::text::words;
 
     pub fn serialize<S: Serializer>(
         runs: &[RangeInclusive<u64>],
         out: S,
     ) -> Result<S::Ok, S::Error> {
-        out.serialize_str(&text(runs))
+        out.serialize_str(&words::runs(runs))
     }
 
     pub fn deserialize<'a, D: Deserializer<'a>>(
@@ -128,7 +123,7 @@ mod seed_list {
 
 impl Task {
     pub fn seed_list(&self) -> String {
-        seed_list::text(&self.seeds)
+        words::runs(&self.seeds)
     }
 
     /// Whether a later task's record says all that this one's does about who computed what.

@@ -50,6 +50,10 @@ pub enum Remedy {
     EstimateTime,
     /// Stopping a count by time.
     CountTime,
+    /// Counting one shard.
+    Shard,
+    /// Continuing the count in the directory whose name follows.
+    CountIn,
     /// Stopping by the number of trials.
     Trials,
     /// Stopping by precision.
@@ -90,6 +94,8 @@ impl fmt::Display for Remedy {
             Self::Directory => "Job::directory",
             Self::EstimateTime => "Job::time",
             Self::CountTime => "Count::time",
+            Self::Shard => "Count::shard",
+            Self::CountIn => "Count::directory",
             Self::Trials => "Job::trials",
             Self::Precision => "Job::precision",
             Self::Threads => "Job::threads",

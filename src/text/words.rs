@@ -1,5 +1,6 @@
 //! Numbers as people read them.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 /// A length of time to two or three digits, in the unit that suits it.
@@ -90,4 +91,13 @@ pub(crate) fn shell_word(path: &Path) -> String {
 /// Text from a file, without the characters that would control a terminal.
 pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
+}
+
+/// Runs of numbers, such as `1..8,11`.
+pub(crate) fn runs(runs: &[RangeInclusive<u64>]) -> String {
+    let runs = runs.iter().map(|run| match (run.start(), run.end()) {
+        (first, last) if first == last => first.to_string(),
+        (first, last) => format!("{first}..{last}"),
+    });
+    Vec::from_iter(runs).join(",")
 }

@@ -5,9 +5,13 @@ use std::fs;
 use std::path::Path;
 
 use rustix::process::Signal;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{FIGURES, FIXTURES, Shell, digits, number, signal, wait_until};
+
+fn outcome(result: &Value) -> Value {
+    json!([result["count"], result["arrangements"], result["exact"]])
+}
 
 #[test]
 fn the_small_classes_have_their_published_counts() {
@@ -21,9 +25,10 @@ fn the_small_classes_have_their_published_counts() {
     ] {
         for (order, count) in (1..).zip(counts) {
             let arrangements = if order == 1 { 1 } else { 8 * count };
+            let result = shell.json(&format!("count --class {class} --order {order}"));
             assert_eq!(
-                shell.json(&format!("count --class {class} --order {order}")),
-                json!({"count": count.to_string(), "arrangements": arrangements.to_string(), "exact": true})
+                outcome(&result),
+                json!([count.to_string(), arrangements.to_string(), true])
             );
         }
     }
@@ -106,8 +111,11 @@ fn a_count_is_cut_short_resumed_reported_and_replayed() {
         "class = 'magic'\norder = 5\nsymmetries = 32\n[given]\nr3c3 = 1",
     )
     .unwrap();
-    let unfinished = json!({"count": null, "arrangements": null, "exact": false});
-    assert_eq!(shell.run("count --figure f.toml --time 1ms --run run --json").json(1), unfinished);
+    let unfinished = json!([null, null, false]);
+    assert_eq!(
+        outcome(&shell.run("count --figure f.toml --time 1ms --run run --json").json(1)),
+        unfinished
+    );
     assert!(shell.report("run")["warnings"].to_string().contains("of its 19,578 parts"));
     fs::remove_file(shell.path("f.toml")).unwrap();
     // Schroeppel's count of the squares with 1 in the centre, up to their 32 symmetries.
@@ -119,7 +127,7 @@ fn a_count_is_cut_short_resumed_reported_and_replayed() {
 
     let child = shell.start("count --class ultramagic --order 7 --json", "long");
     wait_until(|| !shell.report("long")["warnings"].to_string().contains("finished 0 of"));
-    assert_eq!(signal(child, Signal::TERM).json(75), unfinished);
+    assert_eq!(outcome(&signal(child, Signal::TERM).json(75)), unfinished);
 }
 
 /// A copy of a count that release 0.2.0 left after 2,061 of its 19,578 parts.
@@ -134,9 +142,19 @@ fn a_report_on_an_unfinished_count_shows_its_parts_and_its_time() {
     let shell = with_unfinished_count();
     let report = shell.report("run");
     assert!(report["parts"] == 19_578 && report["parts_done"] == 2061 && report["exact"] == false);
-    assert!((number(&report["cpu_seconds"]) - 0.4205).abs() < 1e-4 && report["estimate"].is_null());
+    assert!((number(&report["cpu_seconds"]) - 0.4205).abs() < 1e-4);
+    let error = number(&report["standard_error"]);
+    assert!(
+        (number(&report["estimate"]) - 1_091_448.0).abs() < 3.0 * error && error < 1e5,
+        "{report}"
+    );
     let text = shell.run("report run").stdout;
-    assert!(text.contains("2,061 of 19,578") && text.contains("421 ms of CPU"), "{text}");
+    assert!(
+        text.contains("2,061 of 19,578")
+            && text.contains("421 ms of CPU")
+            && text.contains("not the count"),
+        "{text}"
+    );
     assert!(!text.contains("trials"), "{text}");
     let csv = shell.run("report run --csv").stdout;
     assert!(
@@ -253,4 +271,55 @@ fn a_figures_run_needs_no_file_and_its_name_stays_text() {
     shell.run("estimate --figure f.toml --run run").assert_refused("another directory");
     assert_eq!(digits(&shell.json("resume run --trials 300")), digits(&unbroken));
     assert_eq!(shell.json("replay run")["passed"], true);
+}
+
+#[test]
+fn shards_add_up_only_when_each_is_there_and_they_were_cut_alike() {
+    for (flags, count) in [("--order 4", "880"), ("--order 5 --class associative", "48544")] {
+        let shell = Shell::new();
+        let first = shell.json(&format!("count {flags} --shard 0/4 --run all/a"));
+        assert!(first["count"].is_null() && number(&first["estimate"]) > 0.0, "{first}");
+        shell.json(&format!("count {flags} --shard 2/4 --run all/b"));
+        shell.json(&format!("count {flags} --shard 2/4 --run all/a"));
+        shell.json(&format!("count {flags} --shard 1/3 --run all/a"));
+        let partial = shell.report("all");
+        let warnings = partial["warnings"].to_string();
+        assert!(
+            partial["exact"] == false
+                && warnings.contains("unfinished: 1,3.")
+                && warnings.contains("of-3 is left out"),
+            "{partial}"
+        );
+
+        shell.json("count --shard 1/4 --run all/a");
+        assert_eq!(shell.json("count --shard 3/4 --run all/a")["count"], count);
+        assert_eq!(shell.report("all")["estimate"], count);
+        assert_eq!(shell.json("replay all/a")["passed"], true);
+
+        // A machine that computed shard 2 wrongly.
+        shell.forge("all/b", |text| text.replace(r#""sums":["0x"#, r#""sums":["0x1"#));
+        let disputed = shell.run("report all --json");
+        assert!(
+            disputed.json(1)["results"][0]["exact"] == false
+                && disputed.stderr.contains("disagree")
+        );
+    }
+    for shard in ["4/4", "1", "-1/4", "0/0", "0/2e9"] {
+        Shell::new().run(&format!("count --shard {shard}")).assert_refused("I/N");
+    }
+}
+
+#[test]
+fn a_stopped_shard_is_resumed_and_status_gives_its_command() {
+    let shell = Shell::new();
+    let child = shell.start("count --order 6 --shard 7/100000000 --threads 1 --json", "run");
+    let stopped = signal(child, Signal::TERM).json(75);
+    let task = shell.json("status run")["runs"][0]["tasks"][0].take();
+    assert_eq!(task["restart"], "magicount count --run run --shard 7/100000000");
+    let resumed = shell.run("resume run --time 2 --json").json(1);
+    assert!(
+        resumed["parts"] == stopped["parts"]
+            && number(&resumed["parts_done"]) >= number(&stopped["parts_done"])
+    );
+    assert_eq!(shell.json("status run")["runs"][0]["tasks"][0]["seeds"], "7");
 }

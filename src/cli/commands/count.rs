@@ -15,7 +15,7 @@ use crate::cli::solutions::{Format, Writer};
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::figure::Problem;
-use crate::ops::{self, Counted, Event};
+use crate::ops::{self, Counted, Event, Shard};
 use crate::run::Stop;
 use crate::sampler::Simd;
 use crate::text::words::counted;
@@ -26,6 +26,7 @@ use crate::text::words::counted;
 Examples:
   magicount count --order 4
   magicount count --order 5 --class ultramagic --list
+  magicount count --order 5 --shard 0/4 --run order5
   magicount count --figure hexagon.toml
   magicount count --order 7 --class ultramagic --run ultramagic7")]
 pub(crate) struct Count {
@@ -34,6 +35,9 @@ pub(crate) struct Count {
     /// Print the solutions: one of each square's eight images, or all of a figure's
     #[arg(long, conflicts_with = "run")]
     list: bool,
+    /// Count only shard I of N, numbered from 0; `report` adds up the saved shards
+    #[arg(long, value_name = "I/N", conflicts_with = "list", allow_hyphen_values = true)]
+    shard: Option<Shard>,
     /// Give up after this long, with exit code 1
     #[arg(long, value_name = "D", value_parser = quantities::time, allow_hyphen_values = true)]
     time: Option<Duration>,
@@ -42,7 +46,7 @@ pub(crate) struct Count {
     run: Option<PathBuf>,
     #[command(flatten)]
     threads: ThreadFlag,
-    /// Which vector instructions to use; scalar is the plain search, with no bit sets
+    /// Which vector instructions to use; the totals are the same with all
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     simd: Simd,
     #[command(flatten)]
@@ -54,6 +58,7 @@ impl Count {
         let with_flags = |job: ops::Count| {
             job.simd(self.simd)
                 .set_if(self.threads.threads, ops::Count::threads)
+                .set_if(self.shard, ops::Count::shard)
                 .set_if(self.time, ops::Count::time)
                 .set_if(self.run.as_ref(), ops::Count::directory)
         };
@@ -81,7 +86,8 @@ pub(super) fn count(job: ops::Count, is_saved: bool, output: &OutputFlags) -> Re
     } else {
         terminal::print(text::count(&result))
     }?;
-    let has_parts_left = result.progress.is_some_and(|progress| !progress.is_finished());
+    let has_parts_left = result.progress.is_some_and(|progress| !progress.is_finished())
+        && result.stopped_by() != Stop::Trials;
     if is_saved && has_parts_left && result.failures().is_empty() && !output.quiet {
         terminal::note("The finished parts are saved. Run the same command again to continue.");
     }

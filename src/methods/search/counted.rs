@@ -34,7 +34,7 @@ impl CountedFigure {
         let Prepared::Ready(counter) = Counter::new(problem, simd, cancel)? else {
             return Ok(None);
         };
-        if !counter.is_within(MAX_NODES) {
+        if counter.shape(MAX_NODES).0 > MAX_NODES {
             return Ok(None);
         }
         let worker = |interrupt: &Cancel| {

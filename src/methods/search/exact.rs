@@ -1,7 +1,6 @@
 //! Exact counts. The tree is cut into some thousands of subtrees, in a fixed random order.
 //!
-//! A subtree is the unit that a thread counts and that a run directory saves. Since the order is
-//! random, the pace so far predicts the time that is left.
+//! `parts.rs` cuts large subtrees further.
 
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
@@ -15,7 +14,6 @@ use crate::methods::Prepared;
 use crate::run::FineClock;
 use crate::sampler::Simd;
 use crate::sampler::rng::{Draws, block_generator};
-use crate::stats::{Tally, Wide};
 use crate::text::short_hash;
 use crate::{Cancel, RawError};
 
@@ -36,7 +34,7 @@ type Path = Vec<f64>;
 pub(crate) struct Counter {
     pub(super) plan: Plan,
     subtrees: OnceLock<Vec<Path>>,
-    simd: Simd,
+    pub(super) simd: Simd,
     /// Stops the cutting of the tree and the prediction of the time. The counter is then of no use.
     set_up: Cancel,
 }
@@ -63,25 +61,29 @@ struct Probes {
     nodes_here: f64,
     /// The nodes down to that depth, with its own.
     nodes_above: f64,
+    /// The mean number of children of a node, at each depth on the way.
+    children: Vec<f64>,
 }
 
 impl Probes {
     /// Gives up once there are more than `max_nodes`.
     fn down_to(depth: usize, walker: &mut Walker<'_>, max_nodes: f64) -> Self {
         let (mut draws, mut paths) = (block_generator("count-probes", 0, 0), vec![Path::new()]);
-        let (mut nodes_here, mut nodes_above) = (1.0, 0.0);
+        let (mut nodes_here, mut nodes_above, mut means) = (1.0, 0.0, Vec::new());
         for _ in 0..depth {
             let mut deeper = children(walker, &paths);
-            nodes_here *= deeper.len() as f64 / paths.len() as f64;
+            let mean = deeper.len() as f64 / paths.len() as f64;
+            means.push(mean);
+            nodes_here *= mean;
             nodes_above += nodes_here;
             if deeper.is_empty() || nodes_above > max_nodes {
-                return Self { paths: Vec::new(), nodes_here, nodes_above };
+                return Self { paths: Vec::new(), nodes_here, nodes_above, children: means };
             }
             draws.shuffle(&mut deeper);
             deeper.truncate(PROBES);
             paths = deeper;
         }
-        Self { paths, nodes_here, nodes_above }
+        Self { paths, nodes_here, nodes_above, children: means }
     }
 }
 
@@ -113,10 +115,6 @@ impl Counter {
     ) -> Result<Prepared<Self>, RawError> {
         let plan = super::plan(problem, images, set_up)?;
         Ok(plan.map(|plan| Self { plan, subtrees: OnceLock::new(), simd, set_up: set_up.clone() }))
-    }
-
-    pub fn backend(&self) -> String {
-        self.simd.to_string()
     }
 
     /// The number of solutions that each one found stands for.
@@ -163,18 +161,42 @@ impl Counter {
     /// Makes a function that gives the solutions that a subtree stands for, short of the factor
     /// [`Self::multiplicity`]. Once cancelled it gives `None`.
     pub fn subtree_counter(&self, cancel: &Cancel) -> impl FnMut(u64) -> Option<u64> + use<'_> {
-        let (mut searcher, cancel) = (self.searcher(self.paths()[0].len()), cancel.clone());
-        move |subtree| {
-            let path = &self.paths()[subtree as usize];
-            let found = searcher.count_below(std::slice::from_ref(path), &cancel);
+        let mut count = self.piece_counter(&[], cancel);
+        move |subtree| count(subtree as usize, &[])
+    }
+
+    /// The same for a piece of a subtree. At each of the next depths, the piece keeps the nodes whose
+    /// place leaves that depth's digit as its remainder by that depth's radix.
+    pub(super) fn piece_counter<'a>(
+        &'a self,
+        radices: &'a [u64],
+        cancel: &Cancel,
+    ) -> impl FnMut(usize, &[usize]) -> Option<u64> + use<'a> {
+        let (mut searcher, cancel) =
+            (self.searcher(self.paths()[0].len() + radices.len()), cancel.clone());
+        searcher.walker.cancel = cancel.clone();
+        move |subtree, digits| {
+            let (path, walker) = (&self.paths()[subtree], &mut searcher.walker);
+            let paths =
+                digits.iter().zip(radices).fold(vec![path.clone()], |paths, (&digit, &radix)| {
+                    children(walker, &paths)
+                        .into_iter()
+                        .skip(digit)
+                        .step_by(radix as usize)
+                        .collect()
+                });
+            let found = searcher.count_below(&paths, &cancel);
             (!cancel.is_cancelled()).then(|| found * self.plan.complements(path))
         }
     }
 
-    /// The arrangements in a subtree, from what [`Self::subtree_counter`] found.
-    pub fn tally(&self, found: u64) -> Tally {
-        // Each solution is found by itself, so a subtree that ends has far fewer than 2⁵³.
-        Tally::from_iter([Wide::new(found as f64)]).times(self.multiplicity())
+    /// The predicted nodes of the whole tree, and the mean number of children at each depth. It
+    /// looks no further once there are more than `max_nodes`.
+    pub(super) fn shape(&self, max_nodes: f64) -> (f64, Vec<f64>) {
+        let mut walker = Walker::new(&self.plan, self.simd, &self.set_up);
+        let probes =
+            Probes::down_to(self.plan.levels.len().saturating_sub(1), &mut walker, max_nodes);
+        (probes.nodes_above, probes.children)
     }
 
     /// The depth at which bit sets take over. Vectors of 16 forms are faster than those of 32,
@@ -194,13 +216,6 @@ impl Counter {
         Searcher { walker, tail, depth }
     }
 
-    /// Whether the whole tree is predicted to have at most this many nodes. No clock has a say.
-    pub(super) fn is_within(&self, max_nodes: f64) -> bool {
-        let mut walker = Walker::new(&self.plan, self.simd, &self.set_up);
-        let last_level = self.plan.levels.len().saturating_sub(1);
-        Probes::down_to(last_level, &mut walker, max_nodes).nodes_above <= max_nodes
-    }
-
     /// Predicts the CPU time of the whole count, or of listing it. It returns early once the time
     /// exceeds `enough`.
     pub fn predicted_seconds(&self, is_listing: bool, enough: f64) -> f64 {
@@ -210,7 +225,7 @@ impl Counter {
             .find(is_quick)
             .unwrap_or(levels);
         let mut searcher = self.searcher(if is_listing { levels } else { timed_from });
-        let Probes { paths, nodes_here, nodes_above } =
+        let Probes { paths, nodes_here, nodes_above, .. } =
             Probes::down_to(timed_from, &mut searcher.walker, enough / NODE_SECONDS);
         let seconds = nodes_above * NODE_SECONDS;
         if paths.is_empty() {

@@ -278,3 +278,16 @@ fn what_a_trial_hands_over_is_a_solution() {
         }
     }
 }
+
+#[test]
+fn the_pieces_of_the_subtrees_add_up_to_the_count() {
+    use crate::methods::PartCounter;
+    let problem = Problem::squares(5, Class::Associative);
+    let counter = Counter::new(&problem, Simd::available()[0], &Cancel::new())
+        .unwrap()
+        .ready(&problem)
+        .unwrap();
+    let parts = SearchParts::with_radices(counter, &[3, 2]);
+    let found: u64 = (0..parts.parts()).map(parts.worker(&Cancel::new())).map(Option::unwrap).sum();
+    assert_eq!(parts.multiplicity() * found, (8 * 48_544u32).into());
+}

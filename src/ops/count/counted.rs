@@ -4,8 +4,9 @@ use crate::Error;
 use crate::figure::Problem;
 use crate::methods::Proof;
 use crate::run::Stop;
+use crate::stats::Summary;
 
-/// How far a count has come. Its *parts* are subtrees of the search.
+/// How far a count has come, in all its shards.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CountProgress {
     pub parts: u64,
@@ -17,6 +18,11 @@ pub(crate) struct CountProgress {
 impl CountProgress {
     pub fn is_finished(self) -> bool {
         self.parts_done == self.parts
+    }
+
+    /// The CPU time of the whole count, at the pace so far.
+    pub fn predicted_cpu_seconds(self) -> Option<f64> {
+        (self.parts_done > 0).then(|| self.cpu_seconds * self.parts as f64 / self.parts_done as f64)
     }
 }
 
@@ -30,6 +36,7 @@ pub struct Counted {
     stop: Stop,
     /// `None` where the equations settled the count, and for a list.
     pub(crate) progress: Option<CountProgress>,
+    pub(super) estimate: Option<Summary>,
     pub(super) failures: Vec<Error>,
 }
 
@@ -43,6 +50,7 @@ impl Counted {
             reason: proof.map(|proof| proof.reason),
             stop: result.err().unwrap_or(Stop::Proof),
             progress: None,
+            estimate: None,
             failures: Vec::new(),
         }
     }
@@ -57,7 +65,13 @@ impl Counted {
         self.arrangements.as_deref()
     }
 
-    /// [`Stop::Proof`], or what cut the count short.
+    /// While parts are missing, the unbiased estimate from those that are finished. Its trials are parts.
+    pub fn estimate(&self) -> Option<&Summary> {
+        self.estimate.as_ref()
+    }
+
+    /// [`Stop::Proof`], or [`Stop::Trials`] if the shards that were asked for are finished and others
+    /// are not, or else what cut the count short.
     pub fn stopped_by(&self) -> Stop {
         self.stop
     }

@@ -4,6 +4,7 @@ mod counted;
 mod invocation;
 pub(super) mod run;
 pub(super) mod saved;
+mod shard;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ use super::stored;
 use super::warning::Warning;
 use crate::figure::{Class, Problem};
 use crate::methods::search::Counter;
-use crate::methods::{Origin, Prepared, Proof};
+use crate::methods::{self, Origin, Prepared, Proof};
 use crate::run::{OrderedPool, Stop, Stops, allowed_threads, thread_pool};
 use crate::sampler::Simd;
 use crate::store::Store;
@@ -26,18 +27,21 @@ use crate::{Cancel, Error, RawError};
 pub(crate) use counted::CountProgress;
 pub use counted::Counted;
 use invocation::Invocation;
-use saved::{SHARD, SavedCount};
+use saved::SavedCount;
+pub use shard::Shard;
 
 /// A count that is predicted to take this many seconds gets a warning.
 const LONG: f64 = 3600.0;
 
-/// One that is predicted to take this many is refused, unless it has a time limit.
+/// One that is predicted to take this many is refused, unless it has a time limit or is in shards. So is
+/// one that would take `MAX_THREADS_FOR_HOPE` threads as long.
 const HOPELESS: f64 = 365.25 * 86_400.0;
+const MAX_THREADS_FOR_HOPE: usize = 64;
 
 /// A prediction gives up once it has reached this many CPU seconds.
 const MAX_PREDICTION: f64 = 1e9 * HOPELESS;
 
-/// An exact count, by a complete search that uses the symmetries of the equations.
+/// An exact count, by a complete search that uses the problem's symmetries.
 ///
 /// ```
 /// use magicount::{Class, Count, Problem};
@@ -55,14 +59,9 @@ pub struct Count {
     threads: Option<usize>,
     simd: Simd,
     time: Option<Duration>,
+    shard: Option<Shard>,
     directory: Option<PathBuf>,
     vocabulary: Vocabulary,
-}
-
-#[derive(Clone, Copy)]
-enum Purpose {
-    Count { share_left: f64 },
-    List,
 }
 
 impl Count {
@@ -71,7 +70,7 @@ impl Count {
         Self { problem: ProblemRequest::of(problem), ..Self::default() }
     }
 
-    /// Continues the count in a run directory.
+    /// Continues the last count in a run directory, with the shards of it that are there.
     pub fn resume(directory: impl Into<PathBuf>) -> Self {
         Self { problem: ProblemRequest::resuming(), ..Self::default() }.directory(directory)
     }
@@ -82,7 +81,7 @@ impl Count {
             let problem = ProblemRequest::default().resolve(&store).ok()?;
             Some(Origin::of(&store.stored_run(&problem.key())?.jobs.last()?.sampler, &problem))
         };
-        Store::open(directory.as_ref(), &[SHARD]).ok().and_then(last_job) == Some(Origin::Count)
+        Store::open(directory.as_ref(), &[0]).ok().and_then(last_job) == Some(Origin::Count)
     }
 
     /// Counts the squares of this order.
@@ -97,9 +96,15 @@ impl Count {
         self
     }
 
-    /// Gives up after this much wall time. Without it, a count that would take years is refused.
+    /// Gives up after this much wall time. Without that or a shard, a count of years is refused.
     pub fn time(mut self, time: Duration) -> Self {
         self.time = Some(time);
+        self
+    }
+
+    /// Counts only one share of the parts. [`Report`](crate::Report) adds the shards up.
+    pub fn shard(mut self, shard: Shard) -> Self {
+        self.shard = Some(shard);
         self
     }
 
@@ -109,7 +114,7 @@ impl Count {
         self
     }
 
-    /// The SIMD level. [`Simd::Scalar`] is the plain search, with no bit sets.
+    /// The SIMD level. It changes no total.
     pub fn simd(mut self, simd: Simd) -> Self {
         self.simd = simd;
         self
@@ -143,43 +148,76 @@ impl Count {
         counted.map_err(|error| error.worded(self.vocabulary))
     }
 
+    /// The shards to count, and the saved count that they continue, if any part of that is finished.
+    fn work_to_do(&self, saved: Vec<SavedCount>) -> (Vec<Shard>, Option<SavedCount>) {
+        let last = saved.last().filter(|_| self.problem.resumes && self.shard.is_none());
+        let mut shards = Vec::from_iter(last.into_iter().flat_map(SavedCount::shards));
+        if shards.is_empty() {
+            shards.push(self.shard.unwrap_or(Shard { number: 0, of: 1 }));
+        }
+        let alike = saved.into_iter().filter(|count| count.id.shards == shards[0].of);
+        let furthest = SavedCount::furthest(alike).filter(|count| count.share_done() > 0.0);
+        (shards, furthest)
+    }
+
     fn count(&self, cancel: &Cancel, observer: &mut Observer<'_>) -> Result<Counted, RawError> {
         let began = Instant::now();
         let (problem, mut store, threads) = self.open(cancel)?;
-        let saved =
-            store.stored_run(&problem.key()).and_then(|all| SavedCount::furthest(&problem, all));
-        let saved = saved.filter(|saved| saved.share_done() > 0.0);
-        let share_left = 1.0 - saved.as_ref().map_or(0.0, SavedCount::share_done);
-        let counter =
-            match self.prepare(&problem, Purpose::Count { share_left }, threads, observer)? {
-                Ok(counter) => counter,
-                Err(result) => return Ok(Counted::new(problem, result)),
-            };
+        let all_saved = |store: &Store| {
+            store
+                .stored_run(&problem.key())
+                .map(|run| SavedCount::all(&problem, run))
+                .unwrap_or_default()
+        };
+        let (shards, saved) = self.work_to_do(all_saved(&store));
+        let share_left = match &saved {
+            Some(saved) => {
+                shards.iter().map(|&shard| saved.parts_left(shard) as f64).sum::<f64>()
+                    / saved.parts as f64
+            }
+            None => shards.len() as f64 / shards[0].of as f64,
+        };
+        let may_take_years = self.time.is_some() || shards[0].of > 1;
+        let prepared =
+            self.prepare(&problem, may_take_years, threads, observer, |simd, interrupt| {
+                let as_in_0_2_0 = saved.as_ref().is_some_and(SavedCount::is_of_0_2_0);
+                Ok(methods::counter(&problem, as_in_0_2_0, simd, interrupt)?.map(|counter| {
+                    let cpu_seconds = share_left * counter.predicted_seconds(MAX_PREDICTION);
+                    if may_take_years || !is_hopeless(cpu_seconds, threads.threads) {
+                        // Cutting the tree can take seconds too.
+                        counter.parts();
+                    }
+                    (counter, cpu_seconds)
+                }))
+            });
+        let counter = match prepared? {
+            Ok(counter) => counter,
+            Err(result) => return Ok(Counted::new(problem, result)),
+        };
 
-        let mut count = saved.unwrap_or_else(|| SavedCount::new(&problem, &counter));
-        let matches =
-            if share_left > 0.0 { count.matches(&problem, &counter, threads)? } else { Ok(true) };
+        let mut count = saved.unwrap_or_else(|| SavedCount::new(&problem, &*counter, shards[0].of));
+        let matches = if share_left > 0.0 { count.matches(&*counter, threads)? } else { Ok(true) };
         let ran = match matches {
             Ok(true) => {
                 // If the threads cannot start, nothing has been written yet.
                 drop(thread_pool(threads.threads)?);
                 store.create()?;
-                Invocation {
-                    problem: &problem,
-                    counter: &counter,
-                    store: &mut store,
-                    observer,
-                    began,
-                }
-                .run(&mut count, threads)
+                let (problem, counter, shards) = (&problem, &*counter, &shards[..]);
+                Invocation { problem, counter, shards, store: &mut store, observer, began }
+                    .run(&mut count, threads)
             }
             Ok(false) => return Err(other_partition(&count, store.path())),
             Err(stop) => Ok(Some(stop)),
         };
-        let stop = ran.as_ref().ok().copied().flatten().unwrap_or(Stop::Failure);
+        // Other processes may have finished further shards meanwhile.
+        let in_store = all_saved(&store).into_iter().find(|other| other.name == count.name);
+        let count =
+            SavedCount::furthest(in_store.into_iter().chain([count])).expect("at least one");
+        let stop = ran.as_ref().map_or(Stop::Failure, |stop| stop.unwrap_or(Stop::Trials));
         let result = count.proof(&problem)?.ok_or(stop);
+        let estimate = result.is_err().then(|| count.estimate(&problem));
         let mut counted = Counted::new(problem, result);
-        counted.progress = Some(count.progress());
+        (counted.progress, counted.estimate) = (Some(count.progress()), estimate);
         counted.failures =
             store.faults().chain(ran.err()).map(|e| e.worded(self.vocabulary)).collect();
         Ok(counted)
@@ -205,7 +243,20 @@ impl Count {
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Counted, RawError> {
         let (problem, _, threads) = self.open(cancel)?;
-        let counter = match self.prepare(&problem, Purpose::List, threads, observer)? {
+        if self.shard.is_some() {
+            return Err(RawError::input("a list cannot be cut into shards: leave the shard out"));
+        }
+        let prepared =
+            self.prepare(&problem, self.time.is_some(), threads, observer, |simd, interrupt| {
+                Ok(Counter::for_listing(&problem, simd, interrupt)?.map(|counter| {
+                    let cpu_seconds = counter.predicted_seconds(true, MAX_PREDICTION);
+                    if self.time.is_some() || !is_hopeless(cpu_seconds, threads.threads) {
+                        counter.subtrees();
+                    }
+                    (counter, cpu_seconds)
+                }))
+            });
+        let counter = match prepared? {
             Ok(counter) => counter,
             Err(result) => return Ok(Counted::new(problem, result)),
         };
@@ -230,7 +281,9 @@ impl Count {
     fn open<'a>(&self, cancel: &'a Cancel) -> Result<(Problem, Store, OrderedPool<'a>), RawError> {
         Stops { seconds: self.time.map(|time| time.as_secs_f64()), ..Stops::default() }.check()?;
         let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
-        let store = self.problem.open(self.directory.as_deref(), &[])?;
+        let store = self
+            .problem
+            .open(self.directory.as_deref(), self.shard.map(|shard| shard.number).as_slice())?;
         let problem = self.problem.resolve(&store)?;
         if problem.order() == Some(0) {
             return Err(RawError::input(
@@ -245,36 +298,23 @@ impl Count {
         ))
     }
 
-    /// Makes the counter, unless a proof or a stop comes first, and checks that it can finish.
-    fn prepare(
+    /// Makes a counter with its predicted CPU time, unless a proof or a stop comes first, and checks
+    /// that it can finish.
+    fn prepare<C: Send>(
         &self,
         problem: &Problem,
-        purpose: Purpose,
+        may_take_years: bool,
         threads: OrderedPool<'_>,
         observer: &mut Observer<'_>,
-    ) -> Result<Result<Counter, Result<Proof, Stop>>, RawError> {
+        make: impl FnOnce(Simd, &Cancel) -> Result<Prepared<(C, f64)>, RawError> + Send,
+    ) -> Result<Result<C, Result<Proof, Stop>>, RawError> {
         let simd = self.simd.resolve()?;
         check_symmetries(problem, threads.deadline, threads.cancel, observer)?;
-        let prepared = set_up(threads.deadline, threads.cancel, observer, |interrupt| {
-            let (counter, share_left, is_listing) = match purpose {
-                Purpose::Count { share_left } => {
-                    (Counter::new(problem, simd, interrupt)?, share_left, false)
-                }
-                Purpose::List => (Counter::for_listing(problem, simd, interrupt)?, 1.0, true),
-            };
-            Ok(counter.map(|counter| {
-                let cpu_seconds =
-                    share_left * counter.predicted_seconds(is_listing, MAX_PREDICTION);
-                if !self.is_hopeless(cpu_seconds, threads.threads) {
-                    // Cutting the tree can take seconds too.
-                    counter.subtrees();
-                }
-                (counter, cpu_seconds)
-            }))
-        });
+        let prepared =
+            set_up(threads.deadline, threads.cancel, observer, |interrupt| make(simd, interrupt));
         Ok(match prepared? {
             Ok(Prepared::Ready((counter, cpu_seconds))) => {
-                self.check_time(cpu_seconds, threads.threads, observer)?;
+                check_time(cpu_seconds, threads.threads, may_take_years, observer)?;
                 Ok(counter)
             }
             Ok(Prepared::Proven(proof)) => Err(Ok(proof)),
@@ -284,40 +324,42 @@ impl Count {
             }
         })
     }
+}
 
-    fn is_hopeless(&self, cpu_seconds: f64, threads: usize) -> bool {
-        cpu_seconds / threads as f64 > HOPELESS && self.time.is_none()
-    }
+fn is_hopeless(cpu_seconds: f64, threads: usize) -> bool {
+    cpu_seconds / threads.min(MAX_THREADS_FOR_HOPE) as f64 > HOPELESS
+}
 
-    fn check_time(
-        &self,
-        cpu_seconds: f64,
-        threads: usize,
-        observer: &mut Observer<'_>,
-    ) -> Result<(), RawError> {
-        let seconds = cpu_seconds / threads as f64;
-        let about = if cpu_seconds > MAX_PREDICTION { "over" } else { "about" };
-        let prediction = format!(
-            "the count is predicted to take {about} {} on {}",
-            rough_duration(seconds.min(MAX_PREDICTION)),
-            counted(threads, "thread")
-        );
-        if self.is_hopeless(cpu_seconds, threads) {
-            return Err(RawError::input(message!(
-                "{prediction}: get an estimate with ",
-                Remedy::Estimate,
-                ", or set ",
-                Remedy::CountTime,
-                " to try all the same"
-            )));
-        }
-        if seconds > LONG {
-            observer.warn(Warning::SlowCount { prediction: &prediction });
-        } else if seconds > 10.0 {
-            observer.note(format!("{}.", capitalised(&prediction)));
-        }
-        Ok(())
+fn check_time(
+    cpu_seconds: f64,
+    threads: usize,
+    may_take_years: bool,
+    observer: &mut Observer<'_>,
+) -> Result<(), RawError> {
+    let seconds = cpu_seconds / threads as f64;
+    let about = if cpu_seconds > MAX_PREDICTION { "over" } else { "about" };
+    let prediction = format!(
+        "the count is predicted to take {about} {} on {}",
+        rough_duration(seconds.min(MAX_PREDICTION)),
+        counted(threads, "thread")
+    );
+    if !may_take_years && is_hopeless(cpu_seconds, threads) {
+        return Err(RawError::input(message!(
+            "{prediction}: get an estimate with ",
+            Remedy::Estimate,
+            ", share it out with ",
+            Remedy::Shard,
+            ", or set ",
+            Remedy::CountTime,
+            " to try all the same"
+        )));
     }
+    if seconds > LONG {
+        observer.warn(Warning::SlowCount { prediction: &prediction });
+    } else if seconds > 10.0 {
+        observer.note(format!("{}.", capitalised(&prediction)));
+    }
+    Ok(())
 }
 
 fn other_partition(count: &SavedCount, directory: &Path) -> RawError {

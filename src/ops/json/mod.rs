@@ -12,6 +12,7 @@ use crate::methods::{Method, Origin};
 use crate::ops::{Agreement, Counted, Findings, Outcome, Replayed, Report};
 use crate::ops::{Comparison, RowStatus};
 use crate::run::{Stop, StoppingRule};
+use crate::stats::Wide;
 use crate::store::Computer;
 use shared::{Figures, Heading, Identity, Sampler, Seed};
 
@@ -86,6 +87,8 @@ struct ReportedProblem<'a> {
     parts: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     parts_done: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    predicted_cpu_seconds: Option<f64>,
     overlap: Overlap,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     computers: &'a [Computer],
@@ -113,6 +116,9 @@ impl Serialize for Report {
                     .map(|precision| findings.summary.seconds_for(precision)),
                 parts: findings.count.map(|count| count.parts),
                 parts_done: findings.count.map(|count| count.parts_done),
+                predicted_cpu_seconds: findings
+                    .count
+                    .and_then(|count| count.predicted_cpu_seconds()),
                 overlap: Overlap { trials: overlap.trials, cpu_seconds: overlap.cpu_seconds },
                 computers: findings.computers(),
                 warnings: findings.warnings().map(String::from).collect(),
@@ -233,12 +239,49 @@ struct Count<'a> {
     count: Option<&'a str>,
     arrangements: Option<&'a str>,
     exact: bool,
+    /// Left out where the equations settled the count, and for a list.
+    #[serde(flatten)]
+    progress: Option<Progress>,
+    /// Only while the count is not known.
+    #[serde(flatten)]
+    estimate: Option<EstimateOfCount>,
+}
+
+#[derive(Serialize)]
+struct Progress {
+    parts: u64,
+    parts_done: u64,
+    cpu_seconds: f64,
+    predicted_cpu_seconds: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct EstimateOfCount {
+    estimate: Option<String>,
+    log10_estimate: Option<f64>,
+    standard_error: Option<String>,
+    relative_error: Option<f64>,
+    reliable: bool,
 }
 
 impl Serialize for Counted {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (count, arrangements) = (self.count(), self.arrangements());
-        Count { count, arrangements, exact: count.is_some() }.serialize(serializer)
+        let progress = self.progress.map(|progress| Progress {
+            parts: progress.parts,
+            parts_done: progress.parts_done,
+            cpu_seconds: progress.cpu_seconds,
+            predicted_cpu_seconds: progress.predicted_cpu_seconds(),
+        });
+        let estimate = self.estimate().map(|summary| EstimateOfCount {
+            estimate: shared::count(summary.estimate),
+            log10_estimate: summary.estimate.map(Wide::log10),
+            standard_error: shared::count(summary.standard_error),
+            relative_error: summary.relative_error(),
+            reliable: summary.is_reliable(),
+        });
+        Count { count, arrangements, exact: count.is_some(), progress, estimate }
+            .serialize(serializer)
     }
 }
 

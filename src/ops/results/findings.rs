@@ -25,6 +25,8 @@ pub struct Findings {
     /// The exact count that the run directory holds, finished or not.
     pub(crate) count: Option<CountProgress>,
     pub(crate) computers: Vec<Computer>,
+    /// Finished counts that contradict each other.
+    pub(super) disputes: Vec<Message>,
 }
 
 /// The job that has just run, when the findings are its result.
@@ -113,6 +115,7 @@ impl Findings {
                 proof: None,
                 count: None,
                 computers: Vec::new(),
+                disputes: Vec::new(),
             };
         }
         let has_precision = just_run.is_some_and(|job| job.has_precision);
@@ -150,6 +153,7 @@ impl Findings {
             proof: None,
             count: None,
             computers: Vec::new(),
+            disputes: Vec::new(),
         }
     }
 
@@ -176,24 +180,51 @@ impl Findings {
         let mut findings = Self::pooling(problem.clone(), samplers, just_run, vocabulary);
         let computers = stored_run.tasks.values().map(|task| task.computer.clone());
         findings.computers = BTreeSet::from_iter(computers).into_iter().collect();
-        if let Some(count) =
-            SavedCount::furthest(problem, stored_run).filter(|_| just_run.is_none())
-        {
-            findings.add_count(&count, vocabulary);
+        if just_run.is_none() {
+            findings.add_counts(SavedCount::all(problem, stored_run), vocabulary);
         }
         findings
     }
 
-    fn add_count(&mut self, count: &SavedCount, vocabulary: Vocabulary) {
+    /// Takes the count that has come furthest. Counts with other parts or shards cannot be added to it.
+    fn add_counts(&mut self, mut counts: Vec<SavedCount>, vocabulary: Vocabulary) {
+        counts.sort_by(|a, b| a.share_done().total_cmp(&b.share_done()));
+        let Some(count) = counts.pop() else { return };
         let progress @ CountProgress { parts, parts_done, cpu_seconds } = count.progress();
-        match count.proof(&self.problem) {
-            Ok(Some(proof)) => self.set_proof(proof),
-            Ok(None) => {
-                let warning = Warning::UnfinishedCount { parts_done, parts };
-                self.warnings.push(warning.message().worded(vocabulary));
+        let (proof, mut warnings) = (count.proof(&self.problem), Vec::new());
+        for other in counts.iter().filter(|other| other.share_done() > 0.0) {
+            match (&proof, other.proof(&self.problem)) {
+                (Ok(Some(own)), Ok(Some(theirs))) if own.count == theirs.count => {}
+                (Ok(Some(_)), Ok(Some(_))) => self
+                    .disputes
+                    .push(Warning::CountsDisagree { counts: [&count.name, &other.name] }.message()),
+                _ => warnings.push(
+                    Warning::CountLeftOut { count: &other.name, kept: &count.name }.message(),
+                ),
             }
-            Err(error) => self.warnings.push(error.message().worded(vocabulary)),
         }
+        match proof {
+            Ok(Some(proof)) if self.disputes.is_empty() => self.set_proof(proof),
+            Ok(Some(_)) => {}
+            Ok(None) => {
+                let shards =
+                    if count.id.shards > 1 { count.unfinished_shards() } else { Vec::new() };
+                warnings.push(
+                    Warning::UnfinishedCount {
+                        parts_done,
+                        parts,
+                        shards: &shards,
+                        of: count.id.shards,
+                    }
+                    .message(),
+                );
+                if self.samplers.is_empty() {
+                    self.summary = count.estimate(&self.problem);
+                }
+            }
+            Err(error) => warnings.push(error.message()),
+        }
+        self.warnings.extend(warnings.iter().map(|warning| warning.worded(vocabulary)));
         if self.proof.is_some() || self.samplers.is_empty() {
             self.summary.cpu_seconds = cpu_seconds;
         }

@@ -58,7 +58,15 @@ impl Report {
             return Err(Error::Input(newer.clone()));
         }
         results.sort_by(|a, b| a.problem.cmp(&b.problem));
-        let faults = merge.faults.iter().map(|fault| fault.worded(vocabulary)).collect();
+        let disputes =
+            results.iter().flat_map(|findings| findings.disputes.clone()).map(RawError::failure);
+        let faults = merge
+            .faults
+            .iter()
+            .cloned()
+            .chain(disputes)
+            .map(|fault| fault.worded(vocabulary))
+            .collect();
         Ok(Self { merge, results, warnings, faults, vocabulary, precision: None })
     }
 

@@ -84,14 +84,11 @@ impl Progress<'_> {
             );
             done / all
         });
-        // The time of a count is no goal, and only cuts it short.
-        let timed = self.tasks.iter().filter(|(task, _)| task.kind != TaskKind::Count).filter_map(
-            |(task, status)| {
-                let unsaved =
-                    if status.state == State::Running { status.seconds_since_save } else { 0.0 };
-                Some(((task.seconds + unsaved) / task.stops.seconds?).min(1.0))
-            },
-        );
+        let timed = self.tasks.iter().filter_map(|(task, status)| {
+            let unsaved =
+                if status.state == State::Running { status.seconds_since_save } else { 0.0 };
+            Some(((task.seconds + unsaved) / task.stops.seconds?).min(1.0))
+        });
         let by_time = Some(timed.clone().sum::<f64>() / timed.count() as f64);
         let by_precision = stops.precision.and_then(|precision| self.share_of_precision(precision));
         [by_trials, by_time, by_precision]
@@ -153,8 +150,12 @@ impl RunStatus {
         let job = latest.map(|task| (&task.sampler, task.stops)).or(job);
         let is_count =
             job.is_some_and(|(sampler, _)| Origin::of(sampler, problem) == Origin::Count);
-        let share_done =
-            job.and_then(|(sampler, stops)| progress.share_done(sampler, stops, is_comparison));
+        let share_done = match findings.count.filter(|_| is_count) {
+            Some(count) => Some(count.parts_done as f64 / count.parts as f64),
+            None => {
+                job.and_then(|(sampler, stops)| progress.share_done(sampler, stops, is_comparison))
+            }
+        };
 
         let state = tasks.iter().map(|(_, status)| status.state).min();
         let state = state.or((share_done >= Some(1.0)).then_some(State::Finished));
@@ -169,7 +170,7 @@ impl RunStatus {
             stopping_rule: job
                 .filter(|_| !is_count)
                 .map(|(_, stops)| StoppingRule { stops, source: RuleSource::Given }),
-            share_done: if is_finished { Some(1.0) } else { share_done },
+            share_done: if is_finished && !is_count { Some(1.0) } else { share_done },
             trials_per_second: progress.speed(None),
             seconds_left: times_left
                 .and_then(|all| all.into_iter().reduce(f64::max))

@@ -8,7 +8,7 @@ use rangemap::RangeInclusiveSet;
 use serde::Serialize;
 
 use crate::figure::Problem;
-use crate::methods::{Method, Origin, Spec};
+use crate::methods::{CountName, Method, Origin, Spec};
 use crate::ops::stored;
 use crate::ops::warning::method_choice;
 use crate::run::Stops;
@@ -53,7 +53,7 @@ pub struct TaskStatus {
     pub slurm_job: Option<String>,
     /// The name of its sampler, or in a comparison that of the last one.
     pub sampler: String,
-    /// Its seeds, such as `1..8,11`. A count has none.
+    /// Its seeds, such as `1..8,11`. For a count they are the numbers of its shards, if it has any.
     pub seeds: Option<String>,
     /// The time since its last save.
     pub seconds_since_save: f64,
@@ -104,7 +104,7 @@ pub(super) fn current_tasks<'a>(
             pid: task.pid,
             slurm_job: task.slurm_job.clone(),
             sampler: task.sampler.to_string(),
-            seeds: (task.kind != TaskKind::Count).then(|| task.seed_list()),
+            seeds: (shards_of(task, problem) != Some(1)).then(|| task.seed_list()),
             seconds_since_save,
             trials: task.trials,
             trials_per_second: Some(task.trials_per_second)
@@ -132,6 +132,10 @@ pub(super) fn current_tasks<'a>(
     tasks
 }
 
+fn shards_of(task: &Task, problem: &Problem) -> Option<u64> {
+    CountName::parse(&task.sampler, problem).map(|name| name.shards)
+}
+
 /// The command that goes on with a task's work.
 fn restart(task: &Task, path: &Path, problem: &Problem, stored_run: &StoredRun) -> Message {
     let (directory, seeds) = (shell_word(path), task.seed_list());
@@ -153,7 +157,12 @@ fn restart(task: &Task, path: &Path, problem: &Problem, stored_run: &StoredRun) 
             let entrants = String::from_iter(entrants.map(|method| format!(" {}", method.label())));
             message!(Remedy::CompareIn, " {directory}{entrants}", stops_of(Some(task.stops)))
         }
-        _ => message!(Remedy::ResumeIn, " {directory}"),
+        _ => match (shards_of(task, problem), seeds.parse::<u64>()) {
+            (Some(of @ 2..), Ok(shard)) => {
+                message!(Remedy::CountIn, " {directory} ", Remedy::Shard, " {shard}/{of}")
+            }
+            _ => message!(Remedy::ResumeIn, " {directory}"),
+        },
     }
 }
 

@@ -92,11 +92,28 @@ impl Page {
         );
     }
 
-    /// The parts and the time of an exact count.
-    fn add_parts(&mut self, progress: Option<CountProgress>) {
-        let Some(CountProgress { parts, parts_done, cpu_seconds }) = progress else { return };
+    /// The parts and the time of an exact count, and what they say of the whole if some are missing.
+    fn add_parts(
+        &mut self,
+        progress: Option<CountProgress>,
+        estimate: Option<(&Problem, &Summary)>,
+    ) {
+        let Some(progress @ CountProgress { parts, parts_done, cpu_seconds }) = progress else {
+            return;
+        };
+        if let Some((problem, summary)) = estimate {
+            let doubt = if summary.is_reliable() { "" } else { ", and not reliable" };
+            let text = format!("{}, which is not the count{doubt}", short_estimate(summary));
+            self.add("estimate", summary.estimate.map(|_| text));
+            self.add_published(problem, summary);
+        }
         self.add("parts", format!("{} of {} are finished", grouped(parts_done), grouped(parts)));
         self.add("time", format!("{} of CPU", rough_duration(cpu_seconds)));
+        let left = progress.predicted_cpu_seconds().filter(|_| !progress.is_finished());
+        self.add(
+            "time left",
+            left.map(|all| format!("about {} of CPU", rough_duration(all - cpu_seconds))),
+        );
     }
 
     fn add_sampler(&mut self, findings: &Findings, found: &SamplerFindings) {
@@ -165,7 +182,10 @@ impl Page {
             None if findings.count.is_some() => page.add("count", "not finished".to_owned()),
             None => {}
         }
-        page.add_parts(findings.count);
+        page.add_parts(
+            findings.count,
+            findings.is_unfinished_count().then_some((&findings.problem, &findings.summary)),
+        );
         if findings.proof.is_none() && !findings.is_unfinished_count() {
             page.add_estimate(&findings.problem, &findings.summary);
         }
@@ -257,9 +277,17 @@ pub(crate) fn count(result: &Counted) -> String {
         result.arrangements().filter(|&all| Some(all) != result.count()).map(String::from),
     );
     page.add("reason", result.reason.filter(|_| result.count() == Some("0")).map(String::from));
-    page.add_published(&result.problem, &Summary::unknown());
-    page.add_parts(result.progress);
-    page.add("stopped by", stopped_by(result.stopped_by()));
+    if result.estimate().is_none() {
+        page.add_published(&result.problem, &Summary::unknown());
+    }
+    page.add_parts(result.progress, result.estimate().map(|summary| (&result.problem, summary)));
+    page.add(
+        "stopped by",
+        match result.stopped_by() {
+            Stop::Trials => Some("the end of its shard".into()),
+            other => stopped_by(other),
+        },
+    );
     page.under(&result.problem)
 }
 
