@@ -5,6 +5,7 @@
 pub(crate) mod cells;
 mod counter;
 pub(crate) mod lines;
+mod partitions;
 mod proof;
 pub(crate) mod search;
 mod series;
@@ -147,6 +148,9 @@ pub(crate) fn counter(
     simd: Simd,
     cancel: &Cancel,
 ) -> Result<Prepared<Box<dyn PartCounter>>, RawError> {
+    if let Some(partitions) = partitions::Partitions::new(problem, simd).filter(|_| !as_in_0_2_0) {
+        return Ok(Prepared::Ready(Box::new(partitions)));
+    }
     let parts =
         if as_in_0_2_0 { search::SearchParts::of_subtrees } else { search::SearchParts::new };
     Ok(search::Counter::new(problem, simd, cancel)?.map(|counter| Box::new(parts(counter)) as _))

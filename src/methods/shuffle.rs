@@ -6,13 +6,18 @@ use siphasher::sip::SipHasher13;
 #[derive(Clone, Copy)]
 pub(super) struct Shuffle {
     length: u64,
-    /// It decides which parts a saved count holds, so only tests change it.
-    pub key: u64,
+    key: u64,
 }
 
 impl Shuffle {
     pub fn new(length: u64) -> Self {
         Self { length, key: 0 }
+    }
+
+    /// The key decides which parts a saved count holds, so only tests can choose it.
+    #[cfg(test)]
+    pub fn with_key(length: u64, key: u64) -> Self {
+        Self { length, key }
     }
 
     /// The number at a place, as a digit for each of these radices, whose product is the length.

@@ -323,3 +323,22 @@ fn a_stopped_shard_is_resumed_and_status_gives_its_command() {
     );
     assert_eq!(shell.json("status run")["runs"][0]["tasks"][0]["seeds"], "7");
 }
+
+#[test]
+fn a_count_of_order_5_that_release_0_2_0_began_keeps_its_counter() {
+    let shell = Shell::new();
+    shell.copy_in(&Path::new(FIXTURES).join("count-order-5-0.2.0"), "run");
+    let (before, child) = (shell.report("run"), shell.start("count --json", "run"));
+    let after = signal(child, Signal::TERM).json(75);
+    assert!(
+        after["parts"] == 31_696 && number(&after["parts_done"]) >= number(&before["parts_done"])
+    );
+    assert_eq!(shell.json("replay run")["streams"][0]["sampler"], "count-v1-magic-5");
+}
+
+#[test]
+fn the_shard_of_the_fixture_adds_up_with_one_of_today() {
+    let shell = Shell::new();
+    shell.copy_in(&Path::new(FIXTURES).join("count-shard"), "run");
+    assert_eq!(shell.json("count --shard 0/2 --run run")["count"], "880");
+}

@@ -23,7 +23,16 @@ fn transcript(shell: &Shell, commands: &[&str]) -> String {
     let entries = commands.iter().map(|command| {
         let ran = shell.run(&command.replace("FIGURES", FIGURES));
         let output = match serde_json::from_str::<serde_json::Value>(&ran.stdout) {
-            Ok(json) => format!("{json:#}\n"),
+            Ok(mut json) => {
+                // A count is made afresh, so its times differ from run to run.
+                for key in ["cpu_seconds", "predicted_cpu_seconds"]
+                    .iter()
+                    .filter(|_| command.starts_with("count"))
+                {
+                    json[key] = "SECONDS".into();
+                }
+                format!("{json:#}\n")
+            }
             Err(_) => ran.stdout,
         };
         format!("$ magicount {command}\n{output}{}exit {}\n\n", ran.stderr, ran.code.unwrap())

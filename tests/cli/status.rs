@@ -98,7 +98,7 @@ fn a_task_keeps_saving_while_one_trial_takes_for_ever() {
 #[test]
 fn counts_and_comparisons_are_tasks_too_and_watching_ends_with_them() {
     let shell = Shell::new();
-    shell.run("count --order 5 --time 0.5 --run run --threads 1");
+    shell.run("count --order 7 --class ultramagic --time 1.5 --run run --threads 1");
     let count = run_of(&shell, 0);
     assert!(count["state"] == "stopped" && number(&count["share_done"]) < 1.0, "{count}");
     assert_eq!(count["tasks"][0]["restart"], "magicount resume run");

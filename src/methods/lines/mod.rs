@@ -30,4 +30,5 @@ mod tests;
 
 pub(crate) use plan::tuning::{FIRST_ORDER_OF_V2, VERSIONS};
 pub(crate) use sampler::{LineSampler, gpu_sampler};
+pub(crate) use simd::{BATCH, DiagonalPairs, Pack};
 pub(crate) use target::{ORDERS, Target};

@@ -42,7 +42,7 @@ use counted::CountedFigure;
 pub(crate) use exact::Counter;
 pub(super) use guide::FIRST_VERSION_WITH_FLOOR;
 use images::Images;
-pub(super) use parts::SearchParts;
+pub(crate) use parts::SearchParts;
 use plan::Plan;
 use reduced::ReducedFigure;
 pub(crate) use trial::SearchSampler;

@@ -18,7 +18,9 @@ use fearless_simd::{Level, Simd, SimdBase};
 use super::engine::Engine;
 use super::plan::Plan;
 use super::plan::tuning::Lane;
+pub(crate) use diagonal_pairs::{BATCH, DiagonalPairs};
 use kernel::Kernel;
+pub(crate) use lanes::Pack;
 
 /// The kernel for this SIMD level and for the plan's lanes, if one is compiled.
 pub(super) fn kernel(plan: &Plan, level: Level) -> Option<Box<dyn Engine + '_>> {
