@@ -94,7 +94,7 @@ fn processes_share_a_directory_and_seeds_while_a_reader_never_sees_it_shrink() {
 fn a_full_disk_gives_the_result_so_far_and_leaves_the_earlier_data_whole() {
     let shell = Shell::new();
     let earlier = shell.json("estimate --seed 1 --trials 10 --run run");
-    for (kib, trials) in [(0, 10), (1, 1100)] {
+    for (kib, trials) in [(0, 10), (3, 1100)] {
         let ran: Ran =
             shell.script(&format!("ulimit -f {kib}; $M resume run --trials 1100 --json"));
         assert_eq!(ran.json(1)["trials"], trials);

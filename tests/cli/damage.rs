@@ -26,7 +26,15 @@ fn what_is_sound_in_the_only_file_is_used_and_resume_mends_the_rest() {
             1112,
             "of seed 1",
         ),
-        (|file| file.truncate(file.len() - 400), 1112, "lost: 1 record"),
+        (
+            |file| {
+                file.truncate(
+                    file.trim_ascii_end().iter().rposition(|&byte| byte == b'\n').unwrap() - 100,
+                )
+            },
+            1112,
+            "lost: 1 record",
+        ),
     ];
     for (damage, trials, account) in damages {
         let shell = Shell::new();

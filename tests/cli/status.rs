@@ -122,3 +122,15 @@ fn of_earlier_releases_it_says_what_it_cannot_know() {
     }
     shell.run("status nowhere").assert_refused("does not exist");
 }
+
+#[test]
+fn the_tasks_of_the_fixture_are_read_and_its_trials_replay() {
+    let shell = Shell::new();
+    shell.copy_in(&Path::new(FIXTURES).join("format-2-tasks"), "run");
+    let task = run_of(&shell, 0)["tasks"][0].take();
+    assert!(
+        task["state"] == "finished" && task["seeds"] == "1,3..4" && task["slurm_job"] == "4711_0",
+        "{task}"
+    );
+    assert_eq!(shell.json("replay run")["passed"], true);
+}
