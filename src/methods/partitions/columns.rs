@@ -19,13 +19,14 @@ const WORD: usize = 64;
 /// A bit set for each of those groups but the first.
 type Sets = [u64; GROUPS - 1];
 
-/// Some columns that are disjoint.
-#[derive(Clone, Copy, Default)]
-struct Node {
-    /// The candidates of the later groups that are disjoint from them all.
-    open: Sets,
-    /// A byte for each column, which is its place in its group.
-    places: u64,
+/// Two or more columns that are disjoint. Words 1 to 3 are the candidates of the last three groups that
+/// are disjoint from them all. Word 0 has a byte for each group, which is the place of its column, or
+/// all ones until that is chosen. So one AND adds a column to a node.
+type Node = Sets;
+
+/// The first word of a node that has only this column.
+const fn place_word(group: usize, place: usize) -> u64 {
+    !((0xff ^ place as u64) << (8 * group))
 }
 
 pub(super) struct ColumnSearch {
@@ -35,12 +36,15 @@ pub(super) struct ColumnSearch {
 }
 
 struct Levels {
-    /// For each candidate, those of the later groups that are disjoint from it.
+    /// For each candidate of the first group, those of the others that are disjoint from it. For the later
+    /// groups, the node of that candidate alone.
     disjoint: [[Sets; WORD]; GROUPS - 1],
     values: [[Column; WORD]; GROUPS],
     /// The nodes of one level, and those of the next. Neither ever shrinks.
     parents: Vec<Node>,
     children: Vec<Node>,
+    /// The parents that have candidates left to try, each with those.
+    pending: Vec<(usize, u64)>,
 }
 
 /// What takes the partitions: some number of them, with a function that gives the columns of each.
@@ -55,6 +59,7 @@ impl ColumnSearch {
             values: [[0; _]; _],
             parents: Vec::new(),
             children: Vec::new(),
+            pending: Vec::new(),
         };
         Self { narrowed: Default::default(), levels }
     }
@@ -94,6 +99,14 @@ impl ColumnSearch {
     }
 }
 
+/// Adds a column to a node, and says whether that leaves a candidate in each later group.
+#[inline(always)]
+fn join<S: Simd>(simd: S, parent: u64x4<S>, column: &Node, child: &mut Node) -> bool {
+    let joined = parent & u64x4::load_array_ref(simd, column);
+    joined.store_array(child);
+    joined.simd_eq(0).all_false()
+}
+
 impl Levels {
     #[inline(always)]
     fn search<S: Simd, const N: usize>(
@@ -104,22 +117,28 @@ impl Levels {
         sink: &mut impl Sink<N>,
     ) {
         self.relate::<S, N>(simd, groups);
-        self.children.resize(self.children.len().max(WORD), Node::default());
-        let mut count = 0;
-        for (place, &open) in self.disjoint[0][..groups[0].len()].iter().enumerate() {
-            self.children[count] = Node { open, places: place as u64 };
-            count += usize::from(open[0] != 0);
+        self.children.resize(self.children.len().max(WORD * WORD), Node::default());
+        let (children, mut count) = (&mut self.children[..WORD * WORD], 0);
+        for (place, &[mut seconds, a, b, c]) in
+            self.disjoint[0][..groups[0].len()].iter().enumerate()
+        {
+            let parent = u64x4::load_array(simd, [place_word(0, place), a, b, c]);
+            while seconds != 0 {
+                let second = &self.disjoint[1][seconds.trailing_zeros() as usize % WORD];
+                count +=
+                    usize::from(join(simd, parent, second, &mut children[count % (WORD * WORD)]));
+                seconds &= seconds - 1;
+            }
         }
-        count = self.descend::<1>(count);
-        count = self.descend::<2>(count);
-        count = self.descend::<3>(count);
+        count = self.descend::<S, 2>(simd, count);
+        count = self.descend::<S, 3>(simd, count);
         let (nodes, values) = (&self.children[..count], &self.values);
         sink.take(
             count,
             #[inline(always)]
             |number| {
-                let Node { open, places } = nodes[number];
-                let places = (places | u64::from(open[3].trailing_zeros()) << 32).to_le_bytes();
+                let [places, .., last] = nodes[number];
+                let places = (places & place_word(4, last.trailing_zeros() as usize)).to_le_bytes();
                 let mut columns = [first; N];
                 for (column, group) in columns.iter_mut().zip((0..GROUPS).rev()) {
                     *column = values[group][usize::from(places[group]) % WORD];
@@ -154,7 +173,16 @@ impl Levels {
                 {
                     sets &= !u64x4::load_array_ref(simd, &holding[usize::from(value) % WORD]);
                 }
-                sets.store_array(&mut self.disjoint[group][place % WORD]);
+                // The words of the groups that are settled must not make a node look dead.
+                let settled = u64x4::load_array(
+                    simd,
+                    std::array::from_fn(|word| if word < group { u64::MAX } else { 0 }),
+                );
+                let node = &mut self.disjoint[group][place % WORD];
+                (sets | settled).store_array(node);
+                if group > 0 {
+                    node[0] = place_word(group, place);
+                }
             }
         }
     }
@@ -162,31 +190,28 @@ impl Levels {
     /// Adds a column of this group to the first `count` nodes, in every way that leaves a candidate in
     /// each later group. Each pass takes one candidate from every node that still has one.
     #[inline(always)]
-    fn descend<const GROUP: usize>(&mut self, mut count: usize) -> usize {
+    fn descend<S: Simd, const GROUP: usize>(&mut self, simd: S, mut count: usize) -> usize {
         std::mem::swap(&mut self.parents, &mut self.children);
-        let mut found = 0;
+        let (parents, mut found) = (&self.parents[..count], 0);
+        self.pending.clear();
+        self.pending.extend(parents.iter().map(|node| node[GROUP - 1]).enumerate());
         while count > 0 {
             if self.children.len() < found + count {
                 self.children.resize(2 * (found + count), Node::default());
             }
-            let (parents, children) = (&mut self.parents[..count], &mut self.children[..]);
+            let (pending, children) = (&mut self.pending[..count], &mut self.children[..]);
             count = 0;
-            for number in 0..parents.len() {
-                let mut parent = parents[number];
-                let place = parent.open[GROUP - 1].trailing_zeros() as usize % WORD;
-                let (child, mut is_open) = (&mut children[found], true);
-                for later in GROUP..GROUPS - 1 {
-                    child.open[later] = parent.open[later] & self.disjoint[GROUP][place][later];
-                    is_open &= child.open[later] != 0;
-                }
-                child.places = parent.places | (place as u64) << (8 * GROUP);
-                found += usize::from(is_open);
-
-                parent.open[GROUP - 1] &= parent.open[GROUP - 1] - 1;
-                let kept = &mut parents[count];
-                kept.open[GROUP - 1..].copy_from_slice(&parent.open[GROUP - 1..]);
-                kept.places = parent.places;
-                count += usize::from(parent.open[GROUP - 1] != 0);
+            for number in 0..pending.len() {
+                let (parent, open) = pending[number];
+                let column = &self.disjoint[GROUP][open.trailing_zeros() as usize % WORD];
+                found += usize::from(join(
+                    simd,
+                    u64x4::load_array_ref(simd, &parents[parent]),
+                    column,
+                    &mut children[found],
+                ));
+                pending[count] = (parent, open & (open - 1));
+                count += usize::from(open & (open - 1) != 0);
             }
         }
         found

@@ -14,6 +14,9 @@ use crate::methods::lines::{BATCH, DiagonalPairs, Pack};
 const VECTORS: usize = 4;
 type Cell<S> = Pack<S, u8, VECTORS>;
 
+const HEAP_ORDERS: [[usize; 3]; 6] =
+    [[0, 1, 2], [1, 0, 2], [2, 0, 1], [0, 2, 1], [1, 2, 0], [2, 1, 0]];
+
 /// A bit for each square of a batch.
 type Bits = [u64; BATCH / 64];
 
@@ -51,18 +54,24 @@ impl<const N: usize> SmallOrder<N> {
     #[inline(always)]
     fn count<S: Simd>(&mut self, simd: S, cells: &[Cell<S>]) -> u32 {
         let magic = Cell::splat(simd, magic_sum(N));
-        for (diagonal, bits) in self.diagonals.iter().zip(&mut self.magic_in) {
-            *bits = [0; _];
-            for (pack, cells) in
-                cells[..BATCH / Cell::<S>::LANES * N * N].chunks_exact(N * N).enumerate()
+        self.magic_in.fill([0; _]);
+        for (pack, cells) in
+            cells[..BATCH / Cell::<S>::LANES * N * N].chunks_exact(N * N).enumerate()
+        {
+            // In Heap's order, each six diagonals differ only in their first three rows.
+            for (diagonals, magic_in) in
+                self.diagonals.chunks_exact(6).zip(self.magic_in.chunks_exact_mut(6))
             {
-                let mut sum = cells[diagonal[0]];
-                for row in 1..N {
-                    sum = sum + cells[row * N + diagonal[row]];
+                let (columns, mut rest) = (diagonals[0], magic);
+                for row in 3..N {
+                    rest = rest - cells[row * N + columns[row]];
                 }
-                for (vector, is_magic) in sum.equals(magic).into_iter().enumerate() {
-                    let lane = (pack * VECTORS + vector) * S::u8s::LEN;
-                    bits[lane / 64] |= is_magic.to_bitmask() << (lane % 64);
+                for ([a, b, c], bits) in HEAP_ORDERS.into_iter().zip(magic_in) {
+                    let sum = cells[columns[a]] + cells[N + columns[b]] + cells[2 * N + columns[c]];
+                    for (vector, is_magic) in sum.equals(rest).into_iter().enumerate() {
+                        let lane = (pack * VECTORS + vector) * S::u8s::LEN;
+                        bits[lane / 64] |= is_magic.to_bitmask() << (lane % 64);
+                    }
                 }
             }
         }
