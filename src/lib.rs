@@ -28,8 +28,8 @@
 //! and [`Replay`] checks one.
 //! [`Square`] constructs, reads and verifies squares.
 //!
-//! With serde, an [`Outcome`], a [`Counted`], a [`Comparison`], a [`Report`] and a [`Replayed`] each
-//! serialise to the JSON that the command line prints for them.
+//! With serde, an [`Outcome`], a [`Counted`], a [`Comparison`], a [`Report`] and a [`Replayed`]
+//! each serialise to the JSON that the command line prints for them.
 
 // The binary's entry point. It is no part of the library's interface.
 mod cancel;

@@ -43,12 +43,14 @@ impl Bar {
 /// The terminal as indicatif sees it: one line, with the cursor left at its start.
 ///
 /// indicatif leaves the cursor at the end of a full line. The echo of Ctrl-C, or a terminal that
-/// wraps the line as it is made narrower, would then move the cursor down and strand the bar above it.
+/// wraps the line as it is made narrower, would then move the cursor down and strand the bar above
+/// it.
 #[derive(Debug)]
 struct BarLine(Term);
 
 impl BarLine {
-    /// A background job must not draw over the shell's prompt. A job can be moved there at any time.
+    /// A background job must not draw over the shell's prompt. A job can be moved there at any
+    /// time.
     fn write(&self, text: &str) -> io::Result<()> {
         if is_in_background() { Ok(()) } else { self.0.write_str(text) }
     }

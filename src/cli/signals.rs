@@ -6,8 +6,8 @@ use signal_hook::consts::signal;
 
 use crate::Cancel;
 
-/// A flag that INT, TERM and HUP set from now on, as do the warnings of schedulers: USR1 from Slurm,
-/// and USR2 or XCPU from LSF and Grid Engine.
+/// A flag that INT, TERM and HUP set from now on, as do the warnings of schedulers: USR1 from
+/// Slurm, and USR2 or XCPU from LSF and Grid Engine.
 pub(super) fn cancel_on_signal() -> Cancel {
     let cancel = Cancel::new();
     let signals = [signal::SIGINT, signal::SIGTERM].into_iter();

@@ -146,9 +146,11 @@ pub(crate) type Permutation = Vec<usize>;
 #[derive(Default)]
 pub(crate) struct Group {
     order: Vec<usize>,
-    /// For each cell of the order, the other cells to which a symmetry that fixes all earlier ones takes it.
+    /// For each cell of the order, the other cells to which a symmetry that fixes all earlier ones
+    /// takes it.
     pub orbits: Vec<Vec<usize>>,
-    /// Symmetries that generate the group, each with the place in the order of the first cell it moves.
+    /// Symmetries that generate the group, each with the place in the order of the first cell it
+    /// moves.
     generators: Vec<(usize, Permutation)>,
     /// Whether the search ended. Otherwise this is only a subgroup.
     is_whole: bool,
@@ -211,8 +213,9 @@ pub(crate) fn find(system: &System, order: &[usize], cancel: &Cancel) -> Result<
 }
 
 impl Group {
-    /// For each cell of the order, one symmetry that takes it to each cell of its orbit and fixes all
-    /// earlier cells. Every member of the group is the product of one from each list, in one way.
+    /// For each cell of the order, one symmetry that takes it to each cell of its orbit and fixes
+    /// all earlier cells. Every member of the group is the product of one from each list, in one
+    /// way.
     pub fn transversals(&self) -> Vec<Vec<Permutation>> {
         let moved =
             self.order.iter().enumerate().filter(|&(place, _)| !self.orbits[place].is_empty());

@@ -16,8 +16,8 @@ pub(crate) struct Equation {
 pub(crate) struct System {
     /// Ascending, and one for each cell. Value v stands for the figure's `least + step × v`.
     pub values: Vec<i64>,
-    /// The figure's own cells. They are followed by one *spare* cell for each value that is left out,
-    /// so that every value has a cell. Spare cells lie on no line, and are never filled.
+    /// The figure's own cells. They are followed by one *spare* cell for each value that is left
+    /// out, so that every value has a cell. Spare cells lie on no line, and are never filled.
     pub own_cells: usize,
     pub least: i64,
     pub step: i64,

@@ -5,8 +5,8 @@ use num_bigint::BigUint;
 use crate::Cancel;
 use crate::stats::{Tally, Wide};
 
-/// Counts the solutions of a problem in numbered *parts*. Their order is pseudo-random, so any that are
-/// chosen by their numbers are a sample of them all.
+/// Counts the solutions of a problem in numbered *parts*. Their order is pseudo-random, so any that
+/// are chosen by their numbers are a sample of them all.
 pub(crate) trait PartCounter: Send + Sync {
     fn parts(&self) -> u64;
 

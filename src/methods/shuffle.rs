@@ -31,8 +31,8 @@ impl Shuffle {
         radices.iter().map(digit).collect()
     }
 
-    /// The network permutes all the numbers of so many bits. Applying it until the result is below the
-    /// length permutes just those.
+    /// The network permutes all the numbers of so many bits. Applying it until the result is below
+    /// the length permutes just those.
     pub fn at(self, place: u64) -> u64 {
         const ROUNDS: u64 = 8;
         let half_bits = self.length.ilog2() / 2 + 1;

@@ -32,7 +32,8 @@ fn unwritable(path: &Path, error: &io::Error) -> String {
 }
 
 impl HitFile {
-    /// Starts the file afresh, with a column for each case and, if there are several, for the sampler.
+    /// Starts the file afresh, with a column for each case and, if there are several, for the
+    /// sampler.
     pub fn create(path: &Path, cases: &[&str], names_samplers: bool) -> Result<Self, RawError> {
         let file = File::create(path).and_then(|mut file| {
             file.write_all(header(cases, names_samplers).as_bytes()).map(|()| file)

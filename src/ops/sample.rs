@@ -1,8 +1,9 @@
 //! Uniformly random solutions, by rejection.
 //!
-//! A trial of value Z is accepted with chance Z/c, and gives one of its solutions, chosen by weight.
-//! Every solution then has the same chance, and one from each trial makes them independent. The only
-//! error comes from trials with Z > c: the total variation distance is at most `E[(Z − c)⁺] / E[Z]`.
+//! A trial of value Z is accepted with chance Z/c, and gives one of its solutions, chosen by
+//! weight. Every solution then has the same chance, and one from each trial makes them independent.
+//! The only error comes from trials with Z > c: the total variation distance is at most `E[(Z −
+//! c)⁺] / E[Z]`.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -20,8 +21,8 @@ use crate::text::{Remedy, Vocabulary, message};
 use crate::{Cancel, Error, RawError};
 
 /// The only version that draws the squares of a class. The version keys the draws, and a seed must
-/// give the same squares in every release. Version 2 of the line method would not do either: it keeps
-/// the row with the least value in one place.
+/// give the same squares in every release. Version 2 of the line method would not do either: it
+/// keeps the row with the least value in one place.
 const VERSION_FOR_CLASSES: u32 = 1;
 
 /// Where a bound on the trials is known, this many of them give their mean to a few percent.

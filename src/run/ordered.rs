@@ -10,7 +10,8 @@ use super::Stop;
 use super::runner::{TICK, thread_panicked, thread_pool};
 use crate::{Cancel, RawError};
 
-/// How far each thread may usually run ahead, in tasks and in the items of one. This bounds the memory.
+/// How far each thread may usually run ahead, in tasks and in the items of one. This bounds the
+/// memory.
 const TASKS_AHEAD: usize = 4;
 const ITEMS_AHEAD: usize = 1024;
 

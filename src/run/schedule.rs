@@ -102,8 +102,8 @@ impl Schedule {
         self.waiting[place].result = Some(finished);
     }
 
-    /// Counts the first waiting block if it is finished, and returns it with its hits. After a block
-    /// that was cut short, no later one counts.
+    /// Counts the first waiting block if it is finished, and returns it with its hits. After a
+    /// block that was cut short, no later one counts.
     pub fn count_next(&mut self) -> Option<(Block, Vec<Hit>)> {
         let has_trials = |waiting: &mut Waiting| {
             waiting.result.as_ref().is_some_and(|result| result.tally.trials > 0)

@@ -20,8 +20,9 @@ pub(crate) struct Pooled {
 /// empty.
 ///
 /// Approximations are never pooled, since they share their systematic error. The best one is used
-/// alone if there is nothing else, or if the caller `wants_approximation`. A sampler that can starve
-/// branches is left out as soon as another has a hit, since its small error bar may be false.
+/// alone if there is nothing else, or if the caller `wants_approximation`. A sampler that can
+/// starve branches is left out as soon as another has a hit, since its small error bar may be
+/// false.
 pub(crate) fn pool(samplers: &[Summary], wants_approximation: bool) -> Pooled {
     let is_known = |summary: &&Summary| summary.doubt != Some(Doubt::Newer);
     let mut known = samplers.iter().filter(is_known).map(Summary::is_approximate);

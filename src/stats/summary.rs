@@ -35,7 +35,8 @@ pub struct Summary {
     pub device_seconds: Option<f64>,
     /// The time that cost is measured in: a GPU's for its trials, and the CPU's for the others.
     pub(crate) costed_seconds: f64,
-    /// The time in which its cheapest sampler would have reached its error alone. Forecasts go by this.
+    /// The time in which its cheapest sampler would have reached its error alone. Forecasts go by
+    /// this.
     pub(crate) cheapest_seconds: f64,
     pub(crate) doubt: Option<Doubt>,
     pub(crate) can_starve: bool,
@@ -95,8 +96,8 @@ impl Summary {
         }
     }
 
-    /// The total of `all` things over `divisor`, from a sample of them without replacement. Its error
-    /// falls to zero as the sample grows to be all of them.
+    /// The total of `all` things over `divisor`, from a sample of them without replacement. Its
+    /// error falls to zero as the sample grows to be all of them.
     pub(crate) fn of_total(sample: &Work, all: u64, divisor: Wide) -> Self {
         /// The parts of a count are about as skewed as the trials of a search.
         const MIN_HITS: u64 = 400;

@@ -262,7 +262,8 @@ impl Contents {
     }
 
     /// Adds the headers and records, each with its line. `cat` may have joined several files, each
-    /// between two copies of its header, and they are read for as long as their problem is the same.
+    /// between two copies of its header, and they are read for as long as their problem is the
+    /// same.
     fn add_objects(&mut self, objects: &[(usize, Vec<u8>)]) -> Result<LineCounts, NewerFormat> {
         let mut counts = LineCounts::default();
         let (mut open_header, mut seen) = (None, HashSet::new());

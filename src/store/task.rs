@@ -16,7 +16,8 @@ use crate::text::words;
 /// A task saves this often even if it has nothing new, to show that it is alive.
 const HEARTBEAT: Duration = Duration::from_secs(7);
 
-/// A task's present speed is its mean over about this long, or over this many trials if that is longer.
+/// A task's present speed is its mean over about this long, or over this many trials if that is
+/// longer.
 const SPEED_SECONDS: f64 = 60.0;
 const SPEED_TRIALS: f64 = 100.0;
 

@@ -94,8 +94,8 @@ impl Store {
         });
     }
 
-    /// Has each save from now on say who wrote it, after [`Self::begin`]. A task of several jobs keeps
-    /// the kind, the stops and the start that it was given first.
+    /// Has each save from now on say who wrote it, after [`Self::begin`]. A task of several jobs
+    /// keeps the kind, the stops and the start that it was given first.
     pub fn begin_task(
         &mut self,
         (kind, stops, began): (TaskKind, Stops, Instant),

@@ -113,7 +113,8 @@ impl fmt::Display for Remedy {
     }
 }
 
-/// A front end's words for the remedies in errors and warnings. The default names the library's items.
+/// A front end's words for the remedies in errors and warnings. The default names the library's
+/// items.
 ///
 /// ```
 /// use magicount::{Class, Job, Remedy, Vocabulary};

@@ -14,7 +14,8 @@ pub fn with_figure(text: &str) -> Shell {
     shell
 }
 
-/// 256 cells with 200 random lines of 128. Solving its equations takes far longer than a test waits.
+/// 256 cells with 200 random lines of 128. Solving its equations takes far longer than a test
+/// waits.
 fn with_slow_figure() -> Shell {
     let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
     let tables = (0..200).map(|_| {

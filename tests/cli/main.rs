@@ -80,7 +80,8 @@ struct Running(Option<Child>);
 
 impl Running {
     fn start(command: &mut Command) -> Self {
-        // Under `nohup` HUP is ignored, and children would inherit that. A handler is not inherited.
+        // Under `nohup` HUP is ignored, and children would inherit that. A handler is not
+        // inherited.
         static HUP: std::sync::Once = std::sync::Once::new();
         HUP.call_once(|| {
             signal_hook::flag::register(signal_hook::consts::SIGHUP, std::sync::Arc::default())

@@ -58,7 +58,8 @@ fn order_1000_is_kept_resumed_and_replayed_with_its_five_million_digits() {
     assert!(shell.run("report run --plot p.svg").stdout.contains("an approximation"));
 }
 
-/// The manual's formula for large orders, which rests on the normal approximation and not on this code.
+/// The manual's formula for large orders, which rests on the normal approximation and not on this
+/// code.
 #[test]
 fn at_large_orders_it_tends_to_the_closed_formula() {
     let n: f64 = 400.0;

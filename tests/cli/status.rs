@@ -18,7 +18,8 @@ fn states(run: &Value) -> Vec<&str> {
     run["tasks"].as_array().unwrap().iter().map(|task| task["state"].as_str().unwrap()).collect()
 }
 
-/// Shifts the times of all saves by some seconds: those of the tasks' clocks, and those of the files.
+/// Shifts the times of all saves by some seconds: those of the tasks' clocks, and those of the
+/// files.
 fn shift_saves(shell: &Shell, own: i64, files: i64) {
     let saved = Regex::new(r#""saved":(\d+)"#).unwrap();
     let shifted =

@@ -107,7 +107,8 @@ fn report_row(findings: &Findings, stream: Option<(&str, &SeedFindings)>) -> Vec
         .collect()
 }
 
-/// A row for each order and class. Its figures are written as in a paper, and again as plain numbers.
+/// A row for each order and class. Its figures are written as in a paper, and again as plain
+/// numbers.
 pub(crate) fn table(results: &[Findings], precision: Option<f64>) -> String {
     with_header(ResultRow::all(results).into_iter().map(|row| {
         let Findings { problem, summary, samplers, .. } = row.findings;

@@ -1,5 +1,5 @@
-//! The tables for papers: that of `report --table`, with a row for each order and class, and that of
-//! `compare`.
+//! The tables for papers: that of `report --table`, with a row for each order and class, and that
+//! of `compare`.
 
 use super::grid::{Cell, DOUBT, Grid};
 use super::notation::concise;

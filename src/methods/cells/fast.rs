@@ -62,8 +62,8 @@ impl Free {
         Self { values: self.values ^ 1 << value, mirrored: self.mirrored ^ 1 << 63 >> value }
     }
 
-    /// The values v for which `sum` − v is free, modulo 64. That lets a few others through, which the
-    /// forced cell then refuses.
+    /// The values v for which `sum` − v is free, modulo 64. That lets a few others through, which
+    /// the forced cell then refuses.
     #[inline(always)]
     fn partners(self, sum: i32) -> u64 {
         self.mirrored.rotate_right((63 - sum) as u32)

@@ -106,7 +106,8 @@ pub(crate) struct Step {
     pub above: Option<Cell>,
 }
 
-/// The steps of a case: its first cell, then Trump's order, with `ending` in place of its last cells.
+/// The steps of a case: its first cell, then Trump's order, with `ending` in place of its last
+/// cells.
 pub(crate) const fn steps(case: Case, ending: &[Cell]) -> [Step; 36] {
     let mut steps = [Step { cell: 0, free_number: 0, forced_by: None, above: None }; 36];
     let mut filled = [false; 36];

@@ -14,7 +14,7 @@
 //! E[X²] = Σ over d of (Q(d − 1) − Q(d)) · W(d − 1) · m (k − 1) / (k (m − 1))  +  Q(23) · W(23)
 //! ```
 //!
-//! and the variance E[X²] − Q(1). Q(d) is also the sum, over all squares, of the C of the square's
+//! and a variance that is Q(1) less. Q(d) is also the sum, over all squares, of the C of the square's
 //! own node at depth d: so find squares by probes, and run continuations from their prefixes.
 
 use std::sync::OnceLock;
@@ -184,8 +184,8 @@ impl Times {
     }
 }
 
-/// The variance of a schedule that ends before this cell cannot be predicted. One continuation would
-/// not finish, and the variance is a small difference of two large sums.
+/// The variance of a schedule that ends before this cell cannot be predicted. One continuation
+/// would not finish, and the variance is a small difference of two large sums.
 const FIRST_PREDICTABLE_END: usize = 10;
 
 /// An unbiased estimate of Q from one batch of probes, which takes some 50 milliseconds.

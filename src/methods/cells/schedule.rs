@@ -49,7 +49,8 @@ pub(super) fn max_values(cell: usize) -> usize {
 
 impl CellSchedule {
     /// `3,4..7x2,8..9,10..12x2,13x4,14x2,15..16`, which is called `tuned` in text. Of the cheapest
-    /// schedules that [`Compare::optimize`](crate::Compare::optimize) found, it has the shortest trials.
+    /// schedules that [`Compare::optimize`](crate::Compare::optimize) found, it has the shortest
+    /// trials.
     pub const TUNED: Self =
         Self::of([0, 0, 0, 1, 2, 2, 2, 2, 1, 1, 2, 2, 2, 4, 2, 1, 1, 0, 0, 0, 0, 0, 0, 0]);
 
@@ -81,7 +82,8 @@ impl CellSchedule {
             .flat_map(|first| (first..=FREE_CELLS).map(move |last| Self::range(first, last)))
     }
 
-    /// The same, but for the draws of one cell. Drawing none of its values, or all, makes it a loop.
+    /// The same, but for the draws of one cell. Drawing none of its values, or all, makes it a
+    /// loop.
     pub(crate) fn with_draws(mut self, cell: usize, draws: usize) -> Self {
         self.draws[cell] = if draws < max_values(cell) { draws as u8 } else { 0 };
         Self::of(self.draws)
@@ -99,7 +101,8 @@ impl CellSchedule {
         (self.draws(cell).map_or(left, |draws| draws.min(left)) as f64, left as f64)
     }
 
-    /// The product of m / k over the cells up to `depth`: one over the chance of a given path there.
+    /// The product of m / k over the cells up to `depth`: one over the chance of a given path
+    /// there.
     pub(crate) fn choices(&self, case: Case, depth: usize) -> f64 {
         (2..=depth).map(|cell| self.tried(case, cell)).map(|(k, m)| m / k).product()
     }
@@ -166,8 +169,8 @@ fn parse(text: &str) -> Result<CellSchedule, String> {
 impl FromStr for CellSchedule {
     type Err = Error;
 
-    /// Reads `tuned`, or a list of cells and ranges, each with an optional number of draws. A range is
-    /// `A..B` or `A-B`.
+    /// Reads `tuned`, or a list of cells and ranges, each with an optional number of draws. A range
+    /// is `A..B` or `A-B`.
     fn from_str(text: &str) -> Result<Self, Error> {
         if text.trim().eq_ignore_ascii_case("tuned") {
             return Ok(Self::TUNED);

@@ -11,8 +11,8 @@
 //! Every match has the same expected number of children, so the expectation of Z is the count.
 //! `docs/lines.md` has the details.
 //!
-//! A tuning becomes a `plan`, which lists the steps as data. Three engines follow a plan: the kernel
-//! in `simd`, the shader in `gpu`, and the simple `oracle` that both are tested against.
+//! A tuning becomes a `plan`, which lists the steps as data. Three engines follow a plan: the
+//! kernel in `simd`, the shader in `gpu`, and the simple `oracle` that both are tested against.
 
 mod engine;
 mod finish;

@@ -1,8 +1,8 @@
 //! Finds the partitions into columns that go with one partition into rows.
 //!
 //! The candidates come in *groups*, one for each value of the first row, and a partition takes one
-//! from each. For the last five groups, bit sets say which candidates are disjoint. Those levels are
-//! searched breadth first, so that the processor has few jumps to predict.
+//! from each. For the last five groups, bit sets say which candidates are disjoint. Those levels
+//! are searched breadth first, so that the processor has few jumps to predict.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u64x4;
@@ -19,9 +19,9 @@ const WORD: usize = 64;
 /// A bit set for each of those groups but the first.
 type Sets = [u64; GROUPS - 1];
 
-/// Two or more columns that are disjoint. Words 1 to 3 are the candidates of the last three groups that
-/// are disjoint from them all. Word 0 has a byte for each group, which is the place of its column, or
-/// all ones until that is chosen. So one AND adds a column to a node.
+/// Two or more columns that are disjoint. Words 1 to 3 are the candidates of the last three groups
+/// that are disjoint from them all. Word 0 has a byte for each group, which is the place of its
+/// column, or all ones until that is chosen. So one AND adds a column to a node.
 type Node = Sets;
 
 /// The first word of a node that has only this column.
@@ -36,8 +36,8 @@ pub(super) struct ColumnSearch {
 }
 
 struct Levels {
-    /// For each candidate of the first group, those of the others that are disjoint from it. For the later
-    /// groups, the node of that candidate alone.
+    /// For each candidate of the first group, those of the others that are disjoint from it. For
+    /// the later groups, the node of that candidate alone.
     disjoint: [[Sets; WORD]; GROUPS - 1],
     values: [[Column; WORD]; GROUPS],
     /// The nodes of one level, and those of the next. Neither ever shrinks.
@@ -148,7 +148,8 @@ impl Levels {
         );
     }
 
-    /// Works out which candidates are disjoint. The first row needs no test, as the groups differ in it.
+    /// Works out which candidates are disjoint. The first row needs no test, as the groups differ
+    /// in it.
     #[inline(always)]
     fn relate<S: Simd, const N: usize>(&mut self, simd: S, groups: [&[Column]; GROUPS]) {
         let (mut holding, mut all) = ([Sets::default(); WORD], Sets::default());
@@ -187,8 +188,8 @@ impl Levels {
         }
     }
 
-    /// Adds a column of this group to the first `count` nodes, in every way that leaves a candidate in
-    /// each later group. Each pass takes one candidate from every node that still has one.
+    /// Adds a column of this group to the first `count` nodes, in every way that leaves a candidate
+    /// in each later group. Each pass takes one candidate from every node that still has one.
     #[inline(always)]
     fn descend<S: Simd, const GROUP: usize>(&mut self, simd: S, mut count: usize) -> usize {
         std::mem::swap(&mut self.parents, &mut self.children);

@@ -1,7 +1,7 @@
 //! Counts the pairs of magic diagonals in semi-magic squares, a batch at a time.
 //!
-//! A diagonal is a permutation that gives each row a column. Two can be the diagonals of one square if
-//! they differ by swapping the rows in pairs, with one row left over at an odd order.
+//! A diagonal is a permutation that gives each row a column. Two can be the diagonals of one square
+//! if they differ by swapping the rows in pairs, with one row left over at an odd order.
 
 use fearless_simd::prelude::*;
 
@@ -145,7 +145,8 @@ impl<S: Simd, const N: usize> Batch<S, N> {
         self.held = 0;
     }
 
-    /// Puts each square into a lane. Three rounds of taking every second byte sort them by their row.
+    /// Puts each square into a lane. Three rounds of taking every second byte sort them by their
+    /// row.
     #[inline(always)]
     fn transpose(&mut self) {
         let lanes = S::u8s::LEN;

@@ -17,7 +17,8 @@ pub(super) fn complement(line: Line, order: usize) -> Line {
     line.reverse_bits() >> (64 - order * order)
 }
 
-/// Every line, with each beside its complement. Those with the greatest or the least value are first.
+/// Every line, with each beside its complement. Those with the greatest or the least value are
+/// first.
 pub(super) fn all_lines(order: usize) -> Vec<Line> {
     fn extend(lines: &mut Vec<Line>, line: Line, below: usize, values: usize, sum: usize) {
         if values == 0 {

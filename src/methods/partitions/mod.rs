@@ -1,8 +1,9 @@
 //! Exact counts of magic and semi-magic squares of orders 4 to 6, a whole line at a time.
 //!
-//! The rows of a square are a partition of its values into lines. The columns are a second one, in which
-//! each line meets each row once. Such an unordered pair of partitions stands for 2 · n!² arrangements
-//! that are semi-magic, and each pair of magic diagonals in it for 32 that are magic, or at order 6 for
+//! The rows of a square are a partition of its values into lines. The columns are a second one, in
+//! which each line meets each row once. Such an unordered pair of partitions stands for 2 · n!²
+//! arrangements that are semi-magic, and each pair of magic diagonals in it for 32 that are magic,
+//! or at order 6 for
 //! 192. `docs/exact-counts.md` has the details.
 
 mod columns;
@@ -77,7 +78,8 @@ impl Partitions {
         })
     }
 
-    /// The lines that a part may use, from its first row on, and its choice for each of the next rows.
+    /// The lines that a part may use, from its first row on, and its choice for each of the next
+    /// rows.
     fn part(&self, number: u64) -> (&[Line], Vec<(usize, usize)>) {
         let digits = Shuffle::new(self.parts()).digits_at(number, &self.radices);
         let choices = digits

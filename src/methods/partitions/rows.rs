@@ -8,15 +8,15 @@ use super::line::{Line, complement};
 use super::list::List;
 use crate::Cancel;
 
-/// For each row after the first, which of its candidates a part takes: those whose place in their list
-/// leaves this remainder by this divisor.
+/// For each row after the first, which of its candidates a part takes: those whose place in their
+/// list leaves this remainder by this divisor.
 pub(super) type Choices = [(usize, usize)];
 
 pub(super) struct RowSearch<S: Simd, const N: usize> {
     simd: S,
     cancel: Cancel,
-    /// For each number of rows so far, the lines that are disjoint from them, and those that meet each
-    /// of them once, in groups by their value in the first.
+    /// For each number of rows so far, the lines that are disjoint from them, and those that meet
+    /// each of them once, in groups by their value in the first.
     rows: [List; N],
     columns: [[List; N]; N],
     /// The candidates for the columns, once every row is there.
@@ -43,9 +43,9 @@ impl<S: Simd, const N: usize> RowSearch<S, N> {
         }
     }
 
-    /// Counts the squares whose first row is the first of these lines, and whose other rows and columns
-    /// are among the rest. Each counts twice, for its complement too, unless it has the mirror line.
-    /// Once cancelled it gives `None`.
+    /// Counts the squares whose first row is the first of these lines, and whose other rows and
+    /// columns are among the rest. Each counts twice, for its complement too, unless it has the
+    /// mirror line. Once cancelled it gives `None`.
     pub fn count(&mut self, lines: &[Line], choices: &Choices) -> Option<u64> {
         let (first, later) = (lines[0], &lines[1..]);
         self.mirror = complement(first, N);
@@ -101,8 +101,8 @@ impl<S: Simd, const N: usize> RowSearch<S, N> {
         for (from, to) in self.columns[N - 1].iter().zip(&mut self.candidates) {
             to.take_crossing(self.simd, from, last_row, N - 1);
         }
-        // The squares that have the mirror line as a column are found apart from the others. It meets
-        // the first row once only if both hold the middle value.
+        // The squares that have the mirror line as a column are found apart from the others. It
+        // meets the first row once only if both hold the middle value.
         let (mirror, middle) = (self.mirror, 1 << (N * N / 2));
         let with_mirror = (N % 2 == 1 && mirror & middle != 0)
             .then(|| self.candidates.iter().position(|group| group.lines().contains(&mirror)))

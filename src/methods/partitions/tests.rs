@@ -53,7 +53,8 @@ fn each_partition(
     }
 }
 
-/// The unordered pairs of magic diagonals that some order of the rows and columns makes the square's own.
+/// The unordered pairs of magic diagonals that some order of the rows and columns makes the
+/// square's own.
 fn diagonal_pairs(rows: &[Line], columns: &[Line]) -> u64 {
     fn extend(
         cells: &[Vec<usize>],

@@ -165,8 +165,8 @@ impl Counter {
         move |subtree| count(subtree as usize, &[])
     }
 
-    /// The same for a piece of a subtree. At each of the next depths, the piece keeps the nodes whose
-    /// place leaves that depth's digit as its remainder by that depth's radix.
+    /// The same for a piece of a subtree. At each of the next depths, the piece keeps the nodes
+    /// whose place leaves that depth's digit as its remainder by that depth's radix.
     pub(super) fn piece_counter<'a>(
         &'a self,
         radices: &'a [u64],

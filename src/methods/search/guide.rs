@@ -5,9 +5,9 @@
 //! logarithms will do. They use only + and ×, and so give the same bits on every machine.
 //!
 //! On skewed values the model can give a rich branch a chance that no run will ever meet. So from
-//! version 2 on, p is at least w·q, where q is the chance that a *blind probe* takes the branch. Such
-//! a probe is Knuth's: at each node it follows one branch, chosen uniformly. No solution then has a
-//! greater weight than a blind probe would give it, and a trial follows about one more path.
+//! version 2 on, p is at least w·q, where q is the chance that a *blind probe* takes the branch.
+//! Such a probe is Knuth's: at each node it follows one branch, chosen uniformly. No solution then
+//! has a greater weight than a blind probe would give it, and a trial follows about one more path.
 
 use std::f64::consts::LOG2_E;
 

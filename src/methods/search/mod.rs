@@ -126,8 +126,8 @@ pub(super) fn prepare(
     })
 }
 
-/// The sampler of uniform solutions. It uses the list of all solutions if that is short, their numbers
-/// if the figure is counted, and else the trials.
+/// The sampler of uniform solutions. It uses the list of all solutions if that is short, their
+/// numbers if the figure is counted, and else the trials.
 pub(super) fn solution_sampler(
     spec: &Spec,
     machine: &Machine,

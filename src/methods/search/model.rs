@@ -1,7 +1,7 @@
 //! The sphere model: how many completions a partly filled figure can be expected to have.
 //!
-//! All arrangements of the m open cells lie on one sphere, of squared radius r². If they were spread
-//! evenly over it, those that meet the equations would number
+//! All arrangements of the m open cells lie on one sphere, of squared radius r². If they were
+//! spread evenly over it, those that meet the equations would number
 //!
 //! ```text
 //! h = density(m) · shell(f) · volume · room^(f/2 − 1) / (r²)^(d/2 − 1)

@@ -1,5 +1,5 @@
-//! The search as a counter of parts. A part is a subtree, or where those are large a piece of one, so
-//! that a count which is stopped loses little.
+//! The search as a counter of parts. A part is a subtree, or where those are large a piece of one,
+//! so that a count which is stopped loses little.
 
 use std::sync::OnceLock;
 

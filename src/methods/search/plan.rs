@@ -120,7 +120,8 @@ impl Plan {
         let mean_square = reduced.squared_radius() / order.len() as f64;
 
         let (mut forms, mut levels, mut open) = (Vec::<Vec<f64>>::new(), Vec::new(), order.len());
-        // Whatever is left once the figure's own cells are filled goes in the spare ones, in any order.
+        // Whatever is left once the figure's own cells are filled goes in the spare ones, in any
+        // order.
         let own_cells = reduced.system.own_cells;
         let log_spare_orders = libm::lgamma((reduced.system.cells() - own_cells + 1) as f64);
         let log_volume = |level: usize| geometry.log_volume(level) - log_spare_orders;

@@ -59,7 +59,8 @@ impl Small {
     }
 }
 
-/// Values that are close, that need each width of bit set or none, that have a step, or that pair up.
+/// Values that are close, that need each width of bit set or none, that have a step, or that pair
+/// up.
 fn small_figures() -> impl Strategy<Value = Small> {
     let sets = |range: std::ops::Range<i64>| {
         prop::collection::btree_set(range, 3..=8).prop_map(Vec::from_iter)
@@ -210,8 +211,8 @@ fn the_symmetries_of_the_classes_are_found() {
     }
 }
 
-/// A saved count goes on by the numbers of its subtrees. If one of these changes, such counts can no
-/// longer be resumed, so the old partition must be kept for them.
+/// A saved count goes on by the numbers of its subtrees. If one of these changes, such counts can
+/// no longer be resumed, so the old partition must be kept for them.
 #[test]
 fn the_partitions_are_those_of_release_0_2_0() {
     use Class::*;

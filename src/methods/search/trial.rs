@@ -75,9 +75,9 @@ impl SearchSampler {
             .all(|_| trials.trial(&mut draws, cancel) == Wide::new(arrangements as f64))
     }
 
-    /// Whether trials lead to an error bar at a fair price. A pilot with a fixed seed must find some
-    /// hits, not all trials being alike, within a budget of nodes. It searches the tail plainly,
-    /// since bit sets do not count their nodes.
+    /// Whether trials lead to an error bar at a fair price. A pilot with a fixed seed must find
+    /// some hits, not all trials being alike, within a budget of nodes. It searches the tail
+    /// plainly, since bit sets do not count their nodes.
     pub(super) fn passes_pilot(&self, cancel: &Cancel) -> bool {
         const NODES: u64 = 2_000_000;
         const MIN_HITS: u32 = 8;

@@ -291,8 +291,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// The branches among up to 64 values, as a bit set. Every cell of a branch gets an unused value,
-    /// though two of them may still get the same one.
+    /// The branches among up to 64 values, as a bit set. Every cell of a branch gets an unused
+    /// value, though two of them may still get the same one.
     #[inline(always)]
     fn branches(&self, node: Node, level: &Level, range: Range<usize>) -> u64 {
         let frame = &self.frames[node.depth];
@@ -347,7 +347,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Fills a level's cells, runs `below` if their values are unused and distinct, and empties them.
+    /// Fills a level's cells, runs `below` if their values are unused and distinct, and empties
+    /// them.
     #[inline(always)]
     fn enter(&mut self, node: Node, t: f64, below: impl FnOnce(&mut Self, Node)) {
         let (level, depth) = (&self.plan.levels[node.depth], node.depth);

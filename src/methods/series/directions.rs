@@ -1,7 +1,7 @@
 //! Uniform directions in the equations' space, and the monomials of their power sums.
 //!
-//! Eight directions are worked on at once, one in each lane. Only + − × ÷ √ and a portable logarithm
-//! are used, lane by lane, so every SIMD level gives the same bits.
+//! Eight directions are worked on at once, one in each lane. Only + − × ÷ √ and a portable
+//! logarithm are used, lane by lane, so every SIMD level gives the same bits.
 
 use std::collections::BTreeSet;
 

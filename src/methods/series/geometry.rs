@@ -1,10 +1,10 @@
 //! The space that a class's equations span, and the lattice of their sums.
 //!
-//! A vector of that space is a sum of effects: one for each row and each column, and for pandiagonal
-//! squares one for each broken diagonal of both kinds. Once centred, these *families* are orthogonal
-//! to each other, except that at even orders both kinds of diagonal hold the chequerboard. Magic
-//! squares add their two diagonals. Associative ones keep only the part that changes sign with a
-//! half turn, in which those two diagonals are zero.
+//! A vector of that space is a sum of effects: one for each row and each column, and for
+//! pandiagonal squares one for each broken diagonal of both kinds. Once centred, these *families*
+//! are orthogonal to each other, except that at even orders both kinds of diagonal hold the
+//! chequerboard. Magic squares add their two diagonals. Associative ones keep only the part that
+//! changes sign with a half turn, in which those two diagonals are zero.
 
 use std::f64::consts::PI;
 
@@ -32,8 +32,8 @@ impl Geometry {
         if self.class.diagonals() == Diagonals::All { FAMILIES } else { 2 }
     }
 
-    /// The squared lengths of the centred sum and of the difference of the two main diagonals, where
-    /// they add to the space.
+    /// The squared lengths of the centred sum and of the difference of the two main diagonals,
+    /// where they add to the space.
     pub fn diagonal_lengths(self) -> Option<[f64; 2]> {
         let (n, shared) = (self.order as f64, (self.order % 2) as f64);
         (self.class.diagonals() == Diagonals::Two && !self.is_paired())
@@ -64,8 +64,8 @@ impl Geometry {
         family == 3 && self.order.is_multiple_of(2) && !self.is_paired()
     }
 
-    /// The number d of independent equations beyond the total, and the determinant of the lattice of
-    /// their sums over n^d, as a fraction. A test derives both from the equations, exactly.
+    /// The number d of independent equations beyond the total, and the determinant of the lattice
+    /// of their sums over n^d, as a fraction. A test derives both from the equations, exactly.
     pub fn rank_and_determinant(self) -> (usize, [u128; 2]) {
         let (order, n, is_odd) = (self.order, self.order as u128, self.order % 2 == 1);
         match (self.class, is_odd) {

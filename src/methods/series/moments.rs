@@ -1,9 +1,9 @@
 //! The exact moments of T = Σ aᵢ · valueᵢ under a uniform arrangement, as polynomials in the
 //! power sums of the unit vector a.
 //!
-//! Expanding T^K by which indices are equal gives a sum over the partitions λ of K. Each term is the
-//! number of ways to group K factors so, times the mean of the values' powers on distinct cells,
-//! times D(λ): the sum of a₁^λ₁ · a₂^λ₂ ⋯ over distinct cells. That obeys
+//! Expanding T^K by which indices are equal gives a sum over the partitions λ of K. Each term is
+//! the number of ways to group K factors so, times the mean of the values' powers on distinct
+//! cells, times D(λ): the sum of a₁^λ₁ · a₂^λ₂ ⋯ over distinct cells. That obeys
 //!
 //! ```text
 //! D(λ, r) = p(r) · D(λ) − Σᵢ D(λ with r added to part i)
@@ -19,7 +19,8 @@ use num_traits::Zero;
 /// Parts in descending order.
 pub(super) type Partition = Vec<u8>;
 
-/// Consecutive values, centred on 0 and doubled so that they are whole. Of paired ones, the positive.
+/// Consecutive values, centred on 0 and doubled so that they are whole. Of paired ones, the
+/// positive.
 pub(super) struct Values {
     pub count: usize,
     pub is_paired: bool,

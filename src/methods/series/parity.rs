@@ -1,9 +1,9 @@
 //! The error that the series cannot see: it knows only the smooth part of the distribution of the
 //! lines' sums, and nothing of their parity or other residues.
 //!
-//! For a sum of k cells among M, the leading such term is of the order of C(M/2, k/2) / C(M, k), and
-//! the shortest sums matter most. The bound is that term, scaled to cover the gaps to unbiased counts
-//! that `docs/series.md` lists. The gaps set only this bound, and never the estimate.
+//! For a sum of k cells among M, the leading such term is of the order of C(M/2, k/2) / C(M, k),
+//! and the shortest sums matter most. The bound is that term, scaled to cover the gaps to unbiased
+//! counts that `docs/series.md` lists. The gaps set only this bound, and never the estimate.
 
 use crate::figure::Class;
 use crate::stats::Approximation;

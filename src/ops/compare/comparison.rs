@@ -41,7 +41,8 @@ impl Comparison {
         self.rows.iter().filter(|row| row.status == RowStatus::Measured)
     }
 
-    /// The schedules that cannot be told apart from the best measured one. The recommended one is first.
+    /// The schedules that cannot be told apart from the best measured one. The recommended one is
+    /// first.
     pub(crate) fn leaders(&self) -> Vec<&ComparisonRow> {
         let schedules = || self.measured().filter(|row| row.method.schedule().is_some());
         let best = schedules().next();

@@ -16,7 +16,8 @@ use crate::sampler::rng::fresh_seed;
 use crate::store::Store;
 use crate::{Cancel, Error, RawError};
 
-/// A schedule is measured if it can be expected to finish this many trials. Otherwise it is predicted.
+/// A schedule is measured if it can be expected to finish this many trials. Otherwise it is
+/// predicted.
 const MIN_TRIALS: f64 = 50.0;
 
 /// A survey spends `SURVEY_SHARE` of its time on probes. It then measures the `FINALISTS` best
@@ -124,7 +125,8 @@ impl Contest<'_, '_> {
         self.probe(SPARE_BATCHES, f64::INFINITY)
     }
 
-    /// Probes for some seconds, or a fixed number of them if the comparison has no limit on its time.
+    /// Probes for some seconds, or a fixed number of them if the comparison has no limit on its
+    /// time.
     fn probe_for(&mut self, seconds: f64) -> Result<Vec<Probes>, RawError> {
         self.probe(if self.time.is_some() { *BATCHES.end() } else { FIXED_BATCHES }, seconds)
     }

@@ -76,8 +76,8 @@ impl Compare {
         self
     }
 
-    /// Stops when each seed of each entrant has this many trials. With given seeds and no limit on the
-    /// time, the variances are then the same in every run.
+    /// Stops when each seed of each entrant has this many trials. With given seeds and no limit on
+    /// the time, the variances are then the same in every run.
     pub fn trials(mut self, trials: u64) -> Self {
         self.trials = Some(trials);
         self
@@ -103,7 +103,8 @@ impl Compare {
         self
     }
 
-    /// The seeds of every measurement. Without any, those of the directory go on, or a fresh one is drawn.
+    /// The seeds of every measurement. Without any, those of the directory go on, or a fresh one is
+    /// drawn.
     pub fn seeds(mut self, seeds: impl IntoIterator<Item = u64>) -> Self {
         self.seeds = seeds.into_iter().take(super::MAX_SEEDS + 1).collect();
         self

@@ -65,13 +65,14 @@ impl Counted {
         self.arrangements.as_deref()
     }
 
-    /// While parts are missing, the unbiased estimate from those that are finished. Its trials are parts.
+    /// While parts are missing, the unbiased estimate from those that are finished. Its trials are
+    /// parts.
     pub fn estimate(&self) -> Option<&Summary> {
         self.estimate.as_ref()
     }
 
-    /// [`Stop::Proof`], or [`Stop::Trials`] if the shards that were asked for are finished and others
-    /// are not, or else what cut the count short.
+    /// [`Stop::Proof`], or [`Stop::Trials`] if the shards that were asked for are finished and
+    /// others are not, or else what cut the count short.
     pub fn stopped_by(&self) -> Stop {
         self.stop
     }

@@ -25,7 +25,8 @@ pub(super) struct Invocation<'a, 'o> {
 }
 
 impl Invocation<'_, '_> {
-    /// Adds the parts that these shards of `count` lack, and saves them. Returns what stopped it before the end.
+    /// Adds the parts that these shards of `count` lack, and saves them. Returns what stopped it
+    /// before the end.
     pub fn run(
         mut self,
         count: &mut SavedCount,

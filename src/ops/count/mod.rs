@@ -33,8 +33,8 @@ pub use shard::Shard;
 /// A count that is predicted to take this many seconds gets a warning.
 const LONG: f64 = 3600.0;
 
-/// One that is predicted to take this many is refused, unless it has a time limit or is in shards. So is
-/// one that would take `MAX_THREADS_FOR_HOPE` threads as long.
+/// One that is predicted to take this many is refused, unless it has a time limit or is in shards.
+/// So is one that would take `MAX_THREADS_FOR_HOPE` threads as long.
 const HOPELESS: f64 = 365.25 * 86_400.0;
 const MAX_THREADS_FOR_HOPE: usize = 64;
 
@@ -148,7 +148,8 @@ impl Count {
         counted.map_err(|error| error.worded(self.vocabulary))
     }
 
-    /// The shards to count, and the saved count that they continue, if any part of that is finished.
+    /// The shards to count, and the saved count that they continue, if any part of that is
+    /// finished.
     fn work_to_do(&self, saved: Vec<SavedCount>) -> (Vec<Shard>, Option<SavedCount>) {
         let last = saved.last().filter(|_| self.problem.resumes && self.shard.is_none());
         let mut shards = Vec::from_iter(last.into_iter().flat_map(SavedCount::shards));
@@ -298,8 +299,8 @@ impl Count {
         ))
     }
 
-    /// Makes a counter with its predicted CPU time, unless a proof or a stop comes first, and checks
-    /// that it can finish.
+    /// Makes a counter with its predicted CPU time, unless a proof or a stop comes first, and
+    /// checks that it can finish.
     fn prepare<C: Send>(
         &self,
         problem: &Problem,

@@ -1,7 +1,8 @@
 //! Counts as a run directory holds them.
 //!
-//! A record holds the total of the first parts of one shard, which the store files where it would file
-//! a seed. It means nothing unless today's parts are the same, so a count's name has a digest of them.
+//! A record holds the total of the first parts of one shard, which the store files where it would
+//! file a seed. It means nothing unless today's parts are the same, so a count's name has a digest
+//! of them.
 
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, RangeInclusive};
@@ -37,8 +38,8 @@ impl SavedCount {
         Self { name: id.stored(problem), id, parts: counter.parts(), records: BTreeMap::new() }
     }
 
-    /// The counts of a problem in a run directory, the latest last. They differ in their parts or in
-    /// their shards.
+    /// The counts of a problem in a run directory, the latest last. They differ in their parts or
+    /// in their shards.
     pub fn all(problem: &Problem, stored_run: &StoredRun) -> Vec<Self> {
         let counts = stored_run.jobs.iter().filter_map(|job| {
             let id = CountName::parse(&job.sampler, problem)?;
@@ -99,8 +100,8 @@ impl SavedCount {
         is_finished.then(|| Proof::by_search(self.work().tally.whole_sum(), problem)).transpose()
     }
 
-    /// The estimate of the count from its finished parts. Each shard has an unbroken run of them, so
-    /// the slow parts, which are the rich ones, have their due share.
+    /// The estimate of the count from its finished parts. Each shard has an unbroken run of them,
+    /// so the slow parts, which are the rich ones, have their due share.
     pub fn estimate(&self, problem: &Problem) -> Summary {
         Summary::of_total(&self.work(), self.parts, Wide::from_integer(&problem.divisor(), 0))
     }

@@ -88,8 +88,8 @@ impl Job {
         self
     }
 
-    /// Continues the directory's latest sampler of this method or schedule, such as `cells`, `2..16`
-    /// or `tuned`. A directory that has none is refused.
+    /// Continues the directory's latest sampler of this method or schedule, such as `cells`,
+    /// `2..16` or `tuned`. A directory that has none is refused.
     pub fn saved_sampler(mut self, name: impl Into<String>) -> Self {
         self.request.sampler = Some(name.into());
         self
@@ -238,8 +238,8 @@ impl Job {
         Ok(StoppingRule { stops: stops.check()?, source })
     }
 
-    /// Runs a sampler that was made from this job's settings. If a stop came before it was made, the
-    /// job is only recorded, so that it can be resumed.
+    /// Runs a sampler that was made from this job's settings. If a stop came before it was made,
+    /// the job is only recorded, so that it can be resumed.
     pub(super) fn run_on(
         &self,
         (spec, sampler): (&Spec, Result<&dyn Sampler, Stop>),

@@ -22,7 +22,8 @@ pub(super) struct Request {
 }
 
 impl Request {
-    /// A resumed run takes what was not given from its last sampler, and any other from the defaults.
+    /// A resumed run takes what was not given from its last sampler, and any other from the
+    /// defaults.
     pub fn resolve(&self, store: &Store) -> Result<Spec, RawError> {
         let problem = self.problem.resolve(store)?;
         let last = match &self.sampler {

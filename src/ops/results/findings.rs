@@ -136,7 +136,8 @@ impl Findings {
             } else if let Some(doubt) = doubts.next() {
                 warn(Warning::LeftOut { sampler, reason: &doubt });
             }
-            // With few hits a seed's mean is far from normal, and the test would raise false alarms.
+            // With few hits a seed's mean is far from normal, and the test would raise false
+            // alarms.
             let is_testable = found.summary.hits >= 50 * found.seeds.len() as u64;
             if let Some(spread) = found.seed_spread().filter(|s| is_testable && s.is_suspect()) {
                 warn(Warning::SeedsScatter { sampler, ratio: spread.ratio });
@@ -157,8 +158,8 @@ impl Findings {
         }
     }
 
-    /// All that is stored about a problem. The summary is of the same kind, unbiased or approximate,
-    /// as the sampler that has just run, and else unbiased if it can be.
+    /// All that is stored about a problem. The summary is of the same kind, unbiased or
+    /// approximate, as the sampler that has just run, and else unbiased if it can be.
     pub(crate) fn of(
         problem: &Problem,
         stored_run: &StoredRun,
@@ -186,7 +187,8 @@ impl Findings {
         findings
     }
 
-    /// Takes the count that has come furthest. Counts with other parts or shards cannot be added to it.
+    /// Takes the count that has come furthest. Counts with other parts or shards cannot be added to
+    /// it.
     fn add_counts(&mut self, mut counts: Vec<SavedCount>, vocabulary: Vocabulary) {
         counts.sort_by(|a, b| a.share_done().total_cmp(&b.share_done()));
         let Some(count) = counts.pop() else { return };

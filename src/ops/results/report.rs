@@ -77,8 +77,8 @@ impl Report {
         self
     }
 
-    /// Keeps one sampler of each problem, and drops the problems that lack it. The sampler is given by
-    /// its whole name, or by as much as picks it out: `lines-v2`, `cells`, `2..16` or `tuned`.
+    /// Keeps one sampler of each problem, and drops the problems that lack it. The sampler is given
+    /// by its whole name, or by as much as picks it out: `lines-v2`, `cells`, `2..16` or `tuned`.
     pub fn sampler(mut self, name: &str) -> Result<Self, Error> {
         let list = |samplers: &mut dyn Iterator<Item = &SamplerFindings>| {
             Vec::from_iter(samplers.map(SamplerFindings::name)).join(", ")

@@ -53,7 +53,8 @@ struct Progress<'a> {
 }
 
 impl Progress<'_> {
-    /// The trials that these seeds of a sampler have towards a goal for each, and those that they need.
+    /// The trials that these seeds of a sampler have towards a goal for each, and those that they
+    /// need.
     fn trials(
         &self,
         sampler: &SamplerName,

@@ -69,8 +69,9 @@ pub(super) fn seconds_since(timestamp_then: u64) -> f64 {
     (timestamp(SystemTime::now()) as f64 - timestamp_then as f64) / 1e3
 }
 
-/// Two clocks have timed a save: the task's own, and that of the file system. The later time counts,
-/// unless it lies in the future. So one wrong clock can neither silence a task nor keep it alive.
+/// Two clocks have timed a save: the task's own, and that of the file system. The later time
+/// counts, unless it lies in the future. So one wrong clock can neither silence a task nor keep it
+/// alive.
 fn seconds_since_save(task: &Task, store: &Store) -> f64 {
     let own = seconds_since(task.saved);
     if (-MAX_SECONDS_AHEAD..SILENT_AFTER).contains(&own) || task.finished.is_some() {

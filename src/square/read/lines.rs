@@ -171,7 +171,8 @@ impl Reader {
             run.len() == longest
         });
         let others = runs.map(|run| run.len()).fold(earlier, usize::max);
-        // Labels stand before a row. Only a whole square may have some after it, or numbers among them.
+        // Labels stand before a row. Only a whole square may have some after it, or numbers among
+        // them.
         let are_labels = if longest >= MIN_SQUARE_CELLS {
             others <= MAX_LABELS
         } else {

@@ -5,7 +5,8 @@
 //! [`Layout`] settles it.
 //!
 //! The text first becomes rows of numbers (`lines`, with `brackets`, `json` and `notation`), then
-//! the headers and wrapped columns are dealt with (`rows`), and last the rows become squares (`groups`).
+//! the headers and wrapped columns are dealt with (`rows`), and last the rows become squares
+//! (`groups`).
 
 mod brackets;
 mod groups;
@@ -68,9 +69,9 @@ impl Layout {
 }
 
 impl Square {
-    /// Reads every square in a text: with spaces, commas, semicolons or tabs, in brackets or JSON, as
-    /// NumPy, pandas, R, MATLAB or Mathematica print it, as a Markdown or LaTeX table, under titles,
-    /// side by side, or one square a line. An error gives the line.
+    /// Reads every square in a text: with spaces, commas, semicolons or tabs, in brackets or JSON,
+    /// as NumPy, pandas, R, MATLAB or Mathematica print it, as a Markdown or LaTeX table, under
+    /// titles, side by side, or one square a line. An error gives the line.
     ///
     /// ```
     /// let squares = magicount::Square::parse_all("Lo Shu\n4,9,2\n3,5,7\n8,1,6\n\n[[1, 2], [3, 4]]")?;

@@ -188,8 +188,9 @@ impl Rows {
         self
     }
 
-    /// Whether each line of the square at row `first` ends with its sum. Where all end with the same
-    /// number, one may have a wrong cell. `place` gives the row and column of a step along a line.
+    /// Whether each line of the square at row `first` ends with its sum. Where all end with the
+    /// same number, one may have a wrong cell. `place` gives the row and column of a step along a
+    /// line.
     fn has_sums(&self, first: usize, order: usize, place: fn(usize, usize) -> [usize; 2]) -> bool {
         let cell = |line: usize, step: usize| {
             let [row, column] = place(line, step);

@@ -309,7 +309,8 @@ proptest! {
         let text = (title.to_owned() + &print(&squares, style)).replace('\n', end);
         match Square::parse_all(&text) {
             Ok(found) => prop_assert_eq!(found, squares, "{}", text),
-            // Only flat lists and squares abreast may need to be told, and then the message says how.
+            // Only flat lists and squares abreast may need to be told, and then the message says
+            // how.
             Err(message) => {
                 prop_assert!(matches!(style, 16 | 17 | 19) && message.to_string().contains("`Layout::order`"), "{}\n{}", message, text);
                 let told = Layout { order: Some(squares[0].order), labels: Some(usize::from(style == 17)), is_side_by_side: style == 19, ..Layout::new() };
@@ -323,7 +324,8 @@ proptest! {
     fn a_spoilt_square_never_reads_as_another(squares in some_squares(), style in 0..STYLES, cell: prop::sample::Index, spoilt in prop::sample::select(vec!["x", "", "NaN", "1.5", "7 7"])) {
         let (original, mut squares, n) = (squares.clone(), squares.clone(), squares[0].order);
         let place = cell.index(squares.len() * n * n);
-        // A lone numbered row without its last cell is a whole square too, with or without a label after it.
+        // A lone numbered row without its last cell is a whole square too, with or without a label
+        // after it.
         prop_assume!(!(style == 17 && squares.len() == 1 && place == n * n - 1));
         squares[place / (n * n)].cells[place % (n * n)] = 777_777;
         let text = print(&squares, style).replace("777777", spoilt);

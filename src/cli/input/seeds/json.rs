@@ -1,4 +1,5 @@
-//! Seed files that are JSON objects, or lists of them. A bare list of numbers reads as any list does.
+//! Seed files that are JSON objects, or lists of them. A bare list of numbers reads as any list
+//! does.
 
 use serde_json::Value;
 

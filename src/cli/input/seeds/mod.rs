@@ -1,7 +1,7 @@
 //! Lists of seeds, typed or saved.
 //!
-//! Every number in a file is a seed, or is accounted for as a label, a header, an index or a comment.
-//! Otherwise the file is refused with its line. A seed is never guessed.
+//! Every number in a file is a seed, or is accounted for as a label, a header, an index or a
+//! comment. Otherwise the file is refused with its line. A seed is never guessed.
 
 mod heading;
 mod json;

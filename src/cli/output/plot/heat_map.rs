@@ -50,7 +50,8 @@ pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Dr
     let logarithm = |row| Some(measure.logarithms(row)?[1]);
     let lowest =
         comparison.rows().iter().filter_map(logarithm).reduce(f64::min).unwrap_or(0.0).floor();
-    // The measured rows come first in the comparison, and are drawn last so that their outlines show.
+    // The measured rows come first in the comparison, and are drawn last so that their outlines
+    // show.
     for row in comparison.rows().iter().rev() {
         let Method::Cells(schedule) = row.method else { continue };
         let place = (schedule.last.into(), schedule.first.into());

@@ -1,5 +1,6 @@
-//! Many results at a glance: the count at each order on the left, and its relative error on the right.
-//! Each class has its own row, since on these scales magic and semi-magic squares would coincide.
+//! Many results at a glance: the count at each order on the left, and its relative error on the
+//! right. Each class has its own row, since on these scales magic and semi-magic squares would
+//! coincide.
 
 use plotters::prelude::*;
 

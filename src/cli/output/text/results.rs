@@ -92,7 +92,8 @@ impl Page {
         );
     }
 
-    /// The parts and the time of an exact count, and what they say of the whole if some are missing.
+    /// The parts and the time of an exact count, and what they say of the whole if some are
+    /// missing.
     fn add_parts(
         &mut self,
         progress: Option<CountProgress>,

@@ -25,15 +25,15 @@ pub(super) fn choose(wanted: Option<&str>) -> Result<Adapter, RawError> {
     Ok(adapters.swap_remove(number))
 }
 
-/// A card's address on the PCI bus. wgpu drops one whose bus and device are 0, but in a virtual machine
-/// all the cards may have those, and differ in their domain alone.
+/// A card's address on the PCI bus. wgpu drops one whose bus and device are 0, but in a virtual
+/// machine all the cards may have those, and differ in their domain alone.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn address_from_vulkan(adapter: &Adapter) -> Option<String> {
     use ash::vk;
     let mut bus = vk::PhysicalDevicePCIBusInfoPropertiesEXT::default();
-    // SAFETY: the handles are only read, and the guard keeps them alive. The query is part of Vulkan
-    // 1.1, and is made only if the instance has that version and the card has the extension.
+    // SAFETY: the handles are only read, and the guard keeps them alive. The query is part of
+    // Vulkan 1.1, and is made only if the instance has that version and the card has the extension.
     unsafe {
         let card = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
         let instance = card.shared_instance();

@@ -1,7 +1,7 @@
 //! A table: every combination of the options of some groups.
 //!
-//! A step has an outer and an inner table, and a candidate is one entry of each. So a few dozen sums
-//! are enough to test hundreds of candidates.
+//! A step has an outer and an inner table, and a candidate is one entry of each. So a few dozen
+//! sums are enough to test hundreds of candidates.
 
 use super::group::{Group, Position, swaps_of};
 

@@ -172,7 +172,8 @@ impl Tuning {
             _ => runs_v1(order),
         };
         Self {
-            // At order 12 a quarter of the matches would be false, and that costs more than it saves.
+            // At order 12 a quarter of the matches would be false, and that costs more than it
+            // saves.
             lane: if order <= 11 { Lane::U8 } else { Lane::U16 },
             // Order 8 has four million such rows, which would take 250 MB.
             lists_first_rows: order <= 7,

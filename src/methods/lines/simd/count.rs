@@ -1,4 +1,5 @@
-//! Counts the matches of a cohort, by comparing every entry of the outer table with every inner one.
+//! Counts the matches of a cohort, by comparing every entry of the outer table with every inner
+//! one.
 
 use fearless_simd::prelude::*;
 

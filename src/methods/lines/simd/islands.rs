@@ -40,7 +40,8 @@ macro_rules! join {
 /// The parents of one cohort of children.
 pub(crate) struct Lineage<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize> {
     simd: S,
-    /// For each island of children, the packs of its parents' cohort, and the number of their island.
+    /// For each island of children, the packs of its parents' cohort, and the number of their
+    /// island.
     sources: [(&'a [Pack<S, W, VECTORS>; MAX_PACKS], usize); MAX_ISLANDS],
     /// The byte of the parents' island that each byte of the children comes from.
     lanes: [S::u8s; VECTORS],

@@ -108,7 +108,8 @@ impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
         self.slots[..area].iter_mut().zip(0..).for_each(|(slot, number)| *slot = number);
     }
 
-    /// Stirs every cohort and counts its matches. Gives their total, unless a particle has too many.
+    /// Stirs every cohort and counts its matches. Gives their total, unless a particle has too
+    /// many.
     #[inline(always)]
     fn count(&mut self, step: &Step) -> Option<usize> {
         let (simd, plan, outer) = (self.simd, self.plan, step.outer.len());
