@@ -53,12 +53,14 @@ impl HitFile {
         let is_saved = |row: &str| {
             let mut numbers = row.split(',').map(|cell| cell.parse::<u64>().ok());
             let (seed, trial) = (numbers.next()??, numbers.next()??);
-            (trial < saved(seed)?.trials).then_some(seed)
+            // A row may have been cut off in the middle of its trial's number.
+            (numbers.next().is_some() && trial < saved(seed)?.trials).then_some(seed)
         };
         let header = header(cases, false);
         let mut rows = File::open(path)
             .into_iter()
-            .flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
+            .flat_map(|file| BufReader::new(file).split(b'\n'))
+            .map_while(|row| String::from_utf8(row.ok()?).ok());
         let has_header = rows.next().is_some_and(|first| first == header.trim_end());
         let (mut hits, mut length) = (0, header.len() as u64);
         for (seed, bytes) in rows.map_while(|row| Some((is_saved(&row)?, row.len() + 1))) {

@@ -104,7 +104,12 @@ fn a_file_of_hits_is_the_same_from_a_resumed_run_and_from_a_replay() {
             "estimate {flags} --seed 1 --trials 70 --run run --trials-out hits.csv"
         ));
         // A run that is killed leaves rows past its last save.
-        fs::write(shell.path("hits.csv"), read("hits.csv") + "1,70,1.0e0,0\n1,71,1.").unwrap();
+        fs::write(
+            shell.path("hits.csv"),
+            read("hits.csv")
+                + if flags.contains("search") { "1,7" } else { "1,70,1.0e0,0\n1,71,1." },
+        )
+        .unwrap();
         let result = shell.json("resume run --trials 150 --trials-out hits.csv");
         shell.json("replay run --trials-out again.csv");
         assert_eq!(read("hits.csv"), read("again.csv"));
