@@ -89,7 +89,7 @@ fn the_drawing_marks_looped_random_and_forced_cells() {
 #[test]
 fn a_comparison_by_trials_repeats_to_the_digit_and_is_read_back_unchanged() {
     let shell = Shell::new();
-    let command = "compare 2..14 2..9,10x3,11,12x2,13x4,14x2,15x4,16x2 9..16 --seed 1 --trials 2e4";
+    let command = "compare 2..14 2..9,10x3,11,12x2,13x4,14x2,15x4,16x2 --seed 1 --trials 2e4";
     let variances = |table: &Value| {
         let rows = table["rows"].as_array().unwrap().iter();
         BTreeMap::from_iter(rows.map(|row| (row["mc_cells"].to_string(), number(&row["variance"]))))
@@ -99,9 +99,7 @@ fn a_comparison_by_trials_repeats_to_the_digit_and_is_read_back_unchanged() {
     assert_eq!(variances(&first), variances(&shell.json(&format!("{command} --threads 1"))));
 
     let before = shell.contents("run");
-    let mut measured = variances(&first);
-    measured.remove("\"9..16\"");
-    assert_eq!(variances(&shell.json("compare --saved --run run")), measured);
+    assert_eq!(variances(&shell.json("compare --saved --run run")), variances(&first));
     let latex =
         shell.run("compare --saved --run run --latex --plot v.svg --plot-of variance").stdout;
     assert!(latex.contains("\n2..14 & measured & $1."), "{latex}");
@@ -119,4 +117,13 @@ fn the_optimiser_finds_schedules_with_far_less_variance_than_the_default() {
     let variances = table["rows"].as_array().unwrap().iter().map(|row| &row["variance"]);
     let variances = variances.filter(|variance| !variance.is_null()).map(number);
     assert!(variances.fold(f64::MAX, f64::min) < number(&row(&table, "2..15")["variance"]) / 100.0);
+}
+
+#[test]
+#[ignore = "the probes take 20 CPU seconds"]
+fn a_comparison_by_trials_repeats_its_predictions_too() {
+    let [one, other] = ["", "--threads 1"]
+        .map(|flags| Shell::new().json(&format!("compare 9..16 --seed 1 --trials 1e4 {flags}")));
+    let variance = &one["rows"][0]["variance"];
+    assert!(variance.is_string() && *variance == other["rows"][0]["variance"]);
 }

@@ -183,8 +183,8 @@ impl AllDraws {
 fn from_a_deep_prefix_the_mean_over_all_possible_draws_is_the_naive_count() {
     let cancel = Cancel::new();
     let schedules = [
-        (15, "16x3"),
-        (15, "16,17x2"),
+        (15, "16x2"),
+        (16, "17x3"),
         (16, "17x2,18"),
         (18, "19,20x2"),
         (19, "20x3"),

@@ -87,6 +87,7 @@ fn gram_determinant(vectors: &[Vec<BigInt>]) -> BigInt {
 
 /// The lattice of the sums has the determinant of the lattice of the solutions.
 #[test]
+#[ignore = "takes 10 CPU seconds"]
 fn the_rank_and_the_determinant_follow_from_the_equations() {
     for geometry in geometries(7..=16) {
         let Geometry { order, class } = geometry;

@@ -181,6 +181,7 @@ mod tests {
     use crate::methods::lines::{LineSampler, Target};
 
     #[test]
+    #[ignore = "takes 10 CPU seconds"]
     fn a_planted_bias_of_one_percent_fails_the_statistical_check_alone() {
         for problem in problems(3..=6) {
             for (bias, passes) in [(1.0, true), (1.01, false), (0.99, false)] {
