@@ -1,5 +1,7 @@
 //! Progress on standard error: a live bar on a terminal, and otherwise a plain line now and then.
 
+use std::cell::RefCell;
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::bar::Bar;
@@ -39,6 +41,20 @@ impl Progress {
                 self.show(|| short_estimate(summary), elapsed, remaining);
             }
         }
+    }
+
+    /// Runs work that reports events and hands over solutions. The progress makes way for the first
+    /// solution.
+    pub fn until_first_solution<T>(
+        self,
+        mut write: impl FnMut(&[i64]) -> ControlFlow<()>,
+        work: impl FnOnce(&mut dyn FnMut(Event<'_>), &mut dyn FnMut(&[i64]) -> ControlFlow<()>) -> T,
+    ) -> T {
+        let progress = RefCell::new(self);
+        work(&mut |event| progress.borrow_mut().observe(event), &mut |solution| {
+            progress.replace(Self::Quiet);
+            write(solution)
+        })
     }
 
     fn print(&self, print: impl FnOnce()) {

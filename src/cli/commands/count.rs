@@ -1,6 +1,5 @@
 //! `count`.
 
-use std::cell::RefCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -97,17 +96,10 @@ pub(super) fn count(job: ops::Count, is_saved: bool, output: &OutputFlags) -> Re
 fn list(job: ops::Count, problem: &Problem, output: &OutputFlags) -> Result<Exit, Error> {
     let mut writer =
         Writer::new(problem, if output.json { Format::Json } else { Format::Text }, &());
-    // The progress makes way for the first solution.
-    let progress = RefCell::new(Progress::new(output.quiet));
-    let result = job.vocabulary(FLAGS).list(
-        &signals::cancel_on_signal(),
-        |event| progress.borrow_mut().observe(event),
-        |solution| {
-            progress.replace(Progress::Quiet);
-            writer.write(solution)
-        },
+    let result = Progress::new(output.quiet).until_first_solution(
+        |solution| writer.write(solution),
+        |observe, take| job.vocabulary(FLAGS).list(&signals::cancel_on_signal(), observe, take),
     )?;
-    drop(progress);
     if !writer.finish(&result)? {
         return Ok(Exit::Done);
     }

@@ -1,6 +1,5 @@
 //! `sample`.
 
-use std::cell::RefCell;
 use std::time::Duration;
 
 use clap::Args;
@@ -77,17 +76,10 @@ impl Sample {
         };
         let opening = json!({"seed": seed.to_string(), "method": sample.chosen_method().name()});
         let mut writer = Writer::new(&problem, format, &opening);
-        // The progress makes way for the first solution.
-        let progress = RefCell::new(Progress::new(self.quiet));
-        let sampled = sample.run_observed(
-            &signals::cancel_on_signal(),
-            |event| progress.borrow_mut().observe(event),
-            |solution| {
-                progress.replace(Progress::Quiet);
-                writer.write(solution)
-            },
+        let sampled = Progress::new(self.quiet).until_first_solution(
+            |solution| writer.write(solution),
+            |observe, take| sample.run_observed(&signals::cancel_on_signal(), observe, take),
         )?;
-        drop(progress);
         let has_reader =
             writer.finish(&json!({"distance_from_uniform": sampled.distance_from_uniform}))?;
         if let Some(distance) = sampled.distance_from_uniform {
