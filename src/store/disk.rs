@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read};
 use std::path::{Path, PathBuf};
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::format::HEADER_OPENING;
 use super::name::{DRAFT, FINISHED, FileId, FileKind};
@@ -12,6 +12,10 @@ use super::name::{DRAFT, FINISHED, FileId, FileKind};
 /// Whether another process, perhaps on another host, deleted the file.
 pub(super) fn is_gone(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::StaleNetworkFileHandle)
+}
+
+pub(super) fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|file| file.modified()).ok()
 }
 
 /// The file's bytes, or `None` if it turns out not to be one of ours.

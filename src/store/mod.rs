@@ -187,13 +187,13 @@ impl Store {
         let is_latest = |own: &Task| (&own.id, own.saves) == (&task.id, task.saves);
         let (path, _) =
             self.files.iter().find(|(_, file)| file.tasks.first().is_some_and(is_latest))?;
-        fs::metadata(path).and_then(|file| file.modified()).ok()
+        disk::modified(path)
     }
 
     /// When any of its files was last written.
     pub fn last_change(&self) -> Option<SystemTime> {
         let ours = self.files.iter().filter(|(_, file)| file.problem.is_some());
-        ours.filter_map(|(path, _)| fs::metadata(path).and_then(|file| file.modified()).ok()).max()
+        ours.filter_map(|(path, _)| disk::modified(path)).max()
     }
 
     fn damage(&self) -> impl Iterator<Item = &String> {

@@ -61,15 +61,19 @@ impl SavedCount {
         self.records.keys().map(|&number| Shard { number, of: self.id.shards })
     }
 
+    fn head(&self, shard: Shard) -> Option<&Record> {
+        self.records.get(&shard.number)?.last()
+    }
+
     /// The record of a shard's finished parts.
     pub fn record(&self, shard: Shard) -> Record {
-        let last = self.records.get(&shard.number).and_then(|records| records.last());
-        last.cloned().unwrap_or_else(|| Record::new(&self.name, shard.number, Work::default()))
+        self.head(shard)
+            .cloned()
+            .unwrap_or_else(|| Record::new(&self.name, shard.number, Work::default()))
     }
 
     pub fn parts_left(&self, shard: Shard) -> u64 {
-        let last = self.records.get(&shard.number).and_then(|records| records.last());
-        shard.parts(self.parts).saturating_sub(last.map_or(0, Record::trials))
+        shard.parts(self.parts).saturating_sub(self.head(shard).map_or(0, Record::trials))
     }
 
     /// The runs of shards that have parts left.

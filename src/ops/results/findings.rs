@@ -88,8 +88,21 @@ impl Findings {
         Some(pool(&summaries, false).summary).filter(|summary| !summary.is_approximate())
     }
 
+    fn unknown(problem: Problem) -> Self {
+        Self {
+            problem,
+            summary: Summary::unknown(),
+            samplers: Vec::new(),
+            warnings: Vec::new(),
+            proof: None,
+            count: None,
+            computers: Vec::new(),
+            disputes: Vec::new(),
+        }
+    }
+
     pub(crate) fn proven(problem: Problem, proof: Proof) -> Self {
-        let mut findings = Self::pooling(problem, Vec::new(), None, Vocabulary::default());
+        let mut findings = Self::unknown(problem);
         findings.set_proof(proof);
         findings
     }
@@ -107,16 +120,7 @@ impl Findings {
         vocabulary: Vocabulary,
     ) -> Self {
         if samplers.is_empty() {
-            return Self {
-                problem,
-                summary: Summary::unknown(),
-                samplers,
-                warnings: Vec::new(),
-                proof: None,
-                count: None,
-                computers: Vec::new(),
-                disputes: Vec::new(),
-            };
+            return Self::unknown(problem);
         }
         let has_precision = just_run.is_some_and(|job| job.has_precision);
         let wants_approximation = samplers.iter().any(|found| {
@@ -146,16 +150,7 @@ impl Findings {
         if let Some(spread) = pooled.spread.filter(Spread::is_suspect) {
             warn(Warning::SamplersDisagree { ratio: spread.ratio });
         }
-        Self {
-            problem,
-            summary: pooled.summary,
-            samplers,
-            warnings,
-            proof: None,
-            count: None,
-            computers: Vec::new(),
-            disputes: Vec::new(),
-        }
+        Self { summary: pooled.summary, samplers, warnings, ..Self::unknown(problem) }
     }
 
     /// All that is stored about a problem. The summary is of the same kind, unbiased or
