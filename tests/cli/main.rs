@@ -14,6 +14,7 @@ mod figures;
 mod gpu;
 mod measured;
 mod newer;
+mod release_0_3;
 mod runs;
 mod sample;
 mod series;
