@@ -3,7 +3,8 @@
 use super::Method;
 use crate::RawError;
 use crate::figure::Problem;
-use crate::sampler::{Device, SamplerName};
+use crate::run::WorkloadName;
+use crate::sampler::Device;
 use crate::stats::Calibration;
 use crate::text::{Remedy, message};
 
@@ -54,7 +55,7 @@ impl Spec {
     }
 
     /// `FAMILY-PROBLEM[-SCHEDULE]`, with underscores for the commas of a schedule.
-    pub fn name(&self) -> SamplerName {
+    pub fn name(&self) -> WorkloadName {
         let schedule = self
             .method
             .schedule()
@@ -73,7 +74,7 @@ impl Spec {
     }
 
     /// The inverse of [`Self::name`], for a sampler of this problem.
-    fn parse(name: &SamplerName, problem: &Problem) -> Option<Self> {
+    fn parse(name: &WorkloadName, problem: &Problem) -> Option<Self> {
         let (method, rest) = name.as_str().split_once('-')?;
         let (device, rest) =
             rest.strip_prefix("gpu-").map_or((Device::Cpu, rest), |rest| (Device::Gpu, rest));
@@ -109,13 +110,13 @@ pub(crate) struct CountName {
 }
 
 impl CountName {
-    pub fn stored(&self, problem: &Problem) -> SamplerName {
+    pub fn stored(&self, problem: &Problem) -> WorkloadName {
         let digest = self.digest.as_ref().map(|digest| format!("-{digest}")).unwrap_or_default();
         let shards = if self.shards > 1 { format!("-of-{}", self.shards) } else { String::new() };
         format!("count-v1-{}{digest}{shards}", problem.key()).try_into().expect("a plain name")
     }
 
-    pub fn parse(name: &SamplerName, problem: &Problem) -> Option<Self> {
+    pub fn parse(name: &WorkloadName, problem: &Problem) -> Option<Self> {
         let rest = name.as_str().strip_prefix("count-v1-")?.strip_prefix(&problem.key())?;
         let (digest, shards) = rest.split_once("-of-").unwrap_or((rest, "1"));
         let digest =
@@ -138,7 +139,7 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
-    pub fn of(name: &SamplerName, problem: &Problem) -> Self {
+    pub fn of(name: &WorkloadName, problem: &Problem) -> Self {
         let other = CountName::parse(name, problem).map_or(Self::Newer, |_| Self::Count);
         Spec::parse(name, problem).map_or(other, |spec| spec.origin())
     }

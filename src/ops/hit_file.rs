@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use crate::RawError;
-use crate::run::HitSink;
-use crate::sampler::SamplerName;
+use crate::run::{HitSink, WorkloadName};
 use crate::stats::Hit;
 use crate::store::Ledger;
 use crate::text::{Remedy, message};
@@ -46,7 +45,7 @@ impl HitFile {
     pub fn resume(
         path: &Path,
         cases: &[&str],
-        (ledger, sampler, seeds): (&Ledger, &SamplerName, &[u64]),
+        (ledger, sampler, seeds): (&Ledger, &WorkloadName, &[u64]),
     ) -> Result<Self, RawError> {
         let saved = |seed: u64| ledger.head(sampler, seed).map(|head| &head.work.tally);
         let is_own = |seed: &u64| seeds.binary_search(seed).is_ok();
@@ -109,14 +108,14 @@ impl HitFile {
     }
 
     /// What takes a sampler's hits from a runner.
-    pub fn sink<'a>(&'a self, sampler: &'a SamplerName) -> Box<HitSink<'a>> {
+    pub fn sink<'a>(&'a self, sampler: &'a WorkloadName) -> Box<HitSink<'a>> {
         Box::new(move |seed, first, hits| self.add(sampler, seed, first, hits))
     }
 
     /// Adds the hits of a block that begins with trial `first`.
     fn add(
         &self,
-        sampler: &SamplerName,
+        sampler: &WorkloadName,
         seed: u64,
         first: u64,
         hits: &[Hit],

@@ -15,8 +15,10 @@ use super::set_up::set_up;
 use super::{Event, stored};
 use crate::figure::Problem;
 use crate::methods::{self, Filler, Machine, Origin, PartCounter};
-use crate::run::{OrderedPool, Runner, Schedule, Stop, Stream, TICK, allowed_threads};
-use crate::sampler::{Device, SamplerName, Simd};
+use crate::run::{
+    OrderedPool, Runner, Schedule, Stop, Stream, TICK, WorkloadName, allowed_threads,
+};
+use crate::sampler::{Device, Simd};
 use crate::stats::{Calibration, Summary, Work};
 use crate::store::{Record, Store, StoredRun};
 use crate::text::words::grouped;
@@ -194,7 +196,7 @@ impl Replay {
         store.newer_files().for_each(|(_, warning)| observer.warn(warning.as_str()));
         let is_recorded = |seed: u64| {
             let mut ledgers = store.stored_runs().map(|stored_run| &stored_run.ledger);
-            ledgers.any(|ledger| ledger.samplers().any(|name| ledger.head(name, seed).is_some()))
+            ledgers.any(|ledger| ledger.workloads().any(|name| ledger.head(name, seed).is_some()))
         };
         if let Some(seed) = self.seeds.iter().find(|&&seed| !is_recorded(seed)) {
             let directory = self.directory.display();
@@ -208,7 +210,7 @@ impl Replay {
         let mut streams = Vec::new();
         for stored_run in store.stored_runs() {
             let problem = stored::problem(stored_run).map_err(RawError::input)?;
-            for name in stored_run.ledger.samplers() {
+            for name in stored_run.ledger.workloads() {
                 streams.extend(self.check(
                     &problem,
                     name,
@@ -228,7 +230,7 @@ impl Replay {
     fn check(
         &self,
         problem: &Problem,
-        name: &SamplerName,
+        name: &WorkloadName,
         stored_run: &StoredRun,
         hit_file: Option<&HitFile>,
         cancel: &Cancel,
@@ -308,7 +310,7 @@ fn hit_file(path: &Path, store: &Store) -> Result<HitFile, RawError> {
     for stored_run in store.stored_runs() {
         let problem = stored::problem(stored_run).map_err(RawError::input)?;
         methods.extend(
-            stored_run.ledger.samplers().filter_map(|name| Origin::of(name, &problem).method()),
+            stored_run.ledger.workloads().filter_map(|name| Origin::of(name, &problem).method()),
         );
     }
     let cases = methods.iter().map(|method| method.cases()).max_by_key(Vec::len);

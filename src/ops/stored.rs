@@ -7,7 +7,7 @@ use super::warning::Warning;
 use crate::RawError;
 use crate::figure::{Figure, Problem};
 use crate::methods::Origin;
-use crate::sampler::SamplerName;
+use crate::run::WorkloadName;
 use crate::store::{Ledger, Record, Store, StoredProblem, StoredRun};
 use crate::text::words::quoted;
 
@@ -95,6 +95,6 @@ pub(super) fn finish(
 pub(super) fn samplers<'a>(
     ledger: &'a Ledger,
     problem: &Problem,
-) -> impl Iterator<Item = &'a SamplerName> {
-    ledger.samplers().filter(move |name| Origin::of(name, problem) != Origin::Count)
+) -> impl Iterator<Item = &'a WorkloadName> {
+    ledger.workloads().filter(move |name| Origin::of(name, problem) != Origin::Count)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use num_bigint::BigUint;
 
 use crate::methods::{CellSchedule, Method};
-use crate::sampler::SamplerName;
+use crate::run::WorkloadName;
 use crate::stats::Doubt;
 use crate::text::words::{counted, grouped, runs, shell_word};
 use crate::text::{Message, Remedy, message};
@@ -29,14 +29,14 @@ pub(super) enum Warning<'a> {
     },
     /// A sampler is no part of the pooled estimate, for the reason in another warning.
     LeftOut {
-        sampler: &'a SamplerName,
+        sampler: &'a WorkloadName,
         reason: &'a Warning<'a>,
     },
     /// Version 1 of the search was run on a figure.
     StarvedBranches,
     /// The seeds scatter this many times as widely as they should.
     SeedsScatter {
-        sampler: &'a SamplerName,
+        sampler: &'a WorkloadName,
         ratio: f64,
     },
     SamplersDisagree {
@@ -55,11 +55,11 @@ pub(super) enum Warning<'a> {
         of: u64,
     },
     CountLeftOut {
-        count: &'a SamplerName,
-        kept: &'a SamplerName,
+        count: &'a WorkloadName,
+        kept: &'a WorkloadName,
     },
     CountsDisagree {
-        counts: [&'a SamplerName; 2],
+        counts: [&'a WorkloadName; 2],
     },
     SlowCount {
         prediction: &'a str,
@@ -78,7 +78,7 @@ pub(super) enum Warning<'a> {
     /// A long run has no run directory.
     NotSaved,
     AddedSampler {
-        sampler: &'a SamplerName,
+        sampler: &'a WorkloadName,
         others: &'a [&'a str],
         directory: &'a Path,
         /// The method that was run before, if it is another.

@@ -1,6 +1,7 @@
 //! Running a sampler: the order of its blocks of trials, the threads and the stopping rules. It
 //! sees a sampler's trait and nothing else of it.
 
+mod name;
 mod ordered;
 mod runner;
 mod schedule;
@@ -8,6 +9,7 @@ mod stops;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use name::WorkloadName;
 pub(crate) use ordered::{OrderedPool, Sink};
 pub(crate) use runner::{
     Ending, GRACE, HitSink, MAX_THREADS, Runner, TICK, allowed_threads, cores, tally_of,

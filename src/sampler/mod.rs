@@ -1,6 +1,5 @@
-//! What every sampler has in common: the traits, a name, random numbers and the SIMD level.
+//! What every sampler has in common: the traits, random numbers and the SIMD level.
 
-mod name;
 pub(crate) mod rng;
 mod simd;
 mod solutions;
@@ -12,7 +11,6 @@ use clap::ValueEnum;
 use crate::stats::Accumulator;
 use crate::text::Message;
 use crate::{Cancel, RawError};
-pub(crate) use name::SamplerName;
 pub use simd::Simd;
 pub(crate) use solutions::{SolutionSampler, SolutionWorker, TrialBound};
 

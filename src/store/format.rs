@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::checksum::Checksum;
 use super::{LastJob, Record, StoredProblem, Task};
-use crate::sampler::SamplerName;
+use crate::run::WorkloadName;
 use crate::stats::{Tally, Work};
 use crate::text::words::{counted, grouped};
 
@@ -63,7 +63,8 @@ struct Opening {
 
 #[derive(Serialize, Deserialize)]
 struct RecordLine<'a> {
-    sampler: SamplerName,
+    #[serde(rename = "sampler")]
+    workload: WorkloadName,
     /// A string, because JSON readers round large numbers.
     seed: String,
     version: Cow<'a, str>,
@@ -113,9 +114,9 @@ pub(super) fn write(
         tasks: tasks.to_vec(),
     };
     write_line(out, &header)?;
-    for Record { sampler, seed, version, work, .. } in records {
+    for Record { workload, seed, version, work, .. } in records {
         let line = RecordLine {
-            sampler: sampler.clone(),
+            workload: workload.clone(),
             seed: seed.to_string(),
             version: Cow::Borrowed(version),
             tally: Cow::Borrowed(&work.tally),
@@ -168,11 +169,11 @@ impl Contents {
 
     fn add_record(&mut self, line: &[u8]) {
         let Some(line) = self.parse::<RecordLine>(line) else { return };
-        let RecordLine { sampler, cpu_seconds, wall_seconds, abandoned_seconds, .. } = line;
+        let RecordLine { workload, cpu_seconds, wall_seconds, abandoned_seconds, .. } = line;
         let (version, tally) = (line.version.into_owned().into(), line.tally.into_owned());
         let work = Work { tally, cpu_seconds, wall_seconds, abandoned_seconds };
         match line.seed.parse() {
-            Ok(seed) => self.records.push(Record { sampler, seed, version, work, source: None }),
+            Ok(seed) => self.records.push(Record { workload, seed, version, work, source: None }),
             Err(_) => self.is_newer = true,
         }
     }

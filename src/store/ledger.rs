@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::sampler::SamplerName;
+use crate::run::WorkloadName;
 use crate::stats::Work;
 use crate::text::{Message, Remedy, message};
 
-/// The first trials of one stream, which is one sampler with one seed.
+/// The first trials of one stream, which is one workload with one seed.
 #[derive(Clone, Debug)]
 pub(crate) struct Record {
-    pub sampler: SamplerName,
+    pub workload: WorkloadName,
     pub seed: u64,
     /// The release that computed it.
     pub version: Cow<'static, str>,
@@ -21,12 +21,18 @@ pub(crate) struct Record {
     pub(super) source: Option<Arc<Path>>,
 }
 
-/// Names a record: its sampler, seed and length.
-pub(crate) type Key = (SamplerName, u64, u64);
+/// Names a record: its workload, seed and length.
+pub(crate) type Key = (WorkloadName, u64, u64);
 
 impl Record {
-    pub fn new(sampler: &SamplerName, seed: u64, work: Work) -> Self {
-        Self { sampler: sampler.clone(), seed, version: crate::VERSION.into(), work, source: None }
+    pub fn new(workload: &WorkloadName, seed: u64, work: Work) -> Self {
+        Self {
+            workload: workload.clone(),
+            seed,
+            version: crate::VERSION.into(),
+            work,
+            source: None,
+        }
     }
 
     pub fn trials(&self) -> u64 {
@@ -34,7 +40,7 @@ impl Record {
     }
 
     pub fn key(&self) -> Key {
-        (self.sampler.clone(), self.seed, self.trials())
+        (self.workload.clone(), self.seed, self.trials())
     }
 
     /// A *milestone* is a record whose length is a power of two. It is kept for good, while any
@@ -49,9 +55,9 @@ fn contradiction(first: &Record, second: &Record) -> Message {
     let [a, b] = [first, second].map(|record| {
         record.source.as_ref().map_or("this run".into(), |path| path.display().to_string())
     });
-    let (sampler, seed, trials) = first.key();
+    let (workload, seed, trials) = first.key();
     message!(
-        "{a} and {b} disagree on the first {trials} trials of seed {seed} of {sampler}: run ",
+        "{a} and {b} disagree on the first {trials} trials of seed {seed} of {workload}: run ",
         Remedy::Replay,
         " on each, and move the wrong one away"
     )
@@ -60,14 +66,14 @@ fn contradiction(first: &Record, second: &Record) -> Message {
 #[derive(Debug, Default)]
 pub(crate) struct Ledger {
     /// Each stream's records by ascending length. The last is its *head*.
-    samplers: BTreeMap<SamplerName, BTreeMap<u64, Vec<Record>>>,
+    workloads: BTreeMap<WorkloadName, BTreeMap<u64, Vec<Record>>>,
     /// The streams whose records contradict each other, each with its first contradiction.
-    pub(super) disputes: BTreeMap<(SamplerName, u64), Message>,
+    pub(super) disputes: BTreeMap<(WorkloadName, u64), Message>,
 }
 
 impl Ledger {
     fn stream_mut(&mut self, record: &Record) -> &mut Vec<Record> {
-        let streams = self.samplers.entry(record.sampler.clone()).or_default();
+        let streams = self.workloads.entry(record.workload.clone()).or_default();
         streams.entry(record.seed).or_insert_with(|| Vec::with_capacity(1))
     }
 
@@ -77,7 +83,7 @@ impl Ledger {
         match records.binary_search_by_key(&record.trials(), Record::trials) {
             Ok(place) if records[place].work.tally != record.work.tally => {
                 let message = contradiction(&records[place], &record);
-                self.disputes.entry((record.sampler, record.seed)).or_insert(message);
+                self.disputes.entry((record.workload, record.seed)).or_insert(message);
             }
             Ok(place) => {
                 let abandoned = &mut records[place].work.abandoned_seconds;
@@ -102,34 +108,34 @@ impl Ledger {
     /// Drops the streams whose records contradict each other, since either record could be the
     /// wrong one.
     pub fn remove_disputed(&mut self) {
-        for (sampler, seed) in self.disputes.keys() {
-            self.samplers.get_mut(sampler).and_then(|streams| streams.remove(seed));
+        for (workload, seed) in self.disputes.keys() {
+            self.workloads.get_mut(workload).and_then(|streams| streams.remove(seed));
         }
     }
 
-    pub fn samplers(&self) -> impl Iterator<Item = &SamplerName> {
-        self.samplers.keys()
+    pub fn workloads(&self) -> impl Iterator<Item = &WorkloadName> {
+        self.workloads.keys()
     }
 
-    pub fn streams(&self, sampler: &SamplerName) -> impl Iterator<Item = (u64, &[Record])> {
-        let streams = self.samplers.get(sampler).into_iter().flatten();
+    pub fn streams(&self, workload: &WorkloadName) -> impl Iterator<Item = (u64, &[Record])> {
+        let streams = self.workloads.get(workload).into_iter().flatten();
         streams.map(|(&seed, records)| (seed, records.as_slice()))
     }
 
-    pub fn heads(&self, sampler: &SamplerName) -> impl Iterator<Item = (u64, &Record)> {
-        self.streams(sampler).filter_map(|(seed, records)| Some((seed, records.last()?)))
+    pub fn heads(&self, workload: &WorkloadName) -> impl Iterator<Item = (u64, &Record)> {
+        self.streams(workload).filter_map(|(seed, records)| Some((seed, records.last()?)))
     }
 
-    pub fn head(&self, sampler: &SamplerName, seed: u64) -> Option<&Record> {
-        self.samplers.get(sampler)?.get(&seed)?.last()
+    pub fn head(&self, workload: &WorkloadName, seed: u64) -> Option<&Record> {
+        self.workloads.get(workload)?.get(&seed)?.last()
     }
 
-    pub fn get(&self, (sampler, seed, trials): &Key) -> Option<&Record> {
-        let records = self.samplers.get(sampler)?.get(seed)?;
+    pub fn get(&self, (workload, seed, trials): &Key) -> Option<&Record> {
+        let records = self.workloads.get(workload)?.get(seed)?;
         records.iter().find(|record| record.trials() == *trials)
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Record> {
-        self.samplers.values().flat_map(BTreeMap::values).flatten()
+        self.workloads.values().flat_map(BTreeMap::values).flatten()
     }
 }

@@ -90,8 +90,8 @@ impl Merge {
             );
             add_jobs(&mut stored_run.jobs, &jobs);
             add_tasks(&mut stored_run.tasks, tasks.values());
-            for (_, head) in added.samplers().flat_map(|sampler| added.heads(sampler)) {
-                if let Some(known) = stored_run.ledger.head(&head.sampler, head.seed) {
+            for (_, head) in added.workloads().flat_map(|workload| added.heads(workload)) {
+                if let Some(known) = stored_run.ledger.head(&head.workload, head.seed) {
                     let shorter = if head.trials() < known.trials() { head } else { known };
                     overlap.trials = overlap.trials.saturating_add(shorter.trials());
                     overlap.cpu_seconds += shorter.work.cpu_seconds;
@@ -120,8 +120,8 @@ impl Merge {
             )));
         };
         target.create()?;
-        let seeds: Vec<u64> = ledger.heads(&job.sampler).map(|head| head.0).collect();
-        target.begin(problem, &job.sampler, &seeds, job.stops);
+        let seeds: Vec<u64> = ledger.heads(&job.workload).map(|head| head.0).collect();
+        target.begin(problem, &job.workload, &seeds, job.stops);
         let writer = target.writer.as_mut().expect("begun above");
         add_jobs(&mut writer.jobs, jobs);
         add_tasks(&mut writer.tasks, tasks.values());

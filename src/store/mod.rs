@@ -1,5 +1,5 @@
 //! The run directory, which many processes on many hosts can write to without locks. Problems and
-//! samplers are only names here.
+//! workloads are only names here, and the shards of a count are filed as seeds are.
 //!
 //! Files never change. A process saves by writing a new one. It deletes a file only when each of
 //! its records is in a file that the process has synced since, or has been superseded by a longer
@@ -26,8 +26,7 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use crate::RawError;
-use crate::run::Stops;
-use crate::sampler::SamplerName;
+use crate::run::{Stops, WorkloadName};
 use crate::text::{Remedy, message};
 use ledger::Key;
 pub(crate) use ledger::{Ledger, Record};
@@ -46,13 +45,14 @@ pub(crate) struct StoredProblem {
     pub definition: Option<String>,
 }
 
-/// The last job of one sampler, whose stopping rule a later job may reuse.
+/// The last job of one workload, whose stopping rule a later job may reuse.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct LastJob {
     /// Milliseconds since 1970. It is raised above that of every earlier job, in case the hosts'
     /// clocks differ.
     pub started: u64,
-    pub sampler: SamplerName,
+    #[serde(rename = "sampler")]
+    pub workload: WorkloadName,
     pub stops: Stops,
 }
 
@@ -61,7 +61,7 @@ pub(crate) struct LastJob {
 pub(crate) struct StoredRun {
     pub problem: StoredProblem,
     pub ledger: Ledger,
-    /// One for each sampler, the latest last.
+    /// One for each workload, the latest last.
     pub jobs: Vec<LastJob>,
     /// The processes that have worked on it, by their ids. Releases before 0.3.0 recorded none.
     pub tasks: BTreeMap<String, Task>,
@@ -83,11 +83,12 @@ fn stored_run_for<'a>(
     stored_runs.entry(problem.key.clone()).or_insert_with(new)
 }
 
-/// Keeps the latest job of each sampler.
+/// Keeps the latest job of each workload.
 fn add_jobs(jobs: &mut Vec<LastJob>, more: &[LastJob]) {
     for job in more {
-        if !jobs.iter().any(|known| known.sampler == job.sampler && known.started >= job.started) {
-            jobs.retain(|known| known.sampler != job.sampler);
+        if !jobs.iter().any(|known| known.workload == job.workload && known.started >= job.started)
+        {
+            jobs.retain(|known| known.workload != job.workload);
             jobs.insert(jobs.partition_point(|known| known.started <= job.started), job.clone());
         }
     }

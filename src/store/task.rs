@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::LastJob;
-use crate::run::Stops;
-use crate::sampler::SamplerName;
+use crate::run::{Stops, WorkloadName};
 use crate::text::words;
 
 /// A task saves this often even if it has nothing new, to show that it is alive.
@@ -78,7 +77,8 @@ pub(crate) struct Task {
     pub computer: Computer,
     pub pid: u32,
     pub slurm_job: Option<String>,
-    pub sampler: SamplerName,
+    #[serde(rename = "sampler")]
+    pub workload: WorkloadName,
     /// Ascending runs of seeds, each as its first and its last.
     #[serde(with = "seed_list")]
     pub seeds: Vec<RangeInclusive<u64>>,
@@ -130,8 +130,8 @@ impl Task {
     /// Whether a later task's record says all that this one's does about who computed what.
     pub(super) fn is_repeated_by(&self, later: &Self) -> bool {
         self.started < later.started
-            && (&self.computer, &self.sampler, &self.seeds)
-                == (&later.computer, &later.sampler, &later.seeds)
+            && (&self.computer, &self.workload, &self.seeds)
+                == (&later.computer, &later.workload, &later.seeds)
     }
 }
 
@@ -174,7 +174,7 @@ impl OwnTask {
             computer: Computer::this(),
             pid: std::process::id(),
             slurm_job: slurm_job(),
-            sampler: job.sampler.clone(),
+            workload: job.workload.clone(),
             seeds: Vec::new(),
             stops,
             started: job.started,
@@ -187,10 +187,16 @@ impl OwnTask {
         Self { task, began, last_save: Instant::now(), recent: (0.0, 0.0) }
     }
 
-    /// Turns to these sorted seeds of a sampler, which have this many trials so far.
-    pub fn work_on(&mut self, sampler: &SamplerName, seeds: &[u64], backend: String, trials: u64) {
+    /// Turns to these sorted seeds of a workload, which have this many trials so far.
+    pub fn work_on(
+        &mut self,
+        workload: &WorkloadName,
+        seeds: &[u64],
+        backend: String,
+        trials: u64,
+    ) {
         let runs = seeds.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]);
-        (self.task.sampler, self.task.seeds) = (sampler.clone(), runs.collect());
+        (self.task.workload, self.task.seeds) = (workload.clone(), runs.collect());
         (self.task.computer.backend, self.task.trials, self.recent) = (backend, trials, (0.0, 0.0));
     }
 

@@ -6,7 +6,7 @@ use super::name::{FINISHED, FileId, FileKind};
 use super::*;
 use crate::stats::{Wide, Work};
 
-fn sampler() -> SamplerName {
+fn workload() -> WorkloadName {
     "test-v1-anything".to_owned().try_into().unwrap()
 }
 
@@ -16,7 +16,7 @@ fn problem() -> StoredProblem {
 
 fn record(seed: u64, trials: u64, value: Wide) -> Record {
     let tally = std::iter::repeat_n(value, trials as usize).collect();
-    Record::new(&sampler(), seed, Work { tally, ..Work::default() })
+    Record::new(&workload(), seed, Work { tally, ..Work::default() })
 }
 
 /// Two seeds, each with a milestone and a head.
@@ -140,7 +140,7 @@ fn contradictions_are_named_once_for_each_stream_with_both_files() {
         let directory = tempfile::tempdir().unwrap();
         let (mut store, seeds) =
             (Store::open(directory.path(), &[]).unwrap(), Vec::from_iter(0..20_000));
-        store.begin(&problem(), &sampler(), &seeds, Stops::DEFAULT);
+        store.begin(&problem(), &workload(), &seeds, Stops::DEFAULT);
         store.save(seeds.iter().map(|&seed| record(seed, 1, Wide::new(value))).collect()).unwrap();
         directory
     });

@@ -16,8 +16,7 @@ use super::{File, FileState, Key, LastJob, Ledger, Record, Store, StoredProblem}
 use super::{OwnTask, Task, TaskKind, add_tasks, timestamp};
 use super::{add_jobs, disk, format, stored_run_for};
 use crate::RawError;
-use crate::run::Stops;
-use crate::sampler::SamplerName;
+use crate::run::{Stops, WorkloadName};
 
 /// A file with no more older records than this is always replaced, to keep small runs tidy.
 const FEW_RECORDS: usize = 32;
@@ -25,7 +24,7 @@ const FEW_RECORDS: usize = 32;
 #[derive(Debug)]
 pub(super) struct Writer {
     problem: StoredProblem,
-    sampler: SamplerName,
+    workload: WorkloadName,
     seeds: Vec<u64>,
     /// Its own job, and those of the files that it has taken over.
     pub(super) jobs: Vec<LastJob>,
@@ -41,7 +40,7 @@ pub(super) struct Writer {
 
 impl Writer {
     fn trials(&self, ledger: &Ledger) -> u64 {
-        let heads = self.seeds.iter().filter_map(|&seed| ledger.head(&self.sampler, seed));
+        let heads = self.seeds.iter().filter_map(|&seed| ledger.head(&self.workload, seed));
         heads.fold(0, |sum, head| sum.saturating_add(head.trials()))
     }
 
@@ -54,18 +53,18 @@ impl Writer {
 }
 
 impl Store {
-    /// Prepares to save these sorted seeds of a sampler.
+    /// Prepares to save these sorted seeds of a workload.
     pub fn begin(
         &mut self,
         problem: &StoredProblem,
-        sampler: &SamplerName,
+        workload: &WorkloadName,
         seeds: &[u64],
         stops: Stops,
     ) {
         let stored_run = stored_run_for(&mut self.stored_runs, problem);
         let now = timestamp(SystemTime::now());
         let after = stored_run.jobs.last().map_or(0, |last| last.started.saturating_add(1));
-        let jobs = vec![LastJob { started: after.max(now), sampler: sampler.clone(), stops }];
+        let jobs = vec![LastJob { started: after.max(now), workload: workload.clone(), stops }];
         add_jobs(&mut stored_run.jobs, &jobs);
 
         // Drafts are what crashes left. A live writer whose draft goes simply writes it again.
@@ -74,7 +73,7 @@ impl Store {
         });
         self.writer = Some(Writer {
             problem: problem.clone(),
-            sampler: sampler.clone(),
+            workload: workload.clone(),
             seeds: seeds.to_vec(),
             jobs,
             tasks: BTreeMap::new(),
@@ -87,7 +86,7 @@ impl Store {
         // Replace each file in which at least half the records are our own or superseded. Then at
         // most half of what remains is waste, and no process rewrites the whole of a large shared
         // directory.
-        let is_ours = |key: &Key| key.0 == *sampler && seeds.binary_search(&key.1).is_ok();
+        let is_ours = |key: &Key| key.0 == *workload && seeds.binary_search(&key.1).is_ok();
         self.take_over(|ledger, keys| {
             let wanted = keys.iter().filter(|key| is_ours(key) || ledger.get(key).is_none());
             2 * wanted.count() >= keys.len()
@@ -105,7 +104,7 @@ impl Store {
         let (trials, job) =
             (writer.trials(self.ledger(&writer.problem.key)), writer.jobs.last().expect("its own"));
         let own = self.task.get_or_insert_with(|| OwnTask::new(kind, job, stops, began));
-        own.work_on(&writer.sampler, &writer.seeds, backend, trials);
+        own.work_on(&writer.workload, &writer.seeds, backend, trials);
     }
 
     /// Has the next save say that the task has ended, and whether it got to one of its stops.
@@ -172,7 +171,7 @@ impl Store {
     fn write(&mut self) -> io::Result<()> {
         let writer = self.writer.as_mut().expect("`begin` comes first");
         let ledger = &self.stored_runs[&writer.problem.key].ledger;
-        let heads = writer.seeds.iter().filter_map(|&seed| ledger.head(&writer.sampler, seed));
+        let heads = writer.seeds.iter().filter_map(|&seed| ledger.head(&writer.workload, seed));
         writer.carried.extend(heads.map(Record::key));
         writer.carried.retain(|key| ledger.get(key).is_some());
         let records: Vec<&Record> =
@@ -234,11 +233,11 @@ impl Store {
         // missing.
         let all_trials = |store: &Self| {
             let ledger = store.ledger(&key);
-            let heads = ledger.samplers().flat_map(|sampler| ledger.heads(sampler));
+            let heads = ledger.workloads().flat_map(|workload| ledger.heads(workload));
             heads.fold(0u64, |sum, head| sum.saturating_add(head.1.trials()))
         };
         let mut fresh = Self::open(&self.path, &seeds)?;
-        let own = self.ledger(&key).streams(&writer.sampler);
+        let own = self.ledger(&key).streams(&writer.workload);
         let own = own.filter(|stream| seeds.binary_search(&stream.0).is_ok());
         let missing = own
             .flat_map(|stream| stream.1)

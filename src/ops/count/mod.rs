@@ -79,7 +79,7 @@ impl Count {
     pub fn was_last_in(directory: impl AsRef<Path>) -> bool {
         let last_job = |store: Store| {
             let problem = ProblemRequest::default().resolve(&store).ok()?;
-            Some(Origin::of(&store.stored_run(&problem.key())?.jobs.last()?.sampler, &problem))
+            Some(Origin::of(&store.stored_run(&problem.key())?.jobs.last()?.workload, &problem))
         };
         Store::open(directory.as_ref(), &[0]).ok().and_then(last_job) == Some(Origin::Count)
     }

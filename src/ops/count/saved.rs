@@ -14,8 +14,7 @@ use super::counted::CountProgress;
 use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::{CountName, PartCounter, Proof};
-use crate::run::{OrderedPool, Stop};
-use crate::sampler::SamplerName;
+use crate::run::{OrderedPool, Stop, WorkloadName};
 use crate::stats::{Summary, Wide, Work};
 use crate::store::{Record, StoredRun};
 
@@ -24,7 +23,7 @@ const PARTS_CHECKED: u64 = 16;
 
 /// The first parts of some shards of one count. A count that is not shared out has one shard.
 pub(crate) struct SavedCount {
-    pub name: SamplerName,
+    pub name: WorkloadName,
     pub id: CountName,
     pub parts: u64,
     /// For each shard that was begun, by ascending number of parts.
@@ -42,11 +41,11 @@ impl SavedCount {
     /// in their shards.
     pub fn all(problem: &Problem, stored_run: &StoredRun) -> Vec<Self> {
         let counts = stored_run.jobs.iter().filter_map(|job| {
-            let id = CountName::parse(&job.sampler, problem)?;
+            let id = CountName::parse(&job.workload, problem)?;
             let streams =
-                stored_run.ledger.streams(&job.sampler).filter(|stream| stream.0 < id.shards);
+                stored_run.ledger.streams(&job.workload).filter(|stream| stream.0 < id.shards);
             let records = streams.map(|(shard, records)| (shard, records.to_vec())).collect();
-            Some(Self { name: job.sampler.clone(), id, parts: job.stops.trials?, records })
+            Some(Self { name: job.workload.clone(), id, parts: job.stops.trials?, records })
         });
         counts.collect()
     }

@@ -16,9 +16,10 @@ use crate::ops::warning::Warning;
 use crate::ops::{Findings, stored};
 use crate::run::{
     Ending, MAX_TRIALS, Pace, RuleSource, Runner, Schedule, Stop, StoppingRule, Stops, Stream,
+    WorkloadName,
 };
+use crate::sampler::Sampler;
 use crate::sampler::rng::fresh_seed;
-use crate::sampler::{Sampler, SamplerName};
 use crate::stats::{Calibration, Summary, Work, pool};
 use crate::store::{Ledger, Record, Store, TaskKind};
 use crate::{Cancel, RawError};
@@ -26,7 +27,7 @@ use crate::{Cancel, RawError};
 pub(super) struct Invocation<'a, 'o> {
     problem: &'a Problem,
     key: String,
-    name: SamplerName,
+    name: WorkloadName,
     /// Sorted, and each once.
     seeds: Vec<u64>,
     rule: StoppingRule,
@@ -58,7 +59,7 @@ impl Background {
 impl<'a, 'o> Invocation<'a, 'o> {
     pub fn new(
         problem: &'a Problem,
-        name: SamplerName,
+        name: WorkloadName,
         seeds: &[u64],
         rule: StoppingRule,
         store: &'a mut Store,
@@ -160,13 +161,13 @@ impl<'a, 'o> Invocation<'a, 'o> {
         let Self { store, observer, name, rule, .. } = self;
         stored::warn_of_files(store, observer);
         let others: Vec<_> = stored::samplers(store.ledger(&self.key), self.problem)
-            .map(SamplerName::as_str)
+            .map(WorkloadName::as_str)
             .collect();
         if !others.is_empty() && !others.contains(&name.as_str()) {
             let method = |name| Origin::of(name, self.problem).method();
             let jobs = store.stored_run(&self.key).into_iter().flat_map(|run| run.jobs.last());
             let earlier = jobs
-                .filter_map(|job| method(&job.sampler))
+                .filter_map(|job| method(&job.workload))
                 .find(|&last| Some(last) != method(name));
             observer.warn(Warning::AddedSampler {
                 sampler: name,
@@ -299,7 +300,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
 
 /// The seeds to continue when none are given: the sampler's own, or if it has none, those of the
 /// other samplers.
-fn seeds_to_continue(ledger: &Ledger, sampler: &SamplerName, problem: &Problem) -> Vec<u64> {
+fn seeds_to_continue(ledger: &Ledger, sampler: &WorkloadName, problem: &Problem) -> Vec<u64> {
     let has_own = ledger.heads(sampler).next().is_some();
     let samplers = stored::samplers(ledger, problem).filter(|&name| name == sampler || !has_own);
     samplers.flat_map(|name| ledger.heads(name)).map(|head| head.0).collect()

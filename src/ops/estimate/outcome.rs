@@ -3,15 +3,14 @@
 use crate::Error;
 use crate::methods::{Proof, Spec};
 use crate::ops::{Findings, SamplerFindings};
-use crate::run::{Stop, StoppingRule};
-use crate::sampler::SamplerName;
+use crate::run::{Stop, StoppingRule, WorkloadName};
 use crate::stats::Summary;
 
 /// The result of a [`Job`](super::Job).
 #[derive(Debug)]
 pub struct Outcome {
     pub(crate) findings: Findings,
-    pub(crate) sampler: SamplerName,
+    pub(crate) sampler: WorkloadName,
     pub(crate) backend: String,
     pub(crate) adapter: Option<String>,
     pub(crate) threads: usize,

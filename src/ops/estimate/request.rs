@@ -55,7 +55,7 @@ fn past_jobs<'a>(
         .stored_run(&problem.key())
         .into_iter()
         .flat_map(|stored_run| stored_run.jobs.iter().rev());
-    jobs.map(|job| (Origin::of(&job.sampler, problem), job))
+    jobs.map(|job| (Origin::of(&job.workload, problem), job))
 }
 
 /// The latest of the saved samplers that a user's text means.
@@ -74,7 +74,7 @@ fn sampler_called(text: &str, store: &Store, problem: &Problem) -> Result<Spec, 
 fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, RawError> {
     Err(RawError::input(match past_jobs(store, problem).next() {
         Some((Origin::Current(spec) | Origin::Retired(spec), _)) => return Ok(spec),
-        Some((Origin::Newer, LastJob { sampler, .. })) => message!(
+        Some((Origin::Newer, LastJob { workload: sampler, .. })) => message!(
             "this directory was last run with {sampler}, a sampler of a newer release: install a \
              newer magicount, or start another sampler beside it with ",
             Remedy::EstimateWithMethod

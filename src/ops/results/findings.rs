@@ -8,7 +8,7 @@ use crate::methods::Proof;
 use crate::ops::count::saved::SavedCount;
 use crate::ops::warning::Warning;
 use crate::ops::{CountProgress, stored};
-use crate::sampler::SamplerName;
+use crate::run::WorkloadName;
 use crate::stats::{Doubt, Spread, Summary, Wide, pool};
 use crate::store::{Computer, StoredRun};
 use crate::text::{Message, Vocabulary};
@@ -32,7 +32,7 @@ pub struct Findings {
 /// The job that has just run, when the findings are its result.
 #[derive(Clone, Copy)]
 pub(crate) struct JustRun<'a> {
-    pub sampler: &'a SamplerName,
+    pub sampler: &'a WorkloadName,
     pub has_precision: bool,
 }
 
@@ -168,7 +168,7 @@ impl Findings {
         for found in
             samplers.iter_mut().filter(|found| found.summary.doubt == Some(Doubt::NoTrials))
         {
-            let mut own = stored_run.tasks.values().filter(|task| task.sampler == found.name);
+            let mut own = stored_run.tasks.values().filter(|task| task.workload == found.name);
             if just_run.is_none() && own.any(|task| task.finished.is_none()) {
                 found.set_doubt(Doubt::NothingSaved, vocabulary);
             }

@@ -3,7 +3,7 @@
 use crate::figure::Problem;
 use crate::methods::{Method, Origin};
 use crate::ops::warning::Warning;
-use crate::sampler::SamplerName;
+use crate::run::WorkloadName;
 use crate::stats::{Doubt, Spread, Summary, Tally, Wide, Work};
 use crate::store::Ledger;
 use crate::text::Vocabulary;
@@ -40,7 +40,7 @@ pub struct SeedFindings {
 /// What one sampler, such as `lines-v2-magic-7`, has found with all its seeds.
 #[derive(Debug)]
 pub struct SamplerFindings {
-    pub(crate) name: SamplerName,
+    pub(crate) name: WorkloadName,
     pub(crate) origin: Origin,
     pub(crate) work: Work,
     pub(crate) summary: Summary,
@@ -108,7 +108,7 @@ impl SamplerFindings {
 
     pub(crate) fn new(
         problem: &Problem,
-        name: &SamplerName,
+        name: &WorkloadName,
         ledger: &Ledger,
         vocabulary: Vocabulary,
     ) -> Self {

@@ -8,8 +8,7 @@ use super::task::{SILENT_AFTER, State, TaskStatus, current_tasks, seconds_since}
 use crate::figure::Problem;
 use crate::methods::Origin;
 use crate::ops::Findings;
-use crate::run::{RuleSource, StoppingRule, Stops};
-use crate::sampler::SamplerName;
+use crate::run::{RuleSource, StoppingRule, Stops, WorkloadName};
 use crate::store::{Store, StoredRun, Task, TaskKind, timestamp};
 use crate::text::Vocabulary;
 
@@ -57,7 +56,7 @@ impl Progress<'_> {
     /// need.
     fn trials(
         &self,
-        sampler: &SamplerName,
+        sampler: &WorkloadName,
         seeds: impl Iterator<Item = u64>,
         goal: u64,
     ) -> (f64, f64) {
@@ -76,7 +75,7 @@ impl Progress<'_> {
         )
     }
 
-    fn share_done(&self, sampler: &SamplerName, stops: Stops, is_comparison: bool) -> Option<f64> {
+    fn share_done(&self, sampler: &WorkloadName, stops: Stops, is_comparison: bool) -> Option<f64> {
         let by_trials = stops.trials.filter(|_| !is_comparison).map(|goal| {
             let (done, all) = self.trials(
                 sampler,
@@ -105,18 +104,18 @@ impl Progress<'_> {
         let by_trials =
             task.stops.trials.filter(|_| task.kind != TaskKind::Compare).and_then(|goal| {
                 let (done, all) =
-                    self.trials(&task.sampler, task.seeds.iter().cloned().flatten(), goal);
+                    self.trials(&task.workload, task.seeds.iter().cloned().flatten(), goal);
                 Some((all - done) / status.trials_per_second?)
             });
         let by_precision = task.stops.precision.and_then(|precision| {
             let own =
-                &self.findings.samplers.iter().find(|found| found.name == task.sampler)?.summary;
+                &self.findings.samplers.iter().find(|found| found.name == task.workload)?.summary;
             // The trials of this sampler that are worth as much as all the work so far.
             let worth = own.trials as f64
                 * (own.sampling_error? / self.findings.summary.sampling_error?).powi(2);
             Some(
                 worth * (1.0 / self.share_of_precision(precision)? - 1.0)
-                    / self.speed(Some(&task.sampler))?,
+                    / self.speed(Some(&task.workload))?,
             )
         });
         let known = [by_time, by_trials, by_precision]
@@ -126,9 +125,9 @@ impl Progress<'_> {
         known.reduce(f64::min).map(|seconds| (seconds - status.seconds_since_save).max(0.0))
     }
 
-    fn speed(&self, sampler: Option<&SamplerName>) -> Option<f64> {
+    fn speed(&self, sampler: Option<&WorkloadName>) -> Option<f64> {
         let own =
-            self.tasks.iter().filter(|(task, _)| sampler.is_none_or(|name| *name == task.sampler));
+            self.tasks.iter().filter(|(task, _)| sampler.is_none_or(|name| *name == task.workload));
         own.filter_map(|(_, status)| status.trials_per_second).reduce(|a, b| a + b)
     }
 }
@@ -147,8 +146,8 @@ impl RunStatus {
 
         let latest = tasks.iter().map(|(task, _)| task).max_by_key(|task| task.started);
         let is_comparison = latest.is_some_and(|task| task.kind == TaskKind::Compare);
-        let job = stored_run.jobs.last().map(|job| (&job.sampler, job.stops));
-        let job = latest.map(|task| (&task.sampler, task.stops)).or(job);
+        let job = stored_run.jobs.last().map(|job| (&job.workload, job.stops));
+        let job = latest.map(|task| (&task.workload, task.stops)).or(job);
         let is_count =
             job.is_some_and(|(sampler, _)| Origin::of(sampler, problem) == Origin::Count);
         let share_done = match findings.count.filter(|_| is_count) {

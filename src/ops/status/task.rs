@@ -104,7 +104,7 @@ pub(super) fn current_tasks<'a>(
             computer: task.computer.clone(),
             pid: task.pid,
             slurm_job: task.slurm_job.clone(),
-            sampler: task.sampler.to_string(),
+            sampler: task.workload.to_string(),
             seeds: (shards_of(task, problem) != Some(1)).then(|| task.seed_list()),
             seconds_since_save,
             trials: task.trials,
@@ -123,7 +123,7 @@ pub(super) fn current_tasks<'a>(
     // The running tasks come first, and then the latest. Each of them claims its seeds.
     let mut claimed = BTreeMap::<_, RangeInclusiveSet<u64>>::new();
     tasks.retain(|(task, status)| {
-        let sampler = Some(&task.sampler).filter(|_| task.kind != TaskKind::Compare);
+        let sampler = Some(&task.workload).filter(|_| task.kind != TaskKind::Compare);
         let claimed = claimed.entry(sampler).or_default();
         let has_own_seeds = task.seeds.iter().any(|run| claimed.gaps(run).next().is_some());
         claimed.extend(task.seeds.iter().cloned());
@@ -134,7 +134,7 @@ pub(super) fn current_tasks<'a>(
 }
 
 fn shards_of(task: &Task, problem: &Problem) -> Option<u64> {
-    CountName::parse(&task.sampler, problem).map(|name| name.shards)
+    CountName::parse(&task.workload, problem).map(|name| name.shards)
 }
 
 /// The command that goes on with a task's work.
@@ -142,9 +142,9 @@ fn restart(task: &Task, path: &Path, problem: &Problem, stored_run: &StoredRun) 
     let (directory, seeds) = (shell_word(path), task.seed_list());
     let spec = |name| Origin::of(name, problem).spec().cloned();
     let samplers = Vec::from_iter(stored::samplers(&stored_run.ledger, problem).filter_map(spec));
-    match (task.kind, spec(&task.sampler)) {
+    match (task.kind, spec(&task.workload)) {
         (TaskKind::Estimate, Some(own)) => {
-            let last_job = stored_run.jobs.iter().find(|job| job.sampler == task.sampler);
+            let last_job = stored_run.jobs.iter().find(|job| job.workload == task.workload);
             let is_alone = stored_run.jobs.len() == 1;
             let sampler = if is_alone { message!() } else { choice_of(&own, &samplers) };
             let stops = stops_of(

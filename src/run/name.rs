@@ -1,23 +1,23 @@
-//! The name under which a sampler's trials are stored and its random numbers keyed.
+//! The name under which a sampler's trials, or the parts of a count, are stored.
 
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// Such as `lines-v1-magic-6` or `cells-v1-magic-6-2..15`. It may be that of a sampler which this
-/// release does not have. Only the registry of methods gives it a meaning.
+/// Such as `lines-v1-magic-6` or `count-v1-magic-5`. It may be that of a sampler which this release
+/// does not have, so the run directory gives it no meaning.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub(crate) struct SamplerName(Arc<str>);
+pub(crate) struct WorkloadName(Arc<str>);
 
-impl SamplerName {
+impl WorkloadName {
     pub fn as_str(&self) -> &str {
         &self.0
     }
 }
 
-impl TryFrom<String> for SamplerName {
+impl TryFrom<String> for WorkloadName {
     type Error = &'static str;
 
     /// Only plain names are read, so they are safe in CSV, SVG and a terminal.
@@ -28,13 +28,13 @@ impl TryFrom<String> for SamplerName {
     }
 }
 
-impl From<SamplerName> for String {
-    fn from(name: SamplerName) -> Self {
+impl From<WorkloadName> for String {
+    fn from(name: WorkloadName) -> Self {
         name.to_string()
     }
 }
 
-impl fmt::Display for SamplerName {
+impl fmt::Display for WorkloadName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0)
     }
