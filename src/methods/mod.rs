@@ -44,7 +44,7 @@ pub enum Method {
 pub(crate) struct Machine {
     pub threads: Option<usize>,
     pub simd: Simd,
-    pub filler: Filler,
+    pub filler: Option<Filler>,
     /// A GPU's number, or part of its name.
     pub adapter: Option<String>,
     /// Whether a GPU's trials are computed by their oracle, on the CPU.
@@ -184,7 +184,7 @@ impl Spec {
                 Prepared::Ready(boxed(cells::CellSampler {
                     name,
                     schedule,
-                    filler: machine.filler,
+                    filler: machine.filler.unwrap_or_default(),
                 }))
             }
             (Method::Search, Device::Cpu) => search::prepare(self, machine, cancel)?.map(boxed),

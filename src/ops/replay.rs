@@ -14,15 +14,16 @@ use super::hit_file::HitFile;
 use super::set_up::set_up;
 use super::{Event, stored};
 use crate::figure::Problem;
-use crate::methods::{self, Filler, Machine, Origin, PartCounter};
+use crate::methods::{self, Origin, PartCounter};
+use crate::ops::settings::{Settings, setters};
 use crate::run::{
     OrderedPool, Runner, Schedule, Stop, Stream, TICK, WorkloadName, allowed_threads,
 };
-use crate::sampler::{Device, Simd};
+use crate::sampler::Device;
 use crate::stats::{Calibration, Summary, Work};
 use crate::store::{Record, Store, StoredRun};
 use crate::text::words::grouped;
-use crate::text::{Remedy, Vocabulary, message};
+use crate::text::{Remedy, message};
 use crate::{Cancel, Error, RawError};
 
 /// A check of a stored run: its trials are computed again, and must give the same exact sums.
@@ -41,9 +42,7 @@ pub struct Replay {
     directory: PathBuf,
     /// Sorted.
     seeds: Vec<u64>,
-    machine: Machine,
-    trials_out: Option<PathBuf>,
-    vocabulary: Vocabulary,
+    settings: Settings,
 }
 
 /// The result of a [`Replay`].
@@ -111,13 +110,7 @@ impl Replayed {
 impl Replay {
     /// Checks every seed in a run directory, on every allowed core.
     pub fn new(directory: impl Into<PathBuf>) -> Self {
-        Self {
-            directory: directory.into(),
-            seeds: Vec::new(),
-            machine: Machine::default(),
-            trials_out: None,
-            vocabulary: Vocabulary::default(),
-        }
+        Self { directory: directory.into(), seeds: Vec::new(), settings: Settings::default() }
     }
 
     /// Checks only these seeds.
@@ -127,45 +120,11 @@ impl Replay {
         self
     }
 
-    /// The number of threads.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.machine.threads = Some(threads);
-        self
-    }
-
-    /// The SIMD level.
-    pub fn simd(mut self, simd: Simd) -> Self {
-        self.machine.simd = simd;
-        self
-    }
-
-    /// The filler of the cell method.
-    pub fn filler(mut self, filler: Filler) -> Self {
-        self.machine.filler = filler;
-        self
-    }
+    setters!(threads, simd, filler, adapter, trials_out, vocabulary,);
 
     /// Where a GPU's trials are computed again. On the CPU their slow oracle does it.
     pub fn device(mut self, device: Device) -> Self {
-        self.machine.emulate_gpu = device == Device::Cpu;
-        self
-    }
-
-    /// Chooses among several GPUs, by number or by part of the name.
-    pub fn adapter(mut self, adapter: impl Into<String>) -> Self {
-        self.machine.adapter = Some(adapter.into());
-        self
-    }
-
-    /// Writes a row for each hit to this CSV file.
-    pub fn trials_out(mut self, path: impl Into<PathBuf>) -> Self {
-        self.trials_out = Some(path.into());
-        self
-    }
-
-    /// The words for the remedies in errors and warnings.
-    pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
-        self.vocabulary = vocabulary;
+        self.settings.machine.emulate_gpu = device == Device::Cpu;
         self
     }
 
@@ -180,8 +139,9 @@ impl Replay {
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Replayed, Error> {
-        let replayed = self.check_all(cancel, &mut Observer::new(&mut observe, self.vocabulary));
-        replayed.map_err(|error| error.worded(self.vocabulary))
+        let replayed =
+            self.check_all(cancel, &mut Observer::new(&mut observe, self.settings.vocabulary));
+        replayed.map_err(|error| error.worded(self.settings.vocabulary))
     }
 
     fn check_all(
@@ -206,7 +166,8 @@ impl Replay {
                 " lists its seeds"
             )));
         }
-        let hit_file = self.trials_out.as_ref().map(|path| hit_file(path, &store)).transpose()?;
+        let hit_file =
+            self.settings.trials_out.as_ref().map(|path| hit_file(path, &store)).transpose()?;
         let mut streams = Vec::new();
         for stored_run in store.stored_runs() {
             let problem = stored::problem(stored_run).map_err(RawError::input)?;
@@ -222,7 +183,7 @@ impl Replay {
             }
         }
         hit_file.as_ref().map_or(Ok(()), HitFile::flush)?;
-        let faults = store.faults().map(|fault| fault.worded(self.vocabulary)).collect();
+        let faults = store.faults().map(|fault| fault.worded(self.settings.vocabulary)).collect();
         Ok(Replayed { streams, faults })
     }
 
@@ -245,10 +206,11 @@ impl Replay {
             _ if streams.is_empty() => None,
             Origin::Current(spec) => {
                 match set_up(None, cancel, observer, |interrupt| {
-                    spec.sampler(&self.machine, interrupt)
+                    spec.sampler(&self.settings.machine, interrupt)
                 })? {
                     Ok(sampler) => {
-                        let threads = sampler.threads(allowed_threads(self.machine.threads)?);
+                        let threads =
+                            sampler.threads(allowed_threads(self.settings.machine.threads)?);
                         let sink = hit_file.map(|file| file.sink(name));
                         let runner =
                             Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| None)
@@ -264,12 +226,12 @@ impl Replay {
                     .find(|count| count.name == *name);
                 let counter = set_up(None, cancel, observer, |interrupt| {
                     let Some(count) = &count else { return Ok(None) };
-                    let simd = self.machine.simd.resolve()?;
+                    let simd = self.settings.machine.simd.resolve()?;
                     let counter = methods::counter(problem, count.is_of_0_2_0(), simd, interrupt)?
                         .ready(problem)?;
                     Ok(count.may_match(&*counter).then_some((counter, count.id.shards)))
                 });
-                let threads = allowed_threads(self.machine.threads)?;
+                let threads = allowed_threads(self.settings.machine.threads)?;
                 let threads = OrderedPool { threads, deadline: None, cancel };
                 match counter? {
                     Ok(Some((counter, of))) => {

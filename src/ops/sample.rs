@@ -6,19 +6,20 @@
 //! c)⁺] / E[Z]`.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::drawing;
 use super::event::{Event, Observer};
 use super::set_up::set_up;
 use super::warning::Warning;
 use crate::figure::Problem;
-use crate::methods::{Machine, Method, Spec, lines};
+use crate::methods::{Method, Spec, lines};
+use crate::ops::settings::{Settings, setters};
 use crate::run::{OrderedPool, Sink, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
-use crate::sampler::{Device, Simd, SolutionSampler, TrialBound};
+use crate::sampler::{Device, SolutionSampler, TrialBound};
 use crate::stats::Wide;
-use crate::text::{Remedy, Vocabulary, message};
+use crate::text::{Remedy, message};
 use crate::{Cancel, Error, RawError};
 
 /// The only version that draws the squares of a class. The version keys the draws, and a seed must
@@ -56,9 +57,7 @@ pub struct Sample {
     version: Option<u32>,
     seed: u64,
     count: u64,
-    time: Option<Duration>,
-    machine: Machine,
-    vocabulary: Vocabulary,
+    settings: Settings,
 }
 
 /// How a [`Sample`] went.
@@ -105,9 +104,7 @@ impl Sample {
             version: None,
             seed: fresh_seed(),
             count: 1,
-            time: None,
-            machine: Machine::default(),
-            vocabulary: Vocabulary::default(),
+            settings: Settings::default(),
         }
     }
 
@@ -136,29 +133,7 @@ impl Sample {
         self
     }
 
-    /// Gives up after this much wall time.
-    pub fn time(mut self, time: Duration) -> Self {
-        self.time = Some(time);
-        self
-    }
-
-    /// The number of threads. It changes no solution.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.machine.threads = Some(threads);
-        self
-    }
-
-    /// The SIMD level. It changes no solution.
-    pub fn simd(mut self, simd: Simd) -> Self {
-        self.machine.simd = simd;
-        self
-    }
-
-    /// The words for the remedies in errors and warnings.
-    pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
-        self.vocabulary = vocabulary;
-        self
-    }
+    setters!(time, threads, simd, vocabulary,);
 
     /// The method that was set, or else the default for the problem.
     pub fn chosen_method(&self) -> Method {
@@ -192,8 +167,9 @@ impl Sample {
         mut observe: impl FnMut(Event<'_>),
         mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, Error> {
-        let observer = &mut Observer::new(&mut observe, self.vocabulary);
-        self.draw(cancel, observer, &mut take).map_err(|error| error.worded(self.vocabulary))
+        let observer = &mut Observer::new(&mut observe, self.settings.vocabulary);
+        self.draw(cancel, observer, &mut take)
+            .map_err(|error| error.worded(self.settings.vocabulary))
     }
 
     fn draw(
@@ -202,9 +178,12 @@ impl Sample {
         observer: &mut Observer<'_>,
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, RawError> {
-        let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
-        let ordered =
-            OrderedPool { threads: allowed_threads(self.machine.threads)?, deadline, cancel };
+        let deadline = self.settings.stops.deadline(Instant::now());
+        let ordered = OrderedPool {
+            threads: allowed_threads(self.settings.machine.threads)?,
+            deadline,
+            cancel,
+        };
         let spec = self.spec()?;
         if spec.can_starve() {
             observer.warn(Warning::StarvedBranches);
@@ -219,7 +198,8 @@ impl Sample {
 
         let prepared = set_up(deadline, cancel, observer, |interrupt| {
             drawing::check_order(&self.problem, self.method)?;
-            let sampler = spec.solution_sampler(&self.machine, interrupt)?.ready(&self.problem)?;
+            let sampler =
+                spec.solution_sampler(&self.settings.machine, interrupt)?.ready(&self.problem)?;
             let (pilot, stop) = BlockRunner { sampler: sampler.as_ref(), ordered }
                 .pilot(&format!("{name}-pilot"))?;
             Ok(stop.map_or(Ok((sampler, pilot)), Err))

@@ -4,7 +4,6 @@ mod comparison;
 mod contest;
 mod row;
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::event::{Event, Observer};
@@ -12,10 +11,11 @@ use super::problem_request::ProblemRequest;
 use super::{Job, stored};
 use crate::figure::Problem;
 use crate::methods::cells::predict::Times;
-use crate::methods::{CellSchedule, Filler, Method};
+use crate::methods::{CellSchedule, Method};
+use crate::ops::settings::{Settings, setters};
 use crate::run::{Stop, Stops, allowed_threads};
 use crate::store::{Ledger, Store};
-use crate::text::{Remedy, Vocabulary, message};
+use crate::text::{Remedy, message};
 use crate::{Cancel, Error, RawError};
 pub use comparison::Comparison;
 use contest::{Contest, Measured};
@@ -44,13 +44,7 @@ pub struct Compare {
     entrants: Vec<Method>,
     optimises: bool,
     reads_only: bool,
-    time: Option<Duration>,
-    trials: Option<u64>,
-    filler: Filler,
-    seeds: Vec<u64>,
-    threads: Option<usize>,
-    directory: Option<PathBuf>,
-    vocabulary: Vocabulary,
+    settings: Settings,
 }
 
 impl Compare {
@@ -60,27 +54,8 @@ impl Compare {
             entrants: distinct(methods),
             optimises: false,
             reads_only: false,
-            time: None,
-            trials: None,
-            filler: Filler::default(),
-            seeds: Vec::new(),
-            threads: None,
-            directory: None,
-            vocabulary: Vocabulary::default(),
+            settings: Settings::default(),
         }
-    }
-
-    /// The wall time of the whole comparison.
-    pub fn time(mut self, time: Duration) -> Self {
-        self.time = Some(time);
-        self
-    }
-
-    /// Stops when each seed of each entrant has this many trials. With given seeds and no limit on
-    /// the time, the variances are then the same in every run.
-    pub fn trials(mut self, trials: u64) -> Self {
-        self.trials = Some(trials);
-        self
     }
 
     /// Also searches the predictions for the cheapest schedules whose trials take under 10 ms, and
@@ -97,36 +72,18 @@ impl Compare {
         self
     }
 
-    /// The filler of the cell method.
-    pub fn filler(mut self, filler: Filler) -> Self {
-        self.filler = filler;
-        self
-    }
-
-    /// The seeds of every measurement. Without any, those of the directory go on, or a fresh one is
-    /// drawn.
-    pub fn seeds(mut self, seeds: impl IntoIterator<Item = u64>) -> Self {
-        self.seeds = seeds.into_iter().take(super::MAX_SEEDS + 1).collect();
-        self
-    }
-
-    /// The number of threads.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.threads = Some(threads);
-        self
-    }
-
-    /// Saves the measurements in a directory, and adds to those that are there.
-    pub fn directory(mut self, path: impl Into<PathBuf>) -> Self {
-        self.directory = Some(path.into());
-        self
-    }
-
-    /// The words for the remedies in errors and warnings.
-    pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
-        self.vocabulary = vocabulary;
-        self
-    }
+    setters!(
+        /// Without any, those of the directory go on, or a fresh one is drawn.
+        seeds,
+        /// That is the time of the whole comparison.
+        time,
+        /// With given seeds and no limit on the time, the variances are then the same in every run.
+        trials,
+        filler,
+        threads,
+        directory,
+        vocabulary,
+    );
 
     /// Runs until the time is up.
     pub fn run(&self) -> Result<Comparison, Error> {
@@ -139,12 +96,13 @@ impl Compare {
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Comparison, Error> {
-        let comparison = self.compare(cancel, Observer::new(&mut observe, self.vocabulary));
-        comparison.map_err(|error| error.worded(self.vocabulary))
+        let comparison =
+            self.compare(cancel, Observer::new(&mut observe, self.settings.vocabulary));
+        comparison.map_err(|error| error.worded(self.settings.vocabulary))
     }
 
     fn open(&self) -> Result<Store, RawError> {
-        let store = match &self.directory {
+        let store = match &self.settings.directory {
             Some(directory) if self.reads_only => Store::open_existing(directory, &[])?,
             None if self.reads_only => {
                 return Err(RawError::input(message!(
@@ -152,7 +110,9 @@ impl Compare {
                     Remedy::Directory
                 )));
             }
-            directory => ProblemRequest::default().open(directory.as_deref(), &self.seeds)?,
+            directory => {
+                ProblemRequest::default().open(directory.as_deref(), &self.settings.seeds)?
+            }
         };
         stored::check_problem(&store, &Problem::MAGIC_6)?;
         if !self.reads_only {
@@ -162,24 +122,30 @@ impl Compare {
     }
 
     fn compare(&self, cancel: &Cancel, observer: Observer<'_>) -> Result<Comparison, RawError> {
-        let (began, threads) = (Instant::now(), allowed_threads(self.threads)?);
+        let (began, threads) = (Instant::now(), allowed_threads(self.settings.machine.threads)?);
         let (mut store, key) = (self.open()?, Problem::MAGIC_6.key());
-        let time = self.time.or(self.trials.is_none().then_some(DEFAULT_TIME));
+        let filler = self.settings.machine.filler.unwrap_or_default();
+        let time = self.settings.stops.seconds.map(Duration::from_secs_f64).or(self
+            .settings
+            .stops
+            .trials
+            .is_none()
+            .then_some(DEFAULT_TIME));
         let stops = Stops {
-            trials: self.trials,
+            trials: self.settings.stops.trials,
             seconds: time.map(|time| time.as_secs_f64()),
             precision: None,
         };
-        let mut job = Job::of(Problem::MAGIC_6).seeds(self.seeds.clone()).threads(threads);
+        let mut job = Job::of(Problem::MAGIC_6).seeds(self.settings.seeds.clone()).threads(threads);
         job.comparison = Some((stops, began));
         let mut contest = Contest {
-            job: job.filler(self.filler).vocabulary(self.vocabulary),
-            seed: self.seeds.iter().copied().min(),
+            job: job.filler(filler).vocabulary(self.settings.vocabulary),
+            seed: self.settings.seeds.iter().copied().min(),
             began,
             time,
-            trials: self.trials,
+            trials: self.settings.stops.trials,
             threads,
-            times: Times::of(self.filler),
+            times: Times::of(filler),
             cancel,
             observer,
         };
@@ -209,14 +175,20 @@ impl Compare {
         let Measured { backends, mut failures, stop } = contest.measure(&to_measure, &mut store)?;
         if !backends.is_empty() && stop != Stop::Failure {
             store.end_task(stop.is_planned());
-            failures
-                .extend(store.save(Vec::new()).err().map(|error| error.worded(self.vocabulary)));
+            failures.extend(
+                store.save(Vec::new()).err().map(|error| error.worded(self.settings.vocabulary)),
+            );
         }
 
         let mut rows = Vec::new();
         for method in entrants {
             let backend = backends.iter().find(|ran| ran.0 == method).map(|ran| ran.1.clone());
-            let row = ComparisonRow::measured(method, store.ledger(&key), backend, self.vocabulary);
+            let row = ComparisonRow::measured(
+                method,
+                store.ledger(&key),
+                backend,
+                self.settings.vocabulary,
+            );
             let Some(schedule) = method.schedule().filter(|_| row.status != RowStatus::Measured)
             else {
                 rows.push(row);

@@ -8,7 +8,7 @@ mod shard;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::event::{Event, Observer};
 use super::problem_request::ProblemRequest;
@@ -18,11 +18,12 @@ use super::warning::Warning;
 use crate::figure::{Class, Problem};
 use crate::methods::search::Counter;
 use crate::methods::{self, Origin, Prepared, Proof};
-use crate::run::{OrderedPool, Stop, Stops, allowed_threads, thread_pool};
+use crate::ops::settings::{Settings, setters};
+use crate::run::{OrderedPool, Stop, allowed_threads, thread_pool};
 use crate::sampler::Simd;
 use crate::store::Store;
 use crate::text::words::{capitalised, counted, rough_duration};
-use crate::text::{Remedy, Vocabulary, message};
+use crate::text::{Remedy, message};
 use crate::{Cancel, Error, RawError};
 pub(crate) use counted::CountProgress;
 pub use counted::Counted;
@@ -56,12 +57,8 @@ const MAX_PREDICTION: f64 = 1e9 * HOPELESS;
 #[must_use]
 pub struct Count {
     problem: ProblemRequest,
-    threads: Option<usize>,
-    simd: Simd,
-    time: Option<Duration>,
     shard: Option<Shard>,
-    directory: Option<PathBuf>,
-    vocabulary: Vocabulary,
+    settings: Settings,
 }
 
 impl Count {
@@ -96,39 +93,18 @@ impl Count {
         self
     }
 
-    /// Gives up after this much wall time. Without that or a shard, a count of years is refused.
-    pub fn time(mut self, time: Duration) -> Self {
-        self.time = Some(time);
-        self
-    }
+    setters!(
+        /// Without that or a shard, a count of years is refused.
+        time,
+        threads,
+        simd,
+        directory,
+        vocabulary,
+    );
 
     /// Counts only one share of the parts. [`Report`](crate::Report) adds the shards up.
     pub fn shard(mut self, shard: Shard) -> Self {
         self.shard = Some(shard);
-        self
-    }
-
-    /// The number of threads.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.threads = Some(threads);
-        self
-    }
-
-    /// The SIMD level. It changes no total.
-    pub fn simd(mut self, simd: Simd) -> Self {
-        self.simd = simd;
-        self
-    }
-
-    /// Keeps the finished parts in a directory, and goes on from what is there.
-    pub fn directory(mut self, path: impl Into<PathBuf>) -> Self {
-        self.directory = Some(path.into());
-        self
-    }
-
-    /// The words for the remedies in errors and warnings.
-    pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
-        self.vocabulary = vocabulary;
         self
     }
 
@@ -144,8 +120,9 @@ impl Count {
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Counted, Error> {
-        let counted = self.count(cancel, &mut Observer::new(&mut observe, self.vocabulary));
-        counted.map_err(|error| error.worded(self.vocabulary))
+        let counted =
+            self.count(cancel, &mut Observer::new(&mut observe, self.settings.vocabulary));
+        counted.map_err(|error| error.worded(self.settings.vocabulary))
     }
 
     /// The shards to count, and the saved count that they continue, if any part of that is
@@ -178,7 +155,7 @@ impl Count {
             }
             None => shards.len() as f64 / shards[0].of as f64,
         };
-        let may_take_years = self.time.is_some() || shards[0].of > 1;
+        let may_take_years = self.settings.stops.seconds.is_some() || shards[0].of > 1;
         let prepared =
             self.prepare(&problem, may_take_years, threads, observer, |simd, interrupt| {
                 let as_in_0_2_0 = saved.as_ref().is_some_and(SavedCount::is_of_0_2_0);
@@ -220,7 +197,7 @@ impl Count {
         let mut counted = Counted::new(problem, result);
         (counted.progress, counted.estimate) = (Some(count.progress()), estimate);
         counted.failures =
-            store.faults().chain(ran.err()).map(|e| e.worded(self.vocabulary)).collect();
+            store.faults().chain(ran.err()).map(|e| e.worded(self.settings.vocabulary)).collect();
         Ok(counted)
     }
 
@@ -233,8 +210,9 @@ impl Count {
         mut observe: impl FnMut(Event<'_>),
         mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Counted, Error> {
-        let observer = &mut Observer::new(&mut observe, self.vocabulary);
-        self.list_all(cancel, observer, &mut take).map_err(|error| error.worded(self.vocabulary))
+        let observer = &mut Observer::new(&mut observe, self.settings.vocabulary);
+        self.list_all(cancel, observer, &mut take)
+            .map_err(|error| error.worded(self.settings.vocabulary))
     }
 
     fn list_all(
@@ -247,16 +225,23 @@ impl Count {
         if self.shard.is_some() {
             return Err(RawError::input("a list cannot be cut into shards: leave the shard out"));
         }
-        let prepared =
-            self.prepare(&problem, self.time.is_some(), threads, observer, |simd, interrupt| {
+        let prepared = self.prepare(
+            &problem,
+            self.settings.stops.seconds.is_some(),
+            threads,
+            observer,
+            |simd, interrupt| {
                 Ok(Counter::for_listing(&problem, simd, interrupt)?.map(|counter| {
                     let cpu_seconds = counter.predicted_seconds(true, MAX_PREDICTION);
-                    if self.time.is_some() || !is_hopeless(cpu_seconds, threads.threads) {
+                    if self.settings.stops.seconds.is_some()
+                        || !is_hopeless(cpu_seconds, threads.threads)
+                    {
                         counter.subtrees();
                     }
                     (counter, cpu_seconds)
                 }))
-            });
+            },
+        );
         let counter = match prepared? {
             Ok(counter) => counter,
             Err(result) => return Ok(Counted::new(problem, result)),
@@ -280,11 +265,12 @@ impl Count {
     }
 
     fn open<'a>(&self, cancel: &'a Cancel) -> Result<(Problem, Store, OrderedPool<'a>), RawError> {
-        Stops { seconds: self.time.map(|time| time.as_secs_f64()), ..Stops::default() }.check()?;
-        let deadline = self.time.and_then(|time| Instant::now().checked_add(time));
-        let store = self
-            .problem
-            .open(self.directory.as_deref(), self.shard.map(|shard| shard.number).as_slice())?;
+        self.settings.check()?;
+        let deadline = self.settings.stops.deadline(Instant::now());
+        let store = self.problem.open(
+            self.settings.directory.as_deref(),
+            self.shard.map(|shard| shard.number).as_slice(),
+        )?;
         let problem = self.problem.resolve(&store)?;
         if problem.order() == Some(0) {
             return Err(RawError::input(
@@ -295,7 +281,11 @@ impl Count {
         Ok((
             problem,
             store,
-            OrderedPool { threads: allowed_threads(self.threads)?, deadline, cancel },
+            OrderedPool {
+                threads: allowed_threads(self.settings.machine.threads)?,
+                deadline,
+                cancel,
+            },
         ))
     }
 
@@ -309,7 +299,7 @@ impl Count {
         observer: &mut Observer<'_>,
         make: impl FnOnce(Simd, &Cancel) -> Result<Prepared<(C, f64)>, RawError> + Send,
     ) -> Result<Result<C, Result<Proof, Stop>>, RawError> {
-        let simd = self.simd.resolve()?;
+        let simd = self.settings.machine.simd.resolve()?;
         check_symmetries(problem, threads.deadline, threads.cancel, observer)?;
         let prepared =
             set_up(threads.deadline, threads.cancel, observer, |interrupt| make(simd, interrupt));

@@ -2,25 +2,24 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::invocation::Invocation;
 use super::outcome::Outcome;
 use super::request::{self, Request};
 use crate::figure::{Class, Problem};
-use crate::methods::{Filler, Machine, Method, Prepared, Spec};
+use crate::methods::{Method, Prepared, Spec};
 use crate::ops::event::Observer;
 use crate::ops::problem_request::ProblemRequest;
 use crate::ops::set_up::{check_symmetries, set_up};
+use crate::ops::settings::{Settings, setters};
 use crate::ops::warning::Warning;
 use crate::ops::{Event, stored};
 use crate::run::{RuleSource, Stop, StoppingRule, Stops, allowed_threads, thread_pool};
-use crate::sampler::{Device, Sampler, Simd};
+use crate::sampler::{Device, Sampler};
 use crate::store::Store;
-use crate::text::{Remedy, Vocabulary, message};
+use crate::text::{Remedy, message};
 use crate::{Cancel, Error, RawError};
-
-pub(crate) const MAX_SEEDS: usize = 200_000;
 
 /// An estimate to run. With no stop it runs for ten seconds; of several, the first ends it.
 ///
@@ -39,14 +38,9 @@ pub(crate) const MAX_SEEDS: usize = 200_000;
 #[must_use]
 pub struct Job {
     pub(super) request: Request,
-    machine: Machine,
-    seeds: Vec<u64>,
-    stops: Stops,
-    directory: Option<PathBuf>,
-    trials_out: Option<PathBuf>,
     /// The stops and the start of the comparison that this job is one turn of.
     pub(crate) comparison: Option<(Stops, Instant)>,
-    vocabulary: Vocabulary,
+    settings: Settings,
 }
 
 impl Job {
@@ -108,71 +102,21 @@ impl Job {
         self
     }
 
-    /// Chooses among several GPUs, by number or by part of the name.
-    pub fn adapter(mut self, adapter: impl Into<String>) -> Self {
-        self.machine.adapter = Some(adapter.into());
-        self
-    }
-
-    /// The seeds to run. Without any, those of the directory go on, or a fresh one is drawn.
-    pub fn seeds(mut self, seeds: impl IntoIterator<Item = u64>) -> Self {
-        self.seeds = seeds.into_iter().take(MAX_SEEDS + 1).collect();
-        self
-    }
-
-    /// Stops when each seed has this many trials in all.
-    pub fn trials(mut self, trials: u64) -> Self {
-        self.stops.trials = Some(trials);
-        self
-    }
-
-    /// Stops after this much wall time.
-    pub fn time(mut self, time: Duration) -> Self {
-        self.stops.seconds = Some(time.as_secs_f64());
-        self
-    }
-
-    /// Stops when a reliable relative standard error is this small.
-    pub fn precision(mut self, relative_error: f64) -> Self {
-        self.stops.precision = Some(relative_error);
-        self
-    }
-
-    /// The number of threads. It changes no digit.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.machine.threads = Some(threads);
-        self
-    }
-
-    /// The SIMD level. It changes no digit.
-    pub fn simd(mut self, simd: Simd) -> Self {
-        self.machine.simd = simd;
-        self
-    }
-
-    /// The filler of the cell method. It changes no digit.
-    pub fn filler(mut self, filler: Filler) -> Self {
-        self.machine.filler = filler;
-        self
-    }
-
-    /// Keeps the run in a directory, and goes on from what is there.
-    pub fn directory(mut self, path: impl Into<PathBuf>) -> Self {
-        self.directory = Some(path.into());
-        self
-    }
-
-    /// Writes a row for each hit to this CSV file. A saved run that is continued adds to its file.
-    pub fn trials_out(mut self, path: impl Into<PathBuf>) -> Self {
-        self.trials_out = Some(path.into());
-        self
-    }
-
-    /// The words for the remedies in errors and warnings.
-    pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
-        self.vocabulary = vocabulary;
-        self
-    }
+    setters!(
+        /// Without any, those of the directory go on, or a fresh one is drawn.
+        seeds,
+        trials,
+        time,
+        precision,
+        threads,
+        simd,
+        filler,
+        adapter,
+        directory,
+        /// A saved run that is continued adds to its file.
+        trials_out,
+        vocabulary,
+    );
 
     /// Runs to the first stop.
     pub fn run(&self) -> Result<Outcome, Error> {
@@ -186,10 +130,11 @@ impl Job {
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Outcome, Error> {
         let began = Instant::now();
-        let store = self.request.problem.open(self.directory.as_deref(), &self.seeds);
+        let store =
+            self.request.problem.open(self.settings.directory.as_deref(), &self.settings.seeds);
         let outcome =
             store.and_then(|mut store| self.run_in(&mut store, began, cancel, &mut observe));
-        outcome.map_err(|error| error.worded(self.vocabulary))
+        outcome.map_err(|error| error.worded(self.settings.vocabulary))
     }
 
     /// Runs in a store that the caller has opened already.
@@ -202,14 +147,14 @@ impl Job {
     ) -> Result<Outcome, RawError> {
         let spec = self.request.resolve(store)?;
         stored::check_problem(store, &spec.problem)?;
-        check_seeds(&self.seeds)?;
+        self.settings.check()?;
         let rule = self.stopping_rule(store, &spec)?;
-        let mut observer = Observer::new(observe, self.vocabulary);
+        let mut observer = Observer::new(observe, self.settings.vocabulary);
         check_symmetries(&spec.problem, rule.stops.deadline(began), cancel, &mut observer)?;
-        let prepare = |interrupt: &Cancel| spec.prepare(&self.machine, interrupt);
+        let prepare = |interrupt: &Cancel| spec.prepare(&self.settings.machine, interrupt);
         let sampler = match set_up(rule.stops.deadline(began), cancel, &mut observer, prepare)? {
             Ok(Prepared::Proven(proof)) => {
-                let rule = StoppingRule { stops: self.stops, source: RuleSource::Given };
+                let rule = StoppingRule { stops: self.settings.stops, source: RuleSource::Given };
                 return Ok(Outcome::proven(&spec, proof, rule, observer.warnings));
             }
             Ok(Prepared::Ready(sampler)) => Ok(sampler),
@@ -226,11 +171,12 @@ impl Job {
 
     /// The stops that were given, or else those of the sampler's last run, or else the default.
     fn stopping_rule(&self, store: &Store, spec: &Spec) -> Result<StoppingRule, RawError> {
-        let (stops, source) = match (self.stops.if_any(), request::stored_stops(store, spec)) {
-            (Some(given), _) => (given, RuleSource::Given),
-            (None, Some(stored)) => (stored, RuleSource::Stored),
-            (None, None) => (Stops::DEFAULT, RuleSource::Default),
-        };
+        let (stops, source) =
+            match (self.settings.stops.if_any(), request::stored_stops(store, spec)) {
+                (Some(given), _) => (given, RuleSource::Given),
+                (None, Some(stored)) => (stored, RuleSource::Stored),
+                (None, None) => (Stops::DEFAULT, RuleSource::Default),
+            };
         Ok(StoppingRule { stops: stops.check()?, source })
     }
 
@@ -245,7 +191,7 @@ impl Job {
         mut observer: Observer<'_>,
     ) -> Result<Outcome, RawError> {
         let (rule, mut threads) =
-            (self.stopping_rule(store, spec)?, allowed_threads(self.machine.threads)?);
+            (self.stopping_rule(store, spec)?, allowed_threads(self.settings.machine.threads)?);
         if let Ok(sampler) = sampler {
             check_precision(spec, sampler, rule.stops.precision)?;
             threads = sampler.threads(threads);
@@ -264,28 +210,32 @@ impl Job {
             // The result repeats this as a warning, but a long run should not wait for that.
             observer.note(message!("Note that ", Warning::StarvedBranches.message(), "."));
         }
-        let mut invocation =
-            Invocation::new(&spec.problem, spec.name(), &self.seeds, rule, store, began, observer);
+        let mut invocation = Invocation::new(
+            &spec.problem,
+            spec.name(),
+            &self.settings.seeds,
+            rule,
+            store,
+            began,
+            observer,
+        );
         invocation.comparison = self.comparison;
-        let hit_file =
-            self.trials_out.as_ref().map(|path| invocation.open_hit_file(path)).transpose()?;
+        let hit_file = self
+            .settings
+            .trials_out
+            .as_ref()
+            .map(|path| invocation.open_hit_file(path))
+            .transpose()?;
         let mut outcome = invocation.run(sampler, hit_file.as_ref(), &pool, cancel)?;
         if let (true, Some(trials)) = (self.request.problem.resumes, rule.stops.trials) {
-            let seeds = unfinished_seeds(&outcome, &self.seeds, trials);
+            let seeds = unfinished_seeds(&outcome, &self.settings.seeds, trials);
             if !seeds.is_empty() {
                 let warning = Warning::UnfinishedSeeds { seeds: &seeds, trials };
-                outcome.findings.warnings.push(warning.message().worded(self.vocabulary));
+                outcome.findings.warnings.push(warning.message().worded(self.settings.vocabulary));
             }
         }
         Ok(outcome)
     }
-}
-
-pub(crate) fn check_seeds(seeds: &[u64]) -> Result<(), RawError> {
-    if seeds.len() > MAX_SEEDS {
-        return Err(RawError::input(format!("a run takes at most {MAX_SEEDS} seeds: use fewer")));
-    }
-    Ok(())
 }
 
 /// Refuses a precision that an approximation could never reach.
@@ -371,7 +321,7 @@ mod tests {
             let job = Job::of(Problem::MAGIC_6).precision(0.01).threads(1);
             let mut store = job.request.problem.open(None, &[]).unwrap();
             let (spec, mut ignore) = (job.request.resolve(&store).unwrap(), |_: Event<'_>| {});
-            let observer = Observer::new(&mut ignore, job.vocabulary);
+            let observer = Observer::new(&mut ignore, job.settings.vocabulary);
             let sampler = (&spec, Ok(&Constant(value) as &dyn Sampler));
             let outcome =
                 job.run_on(sampler, &mut store, Instant::now(), &Cancel::new(), observer).unwrap();

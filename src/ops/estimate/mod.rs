@@ -9,5 +9,4 @@ mod outcome;
 mod request;
 
 pub use job::Job;
-pub(crate) use job::{MAX_SEEDS, check_seeds};
 pub use outcome::Outcome;

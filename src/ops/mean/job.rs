@@ -1,23 +1,21 @@
 //! The settings of a run of means.
 
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::batch::Batch;
 use super::means::Means;
 use super::run::{Evaluation, Run};
 use crate::figure::Problem;
-use crate::methods::{Machine, Method, Spec};
+use crate::methods::{Method, Spec};
 use crate::ops::drawing;
-use crate::ops::estimate::{MAX_SEEDS, check_seeds};
 use crate::ops::event::{Event, Observer};
 use crate::ops::set_up::{check_symmetries, set_up};
+use crate::ops::settings::{Settings, setters};
 use crate::ops::warning::Warning;
 use crate::run::{Stop, Stops, allowed_threads};
+use crate::sampler::Device;
 use crate::sampler::rng::fresh_seed;
-use crate::sampler::{Device, Simd};
-use crate::text::Vocabulary;
 use crate::{Cancel, Error, RawError};
 
 /// The search lists the few squares of order 3, which makes their means exact.
@@ -46,23 +44,13 @@ const MAX_FUNCTIONS: usize = 10_000;
 pub struct Mean {
     pub(super) problem: Problem,
     method: Option<Method>,
-    seeds: Vec<u64>,
-    stops: Stops,
-    machine: Machine,
-    pub(super) vocabulary: Vocabulary,
+    pub(super) settings: Settings,
 }
 
 impl Mean {
     /// Means over the solutions of a problem, from a fresh seed, on every allowed core.
     pub fn new(problem: Problem) -> Self {
-        Self {
-            problem,
-            method: None,
-            seeds: Vec::new(),
-            stops: Stops::default(),
-            machine: Machine::default(),
-            vocabulary: Vocabulary::default(),
-        }
+        Self { problem, method: None, settings: Settings::default() }
     }
 
     /// [`Method::Lines`], which is the default where it applies, or the slower [`Method::Search`].
@@ -71,48 +59,17 @@ impl Mean {
         self
     }
 
-    /// The seeds to run. Their order changes nothing.
-    pub fn seeds(mut self, seeds: impl IntoIterator<Item = u64>) -> Self {
-        self.seeds = seeds.into_iter().take(MAX_SEEDS + 1).collect();
-        self
-    }
-
-    /// Stops when each seed has this many trials.
-    pub fn trials(mut self, trials: u64) -> Self {
-        self.stops.trials = Some(trials);
-        self
-    }
-
-    /// Stops after this much wall time.
-    pub fn time(mut self, time: Duration) -> Self {
-        self.stops.seconds = Some(time.as_secs_f64());
-        self
-    }
-
-    /// Stops when every mean has a reliable relative standard error this small. A mean that is
-    /// truly zero never gets there, so give such a run another stop too.
-    pub fn precision(mut self, relative_error: f64) -> Self {
-        self.stops.precision = Some(relative_error);
-        self
-    }
-
-    /// The number of threads. It changes no digit.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.machine.threads = Some(threads);
-        self
-    }
-
-    /// The SIMD level. It changes no digit.
-    pub fn simd(mut self, simd: Simd) -> Self {
-        self.machine.simd = simd;
-        self
-    }
-
-    /// The words for the remedies in errors and warnings.
-    pub fn vocabulary(mut self, vocabulary: Vocabulary) -> Self {
-        self.vocabulary = vocabulary;
-        self
-    }
+    setters!(
+        seeds,
+        trials,
+        time,
+        /// Every mean must have one. A mean that is truly zero never does, so give such a run
+        /// another stop too.
+        precision,
+        threads,
+        simd,
+        vocabulary,
+    );
 
     /// Estimates the mean of one function, which may return a number or a `bool`. It is called on
     /// every thread. A NaN, or a value beyond ±1e300, is an error.
@@ -178,9 +135,9 @@ impl Mean {
         functions: usize,
         evaluation: Evaluation<'_>,
     ) -> Result<Means, Error> {
-        let observer = Observer::new(observe, self.vocabulary);
+        let observer = Observer::new(observe, self.settings.vocabulary);
         self.try_estimate(cancel, observer, functions, evaluation)
-            .map_err(|error| error.worded(self.vocabulary))
+            .map_err(|error| error.worded(self.settings.vocabulary))
     }
 
     fn try_estimate(
@@ -191,16 +148,16 @@ impl Mean {
         evaluation: Evaluation<'_>,
     ) -> Result<Means, RawError> {
         let (began, problem) = (Instant::now(), &self.problem);
-        let stops = self.stops.if_any().unwrap_or(Stops::DEFAULT).check()?;
-        let threads = allowed_threads(self.machine.threads)?;
-        check_seeds(&self.seeds)?;
+        let stops = self.settings.stops.if_any().unwrap_or(Stops::DEFAULT).check()?;
+        let threads = allowed_threads(self.settings.machine.threads)?;
+        self.settings.check()?;
         drawing::check_order(problem, self.method)?;
         if functions > MAX_FUNCTIONS {
             return Err(RawError::input(format!(
                 "a run takes at most {MAX_FUNCTIONS} functions: use fewer"
             )));
         }
-        let mut seeds = Vec::from_iter(BTreeSet::from_iter(self.seeds.iter().copied()));
+        let mut seeds = self.settings.seeds.clone();
         if seeds.is_empty() {
             seeds.push(fresh_seed());
         }
@@ -211,7 +168,7 @@ impl Mean {
         let deadline = stops.deadline(began);
         check_symmetries(problem, deadline, cancel, &mut observer)?;
         let sampler = set_up(deadline, cancel, &mut observer, |interrupt| {
-            spec.solution_sampler(&self.machine, interrupt)?.ready(problem)
+            spec.solution_sampler(&self.settings.machine, interrupt)?.ready(problem)
         })?;
         let mut run = Run::new(&spec, seeds, stops, functions, began);
         let stop = match (sampler, evaluation) {

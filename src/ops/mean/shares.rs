@@ -118,7 +118,8 @@ impl Mean {
                 "shares are for the classes of squares: choose one in place of the figure".into(),
             ));
         };
-        drawing::check_order(&self.problem, None).map_err(|error| error.worded(self.vocabulary))?;
+        drawing::check_order(&self.problem, None)
+            .map_err(|error| error.worded(self.settings.vocabulary))?;
         let orbits = Orbits::new(order, class);
         let (shares, functions) = plan(&orbits, class.is_associative());
         let evaluate = |square: &[i64], values: &mut [f64]| {

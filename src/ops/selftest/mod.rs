@@ -80,7 +80,7 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), R
         [15, 16, 17, 18].map(|last| (cells(CellSchedule::range(2, last)), 1 << (2 * last - 18)));
     let sample = [&sample[..], &[(cells(CellSchedule::TUNED), 8)]].concat();
     let [fast, plain] = [Filler::Fast, Filler::Plain]
-        .map(|filler| digest(&sample, &Machine { filler, ..machine.clone() }));
+        .map(|filler| digest(&sample, &Machine { filler: Some(filler), ..machine.clone() }));
     observe(same("the fast filler equals the plain one".into(), &fast?, &plain?));
 
     let search =
