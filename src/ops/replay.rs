@@ -276,7 +276,7 @@ fn hit_file(path: &Path, store: &Store) -> Result<HitFile, RawError> {
         );
     }
     let cases = methods.iter().map(|method| method.cases()).max_by_key(Vec::len);
-    HitFile::create(path, &cases.unwrap_or_default(), methods.len() > 1)
+    HitFile::create(&store.fixed(path), &cases.unwrap_or_default(), methods.len() > 1)
 }
 
 /// Tallies by seed and length.

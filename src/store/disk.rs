@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -39,7 +39,7 @@ pub(super) fn write(
     directory: &Path,
     id: FileId,
     fill: impl Fn(&mut BufWriter<File>) -> io::Result<()>,
-) -> io::Result<PathBuf> {
+) -> io::Result<()> {
     let [draft, path] = [DRAFT, FINISHED].map(|end| directory.join(id.file_name(end)));
     let attempt = || {
         let mut file = BufWriter::with_capacity(1 << 16, File::create(&draft)?);
@@ -56,7 +56,7 @@ pub(super) fn write(
             return Err(error);
         }
     }
-    sync_directory(directory).map(|()| path)
+    sync_directory(directory)
 }
 
 /// Keeps trying for a few seconds, since on Windows a virus scanner may hold a new file open.

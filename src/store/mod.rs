@@ -123,6 +123,9 @@ enum FileState {
 pub(crate) struct Store {
     /// Empty for a run that is not kept, whose store is only in memory.
     path: PathBuf,
+    /// The working directory when it was opened. Paths are kept as the user wrote them, for
+    /// messages, and are [fixed](Self::fixed) for each use.
+    base: PathBuf,
     /// One, unless processes with different problems started together, or files were copied in.
     stored_runs: StoredRuns,
     files: BTreeMap<PathBuf, File>,
@@ -140,14 +143,19 @@ impl Store {
         if path.as_os_str().is_empty() {
             return Err(RawError::input("the run directory's name is empty: give a path"));
         }
-        let mut store = Self { path: path.into(), ..Self::default() };
+        let mut store = Self { path: path.into(), ..Self::in_memory() };
         store.refresh(seeds)?;
         Ok(store)
     }
 
     /// A store for a run that is not saved.
     pub fn in_memory() -> Self {
-        Self::default()
+        Self { base: std::env::current_dir().unwrap_or_default(), ..Self::default() }
+    }
+
+    /// What a path meant when the store was opened, wherever the process has moved since.
+    pub fn fixed(&self, path: &Path) -> PathBuf {
+        self.base.join(path)
     }
 
     /// Reads a directory that must hold a run.
@@ -188,13 +196,13 @@ impl Store {
         let is_latest = |own: &Task| (&own.id, own.saves) == (&task.id, task.saves);
         let (path, _) =
             self.files.iter().find(|(_, file)| file.tasks.first().is_some_and(is_latest))?;
-        disk::modified(path)
+        disk::modified(&self.fixed(path))
     }
 
     /// When any of its files was last written.
     pub fn last_change(&self) -> Option<SystemTime> {
         let ours = self.files.iter().filter(|(_, file)| file.problem.is_some());
-        ours.filter_map(|(path, _)| disk::modified(path)).max()
+        ours.filter_map(|(path, _)| disk::modified(&self.fixed(path))).max()
     }
 
     fn damage(&self) -> impl Iterator<Item = &String> {
@@ -232,7 +240,7 @@ impl Store {
     /// Makes the directory if it is not there, unless it has vanished since this store wrote to it.
     pub fn create(&self) -> Result<(), RawError> {
         let create = || {
-            let path = std::path::absolute(&self.path)?;
+            let path = std::path::absolute(self.fixed(&self.path))?;
             let new_levels = path.ancestors().take_while(|level| !level.exists()).count();
             fs::create_dir_all(&path)?;
             path.ancestors().skip(1).take(new_levels).try_for_each(disk::sync_directory)

@@ -66,12 +66,12 @@ impl Store {
         let mut listing = Listing::new();
         // One listing that overlaps a save can miss both the old file and the new.
         for _ in 0..if self.is_on_disk() { 2 } else { 0 } {
-            let entries = match fs::read_dir(&self.path) {
+            let entries = match fs::read_dir(self.fixed(&self.path)) {
                 Err(error) if disk::is_gone(&error) => break,
                 entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>),
             };
-            let paths =
-                entries.map_err(|error| self.unusable(&error))?.into_iter().map(|e| e.path());
+            let entries = entries.map_err(|error| self.unusable(&error))?;
+            let paths = entries.into_iter().map(|entry| self.path.join(entry.file_name()));
             listing.extend(paths.filter_map(|path| FileKind::of(&path).map(|kind| (path, kind))));
         }
         let mut writers: HashSet<u64> = listing.values().filter_map(writer_of).collect();
@@ -103,7 +103,7 @@ impl Store {
         });
         let (began, mut any_vanished) = (Instant::now(), false);
         for (path, kind) in others.iter().take_while(|_| began.elapsed() < TIME_FOR_OTHERS) {
-            any_vanished |= !self.add_file(path, *kind, disk::read(path, *kind))?;
+            any_vanished |= !self.add_file(path, *kind, disk::read(&self.fixed(path), *kind))?;
         }
         // A small directory is read whole, whatever was going on in it.
         if any_vanished && (began.elapsed() < TIME_FOR_OTHERS / 2 || self.stored_runs.is_empty()) {
@@ -128,7 +128,7 @@ impl Store {
             });
             let mut any_vanished = false;
             for files in wanted.chunks(READERS) {
-                for ((path, kind), bytes) in files.iter().zip(read_together(files)) {
+                for ((path, kind), bytes) in files.iter().zip(read_together(&self.base, files)) {
                     any_vanished |= !self.add_file(path, *kind, bytes)?;
                 }
             }
@@ -158,7 +158,9 @@ impl Store {
     ) -> Result<bool, RawError> {
         let name = path.display();
         let file = match bytes.map(|bytes| bytes.map(|bytes| format::read(&bytes))) {
-            Err(error) if disk::is_gone(&error) && !path.is_symlink() => return Ok(false),
+            Err(error) if disk::is_gone(&error) && !self.fixed(path).is_symlink() => {
+                return Ok(false);
+            }
             Err(error) if kind != FileKind::Unknown => {
                 let message = format!(
                     "{name} cannot be read ({error}) and is left out: check its permissions and \
@@ -220,10 +222,10 @@ impl Store {
 }
 
 /// Reads each file on a thread of its own, or on this one if no more can be had.
-fn read_together(files: &[(PathBuf, FileKind)]) -> Vec<io::Result<Option<Vec<u8>>>> {
+fn read_together(base: &Path, files: &[(PathBuf, FileKind)]) -> Vec<io::Result<Option<Vec<u8>>>> {
     std::thread::scope(|scope| {
         let readers = files.iter().map(|(path, kind)| {
-            let read = move || disk::read(path, *kind);
+            let read = move || disk::read(&base.join(path), *kind);
             let thread =
                 (files.len() > 2).then(|| std::thread::Builder::new().spawn_scoped(scope, read));
             (read, thread.and_then(Result::ok))

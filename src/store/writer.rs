@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::time::{Instant, SystemTime};
 use std::{fs, io};
 
-use super::name::{FileId, FileKind};
+use super::name::{FINISHED, FileId, FileKind};
 use super::{File, FileState, Key, LastJob, Ledger, Record, Store, StoredProblem};
 use super::{OwnTask, Task, TaskKind, add_tasks, timestamp};
 use super::{add_jobs, disk, format, stored_run_for};
@@ -181,10 +181,11 @@ impl Store {
         let id = *writer.last_id.insert(FileId::after(writer.last_id, range));
         self.task.iter_mut().for_each(|own| own.update(writer.trials(ledger)));
         let tasks = writer.tasks_with(self.task.as_ref().map(|own| &own.task));
-        let path = disk::write(&self.path, id, |out| {
+        disk::write(&self.base.join(&self.path), id, |out| {
             format::write(out, &writer.problem, &writer.jobs, &tasks, &records)
         })?;
         writer.has_saved = true;
+        let path = self.path.join(id.file_name(FINISHED));
         let (problem, keys) =
             (Some(writer.problem.key.clone()), writer.carried.iter().cloned().collect());
         let file =
@@ -193,7 +194,7 @@ impl Store {
 
         // A file that cannot be deleted wastes space and does no other harm.
         for old in writer.replaced.drain(..) {
-            let _ = fs::remove_file(&old);
+            let _ = fs::remove_file(self.base.join(&old));
             self.files.remove(&old);
         }
         if records.len() - writer.seeds.len() > writer.seeds.len().max(FEW_RECORDS) {
@@ -236,7 +237,9 @@ impl Store {
             let heads = ledger.workloads().flat_map(|workload| ledger.heads(workload));
             heads.fold(0u64, |sum, head| sum.saturating_add(head.1.trials()))
         };
-        let mut fresh = Self::open(&self.path, &seeds)?;
+        let mut fresh =
+            Self { path: self.path.clone(), base: self.base.clone(), ..Self::default() };
+        fresh.refresh(&seeds)?;
         let own = self.ledger(&key).streams(&writer.workload);
         let own = own.filter(|stream| seeds.binary_search(&stream.0).is_ok());
         let missing = own

@@ -90,6 +90,7 @@ impl<'a, 'o> Invocation<'a, 'o> {
 
     /// Opens the file of hits, and keeps the rows of the trials that are saved.
     pub fn open_hit_file(&mut self, path: &Path) -> Result<HitFile, RawError> {
+        let path = &self.store.fixed(path);
         let cases =
             Origin::of(&self.name, self.problem).method().map(Method::cases).unwrap_or_default();
         let has_hits = self.ledger().heads(&self.name).any(|head| head.1.work.tally.hits > 0);
