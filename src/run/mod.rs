@@ -8,16 +8,15 @@ mod schedule;
 mod stops;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 pub(crate) use name::WorkloadName;
 pub(crate) use ordered::{OrderedPool, Sink};
-pub(crate) use runner::{
-    Ending, GRACE, HitSink, MAX_THREADS, Runner, TICK, allowed_threads, cores, tally_of,
-    thread_pool,
-};
+pub(crate) use runner::{Ending, GRACE, HitSink, Runner, TICK, tally_of};
 pub(crate) use schedule::{Schedule, Stream};
 pub use stops::Stop;
 pub(crate) use stops::{MAX_TRIALS, Pace, RuleSource, StoppingRule, Stops};
+pub(crate) use threads::{MAX_THREADS, allowed_threads, cores, thread_pool};
 
 /// The clock for timing a few milliseconds of one thread's work. On Windows a thread's CPU time
 /// advances in steps of 16 ms, so there it is the wall clock.

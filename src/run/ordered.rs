@@ -7,7 +7,8 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Instant;
 
 use super::Stop;
-use super::runner::{TICK, thread_panicked, thread_pool};
+use super::runner::TICK;
+use super::threads::{thread_panicked, thread_pool};
 use crate::{Cancel, RawError};
 
 /// How far each thread may usually run ahead, in tasks and in the items of one. This bounds the
