@@ -15,7 +15,7 @@ use super::warning::Warning;
 use crate::figure::Problem;
 use crate::methods::{Method, Spec, lines};
 use crate::ops::settings::{Settings, setters};
-use crate::run::{OrderedPool, Sink, Stop, allowed_threads};
+use crate::run::{Emit, OrderedPool, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::sampler::{Device, SolutionSampler, TrialBound};
 use crate::stats::Wide;
@@ -276,7 +276,7 @@ impl BlockRunner<'_> {
         let sampler = self.sampler;
         let worker = |interrupt: &Cancel| {
             let (mut worker, interrupt) = (sampler.solution_worker(), interrupt.clone());
-            move |number: u64, emit: Sink<'_, BlockResult>| {
+            move |number: u64, emit: Emit<'_, BlockResult>| {
                 let (mut draws, mut block) =
                     (block_generator(name, seed, number), BlockResult::default());
                 for _ in 0..sampler.block_size() {

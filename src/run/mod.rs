@@ -11,7 +11,7 @@ mod tests;
 mod threads;
 
 pub(crate) use name::WorkloadName;
-pub(crate) use ordered::{OrderedPool, Sink};
+pub(crate) use ordered::{Emit, OrderedPool};
 pub(crate) use runner::{Ending, GRACE, HitSink, Runner, TICK, tally_of};
 pub(crate) use schedule::{Schedule, Stream};
 pub use stops::Stop;

@@ -17,7 +17,7 @@ const TASKS_AHEAD: usize = 4;
 const ITEMS_AHEAD: usize = 1024;
 
 /// Takes an item from a task, or tells it to stop.
-pub(crate) type Sink<'a, T> = &'a mut dyn FnMut(T) -> ControlFlow<()>;
+pub(crate) type Emit<'a, T> = &'a mut dyn FnMut(T) -> ControlFlow<()>;
 
 /// Some threads, and what stops them.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ impl OrderedPool<'_> {
     /// `worker` is called once on each thread, and returns the function that runs a task. That
     /// function should give up once the flag that `worker` was given is set. The result is the stop
     /// that cut the tasks short, or `None` if they ended or `consume` broke off.
-    pub fn run<T: Send, W: FnMut(u64, Sink<'_, T>)>(
+    pub fn run<T: Send, W: FnMut(u64, Emit<'_, T>)>(
         &self,
         tasks: Range<u64>,
         worker: impl Fn(&Cancel) -> W + Sync,
@@ -45,7 +45,7 @@ impl OrderedPool<'_> {
     }
 
     /// The same, but `consume` also gets a `None` whenever a [`TICK`] passes without an item.
-    pub fn run_with_ticks<T: Send, W: FnMut(u64, Sink<'_, T>)>(
+    pub fn run_with_ticks<T: Send, W: FnMut(u64, Emit<'_, T>)>(
         &self,
         tasks: Range<u64>,
         tasks_ahead: usize,

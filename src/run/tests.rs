@@ -144,7 +144,7 @@ fn a_stop_by_precision_does_not_depend_on_the_threads() {
 fn ordered_tasks_end_at_a_panic_and_skip_none() {
     let ordered = OrderedPool { threads: 3, deadline: None, cancel: &Cancel::new() };
     let worker = |_: &Cancel| {
-        |task: u64, emit: Sink<'_, u64>| {
+        |task: u64, emit: Emit<'_, u64>| {
             assert_ne!(task, 9);
             let _ = emit(task);
         }

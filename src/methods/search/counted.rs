@@ -7,7 +7,7 @@ use super::Counter;
 use crate::figure::Problem;
 use crate::figure::symmetry::Permutation;
 use crate::methods::{Prepared, Proof};
-use crate::run::{OrderedPool, Sink};
+use crate::run::{Emit, OrderedPool};
 use crate::sampler::rng::{Draws, Generator};
 use crate::sampler::{Simd, SolutionSampler, SolutionWorker, TrialBound};
 use crate::stats::Wide;
@@ -39,7 +39,7 @@ impl CountedFigure {
         }
         let worker = |interrupt: &Cancel| {
             let mut count = counter.subtree_counter(interrupt);
-            move |subtree: u64, emit: Sink<'_, u64>| {
+            move |subtree: u64, emit: Emit<'_, u64>| {
                 let _ = count(subtree).map(emit);
             }
         };

@@ -7,7 +7,7 @@ use cpu_time::ThreadTime;
 
 use super::Shard;
 use crate::methods::PartCounter;
-use crate::run::{OrderedPool, Sink, Stop};
+use crate::run::{Emit, OrderedPool, Stop};
 use crate::stats::Work;
 use crate::{Cancel, RawError};
 
@@ -26,7 +26,7 @@ pub(crate) fn count_parts(
 ) -> Result<Option<Stop>, RawError> {
     let worker = |interrupt: &Cancel| {
         let mut count = counter.worker(interrupt);
-        move |place: u64, emit: Sink<'_, (u64, f64)>| {
+        move |place: u64, emit: Emit<'_, (u64, f64)>| {
             let clock = ThreadTime::now();
             if let Some(found) = count(shard.part(place)) {
                 let _ = emit((found, clock.elapsed().as_secs_f64()));

@@ -11,7 +11,7 @@ use super::sums::Sums;
 use crate::methods::Spec;
 use crate::ops::event::Observer;
 use crate::ops::warning::Warning;
-use crate::run::{GRACE, MAX_TRIALS, OrderedPool, Sink, Stop, Stops, TICK};
+use crate::run::{Emit, GRACE, MAX_TRIALS, OrderedPool, Stop, Stops, TICK};
 use crate::sampler::SolutionSampler;
 use crate::sampler::rng::block_generator;
 use crate::stats::{Doubt, Summary};
@@ -80,7 +80,7 @@ impl<'a> Run<'a> {
         };
         let worker = |interrupt: &Cancel| {
             let mut worker = BlockWorker::new(sampler, area, functions, interrupt);
-            move |task: u64, emit: Sink<'_, _>| {
+            move |task: u64, emit: Emit<'_, _>| {
                 let (block, seed) =
                     (task / seeds.len() as u64, seeds[(task % seeds.len() as u64) as usize]);
                 let trials = block * size..trials.min((block + 1) * size);
