@@ -15,7 +15,7 @@ use super::warning::Warning;
 use crate::figure::Problem;
 use crate::methods::{Method, Spec, lines};
 use crate::ops::settings::{Settings, setters};
-use crate::run::{Emit, OrderedPool, Stop, allowed_threads};
+use crate::run::{Emit, Pool, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::sampler::{Device, SolutionSampler, TrialBound};
 use crate::stats::Wide;
@@ -179,11 +179,7 @@ impl Sample {
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, RawError> {
         let deadline = self.settings.stops.deadline(Instant::now());
-        let ordered = OrderedPool {
-            threads: allowed_threads(self.settings.machine.threads)?,
-            deadline,
-            cancel,
-        };
+        let pool = &Pool::new(allowed_threads(self.settings.machine.threads)?)?;
         let spec = self.spec()?;
         if spec.can_starve() {
             observer.warn(Warning::StarvedBranches);
@@ -200,7 +196,7 @@ impl Sample {
             drawing::check_order(&self.problem, self.method)?;
             let sampler =
                 spec.solution_sampler(&self.settings.machine, interrupt)?.ready(&self.problem)?;
-            let (pilot, stop) = BlockRunner { sampler: sampler.as_ref(), ordered }
+            let (pilot, stop) = BlockRunner { sampler: sampler.as_ref(), pool, deadline, cancel }
                 .pilot(&format!("{name}-pilot"))?;
             Ok(stop.map_or(Ok((sampler, pilot)), Err))
         });
@@ -208,7 +204,7 @@ impl Sample {
             Ok(prepared) => prepared,
             Err(stopped_by) => return Ok(Sampled { stopped_by, ..sampled }),
         };
-        let runner = BlockRunner { sampler: sampler.as_ref(), ordered };
+        let runner = BlockRunner { sampler: sampler.as_ref(), pool, deadline, cancel };
         let (bound, unseen) = match sampler.trial_bound() {
             TrialBound::Constant => (Wide::new(1.0), 0.0),
             TrialBound::Within(factor) => (pilot.sum / pilot.trials as f64 * factor, 0.0),
@@ -261,7 +257,9 @@ impl Sample {
 
 struct BlockRunner<'a> {
     sampler: &'a dyn SolutionSampler,
-    ordered: OrderedPool<'a>,
+    pool: &'a Pool,
+    deadline: Option<Instant>,
+    cancel: &'a Cancel,
 }
 
 impl BlockRunner<'_> {
@@ -301,7 +299,7 @@ impl BlockRunner<'_> {
                 let _ = emit(block);
             }
         };
-        self.ordered.run(0..u64::MAX, worker, consume)
+        self.pool.for_each(0..u64::MAX, self.deadline, self.cancel, worker, consume)
     }
 
     /// Trials from a fixed seed, which set the bound.

@@ -3,6 +3,7 @@
 
 mod name;
 mod ordered;
+mod pool;
 mod runner;
 mod schedule;
 mod stops;
@@ -11,8 +12,9 @@ mod tests;
 mod threads;
 
 pub(crate) use name::WorkloadName;
-pub(crate) use ordered::{Emit, OrderedPool};
-pub(crate) use runner::{Ending, GRACE, HitSink, Runner, TICK, tally_of};
+pub(crate) use ordered::OrderedPool;
+pub(crate) use pool::{Emit, Pool, TICK};
+pub(crate) use runner::{Ending, GRACE, HitSink, Runner, tally_of};
 pub(crate) use schedule::{Schedule, Stream};
 pub use stops::Stop;
 pub(crate) use stops::{MAX_TRIALS, Pace, RuleSource, StoppingRule, Stops};

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Instant;
 
 use super::Stop;
-use super::runner::TICK;
+use super::pool::{Emit, TICK};
 use super::threads::{thread_panicked, thread_pool};
 use crate::{Cancel, RawError};
 
@@ -15,9 +15,6 @@ use crate::{Cancel, RawError};
 /// memory.
 const TASKS_AHEAD: usize = 4;
 const ITEMS_AHEAD: usize = 1024;
-
-/// Takes an item from a task, or tells it to stop.
-pub(crate) type Emit<'a, T> = &'a mut dyn FnMut(T) -> ControlFlow<()>;
 
 /// Some threads, and what stops them.
 #[derive(Clone, Copy)]

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 
 use super::Stop;
+use super::pool::TICK;
 use super::schedule::{Finished, Schedule, Stream};
 use super::threads::{thread_panicked, thread_pool};
 use crate::sampler::Sampler;
@@ -20,9 +21,6 @@ const LOOK_AHEAD_PER_THREAD: usize = 64;
 
 /// After a stop, the time that running blocks get to finish before they are cancelled.
 pub(crate) const GRACE: Duration = Duration::from_millis(150);
-
-/// How often the calling thread looks at the clock, and reports progress.
-pub(crate) const TICK: Duration = Duration::from_millis(50);
 
 /// The first `trials` trials of one seed.
 pub(crate) fn tally_of(

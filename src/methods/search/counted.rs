@@ -7,7 +7,7 @@ use super::Counter;
 use crate::figure::Problem;
 use crate::figure::symmetry::Permutation;
 use crate::methods::{Prepared, Proof};
-use crate::run::{Emit, OrderedPool};
+use crate::run::{Emit, Pool};
 use crate::sampler::rng::{Draws, Generator};
 use crate::sampler::{Simd, SolutionSampler, SolutionWorker, TrialBound};
 use crate::stats::Wide;
@@ -44,14 +44,10 @@ impl CountedFigure {
             }
         };
         let mut totals = Vec::new();
-        OrderedPool { threads, deadline: None, cancel }.run(
-            0..counter.subtrees(),
-            worker,
-            |found| {
-                totals.push(totals.last().unwrap_or(&0) + found);
-                ControlFlow::Continue(())
-            },
-        )?;
+        Pool::new(threads)?.for_each(0..counter.subtrees(), None, cancel, worker, |found| {
+            totals.push(totals.last().unwrap_or(&0) + found);
+            ControlFlow::Continue(())
+        })?;
         cancel.check()?;
         Ok(Some(Self { counter, totals }))
     }

@@ -1,8 +1,6 @@
 //! How a comparison spends its time: on probes, and on measuring the entrants in turns.
 
-use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::ops::{ControlFlow, RangeInclusive};
 use std::time::{Duration, Instant};
 
 use super::row::ComparisonRow;
@@ -11,7 +9,7 @@ use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::{CellSchedule, Method};
 use crate::ops::event::Observer;
 use crate::ops::{Event, Job, Outcome};
-use crate::run::{Stop, cores, thread_pool};
+use crate::run::{Emit, Pool, Stop, cores};
 use crate::sampler::rng::fresh_seed;
 use crate::store::Store;
 use crate::{Cancel, Error, RawError};
@@ -134,27 +132,24 @@ impl Contest<'_, '_> {
     /// Runs batches of probes on every thread, until either limit is reached.
     fn probe(&mut self, max_batches: u64, seconds: f64) -> Result<Vec<Probes>, RawError> {
         let seed = self.seed.unwrap_or_else(fresh_seed);
-        let (began, next, cancel) = (Instant::now(), &AtomicU64::new(0), self.cancel);
-        let (sender, receiver) = std::sync::mpsc::channel();
-        let mut batches = BTreeMap::new();
-        // A batch cannot be cut short, so more threads than cores would overrun the time.
-        thread_pool(self.threads.min(cores()))?.in_place_scope(|scope| {
-            scope.spawn_broadcast(move |_, _| {
-                loop {
-                    let batch = next.fetch_add(1, Ordering::Relaxed);
-                    let is_over = cancel.is_cancelled() || began.elapsed().as_secs_f64() > seconds;
-                    if batch >= if is_over { *BATCHES.start() } else { max_batches } {
-                        break;
-                    }
-                    let _ = sender.send((batch, Probes::run(seed, batch)));
-                }
-            });
-            for (number, batch) in receiver {
-                batches.insert(number, batch);
-                self.show("probing");
+        let began = Instant::now();
+        let cancel = self.cancel;
+        let is_over = || cancel.is_cancelled() || began.elapsed().as_secs_f64() > seconds;
+        let batches = (0..max_batches).take_while(|batch| batch < BATCHES.start() || !is_over());
+        let worker = |_: &Cancel| {
+            |batch: u64, emit: Emit<'_, Probes>| {
+                let _ = emit(Probes::run(seed, batch));
             }
-        });
-        Ok(batches.into_values().collect())
+        };
+        let mut probes = Vec::new();
+        // A batch cannot be cut short, so more threads than cores would overrun the time.
+        let pool = Pool::new(self.threads.min(cores()))?;
+        pool.for_each(batches, None, &Cancel::new(), worker, |batch| {
+            probes.push(batch);
+            self.show("probing");
+            ControlFlow::Continue(())
+        })?;
+        Ok(probes)
     }
 
     /// Measures these entrants in turns, until the time is up or all have their trials.
