@@ -45,6 +45,14 @@ impl Proof {
         };
         Ok(Self { arrangements, count, reason })
     }
+
+    /// The error for a job that needs solutions to work on.
+    pub fn refusal(&self, problem: &Problem) -> RawError {
+        let Self { count, reason, .. } = self;
+        RawError::input(format!(
+            "there are exactly {count} {problem}, since {reason}: choose another problem"
+        ))
+    }
 }
 
 /// A method that is ready to run, or a proof that makes running it needless.
@@ -65,9 +73,7 @@ impl<T> Prepared<T> {
     pub fn ready(self, problem: &Problem) -> Result<T, RawError> {
         match self {
             Self::Ready(ready) => Ok(ready),
-            Self::Proven(Proof { count, reason, .. }) => Err(RawError::input(format!(
-                "there are exactly {count} {problem}, since {reason}: choose another problem"
-            ))),
+            Self::Proven(proof) => Err(proof.refusal(problem)),
         }
     }
 }

@@ -3,17 +3,16 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
 
 use crate::RawError;
-use crate::run::{HitSink, WorkloadName};
+use crate::run::{Block, WorkloadName};
 use crate::stats::Hit;
 use crate::store::Ledger;
 use crate::text::{Remedy, message};
 
 pub(super) struct HitFile {
     path: PathBuf,
-    out: Mutex<BufWriter<File>>,
+    out: BufWriter<File>,
     cases: usize,
     names_samplers: bool,
 }
@@ -45,7 +44,9 @@ impl HitFile {
     pub fn resume(
         path: &Path,
         cases: &[&str],
-        (ledger, sampler, seeds): (&Ledger, &WorkloadName, &[u64]),
+        ledger: &Ledger,
+        sampler: &WorkloadName,
+        seeds: &[u64],
     ) -> Result<Self, RawError> {
         let saved = |seed: u64| ledger.head(sampler, seed).map(|head| &head.work.tally);
         let is_own = |seed: &u64| seeds.binary_search(seed).is_ok();
@@ -93,53 +94,46 @@ impl HitFile {
         let file = file.map_err(|error| RawError::input(unwritable(path, &error)))?;
         Ok(Self {
             path: path.into(),
-            out: Mutex::new(BufWriter::new(file)),
+            out: BufWriter::new(file),
             cases: cases.len(),
             names_samplers,
         })
     }
 
-    fn write(
-        &self,
-        write: impl FnOnce(MutexGuard<BufWriter<File>>) -> io::Result<()>,
-    ) -> Result<(), RawError> {
-        let out = self.out.lock().expect("no panic holds it");
-        write(out).map_err(|error| RawError::failure(unwritable(&self.path, &error)))
+    fn failure(&self, error: &io::Error) -> RawError {
+        RawError::failure(unwritable(&self.path, error))
     }
 
-    /// What takes a sampler's hits from a runner.
-    pub fn sink<'a>(&'a self, sampler: &'a WorkloadName) -> Box<HitSink<'a>> {
-        Box::new(move |seed, first, hits| self.add(sampler, seed, first, hits))
-    }
-
-    /// Adds the hits of a block that begins with trial `first`.
-    fn add(
-        &self,
+    /// Adds the hits of a block.
+    pub fn add(
+        &mut self,
         sampler: &WorkloadName,
-        seed: u64,
-        first: u64,
+        block: &Block,
         hits: &[Hit],
     ) -> Result<(), RawError> {
-        self.write(|mut out| {
-            for Hit { place, value, cases } in hits {
-                write!(out, "{seed},{},{value},{}", first + place, value.log10())?;
-                for case in 0..self.cases {
-                    write!(
-                        out,
-                        ",{}",
-                        cases.get(case).map(ToString::to_string).unwrap_or_default()
-                    )?;
-                }
-                if self.names_samplers {
-                    write!(out, ",{sampler}")?;
-                }
-                writeln!(out)?;
-            }
-            Ok(())
-        })
+        let written = hits.iter().try_for_each(|hit| self.write_row(sampler, block, hit));
+        written.map_err(|error| self.failure(&error))
     }
 
-    pub fn flush(&self) -> Result<(), RawError> {
-        self.write(|mut out| out.flush())
+    fn write_row(&mut self, sampler: &WorkloadName, block: &Block, hit: &Hit) -> io::Result<()> {
+        let Hit { place, value, cases } = hit;
+        write!(
+            self.out,
+            "{},{},{value},{}",
+            block.seed,
+            block.trials.start + place,
+            value.log10()
+        )?;
+        for case in 0..self.cases {
+            write!(self.out, ",{}", cases.get(case).map(ToString::to_string).unwrap_or_default())?;
+        }
+        if self.names_samplers {
+            write!(self.out, ",{sampler}")?;
+        }
+        writeln!(self.out)
+    }
+
+    pub fn flush(&mut self) -> Result<(), RawError> {
+        self.out.flush().map_err(|error| self.failure(&error))
     }
 }

@@ -1,9 +1,10 @@
 //! The operations that the library offers and the command line calls. This is where problems,
-//! methods, the runner and the run directory meet.
+//! methods, the driver and the run directory meet.
 
 mod compare;
 mod count;
 mod drawing;
+mod driver;
 mod estimate;
 mod event;
 mod hit_file;
@@ -13,8 +14,8 @@ mod problem_request;
 mod replay;
 mod results;
 mod sample;
+mod sampling;
 pub(crate) mod selftest;
-mod set_up;
 mod settings;
 mod status;
 mod stored;

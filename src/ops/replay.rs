@@ -2,25 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use super::count::Shard;
-use super::count::run::count_parts;
 use super::count::saved::SavedCount;
-use super::event::Observer;
+use super::driver::{Driver, SetUp};
 use super::hit_file::HitFile;
-use super::set_up::set_up;
+use super::sampling::Sampling;
 use super::{Event, stored};
 use crate::figure::Problem;
-use crate::methods::{self, Origin, PartCounter};
+use crate::methods::{self, Origin, Spec};
 use crate::ops::settings::{Settings, setters};
-use crate::run::{
-    OrderedPool, Runner, Schedule, Stop, Stream, TICK, WorkloadName, allowed_threads,
-};
+use crate::run::{Pool, Stream, Streams, WorkloadName, allowed_threads};
 use crate::sampler::Device;
-use crate::stats::{Calibration, Summary, Work};
+use crate::stats::Tally;
 use crate::store::{Record, Store, StoredRun};
 use crate::text::words::grouped;
 use crate::text::{Remedy, message};
@@ -139,21 +134,16 @@ impl Replay {
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Replayed, Error> {
-        let replayed =
-            self.check_all(cancel, &mut Observer::new(&mut observe, self.settings.vocabulary));
+        let replayed = self.check_all(&mut Driver::new(&self.settings, cancel, &mut observe));
         replayed.map_err(|error| error.worded(self.settings.vocabulary))
     }
 
-    fn check_all(
-        &self,
-        cancel: &Cancel,
-        observer: &mut Observer<'_>,
-    ) -> Result<Replayed, RawError> {
+    fn check_all(&self, driver: &mut Driver<'_>) -> Result<Replayed, RawError> {
         let store = Store::open_existing(&self.directory, &[])?;
         if let (None, Some((_, newer))) = (store.stored_runs().next(), store.newer_files().next()) {
             return Err(RawError::input(newer.clone()));
         }
-        store.newer_files().for_each(|(_, warning)| observer.warn(warning.as_str()));
+        store.newer_files().for_each(|(_, warning)| driver.observer.warn(warning.as_str()));
         let is_recorded = |seed: u64| {
             let mut ledgers = store.stored_runs().map(|stored_run| &stored_run.ledger);
             ledgers.any(|ledger| ledger.workloads().any(|name| ledger.head(name, seed).is_some()))
@@ -166,7 +156,7 @@ impl Replay {
                 " lists its seeds"
             )));
         }
-        let hit_file =
+        let mut hit_file =
             self.settings.trials_out.as_ref().map(|path| hit_file(path, &store)).transpose()?;
         let mut streams = Vec::new();
         for stored_run in store.stored_runs() {
@@ -176,13 +166,12 @@ impl Replay {
                     &problem,
                     name,
                     stored_run,
-                    hit_file.as_ref(),
-                    cancel,
-                    observer,
+                    hit_file.as_mut(),
+                    driver,
                 )?);
             }
         }
-        hit_file.as_ref().map_or(Ok(()), HitFile::flush)?;
+        hit_file.as_mut().map_or(Ok(()), HitFile::flush)?;
         let faults = store.faults().map(|fault| fault.worded(self.settings.vocabulary)).collect();
         Ok(Replayed { streams, faults })
     }
@@ -193,9 +182,8 @@ impl Replay {
         problem: &Problem,
         name: &WorkloadName,
         stored_run: &StoredRun,
-        hit_file: Option<&HitFile>,
-        cancel: &Cancel,
-        observer: &mut Observer<'_>,
+        hit_file: Option<&mut HitFile>,
+        driver: &mut Driver<'_>,
     ) -> Result<Vec<ReplayedStream>, RawError> {
         let is_wanted =
             |seed: &u64| self.seeds.is_empty() || self.seeds.binary_search(seed).is_ok();
@@ -204,52 +192,13 @@ impl Replay {
         let origin = Origin::of(name, problem);
         let recomputed = match &origin {
             _ if streams.is_empty() => None,
-            Origin::Current(spec) => {
-                match set_up(None, cancel, observer, |interrupt| {
-                    spec.sampler(&self.settings.machine, interrupt)
-                })? {
-                    Ok(sampler) => {
-                        let threads =
-                            sampler.threads(allowed_threads(self.settings.machine.threads)?);
-                        let sink = hit_file.map(|file| file.sink(name));
-                        let runner =
-                            Runner::new(sampler.as_ref(), schedule(&streams), threads, &|_| None)
-                                .with_hit_sink(sink.as_deref());
-                        Some(recompute(runner, origin.calibration(), &streams, cancel, observer)?)
-                    }
-                    Err(_) => Some(Recomputed::new()),
-                }
-            }
+            Origin::Current(spec) => Some(self.sample_again(spec, &streams, hit_file, driver)?),
             Origin::Count => {
                 let count = SavedCount::all(problem, stored_run)
                     .into_iter()
                     .find(|count| count.name == *name);
-                let counter = set_up(None, cancel, observer, |interrupt| {
-                    let Some(count) = &count else { return Ok(None) };
-                    let simd = self.settings.machine.simd.resolve()?;
-                    let counter = methods::counter(problem, count.is_of_0_2_0(), simd, interrupt)?
-                        .ready(problem)?;
-                    Ok(count.may_match(&*counter).then_some((counter, count.id.shards)))
-                });
-                let threads = allowed_threads(self.settings.machine.threads)?;
-                let threads = OrderedPool { threads, deadline: None, cancel };
-                match counter? {
-                    Ok(Some((counter, of))) => {
-                        let mut all = Recomputed::new();
-                        for &(number, records) in &streams {
-                            all.extend(recount(
-                                &*counter,
-                                Shard { number, of },
-                                records,
-                                threads,
-                                observer,
-                            )?);
-                        }
-                        Some(all)
-                    }
-                    Ok(None) => None,
-                    Err(_) => Some(Recomputed::new()),
-                }
+                count
+                    .map_or(Ok(None), |count| self.count_again(problem, &count, &streams, driver))?
             }
             Origin::Retired(_) | Origin::Newer => None,
         };
@@ -263,6 +212,51 @@ impl Replay {
             ReplayedStream { sampler: name.to_string(), seed, trials: head.trials(), agreement }
         });
         Ok(checked.collect())
+    }
+
+    fn sample_again(
+        &self,
+        spec: &Spec,
+        saved: &[(u64, &[Record])],
+        hit_file: Option<&mut HitFile>,
+        driver: &mut Driver<'_>,
+    ) -> Result<Recomputed, RawError> {
+        let sampler =
+            match driver.set_up(|interrupt| spec.prepare(&self.settings.machine, interrupt))? {
+                SetUp::Ready(sampler) => sampler,
+                SetUp::Proven(proof) => return Err(proof.refusal(&spec.problem)),
+                SetUp::Stopped(_) => return Ok(Recomputed::new()),
+            };
+        let pool = Pool::new(sampler.threads(allowed_threads(self.settings.machine.threads)?))?;
+        let mut streams = streams_up_to(saved, |_| u64::MAX);
+        Sampling::new(spec, &*sampler, hit_file).run(driver, &pool, &mut streams, None)?;
+        Ok(tallies(streams))
+    }
+
+    /// Gives nothing if this release cuts the count into other parts.
+    fn count_again(
+        &self,
+        problem: &Problem,
+        count: &SavedCount,
+        saved: &[(u64, &[Record])],
+        driver: &mut Driver<'_>,
+    ) -> Result<Option<Recomputed>, RawError> {
+        let simd = self.settings.machine.simd.resolve()?;
+        let prepared = driver.set_up(|interrupt| {
+            let prepared = methods::counter(problem, count.is_of_0_2_0(), simd, interrupt)?;
+            Ok(prepared.map(|counter| count.may_match(&*counter).then_some(counter)))
+        });
+        let counter = match prepared? {
+            SetUp::Ready(Some(counter)) => counter,
+            SetUp::Ready(None) => return Ok(None),
+            SetUp::Proven(proof) => return Err(proof.refusal(problem)),
+            SetUp::Stopped(_) => return Ok(Some(Recomputed::new())),
+        };
+        let pool = Pool::new(allowed_threads(self.settings.machine.threads)?)?;
+        let parts_of = |number| Shard { number, of: count.id.shards }.parts(count.parts);
+        let mut streams = streams_up_to(saved, parts_of);
+        count.recount(&*counter, &mut streams, driver, &pool)?;
+        Ok(Some(tallies(streams)))
     }
 }
 
@@ -280,73 +274,25 @@ fn hit_file(path: &Path, store: &Store) -> Result<HitFile, RawError> {
 }
 
 /// Tallies by seed and length.
-type Recomputed = BTreeMap<(u64, u64), Work>;
+type Recomputed = BTreeMap<(u64, u64), Tally>;
 
-fn schedule(streams: &[(u64, &[Record])]) -> Schedule {
-    let streams = streams.iter().map(|&(seed, records)| Stream {
-        seed,
-        work: Work::default(),
-        goals: records.iter().map(Record::trials).collect(),
-    });
-    Schedule::new(streams.collect())
+/// Streams that start afresh, with the lengths of the saved records as their goals.
+fn streams_up_to(saved: &[(u64, &[Record])], max_length: impl Fn(u64) -> u64) -> Streams {
+    Streams::new(saved.iter().map(|&(seed, records)| {
+        let lengths = records.iter().map(Record::trials);
+        Stream::new(seed, lengths.filter(|&length| length <= max_length(seed)).collect())
+    }))
 }
 
-fn recompute(
-    runner: Runner<'_>,
-    calibration: Calibration,
-    streams: &[(u64, &[Record])],
-    cancel: &Cancel,
-    observer: &mut Observer<'_>,
-) -> Result<Recomputed, RawError> {
-    let began = Instant::now();
-    let heads = streams.iter().filter_map(|stream| stream.1.last());
-    let all: f64 = heads.map(|head| head.trials() as f64).sum();
-    let mut ending = runner.run(None, cancel, |runner| {
-        show_progress(observer, &Summary::new(&runner.total(), calibration), all, began);
-        Ok(())
-    })?;
-    if let (Stop::Failure, Some(failure)) = (ending.stop, ending.failure) {
-        return Err(failure);
-    }
-    let updates = ending.schedule.take_updates().into_iter();
-    Ok(updates.map(|(seed, work)| ((seed, work.tally.trials), work)).collect())
-}
-
-/// Counts the parts of one shard of an exact count again, as far as its records go.
-fn recount(
-    counter: &dyn PartCounter,
-    shard: Shard,
-    records: &[Record],
-    threads: OrderedPool<'_>,
-    observer: &mut Observer<'_>,
-) -> Result<Recomputed, RawError> {
-    let (began, parts) = (Instant::now(), records.last().map_or(0, Record::trials));
-    let (mut total, mut recomputed, mut shown) = (Work::default(), Recomputed::new(), began);
-    count_parts(counter, shard, 0..parts.min(shard.parts(counter.parts())), threads, |part| {
-        part.inspect(|part| total.merge(part));
-        if let Some(record) = records.iter().find(|record| record.trials() == total.tally.trials) {
-            recomputed.insert((record.seed, record.trials()), total.clone());
-        }
-        if shown.elapsed() >= TICK {
-            shown = Instant::now();
-            let summary = Summary { trials: total.tally.trials, ..Summary::unknown() };
-            show_progress(observer, &summary, parts as f64, began);
-        }
-        ControlFlow::Continue(())
-    })?;
-    Ok(recomputed)
-}
-
-fn show_progress(observer: &mut Observer<'_>, so_far: &Summary, all_trials: f64, began: Instant) {
-    let elapsed = began.elapsed();
-    let seconds_left = elapsed.as_secs_f64() * (all_trials / so_far.trials as f64 - 1.0);
-    observer.progress(so_far, elapsed, Duration::try_from_secs_f64(seconds_left).ok());
+fn tallies(mut streams: Streams) -> Recomputed {
+    let updates = streams.take_updates().into_iter();
+    updates.map(|(seed, work)| ((seed, work.tally.trials), work.tally)).collect()
 }
 
 fn compare(records: &[Record], recomputed: &Recomputed) -> Agreement {
     for record in records.iter().filter(|record| record.trials() > 0) {
         match recomputed.get(&(record.seed, record.trials())) {
-            Some(work) if work.tally == record.work.tally => {}
+            Some(tally) if *tally == record.work.tally => {}
             Some(_) => return Agreement::Differs(record.trials()),
             None => return Agreement::Interrupted,
         }

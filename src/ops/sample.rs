@@ -9,11 +9,11 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use super::drawing;
-use super::event::{Event, Observer};
-use super::set_up::set_up;
+use super::driver::{Driver, SetUp};
+use super::event::Event;
 use super::warning::Warning;
 use crate::figure::Problem;
-use crate::methods::{Method, Spec, lines};
+use crate::methods::{Method, Prepared, Spec, lines};
 use crate::ops::settings::{Settings, setters};
 use crate::run::{Emit, Pool, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
@@ -167,22 +167,21 @@ impl Sample {
         mut observe: impl FnMut(Event<'_>),
         mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, Error> {
-        let observer = &mut Observer::new(&mut observe, self.settings.vocabulary);
-        self.draw(cancel, observer, &mut take)
+        self.draw(&mut Driver::new(&self.settings, cancel, &mut observe), &mut take)
             .map_err(|error| error.worded(self.settings.vocabulary))
     }
 
     fn draw(
         &self,
-        cancel: &Cancel,
-        observer: &mut Observer<'_>,
+        driver: &mut Driver<'_>,
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, RawError> {
-        let deadline = self.settings.stops.deadline(Instant::now());
+        let deadline = driver.deadline();
+        let cancel = driver.cancel;
         let pool = &Pool::new(allowed_threads(self.settings.machine.threads)?)?;
         let spec = self.spec()?;
         if spec.can_starve() {
-            observer.warn(Warning::StarvedBranches);
+            driver.observer.warn(Warning::StarvedBranches);
         }
         let name = format!("sample-{}", spec.name());
         let mut sampled = Sampled {
@@ -192,17 +191,20 @@ impl Sample {
             distance_from_uniform: None,
         };
 
-        let prepared = set_up(deadline, cancel, observer, |interrupt| {
+        let prepared = driver.set_up(|interrupt| {
             drawing::check_order(&self.problem, self.method)?;
             let sampler =
                 spec.solution_sampler(&self.settings.machine, interrupt)?.ready(&self.problem)?;
-            let (pilot, stop) = BlockRunner { sampler: sampler.as_ref(), pool, deadline, cancel }
-                .pilot(&format!("{name}-pilot"))?;
-            Ok(stop.map_or(Ok((sampler, pilot)), Err))
+            let runner = BlockRunner { sampler: sampler.as_ref(), pool, deadline, cancel };
+            let (pilot, stop) = runner.pilot(&format!("{name}-pilot"))?;
+            Ok(Prepared::Ready((sampler, pilot, stop)))
         });
-        let (sampler, pilot) = match prepared?.flatten() {
-            Ok(prepared) => prepared,
-            Err(stopped_by) => return Ok(Sampled { stopped_by, ..sampled }),
+        let (sampler, pilot) = match prepared? {
+            SetUp::Ready((sampler, pilot, None)) => (sampler, pilot),
+            SetUp::Ready((_, _, Some(stopped_by))) | SetUp::Stopped(stopped_by) => {
+                return Ok(Sampled { stopped_by, ..sampled });
+            }
+            SetUp::Proven(proof) => return Err(proof.refusal(&self.problem)),
         };
         let runner = BlockRunner { sampler: sampler.as_ref(), pool, deadline, cancel };
         let (bound, unseen) = match sampler.trial_bound() {

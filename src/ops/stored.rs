@@ -1,24 +1,12 @@
 //! What estimates and counts share in their use of a run directory.
 
-use std::time::Duration;
-
 use super::event::Observer;
-use super::warning::Warning;
 use crate::RawError;
 use crate::figure::{Figure, Problem};
 use crate::methods::Origin;
 use crate::run::WorkloadName;
-use crate::store::{Ledger, Record, Store, StoredProblem, StoredRun};
+use crate::store::{Ledger, Store, StoredProblem, StoredRun};
 use crate::text::words::quoted;
-
-/// A crash loses this much work, and whatever was running.
-pub(super) const SAVE_EVERY: Duration = Duration::from_secs(4);
-
-/// By this time the pace is known well enough to call a run long.
-pub(super) const PACE_SETTLES: Duration = Duration::from_millis(400);
-
-/// A run this long is worth a warning if it is not saved.
-const LONG_RUN: Duration = Duration::from_secs(600);
 
 pub(super) fn stored_form(problem: &Problem) -> StoredProblem {
     StoredProblem { key: problem.key(), definition: problem.as_figure().map(Figure::to_text) }
@@ -61,34 +49,6 @@ pub(super) fn check_problem(store: &Store, problem: &Problem) -> Result<(), RawE
 pub(super) fn warn_of_files(store: &Store, observer: &mut Observer<'_>) {
     store.faults().for_each(|fault| observer.warn(fault.message()));
     store.newer_files().for_each(|(_, warning)| observer.warn(warning.as_str()));
-}
-
-pub(super) fn warn_if_long_and_unsaved(store: &Store, seconds: f64, observer: &mut Observer<'_>) {
-    if !store.is_on_disk() && seconds >= LONG_RUN.as_secs_f64() {
-        observer.warn(Warning::NotSaved);
-    }
-}
-
-/// Saves the last records, and warns where the directory differs from what the result suggests.
-pub(super) fn finish(
-    store: &mut Store,
-    problem: &Problem,
-    records: Vec<Record>,
-    observer: &mut Observer<'_>,
-) -> Result<(), RawError> {
-    let trials = store.finish(records)?;
-    let (directory, tasks) = (store.path(), store.unread_writers());
-    if trials > 0 {
-        observer.warn(Warning::FilesMoved { directory, trials });
-    }
-    if tasks > 0 {
-        observer.warn(Warning::UnreadTasks { directory, tasks });
-    }
-    let problems = describe(store.stored_runs().filter(|other| other.problem.key != problem.key()));
-    if !problems.is_empty() {
-        observer.warn(Warning::OtherProblems { directory, problems: &problems });
-    }
-    Ok(())
 }
 
 /// The samplers in a ledger. It may hold exact counts too, which are left out.

@@ -165,3 +165,25 @@ impl<T> Drop for Items<T> {
         self.interrupt();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tasks_end_at_a_panic_and_none_is_skipped() {
+        let worker = |_: &Cancel| {
+            |task: u64, emit: Emit<'_, u64>| {
+                assert_ne!(task, 9);
+                let _ = emit(task);
+            }
+        };
+        let mut consumed = Vec::new();
+        let ended = Pool::new(3).unwrap().for_each(0..100, None, &Cancel::new(), worker, |task| {
+            consumed.push(task);
+            ControlFlow::Continue(())
+        });
+        assert!(matches!(ended, Err(RawError::Failure(_))));
+        assert_eq!(consumed, Vec::from_iter(0..9));
+    }
+}

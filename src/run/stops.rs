@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::stats::{Moments, Summary};
 use crate::text::words::{counted, percent, rough_duration};
 use crate::{Cancel, RawError};
 
@@ -83,21 +82,6 @@ impl Stops {
         };
         Err(RawError::input(problem))
     }
-
-    /// The expected time to the first stop. `whole` is the summary that the precision is tested on.
-    pub fn time_left(self, elapsed: Duration, pace: &Pace, whole: &Summary) -> Option<Duration> {
-        let by_time = self.seconds.map(|seconds| seconds - elapsed.as_secs_f64());
-        let by_trials = self.trials.map(|_| pace.trials_left * pace.seconds_per_trial);
-        let by_precision = self.precision.and_then(|precision| {
-            let wanted = whole.sampling_error_for(precision.max(1e-15))?;
-            let missing = wanted.powi(-2) - whole.sampling_error?.powi(-2);
-            let relative_variance = pace.own?.variance?.ratio(pace.own?.mean.squared());
-            Some(missing * relative_variance * pace.seconds_per_trial)
-        });
-        let known = [by_time, by_trials, by_precision].into_iter().flatten();
-        let seconds = known.filter(|seconds| seconds.is_finite()).reduce(f64::min)?;
-        Some(Duration::from_secs_f64(seconds.clamp(0.0, 1e18)))
-    }
 }
 
 /// The stops that are in force, and where they came from.
@@ -132,12 +116,4 @@ impl fmt::Display for StoppingRule {
         };
         write!(f, "{}{source}", stops.into_iter().flatten().collect::<Vec<_>>().join(" or "))
     }
-}
-
-/// The speed of a running invocation.
-pub(crate) struct Pace {
-    /// In wall time. It is infinite until a trial has finished.
-    pub seconds_per_trial: f64,
-    pub trials_left: f64,
-    pub own: Option<Moments>,
 }

@@ -31,7 +31,7 @@ pub(crate) fn allowed_threads(asked: Option<usize>) -> Result<usize, RawError> {
     }
 }
 
-pub(crate) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, RawError> {
+pub(super) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, RawError> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
         RawError::failure(message!(
             "cannot start {threads} threads ({error}): ask for fewer with ",

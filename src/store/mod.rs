@@ -34,7 +34,7 @@ pub(crate) use merge::{Merge, Overlap, for_each_store};
 use scan::Scan;
 pub use task::Computer;
 use task::{OwnTask, add_tasks};
-pub(crate) use task::{Task, TaskKind, timestamp};
+pub(crate) use task::{Task, TaskKind, TaskStart, timestamp};
 use writer::Writer;
 
 /// What a run counts.

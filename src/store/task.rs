@@ -147,6 +147,15 @@ pub(super) fn add_tasks<'a>(
     }
 }
 
+/// What is known of a task when it starts.
+#[derive(Clone, Copy)]
+pub(crate) struct TaskStart {
+    pub kind: TaskKind,
+    pub stops: Stops,
+    /// When the time of its stops began to run.
+    pub began: Instant,
+}
+
 /// The task of this process.
 #[derive(Debug)]
 pub(super) struct OwnTask {
@@ -165,8 +174,7 @@ fn slurm_job() -> Option<String> {
 }
 
 impl OwnTask {
-    /// `began` is when the time of its stops began to run.
-    pub fn new(kind: TaskKind, job: &LastJob, stops: Stops, began: Instant) -> Self {
+    pub fn new(TaskStart { kind, stops, began }: TaskStart, job: &LastJob) -> Self {
         let task = Task {
             id: format!("{:016x}", rand::random::<u64>()),
             saves: 0,

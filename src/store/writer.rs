@@ -8,12 +8,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::time::{Instant, SystemTime};
+use std::time::SystemTime;
 use std::{fs, io};
 
 use super::name::{FINISHED, FileId, FileKind};
 use super::{File, FileState, Key, LastJob, Ledger, Record, Store, StoredProblem};
-use super::{OwnTask, Task, TaskKind, add_tasks, timestamp};
+use super::{OwnTask, Task, TaskStart, add_tasks, timestamp};
 use super::{add_jobs, disk, format, stored_run_for};
 use crate::RawError;
 use crate::run::{Stops, WorkloadName};
@@ -95,15 +95,11 @@ impl Store {
 
     /// Has each save from now on say who wrote it, after [`Self::begin`]. A task of several jobs
     /// keeps the kind, the stops and the start that it was given first.
-    pub fn begin_task(
-        &mut self,
-        (kind, stops, began): (TaskKind, Stops, Instant),
-        backend: String,
-    ) {
+    pub fn begin_task(&mut self, start: TaskStart, backend: String) {
         let Some(writer) = self.writer.as_ref().filter(|_| self.is_on_disk()) else { return };
         let (trials, job) =
             (writer.trials(self.ledger(&writer.problem.key)), writer.jobs.last().expect("its own"));
-        let own = self.task.get_or_insert_with(|| OwnTask::new(kind, job, stops, began));
+        let own = self.task.get_or_insert_with(|| OwnTask::new(start, job));
         own.work_on(&writer.workload, &writer.seeds, backend, trials);
     }
 

@@ -1,18 +1,23 @@
 //! How a comparison spends its time: on probes, and on measuring the entrants in turns.
 
 use std::ops::{ControlFlow, RangeInclusive};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::row::ComparisonRow;
+use crate::figure::Problem;
 use crate::methods::cells::optimise::cheapest_schedules;
 use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::{CellSchedule, Method};
-use crate::ops::event::Observer;
-use crate::ops::{Event, Job, Outcome};
-use crate::run::{Emit, Pool, Stop, cores};
+use crate::ops::driver::{Driver, Saving, SetUp};
+use crate::ops::estimate::stored_spec;
+use crate::ops::sampling::{self, Sampling};
+use crate::ops::settings::Settings;
+use crate::ops::{Event, stored};
+use crate::run::{Emit, Pool, Stop, Stops, cores};
+use crate::sampler::Device;
 use crate::sampler::rng::fresh_seed;
-use crate::store::Store;
-use crate::{Cancel, Error, RawError};
+use crate::store::{Store, TaskKind, TaskStart};
+use crate::{Cancel, RawError};
 
 /// A schedule is measured if it can be expected to finish this many trials. Otherwise it is
 /// predicted.
@@ -39,43 +44,35 @@ const SPARE_BATCHES: u64 = 16;
 /// Without a limit on the time, an entrant is measured if its trials take at most this long.
 const MAX_SECONDS_FOR_TRIALS: f64 = 3600.0;
 
-pub(super) struct Contest<'a, 'o> {
-    /// The settings that all the measurements share.
-    pub job: Job,
-    /// The seed of the probes, if one was given.
-    pub seed: Option<u64>,
-    pub began: Instant,
-    /// At least one of these two is set.
-    pub time: Option<Duration>,
-    pub trials: Option<u64>,
+pub(super) struct Contest<'a> {
+    pub settings: &'a Settings,
     pub threads: usize,
     pub times: &'a Times,
-    pub cancel: &'a Cancel,
-    pub observer: Observer<'o>,
+    /// Its stops are those of the whole comparison: a time, or trials, or both.
+    pub driver: Driver<'a>,
 }
 
 pub(super) struct Measured {
     /// The entrants that ran, each with what it ran on.
     pub backends: Vec<(Method, String)>,
-    pub failures: Vec<Error>,
-    pub stop: Stop,
+    pub ended: Result<Stop, RawError>,
 }
 
-impl Contest<'_, '_> {
+impl Contest<'_> {
     fn show(&mut self, task: &str) {
-        let elapsed = self.began.elapsed();
-        self.observer.activity(task, elapsed, self.time.map(|time| time.saturating_sub(elapsed)));
+        let left = self.driver.deadline().map(|end| end.saturating_duration_since(Instant::now()));
+        self.driver.observer.activity(task, self.driver.began.elapsed(), left);
     }
 
     fn seconds_left(&self) -> f64 {
-        self.time.map_or(f64::INFINITY, |time| time.as_secs_f64())
-            - self.began.elapsed().as_secs_f64()
+        self.driver.stops.seconds.unwrap_or(f64::INFINITY)
+            - self.driver.began.elapsed().as_secs_f64()
     }
 
     /// Whether a schedule can finish `trials` in `seconds`, or else the trials that were asked for.
     /// Each thread must finish ten as well, or too large a share of the work would be cut off.
     fn can_finish(&self, schedule: CellSchedule, trials: f64, seconds: f64) -> bool {
-        let (trials, seconds) = match (self.time, self.trials) {
+        let (trials, seconds) = match (self.driver.stops.seconds, self.driver.stops.trials) {
             (None, Some(trials)) => (trials as f64, MAX_SECONDS_FOR_TRIALS),
             _ => (trials, seconds),
         };
@@ -126,14 +123,15 @@ impl Contest<'_, '_> {
     /// Probes for some seconds, or a fixed number of them if the comparison has no limit on its
     /// time.
     fn probe_for(&mut self, seconds: f64) -> Result<Vec<Probes>, RawError> {
-        self.probe(if self.time.is_some() { *BATCHES.end() } else { FIXED_BATCHES }, seconds)
+        let has_time = self.driver.stops.seconds.is_some();
+        self.probe(if has_time { *BATCHES.end() } else { FIXED_BATCHES }, seconds)
     }
 
     /// Runs batches of probes on every thread, until either limit is reached.
     fn probe(&mut self, max_batches: u64, seconds: f64) -> Result<Vec<Probes>, RawError> {
-        let seed = self.seed.unwrap_or_else(fresh_seed);
+        let seed = self.settings.seeds.first().copied().unwrap_or_else(fresh_seed);
         let began = Instant::now();
-        let cancel = self.cancel;
+        let cancel = self.driver.cancel;
         let is_over = || cancel.is_cancelled() || began.elapsed().as_secs_f64() > seconds;
         let batches = (0..max_batches).take_while(|batch| batch < BATCHES.start() || !is_over());
         let worker = |_: &Cancel| {
@@ -158,59 +156,82 @@ impl Contest<'_, '_> {
         entrants: &[Method],
         store: &mut Store,
     ) -> Result<Measured, RawError> {
-        let failures = store.faults().map(|f| f.worded(self.observer.vocabulary)).collect();
-        let mut measured = Measured { backends: Vec::new(), failures, stop: Stop::Time };
-        let (mut turn, mut unfinished, mut is_last) =
-            (*TURN_SECONDS.start(), entrants.to_vec(), false);
+        let mut measured = Measured { backends: Vec::new(), ended: Ok(Stop::Time) };
+        let mut turn = *TURN_SECONDS.start();
+        let mut unfinished = entrants.to_vec();
+        let mut is_last = false;
         'turns: while !is_last && !unfinished.is_empty() {
             let entrants = std::mem::take(&mut unfinished);
             is_last = self.seconds_left() < 2.0 * turn * entrants.len() as f64;
             for (index, &method) in entrants.iter().enumerate() {
                 let fair_share = self.seconds_left() / (entrants.len() - index) as f64;
                 let seconds = if is_last { fair_share } else { turn };
-                if self.cancel.is_cancelled() || seconds <= 0.0 {
+                if self.driver.cancel.is_cancelled() || seconds <= 0.0 {
                     break 'turns;
                 }
-                let outcome = self.take_turn(method, seconds, store)?;
-                measured.backends.retain(|earlier| earlier.0 != method);
-                measured.backends.push((method, outcome.backend));
-                measured.failures = outcome.failures;
-                match outcome.stop {
-                    Stop::Failure => return Ok(Measured { stop: Stop::Failure, ..measured }),
-                    Stop::Trials => {}
-                    _ => unfinished.push(method),
+                self.take_turn(method, seconds, store, &mut measured)?;
+                match measured.ended {
+                    Err(_) => return Ok(measured),
+                    Ok(Stop::Trials) => {}
+                    Ok(_) => unfinished.push(method),
                 }
             }
             if unfinished.is_empty() {
-                measured.stop = Stop::Trials;
+                return Ok(measured);
             }
             turn = TURN_SECONDS.end().min(2.0 * turn);
         }
-        let stop = if self.cancel.is_cancelled() { Stop::Cancelled } else { measured.stop };
-        Ok(Measured { stop, ..measured })
+        let stop = if self.driver.cancel.is_cancelled() { Stop::Cancelled } else { Stop::Time };
+        Ok(Measured { ended: Ok(stop), ..measured })
     }
 
+    /// Runs one entrant for some seconds, and notes on what it ran and how that ended.
     fn take_turn(
         &mut self,
         method: Method,
         seconds: f64,
         store: &mut Store,
-    ) -> Result<Outcome, RawError> {
+        measured: &mut Measured,
+    ) -> Result<(), RawError> {
+        let Driver { stops, began, cancel, .. } = self.driver;
         // A turn that is shorter than one trial would never get any further.
-        let seconds = match method.schedule().filter(|_| self.time.is_none()) {
+        let seconds = match method.schedule().filter(|_| stops.seconds.is_none()) {
             Some(schedule) => seconds.max(20.0 * self.times.seconds_per_trial(schedule)),
             None => seconds,
         };
-        let mut job =
-            self.job.clone().method(method).time(Duration::from_secs_f64(seconds.max(1e-9)));
-        if let Some(trials) = self.trials {
-            job = job.trials(trials);
-        }
-        let task = format!("measuring {}", method.label());
-        job.run_in(store, Instant::now(), self.cancel, &mut |event| {
+        let settings = self.settings;
+        let pool = Pool::new(self.threads)?;
+        let activity = format!("measuring {}", method.label());
+        let mut show = |event: Event<'_>| {
             if let Event::Progress { .. } = event {
-                self.show(&task);
+                self.show(&activity);
             }
-        })
+        };
+        let mut turn = Driver::new(settings, cancel, &mut show);
+        turn.stops = Stops { seconds: Some(seconds), ..stops };
+
+        let problem = &Problem::MAGIC_6;
+        let spec = stored_spec(store, problem.clone(), method, Device::Cpu);
+        let sampler = match turn.set_up(|interrupt| spec.prepare(&settings.machine, interrupt))? {
+            SetUp::Ready(sampler) => sampler,
+            SetUp::Proven(proof) => return Err(proof.refusal(problem)),
+            SetUp::Stopped(stop) => {
+                measured.ended = Ok(stop);
+                return Ok(());
+            }
+        };
+        let name = spec.name();
+        let ledger = store.ledger(&problem.key());
+        let seeds = sampling::seeds(&settings.seeds, &spec, ledger);
+        let mut streams = sampling::streams(ledger, &name, &seeds, stops.trials);
+        let kind = TaskKind::Compare;
+        store.begin(&stored::stored_form(problem), &name, &seeds, turn.stops);
+        store.begin_task(TaskStart { kind, stops, began }, sampler.backend());
+        let saving = Saving { store, problem, workload: &name, kind };
+        let sampling = Sampling::new(&spec, &*sampler, None);
+        measured.ended = sampling.run(&mut turn, &pool, &mut streams, Some(saving));
+        measured.backends.retain(|(earlier, _)| *earlier != method);
+        measured.backends.push((method, sampler.backend()));
+        Ok(())
     }
 }

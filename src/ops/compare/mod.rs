@@ -4,16 +4,15 @@ mod comparison;
 mod contest;
 mod row;
 
-use std::time::{Duration, Instant};
-
-use super::event::{Event, Observer};
+use super::driver::Driver;
+use super::event::Event;
 use super::problem_request::ProblemRequest;
-use super::{Job, stored};
+use super::stored;
 use crate::figure::Problem;
 use crate::methods::cells::predict::Times;
 use crate::methods::{CellSchedule, Method};
 use crate::ops::settings::{Settings, setters};
-use crate::run::{Stop, Stops, allowed_threads};
+use crate::run::{Stop, allowed_threads};
 use crate::store::{Ledger, Store};
 use crate::text::{Remedy, message};
 use crate::{Cancel, Error, RawError};
@@ -21,7 +20,7 @@ pub use comparison::Comparison;
 use contest::{Contest, Measured};
 pub use row::{ComparisonRow, RowStatus};
 
-const DEFAULT_TIME: Duration = Duration::from_secs(60);
+const DEFAULT_SECONDS: f64 = 60.0;
 
 /// A comparison of methods, and of schedules of random cells, on the magic squares of order 6.
 ///
@@ -96,8 +95,7 @@ impl Compare {
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Comparison, Error> {
-        let comparison =
-            self.compare(cancel, Observer::new(&mut observe, self.settings.vocabulary));
+        let comparison = self.compare(Driver::new(&self.settings, cancel, &mut observe));
         comparison.map_err(|error| error.worded(self.settings.vocabulary))
     }
 
@@ -121,34 +119,16 @@ impl Compare {
         Ok(store)
     }
 
-    fn compare(&self, cancel: &Cancel, observer: Observer<'_>) -> Result<Comparison, RawError> {
-        let (began, threads) = (Instant::now(), allowed_threads(self.settings.machine.threads)?);
-        let (mut store, key) = (self.open()?, Problem::MAGIC_6.key());
-        let filler = self.settings.machine.filler.unwrap_or_default();
-        let time = self.settings.stops.seconds.map(Duration::from_secs_f64).or(self
-            .settings
-            .stops
-            .trials
-            .is_none()
-            .then_some(DEFAULT_TIME));
-        let stops = Stops {
-            trials: self.settings.stops.trials,
-            seconds: time.map(|time| time.as_secs_f64()),
-            precision: None,
-        };
-        let mut job = Job::of(Problem::MAGIC_6).seeds(self.settings.seeds.clone()).threads(threads);
-        job.comparison = Some((stops, began));
-        let mut contest = Contest {
-            job: job.filler(filler).vocabulary(self.settings.vocabulary),
-            seed: self.settings.seeds.iter().copied().min(),
-            began,
-            time,
-            trials: self.settings.stops.trials,
-            threads,
-            times: Times::of(filler),
-            cancel,
-            observer,
-        };
+    fn compare<'a>(&'a self, mut driver: Driver<'a>) -> Result<Comparison, RawError> {
+        self.settings.check()?;
+        let threads = allowed_threads(self.settings.machine.threads)?;
+        let mut store = self.open()?;
+        let key = Problem::MAGIC_6.key();
+        if driver.stops.if_any().is_none() {
+            driver.stops.seconds = Some(DEFAULT_SECONDS);
+        }
+        let times = Times::of(self.settings.machine.filler.unwrap_or_default());
+        let mut contest = Contest { settings: &self.settings, threads, times, driver };
 
         let is_survey = self.entrants.is_empty() && !self.optimises && !self.reads_only;
         let (mut entrants, mut probes) = (self.entrants.clone(), Vec::new());
@@ -172,13 +152,14 @@ impl Compare {
             }
             contest.sort_out(&entrants, &mut probes)?
         };
-        let Measured { backends, mut failures, stop } = contest.measure(&to_measure, &mut store)?;
-        if !backends.is_empty() && stop != Stop::Failure {
+        let Measured { backends, mut ended } = contest.measure(&to_measure, &mut store)?;
+        if let (Ok(stop), false) = (&ended, backends.is_empty()) {
             store.end_task(stop.is_planned());
-            failures.extend(
-                store.save(Vec::new()).err().map(|error| error.worded(self.settings.vocabulary)),
-            );
+            ended = store.save(Vec::new()).and(ended);
         }
+        let stop = *ended.as_ref().unwrap_or(&Stop::Failure);
+        let failures = store.faults().chain(ended.err());
+        let failures = failures.map(|error| error.worded(self.settings.vocabulary)).collect();
 
         let mut rows = Vec::new();
         for method in entrants {

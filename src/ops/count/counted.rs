@@ -30,10 +30,10 @@ impl CountProgress {
 #[derive(Clone, Debug)]
 pub struct Counted {
     pub(crate) problem: Problem,
-    count: Option<String>,
-    arrangements: Option<String>,
+    pub(super) count: Option<String>,
+    pub(super) arrangements: Option<String>,
     pub(crate) reason: Option<&'static str>,
-    stop: Stop,
+    pub(super) stop: Stop,
     /// `None` where the equations settled the count, and for a list.
     pub(crate) progress: Option<CountProgress>,
     pub(super) estimate: Option<Summary>,

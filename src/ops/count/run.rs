@@ -1,46 +1,217 @@
-//! Counts parts on many threads, and hands their totals over in order.
+//! One run of a count or of a list.
 
-use std::ops::{ControlFlow, Range};
-use std::time::Instant;
+use std::ops::ControlFlow;
 
-use cpu_time::ThreadTime;
-
-use super::Shard;
-use crate::methods::PartCounter;
-use crate::run::{Emit, OrderedPool, Stop};
+use super::parts::Parts;
+use super::prediction::{MAX_PREDICTION, Resources};
+use super::saved::SavedCount;
+use super::{Count, Counted, Shard};
+use crate::figure::Problem;
+use crate::methods::search::Counter;
+use crate::methods::{self, PartCounter, Prepared, Proof};
+use crate::ops::driver::{Driver, Saving, SetUp};
+use crate::ops::stored;
+use crate::ops::warning::Warning;
+use crate::run::{Pool, Stop, Stops, Streams, allowed_threads};
+use crate::sampler::Simd;
 use crate::stats::Work;
+use crate::store::{Store, TaskKind, TaskStart};
 use crate::{Cancel, RawError};
 
-/// Parts differ widely in size, so a thread may run this far ahead of an unfinished one.
-const PARTS_AHEAD: usize = 64;
-
-/// Gives `take` the total of the part at each of these places of a shard, in order, and
-/// `None` now and then while it waits for one. Returns
-/// the stop that cut the parts short, unless they ended or `take` broke off.
-pub(crate) fn count_parts(
-    counter: &dyn PartCounter,
-    shard: Shard,
-    places: Range<u64>,
-    threads: OrderedPool<'_>,
-    mut take: impl FnMut(Option<&Work>) -> ControlFlow<()>,
-) -> Result<Option<Stop>, RawError> {
-    let worker = |interrupt: &Cancel| {
-        let mut count = counter.worker(interrupt);
-        move |place: u64, emit: Emit<'_, (u64, f64)>| {
-            let clock = ThreadTime::now();
-            if let Some(found) = count(shard.part(place)) {
-                let _ = emit((found, clock.elapsed().as_secs_f64()));
-            }
+impl Count {
+    fn open(&self) -> Result<(Problem, Store), RawError> {
+        self.settings.check()?;
+        let shard = self.shard.map(|shard| shard.number);
+        let store = self.problem.open(self.settings.directory.as_deref(), shard.as_slice())?;
+        let problem = self.problem.resolve(&store)?;
+        if problem.order() == Some(0) {
+            return Err(RawError::input(
+                "there is no square of order 0: choose an order from 1 up",
+            ));
         }
-    };
-    let mut last_part = Instant::now();
-    threads.run_with_ticks(places, PARTS_AHEAD, worker, |part| {
-        let work = part.map(|(found, cpu_seconds)| Work {
-            tally: counter.tally(found),
-            cpu_seconds,
-            wall_seconds: std::mem::replace(&mut last_part, Instant::now()).elapsed().as_secs_f64(),
-            abandoned_seconds: 0.0,
+        stored::check_problem(&store, &problem)?;
+        Ok((problem, store))
+    }
+
+    fn resources(&self, shards: u64) -> Result<Resources, RawError> {
+        let threads = allowed_threads(self.settings.machine.threads)?;
+        Ok(Resources {
+            threads,
+            may_take_years: self.settings.stops.seconds.is_some() || shards > 1,
+        })
+    }
+
+    /// Makes a counter with its predicted CPU time, and checks that it can finish.
+    fn prepare<C: Send>(
+        &self,
+        problem: &Problem,
+        resources: Resources,
+        driver: &mut Driver<'_>,
+        make: impl FnOnce(Simd, &Cancel) -> Result<Prepared<(C, f64)>, RawError> + Send,
+    ) -> Result<SetUp<C>, RawError> {
+        let simd = self.settings.machine.simd.resolve()?;
+        driver.check_symmetries(problem)?;
+        Ok(match driver.set_up(|interrupt| make(simd, interrupt))? {
+            SetUp::Ready((counter, cpu_seconds)) => {
+                resources.check(cpu_seconds, &mut driver.observer)?;
+                SetUp::Ready(counter)
+            }
+            SetUp::Proven(proof) => SetUp::Proven(proof),
+            SetUp::Stopped(stop) => {
+                driver.observer.warn(Warning::SetUpUnfinished);
+                SetUp::Stopped(stop)
+            }
+        })
+    }
+
+    /// The shards to count, and the saved count that they continue, if any part of that is
+    /// finished.
+    fn work_to_do(&self, saved: Vec<SavedCount>) -> (Vec<Shard>, Option<SavedCount>) {
+        let last = saved.last().filter(|_| self.problem.resumes && self.shard.is_none());
+        let mut shards = Vec::from_iter(last.into_iter().flat_map(SavedCount::shards));
+        if shards.is_empty() {
+            shards.push(self.shard.unwrap_or(Shard { number: 0, of: 1 }));
+        }
+        let alike = saved.into_iter().filter(|count| count.id.shards == shards[0].of);
+        let furthest = SavedCount::furthest(alike).filter(|count| count.share_done() > 0.0);
+        (shards, furthest)
+    }
+
+    pub(super) fn count(&self, driver: &mut Driver<'_>) -> Result<Counted, RawError> {
+        let (problem, mut store) = self.open()?;
+        let all_saved = store.stored_run(&problem.key()).map(|run| SavedCount::all(&problem, run));
+        let (shards, saved) = self.work_to_do(all_saved.unwrap_or_default());
+        let share_left = match &saved {
+            Some(saved) => {
+                let parts_left: u64 = shards.iter().map(|&shard| saved.parts_left(shard)).sum();
+                parts_left as f64 / saved.parts as f64
+            }
+            None => shards.len() as f64 / shards[0].of as f64,
+        };
+        let resources = self.resources(shards[0].of)?;
+        let as_in_0_2_0 = saved.as_ref().is_some_and(SavedCount::is_of_0_2_0);
+        let prepared = self.prepare(&problem, resources, driver, |simd, interrupt| {
+            Ok(methods::counter(&problem, as_in_0_2_0, simd, interrupt)?.map(|counter| {
+                let cpu_seconds = share_left * counter.predicted_seconds(MAX_PREDICTION);
+                if resources.suffice_for(cpu_seconds) {
+                    // Cutting the tree can take seconds too.
+                    counter.parts();
+                }
+                (counter, cpu_seconds)
+            }))
         });
-        take(work.as_ref())
-    })
+        let counter = match prepared? {
+            SetUp::Ready(counter) => counter,
+            SetUp::Proven(proof) => return Ok(Counted::new(problem, Ok(proof))),
+            SetUp::Stopped(stop) => return Ok(Counted::new(problem, Err(stop))),
+        };
+
+        let count = saved.unwrap_or_else(|| SavedCount::new(&problem, &*counter, shards[0].of));
+        // If the threads cannot start, nothing has been written yet.
+        let pool = Pool::new(resources.threads)?;
+        let early_stop = if share_left > 0.0 {
+            count.check_parts(&*counter, store.path(), driver, &pool)?
+        } else {
+            None
+        };
+        let ended = match early_stop {
+            Some(stop) => Ok(stop),
+            None => {
+                store.create()?;
+                let run =
+                    Run { problem: &problem, count: &count, counter: &*counter, shards: &shards };
+                run.add_parts(&mut store, driver, &pool)
+            }
+        };
+
+        // Other processes may have finished further shards meanwhile.
+        let count = count.with_records(store.ledger(&problem.key()));
+        let result = count.proof(&problem)?.ok_or(*ended.as_ref().unwrap_or(&Stop::Failure));
+        let failures = store.faults().chain(ended.err());
+        Ok(Counted {
+            progress: Some(count.progress()),
+            estimate: result.is_err().then(|| count.estimate(&problem)),
+            failures: failures.map(|error| error.worded(self.settings.vocabulary)).collect(),
+            ..Counted::new(problem, result)
+        })
+    }
+
+    pub(super) fn list_all(
+        &self,
+        driver: &mut Driver<'_>,
+        take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
+    ) -> Result<Counted, RawError> {
+        let (problem, _) = self.open()?;
+        if self.shard.is_some() {
+            return Err(RawError::input("a list cannot be cut into shards: leave the shard out"));
+        }
+        let resources = self.resources(1)?;
+        let prepared = self.prepare(&problem, resources, driver, |simd, interrupt| {
+            Ok(Counter::for_listing(&problem, simd, interrupt)?.map(|counter| {
+                let cpu_seconds = counter.predicted_seconds(true, MAX_PREDICTION);
+                if resources.suffice_for(cpu_seconds) {
+                    counter.subtrees();
+                }
+                (counter, cpu_seconds)
+            }))
+        });
+        let counter = match prepared? {
+            SetUp::Ready(counter) => counter,
+            SetUp::Proven(proof) => return Ok(Counted::new(problem, Ok(proof))),
+            SetUp::Stopped(stop) => return Ok(Counted::new(problem, Err(stop))),
+        };
+        let mut listed = 0u64;
+        let mut broken_off = None;
+        let stop = Pool::new(resources.threads)?.for_each(
+            0..counter.subtrees(),
+            driver.deadline(),
+            driver.cancel,
+            |interrupt| counter.lister(interrupt),
+            |solution: Vec<i64>| {
+                listed += 1;
+                take(&solution).map_break(|()| broken_off = Some(Stop::Cancelled))
+            },
+        )?;
+        let result = match stop.or(broken_off) {
+            Some(stop) => Err(stop),
+            None => Ok(Proof::by_search(counter.multiplicity() * listed, &problem)?),
+        };
+        Ok(Counted::new(problem, result))
+    }
+}
+
+struct Run<'a> {
+    problem: &'a Problem,
+    count: &'a SavedCount,
+    counter: &'a dyn PartCounter,
+    /// In ascending order.
+    shards: &'a [Shard],
+}
+
+impl Run<'_> {
+    /// Adds the parts that the shards lack, and saves them.
+    fn add_parts(
+        self,
+        store: &mut Store,
+        driver: &mut Driver<'_>,
+        pool: &Pool,
+    ) -> Result<Stop, RawError> {
+        let Self { problem, count, counter, shards } = self;
+        stored::warn_of_files(store, &mut driver.observer);
+        let mut streams = Streams::new(shards.iter().map(|&shard| count.stream(shard)));
+        let numbers = streams.seeds();
+        // The job tells later readers how many parts there are.
+        let job = Stops { trials: Some(count.parts), ..Stops::default() };
+        store.begin(&stored::stored_form(problem), &count.name, &numbers, job);
+        let kind = TaskKind::Count;
+        let stops = Stops { trials: Some(count.parts.div_ceil(count.id.shards)), ..driver.stops };
+        store.begin_task(TaskStart { kind, stops, began: driver.began }, counter.backend());
+
+        let others = count.work_besides(&numbers);
+        let mut estimate =
+            |own: &Work| count.estimate_from(&[own, &others].into_iter().sum(), problem);
+        let parts = Parts { counter, shards: count.id.shards };
+        let saving = Saving { store, problem, workload: &count.name, kind };
+        driver.run(pool, &parts, &mut streams, &mut estimate, Some(saving))
+    }
 }

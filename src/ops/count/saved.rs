@@ -5,18 +5,21 @@
 //! of them.
 
 use std::collections::BTreeMap;
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::RangeInclusive;
+use std::path::Path;
 
 use rangemap::RangeInclusiveSet;
 
 use super::Shard;
 use super::counted::CountProgress;
+use super::parts::Parts;
 use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::{CountName, PartCounter, Proof};
-use crate::run::{OrderedPool, Stop, WorkloadName};
+use crate::ops::driver::Driver;
+use crate::run::{Pool, Stop, Stream, Streams, WorkloadName};
 use crate::stats::{Summary, Wide, Work};
-use crate::store::{Record, StoredRun};
+use crate::store::{Ledger, Record, StoredRun};
 
 /// Release 0.2.0 saved no digest, so this many of its parts are counted again as a check.
 const PARTS_CHECKED: u64 = 16;
@@ -42,12 +45,18 @@ impl SavedCount {
     pub fn all(problem: &Problem, stored_run: &StoredRun) -> Vec<Self> {
         let counts = stored_run.jobs.iter().filter_map(|job| {
             let id = CountName::parse(&job.workload, problem)?;
-            let streams =
-                stored_run.ledger.streams(&job.workload).filter(|stream| stream.0 < id.shards);
-            let records = streams.map(|(shard, records)| (shard, records.to_vec())).collect();
-            Some(Self { name: job.workload.clone(), id, parts: job.stops.trials?, records })
+            let parts = job.stops.trials?;
+            let unread = Self { name: job.workload.clone(), id, parts, records: BTreeMap::new() };
+            Some(unread.with_records(&stored_run.ledger))
         });
         counts.collect()
+    }
+
+    /// This count, as a ledger has it now.
+    pub fn with_records(self, ledger: &Ledger) -> Self {
+        let streams = ledger.streams(&self.name).filter(|(shard, _)| *shard < self.id.shards);
+        let records = streams.map(|(shard, records)| (shard, records.to_vec())).collect();
+        Self { records, ..self }
     }
 
     /// The one of these that has come furthest.
@@ -64,11 +73,16 @@ impl SavedCount {
         self.records.get(&shard.number)?.last()
     }
 
-    /// The record of a shard's finished parts.
-    pub fn record(&self, shard: Shard) -> Record {
-        self.head(shard)
-            .cloned()
-            .unwrap_or_else(|| Record::new(&self.name, shard.number, Work::default()))
+    /// The finished parts of a shard, with all its parts as the goal.
+    pub fn stream(&self, shard: Shard) -> Stream {
+        let work = self.head(shard).map(|head| head.work.clone()).unwrap_or_default();
+        Stream { seed: shard.number, work, goals: vec![shard.parts(self.parts)] }
+    }
+
+    /// The total of the shards that are not among these sorted ones.
+    pub fn work_besides(&self, shards: &[u64]) -> Work {
+        let others = self.records.iter().filter(|(shard, _)| shards.binary_search(shard).is_err());
+        others.filter_map(|(_, records)| Some(&records.last()?.work)).sum()
     }
 
     pub fn parts_left(&self, shard: Shard) -> u64 {
@@ -85,7 +99,7 @@ impl SavedCount {
 
     /// The total of the finished parts.
     pub fn work(&self) -> Work {
-        self.records.values().filter_map(|records| Some(&records.last()?.work)).sum()
+        self.work_besides(&[])
     }
 
     pub fn progress(&self) -> CountProgress {
@@ -106,11 +120,15 @@ impl SavedCount {
     /// The estimate of the count from its finished parts. Each shard has an unbroken run of them,
     /// so the slow parts, which are the rich ones, have their due share.
     pub fn estimate(&self, problem: &Problem) -> Summary {
-        Summary::of_total(&self.work(), self.parts, Wide::from_integer(&problem.divisor(), 0))
+        self.estimate_from(&self.work(), problem)
+    }
+
+    pub fn estimate_from(&self, finished: &Work, problem: &Problem) -> Summary {
+        Summary::of_total(finished, self.parts, Wide::from_integer(&problem.divisor(), 0))
     }
 
     /// The release that last worked on it.
-    pub fn release(&self) -> &str {
+    fn release(&self) -> &str {
         self.records.values().flatten().last().map_or(crate::VERSION, |record| &record.version)
     }
 
@@ -124,33 +142,46 @@ impl SavedCount {
             && self.id.digest.as_ref().is_none_or(|own| *own == counter.digest())
     }
 
-    /// Whether this counter can go on with it, or the stop that came before that was known.
-    pub fn matches(
+    /// Refuses a counter with other parts. The result is the stop that came before that was known.
+    pub(super) fn check_parts(
         &self,
         counter: &dyn PartCounter,
-        threads: OrderedPool<'_>,
-    ) -> Result<Result<bool, Stop>, RawError> {
-        let checked =
+        directory: &Path,
+        driver: &mut Driver<'_>,
+        pool: &Pool,
+    ) -> Result<Option<Stop>, RawError> {
+        let mut matches = self.may_match(counter);
+        let short =
             self.records.values().flatten().rfind(|record| record.trials() <= PARTS_CHECKED);
-        let may_match = self.may_match(counter);
-        let Some(saved) = checked.filter(|_| may_match && self.is_of_0_2_0()) else {
-            return Ok(Ok(may_match));
-        };
-        let (shard, mut again) =
-            (Shard { number: saved.seed, of: self.id.shards }, Work::default());
-        let stop = super::run::count_parts(counter, shard, 0..saved.trials(), threads, |part| {
-            part.inspect(|part| again.merge(part));
-            ControlFlow::Continue(())
-        })?;
-        Ok(stop.map_or(Ok(again.tally == saved.work.tally), Err))
+        if let Some(saved) = short.filter(|_| matches && self.is_of_0_2_0()) {
+            let mut again = Streams::new([Stream::new(saved.seed, vec![saved.trials()])]);
+            let stop = self.recount(counter, &mut again, driver, pool)?;
+            if stop != Stop::Trials {
+                return Ok(Some(stop));
+            }
+            matches = again.total.tally == saved.work.tally;
+        }
+        if matches {
+            return Ok(None);
+        }
+        Err(RawError::input(format!(
+            "the count in {} was cut into other parts than this release cuts it into, so going on would \
+             give a wrong total: finish it with magicount {}, or start again in another directory",
+            directory.display(),
+            self.release().escape_debug()
+        )))
     }
 
-    /// Adds a shard's next part. Returns the shard's record, for the store.
-    pub fn add(&mut self, shard: Shard, part: &Work) -> &Record {
-        let records = self.records.entry(shard.number).or_default();
-        let mut total = records.pop().map(|record| record.work).unwrap_or_default();
-        total.merge(part);
-        *records = vec![Record::new(&self.name, shard.number, total)];
-        &records[0]
+    /// Counts the first parts of some shards again, and saves nothing.
+    pub(in crate::ops) fn recount(
+        &self,
+        counter: &dyn PartCounter,
+        streams: &mut Streams,
+        driver: &mut Driver<'_>,
+        pool: &Pool,
+    ) -> Result<Stop, RawError> {
+        let mut parts_done =
+            |total: &Work| Summary { trials: total.tally.trials, ..Summary::unknown() };
+        driver.run(pool, &Parts { counter, shards: self.id.shards }, streams, &mut parts_done, None)
     }
 }

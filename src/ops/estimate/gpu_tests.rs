@@ -1,17 +1,14 @@
 //! These run the real shader, and fail where there is no adapter. Mesa's software driver will do.
 
-use std::time::Instant;
-
-use super::Job;
-use crate::Cancel;
+use super::run::tests::run_sampler;
 use crate::figure::{Class, Problem};
 use crate::methods::lines::Target;
 use crate::methods::lines::gpu::{Emulator, GpuSampler, InjectedFault};
 use crate::methods::{Method, Spec};
 use crate::ops::Event;
 use crate::ops::Published;
-use crate::ops::event::Observer;
-use crate::run::{Stop, tally_of};
+use crate::ops::settings::Settings;
+use crate::run::{Stop, Stops, tally_of};
 use crate::sampler::Device;
 use crate::stats::{Calibration, Summary};
 use crate::store::Store;
@@ -67,19 +64,20 @@ fn a_dispatch_that_did_nothing_is_not_counted() {
 }
 
 fn fails_and_saves_only_true_trials(injected_fault: InjectedFault) {
-    let (gpu, directory) = (sampler(&Problem::MAGIC_6), tempfile::tempdir().unwrap());
-    let job = Job::new(6, Class::Magic).device(Device::Gpu).seeds([1]).trials(50_000);
-    let mut store = Store::open(directory.path(), &[]).unwrap();
-    let mut inject = |event: Event<'_>| {
+    let gpu = sampler(&Problem::MAGIC_6);
+    let directory = tempfile::tempdir().unwrap();
+    let settings = Settings {
+        seeds: vec![1],
+        stops: Stops { trials: Some(50_000), ..Stops::default() },
+        directory: Some(directory.path().into()),
+        ..Settings::default()
+    };
+    let spec = Spec::new(Problem::MAGIC_6, Method::Lines, Device::Gpu);
+    let outcome = run_sampler(&spec, &gpu, &settings, |event| {
         if matches!(event, Event::Progress { summary, .. } if summary.trials > 0) {
             gpu.inject(injected_fault);
         }
-    };
-    let (spec, observer) =
-        (job.request.resolve(&store).unwrap(), Observer::new(&mut inject, <_>::default()));
-    let outcome =
-        job.run_on((&spec, Ok(&gpu)), &mut store, Instant::now(), &Cancel::new(), observer);
-    let outcome = outcome.unwrap();
+    });
     assert_eq!(outcome.stopped_by(), Stop::Failure);
     assert!(outcome.failures()[0].to_string().contains("the GPU"));
 

@@ -33,17 +33,26 @@ impl Request {
         let method = self.method.or(last.as_ref().map(|last| last.method));
         let method = method.unwrap_or_else(|| Method::default_for(&problem));
         let device = self.device.or(last.map(|last| last.device)).unwrap_or_default();
-        // A stored run goes on in its own version, as long as this release can run that.
-        let stored = past_jobs(store, &problem).find_map(|(origin, _)| match origin {
-            Origin::Current(past) if (past.method, past.device) == (method, device) => Some(past),
-            _ => None,
-        });
-        let spec = stored.unwrap_or_else(|| Spec::new(problem, method, device));
+        let spec = stored_spec(store, problem, method, device);
         match self.version {
             Some(version) => spec.in_version(version),
             None => Ok(spec),
         }
     }
+}
+
+/// A method's sampler. A stored run goes on in its own version, as long as this release can run that.
+pub(in crate::ops) fn stored_spec(
+    store: &Store,
+    problem: Problem,
+    method: Method,
+    device: Device,
+) -> Spec {
+    let stored = past_jobs(store, &problem).find_map(|(origin, _)| match origin {
+        Origin::Current(past) if (past.method, past.device) == (method, device) => Some(past),
+        _ => None,
+    });
+    stored.unwrap_or_else(|| Spec::new(problem, method, device))
 }
 
 /// The samplers that were run on a problem, the latest first, each with its last job.

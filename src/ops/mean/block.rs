@@ -1,29 +1,26 @@
 //! What one thread does: a block of trials, with their solutions or the functions' means over them.
 
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cpu_time::ThreadTime;
-
 use super::batch::{Batch, WeightedTrial};
-use crate::sampler::rng::Generator;
-use crate::sampler::{SolutionSampler, SolutionWorker};
-use crate::stats::Wide;
+use crate::run::{Block, Workload};
+use crate::sampler::SolutionSampler;
+use crate::sampler::rng::block_generator;
+use crate::stats::Tally;
 use crate::{Cancel, RawError};
 
 /// Sets the value of each function for one solution.
 pub(super) type Functions<'a> = &'a (dyn Fn(&[i64], &mut [f64]) + Sync);
 
 #[derive(Default)]
-pub(super) struct Block {
+pub(super) struct Evaluated {
     /// It has no cells once the functions have been evaluated.
     pub batch: Batch,
     /// For each hit in turn, each function's mean over its solutions.
     pub means: Vec<f64>,
-    pub cpu_seconds: f64,
 }
 
-impl Block {
+impl Evaluated {
     /// Adds the means of a hit that has so many `solutions`. `evaluate` is given the number of
     /// each, and a zero for each function.
     fn add_means(
@@ -58,62 +55,80 @@ impl Block {
     }
 }
 
-pub(super) struct BlockWorker<'a> {
-    worker: Box<dyn SolutionWorker + 'a>,
-    scale: Wide,
+/// Trials with their solutions, as a workload.
+pub(super) struct WeightedTrials<'a> {
+    pub sampler: &'a dyn SolutionSampler,
+    /// It keys the draws, so the trials are independent of those of an estimate.
+    pub name: &'a str,
     /// The values in a solution.
-    area: usize,
+    pub area: usize,
     /// The functions and their number, unless the calling thread evaluates them.
-    functions: Option<(Functions<'a>, usize)>,
-    interrupt: Cancel,
-    /// The cells of the last batch. The next one will have about as many.
-    last_length: usize,
+    pub functions: Option<(Functions<'a>, usize)>,
 }
 
-impl<'a> BlockWorker<'a> {
-    pub fn new(
-        sampler: &'a dyn SolutionSampler,
-        area: usize,
-        functions: Option<(Functions<'a>, usize)>,
-        interrupt: &Cancel,
-    ) -> Self {
-        let (worker, interrupt) = (sampler.solution_worker(), interrupt.clone());
-        Self { worker, scale: sampler.scale(), area, functions, interrupt, last_length: 0 }
+impl WeightedTrials<'_> {
+    /// Evaluates the functions on the solutions of one hit, and drops those.
+    fn evaluate(&self, block: &mut Evaluated) -> std::thread::Result<()> {
+        let Some((evaluate, functions)) = self.functions else { return Ok(()) };
+        let mut cells = std::mem::take(&mut block.batch.cells);
+        let of_solution = |solution: usize, values: &mut [f64]| {
+            evaluate(&cells[solution * self.area..][..self.area], values);
+        };
+        let add_means = || block.add_means(cells.len() / self.area, functions, of_solution);
+        let evaluated = catch_unwind(AssertUnwindSafe(add_means));
+        cells.clear();
+        block.batch.cells = cells;
+        evaluated
+    }
+}
+
+impl Workload for WeightedTrials<'_> {
+    /// It is the panic, if a function had one.
+    type Detail = std::thread::Result<Evaluated>;
+
+    /// The caller's function may be slow, and should not be called after a stop.
+    const FINISHES_BLOCKS: bool = false;
+
+    /// A batch of solutions takes up to 8 MB.
+    fn blocks_ahead(&self) -> usize {
+        3
     }
 
-    /// The block, or the panic of a function. It is `None` if it was interrupted.
-    pub fn run(
-        &mut self,
-        seed: u64,
-        trials: Range<u64>,
-        mut draws: Generator,
-    ) -> Option<std::thread::Result<Block>> {
-        let (clock, mut block) = (ThreadTime::now(), Block::default());
-        let mut cells = Vec::with_capacity(self.last_length);
-        for number in trials {
-            let (value, start) =
-                (self.worker.trial(&mut draws, &self.interrupt) * self.scale, cells.len());
-            if self.interrupt.is_cancelled() {
-                return None;
-            }
-            if !value.is_zero() {
-                self.worker.add_solutions(&mut draws, &mut cells);
-            }
-            let (area, solutions) = (self.area, (cells.len() - start) / self.area);
-            block.batch.trials.push(WeightedTrial { seed, number, value, solutions });
-            if let Some((evaluate, functions)) = self.functions.filter(|_| solutions > 0) {
-                let of_solution = |solution: usize, values: &mut [f64]| {
-                    evaluate(&cells[solution * area..][..area], values)
-                };
-                if let Err(panic) = catch_unwind(AssertUnwindSafe(|| {
-                    block.add_means(solutions, functions, of_solution)
-                })) {
-                    return Some(Err(panic));
+    fn block_size(&self) -> u64 {
+        self.sampler.block_size()
+    }
+
+    fn worker(
+        &self,
+        interrupt: Cancel,
+    ) -> impl FnMut(&Block) -> Result<(Tally, Self::Detail), RawError> {
+        let mut worker = self.sampler.solution_worker();
+        let scale = self.sampler.scale();
+        // The cells of the last batch. The next one will have about as many.
+        let mut last_length = 0;
+        move |&Block { seed, ref trials, .. }| {
+            let mut draws = block_generator(self.name, seed, trials.start / self.block_size());
+            let mut block = Evaluated::default();
+            block.batch.cells.reserve(last_length);
+            for number in trials.clone() {
+                let value = worker.trial(&mut draws, &interrupt) * scale;
+                if interrupt.is_cancelled() {
+                    break;
                 }
-                cells.clear();
+                let start = block.batch.cells.len();
+                if !value.is_zero() {
+                    worker.add_solutions(&mut draws, &mut block.batch.cells);
+                }
+                let solutions = (block.batch.cells.len() - start) / self.area;
+                block.batch.trials.push(WeightedTrial { seed, number, value, solutions });
+                if solutions > 0
+                    && let Err(panic) = self.evaluate(&mut block)
+                {
+                    return Ok((Tally::default(), Err(panic)));
+                }
             }
+            last_length = block.batch.cells.len();
+            Ok((block.batch.trials.iter().map(|trial| trial.value).collect(), Ok(block)))
         }
-        (self.last_length, block.batch.cells) = (cells.len(), cells);
-        Some(Ok(Block { cpu_seconds: clock.elapsed().as_secs_f64(), ..block }))
     }
 }

@@ -1,7 +1,6 @@
 //! The settings of a run of means.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
 
 use super::batch::Batch;
 use super::means::Means;
@@ -9,11 +8,11 @@ use super::run::{Evaluation, Run};
 use crate::figure::Problem;
 use crate::methods::{Method, Spec};
 use crate::ops::drawing;
-use crate::ops::event::{Event, Observer};
-use crate::ops::set_up::{check_symmetries, set_up};
+use crate::ops::driver::{Driver, SetUp};
+use crate::ops::event::Event;
 use crate::ops::settings::{Settings, setters};
 use crate::ops::warning::Warning;
-use crate::run::{Stop, Stops, allowed_threads};
+use crate::run::{Stops, allowed_threads};
 use crate::sampler::Device;
 use crate::sampler::rng::fresh_seed;
 use crate::{Cancel, Error, RawError};
@@ -135,20 +134,18 @@ impl Mean {
         functions: usize,
         evaluation: Evaluation<'_>,
     ) -> Result<Means, Error> {
-        let observer = Observer::new(observe, self.settings.vocabulary);
-        self.try_estimate(cancel, observer, functions, evaluation)
+        self.try_estimate(Driver::new(&self.settings, cancel, observe), functions, evaluation)
             .map_err(|error| error.worded(self.settings.vocabulary))
     }
 
     fn try_estimate(
         &self,
-        cancel: &Cancel,
-        mut observer: Observer<'_>,
+        mut driver: Driver<'_>,
         functions: usize,
         evaluation: Evaluation<'_>,
     ) -> Result<Means, RawError> {
-        let (began, problem) = (Instant::now(), &self.problem);
-        let stops = self.settings.stops.if_any().unwrap_or(Stops::DEFAULT).check()?;
+        let problem = &self.problem;
+        driver.stops = self.settings.stops.if_any().unwrap_or(Stops::DEFAULT).check()?;
         let threads = allowed_threads(self.settings.machine.threads)?;
         self.settings.check()?;
         drawing::check_order(problem, self.method)?;
@@ -165,22 +162,18 @@ impl Mean {
             self.method.unwrap_or_else(|| drawing::default_method(problem, FIRST_ORDER_OF_LINES));
         let spec = Spec::new(problem.clone(), method, Device::Cpu);
 
-        let deadline = stops.deadline(began);
-        check_symmetries(problem, deadline, cancel, &mut observer)?;
-        let sampler = set_up(deadline, cancel, &mut observer, |interrupt| {
-            spec.solution_sampler(&self.settings.machine, interrupt)?.ready(problem)
-        })?;
-        let mut run = Run::new(&spec, seeds, stops, functions, began);
-        let stop = match (sampler, evaluation) {
-            (Ok(_), Evaluation::Needless) => Stop::Proof,
-            (Ok(sampler), evaluation) => {
-                run.run(&*sampler, threads, cancel, &mut observer, evaluation)?
-            }
-            (Err(stop), _) => {
-                observer.warn(Warning::SetUpUnfinished);
+        driver.check_symmetries(problem)?;
+        let sampler =
+            driver.set_up(|interrupt| spec.solution_sampler(&self.settings.machine, interrupt))?;
+        let mut run = Run::new(&spec, seeds, functions, evaluation);
+        let stop = match sampler {
+            SetUp::Ready(sampler) => run.run(&*sampler, threads, &mut driver)?,
+            SetUp::Proven(proof) => return Err(proof.refusal(problem)),
+            SetUp::Stopped(stop) => {
+                driver.observer.warn(Warning::SetUpUnfinished);
                 stop
             }
         };
-        Ok(run.finish(stop, observer))
+        Ok(run.finish(stop, driver.observer))
     }
 }

@@ -1,9 +1,9 @@
 //! What is kept of the trials that count, and the estimates that follow from it.
 
-use super::block::Block;
+use super::block::Evaluated;
 use crate::RawError;
 use crate::sampler::{SolutionSampler, TrialBound};
-use crate::stats::{Accumulator, Calibration, MeanEstimate, MeanSums, Summary, Wide, Work};
+use crate::stats::{Calibration, MeanEstimate, MeanSums, Summary, Wide, Work};
 
 /// Larger values could overflow when those of a trial are added up.
 const MAX_VALUE: f64 = 1e300;
@@ -14,14 +14,10 @@ pub(super) struct Sums {
     known_count: Option<Wide>,
     /// Whether one trial has every solution.
     is_exhaustive: bool,
-    values: Accumulator,
     /// The first hit. The weights are taken relative to it, so that they fit a double.
     unit: Option<Wide>,
     functions: Vec<MeanSums>,
-    pub trials: u64,
     pub solutions: u64,
-    cpu_seconds: f64,
-    pub abandoned_seconds: f64,
 }
 
 impl Sums {
@@ -30,13 +26,9 @@ impl Sums {
             calibration,
             known_count: None,
             is_exhaustive: false,
-            values: Accumulator::default(),
             unit: None,
             functions: vec![MeanSums::default(); functions],
-            trials: 0,
             solutions: 0,
-            cpu_seconds: 0.0,
-            abandoned_seconds: 0.0,
         }
     }
 
@@ -49,7 +41,7 @@ impl Sums {
         self.functions.len()
     }
 
-    pub fn add(&mut self, block: &Block) -> Result<(), RawError> {
+    pub fn add(&mut self, block: &Evaluated) -> Result<(), RawError> {
         if let Some(bad) = block.means.iter().find(|mean| mean.is_nan() || mean.abs() > MAX_VALUE) {
             let value = if bad.is_nan() { "NaN" } else { "a value that is too large" };
             return Err(RawError::input(format!(
@@ -58,7 +50,6 @@ impl Sums {
         }
         let mut means = block.means.iter();
         for trial in &block.batch.trials {
-            self.values.add(trial.value);
             if trial.solutions > 0 {
                 let weight = trial.value.ratio(*self.unit.get_or_insert(trial.value));
                 self.functions
@@ -67,25 +58,20 @@ impl Sums {
                     .for_each(|(sums, &mean)| sums.add(weight, mean));
             }
         }
-        self.trials += block.batch.trials.len() as u64;
         self.solutions += block.batch.solutions() as u64;
-        self.cpu_seconds += block.cpu_seconds;
         Ok(())
     }
 
-    pub fn count(&self) -> Summary {
-        let Self { trials, cpu_seconds, abandoned_seconds, .. } = *self;
+    pub fn count(&self, total: &Work) -> Summary {
+        let trials = total.tally.trials;
         match self.known_count {
-            Some(count) => Summary { trials, hits: trials, cpu_seconds, ..Summary::exact(count) },
-            None => {
-                let work = Work {
-                    tally: self.values.finish(),
-                    cpu_seconds,
-                    wall_seconds: 0.0,
-                    abandoned_seconds,
-                };
-                Summary::new(&work, self.calibration)
-            }
+            Some(count) => Summary {
+                trials,
+                hits: trials,
+                cpu_seconds: total.cpu_seconds,
+                ..Summary::exact(count)
+            },
+            None => Summary::new(total, self.calibration),
         }
     }
 

@@ -1,0 +1,219 @@
+//! The driver's loop, which runs on the calling thread while the pool works.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use super::Driver;
+use super::collector::{Collector, Outlook};
+use super::saving::Saving;
+use crate::RawError;
+use crate::run::{Finished, Next, Results, Stop, Streams, TICK};
+
+/// After a stop, the time that running blocks get to finish before they are interrupted.
+const GRACE: Duration = Duration::from_millis(150);
+
+/// A crash loses this much work, and whatever was running.
+const SAVE_EVERY: Duration = Duration::from_secs(4);
+
+/// By this time the pace is known well enough to call a run long.
+const PACE_SETTLES: Duration = Duration::from_millis(400);
+
+pub(super) struct Pass<'p, 'd, 's, C> {
+    driver: &'p mut Driver<'d>,
+    streams: &'p mut Streams,
+    collector: &'p mut C,
+    saving: Option<&'p mut Saving<'s>>,
+    threads: usize,
+    earlier_trials: u64,
+    /// The precision is tested at trial counts that are 1% apart, so the threads' timing cannot
+    /// change where a run stops.
+    next_test: u64,
+    /// The time since a block last counted. It grows by ticks and not by the clock, so that time in
+    /// which the process was suspended is not taken for lost work.
+    waited: Duration,
+    started: Instant,
+    last_tick: Instant,
+    last_save: Instant,
+    last_refresh: Instant,
+}
+
+impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
+    pub fn new(
+        driver: &'p mut Driver<'d>,
+        streams: &'p mut Streams,
+        collector: &'p mut C,
+        saving: Option<&'p mut Saving<'s>>,
+        threads: usize,
+    ) -> Self {
+        let now = Instant::now();
+        Self {
+            earlier_trials: streams.total.tally.trials,
+            driver,
+            streams,
+            collector,
+            saving,
+            threads,
+            next_test: 0,
+            waited: Duration::ZERO,
+            started: now,
+            last_tick: now,
+            last_save: now,
+            last_refresh: now,
+        }
+    }
+
+    pub fn run(
+        &mut self,
+        results: &mut Results<C::Detail>,
+        finishes_blocks: bool,
+    ) -> Result<Stop, RawError> {
+        let ended = self.until_stop(results);
+        match ended {
+            Ok(stop @ (Stop::Time | Stop::Cancelled)) if finishes_blocks => {
+                self.wind_down(results)?;
+                Ok(if self.streams.trials_left == 0 { Stop::Trials } else { stop })
+            }
+            // A stop by precision depends only on the counted blocks, so dropping the later ones
+            // adds no bias.
+            Ok(Stop::Precision | Stop::Stalled) => ended,
+            _ => {
+                self.note_lost_work();
+                ended
+            }
+        }
+    }
+
+    fn until_stop(&mut self, results: &mut Results<C::Detail>) -> Result<Stop, RawError> {
+        let deadline = self.driver.deadline();
+        loop {
+            let by_trials = (self.streams.trials_left == 0).then_some(Stop::Trials);
+            let stop = self.stop_by_precision().or(by_trials);
+            if let Some(stop) = stop.or(Stop::due(deadline, self.driver.cancel)) {
+                return Ok(stop);
+            }
+            let left = deadline.map_or(TICK, |end| end.saturating_duration_since(Instant::now()));
+            if let Next::Item(finished) = results.next(left.min(TICK))?
+                && self.count(finished?)?.is_break()
+            {
+                return Ok(Stop::Cancelled);
+            }
+            if self.last_tick.elapsed() >= TICK {
+                self.tick()?;
+                self.last_tick = Instant::now();
+            }
+        }
+    }
+
+    /// Counts the blocks that are under way, up to the first that is cut short.
+    fn wind_down(&mut self, results: &mut Results<C::Detail>) -> Result<(), RawError> {
+        results.close();
+        let stopped = Instant::now();
+        let mut is_cut = false;
+        let mut lost_seconds = 0.0;
+        loop {
+            if stopped.elapsed() >= GRACE {
+                results.interrupt();
+            }
+            let finished = match results.next(TICK)? {
+                Next::Item(finished) => finished?,
+                Next::Nothing => continue,
+                Next::End => break,
+            };
+            let is_short =
+                finished.block.trials.start + finished.tally.trials < finished.block.trials.end;
+            if is_cut || finished.tally.trials == 0 {
+                lost_seconds += finished.cpu_seconds;
+            } else {
+                is_cut = self.count(finished)?.is_break();
+            }
+            is_cut |= is_short;
+        }
+        self.streams.abandon(lost_seconds);
+        Ok(())
+    }
+
+    fn count(&mut self, finished: Finished<C::Detail>) -> Result<ControlFlow<()>, RawError> {
+        let Finished { block, tally, detail, cpu_seconds } = finished;
+        self.waited = Duration::ZERO;
+        let flow = self.collector.take(&block, detail)?;
+        if flow.is_continue() {
+            self.streams.count(&block, tally, cpu_seconds);
+        }
+        Ok(flow)
+    }
+
+    /// Records the work that is lost if nothing more counts.
+    fn note_lost_work(&mut self) {
+        if self.waited > GRACE {
+            self.streams.abandon(self.waited.as_secs_f64() * self.threads as f64);
+        }
+    }
+
+    fn stop_by_precision(&mut self) -> Option<Stop> {
+        let stops = self.driver.stops;
+        let trials = self.streams.total.tally.trials;
+        let precision = stops.precision.filter(|_| trials >= self.next_test)?;
+        self.next_test = trials + (trials / 100).max(1);
+        let has_other_stop = stops.trials.is_some() || stops.seconds.is_some();
+        match self.collector.outlook(&self.streams.total, precision) {
+            Outlook::Met => Some(Stop::Precision),
+            Outlook::Hopeless if !has_other_stop => Some(Stop::Stalled),
+            Outlook::Hopeless | Outlook::Needs(_) => None,
+        }
+    }
+
+    /// Reports progress, and saves if that is due.
+    fn tick(&mut self) -> Result<(), RawError> {
+        self.waited += TICK;
+        let elapsed = self.driver.began.elapsed();
+        let time_left = self.time_left();
+        let summary = self.collector.summary(&self.streams.total);
+        self.driver.observer.progress(&summary, elapsed, time_left);
+
+        let is_save_due = self.last_save.elapsed() >= SAVE_EVERY;
+        if is_save_due && self.saving.is_some() {
+            self.note_lost_work();
+        }
+        let Some(saving) = &mut self.saving else { return Ok(()) };
+        if elapsed >= PACE_SETTLES {
+            let seconds = (elapsed + time_left.unwrap_or_default()).as_secs_f64();
+            saving.warn_if_long_and_unsaved(seconds, &mut self.driver.observer);
+        }
+        if is_save_due {
+            self.last_save = Instant::now();
+            // A file of hits must never lack one that is saved.
+            self.collector.flush()?;
+            saving.save(self.streams)?;
+        }
+        // The work of other processes counts towards a precision.
+        let is_refresh_due = self.last_refresh.elapsed() >= saving.store.pause_between_scans();
+        if is_refresh_due && self.driver.stops.precision.is_some() {
+            saving.store.refresh(&self.streams.seeds())?;
+            self.collector.refresh(saving.store);
+            self.last_refresh = Instant::now();
+        }
+        Ok(())
+    }
+
+    /// The expected time to the first stop, at the pace since the start.
+    fn time_left(&self) -> Option<Duration> {
+        let stops = self.driver.stops;
+        let total = &self.streams.total;
+        let is_endless = stops.trials.is_none() && stops.precision.is_some();
+        let to_goals = (!is_endless).then_some(self.streams.trials_left as f64);
+        let to_precision = match stops.precision.map(|target| self.collector.outlook(total, target))
+        {
+            Some(Outlook::Met) => Some(0.0),
+            Some(Outlook::Needs(trials)) => trials,
+            Some(Outlook::Hopeless) | None => None,
+        };
+        // This is infinite until a trial has counted.
+        let seconds_per_trial = self.started.elapsed().as_secs_f64()
+            / (total.tally.trials - self.earlier_trials) as f64;
+        let by_trials = [to_goals, to_precision].into_iter().flatten();
+        let by_time = stops.seconds.map(|time| time - self.driver.began.elapsed().as_secs_f64());
+        let known = by_trials.map(|trials| trials * seconds_per_trial).chain(by_time);
+        let seconds = known.filter(|seconds| seconds.is_finite()).reduce(f64::min)?;
+        Some(Duration::from_secs_f64(seconds.clamp(0.0, 1e18)))
+    }
+}

@@ -1,0 +1,317 @@
+//! One run of an estimate: its set-up, what it says before it starts, and its outcome.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::outcome::Outcome;
+use super::request::{self, Request};
+use crate::RawError;
+use crate::methods::{Method, Origin, Spec};
+use crate::ops::driver::{Driver, Saving, SetUp};
+use crate::ops::event::Observer;
+use crate::ops::hit_file::HitFile;
+use crate::ops::results::JustRun;
+use crate::ops::sampling::{self, Sampling};
+use crate::ops::settings::Settings;
+use crate::ops::warning::Warning;
+use crate::ops::{Findings, stored};
+use crate::run::{Pool, RuleSource, Stop, StoppingRule, Stops, WorkloadName, allowed_threads};
+use crate::sampler::Sampler;
+use crate::store::{Ledger, Store, TaskKind, TaskStart};
+use crate::text::{Remedy, message};
+
+pub(super) fn estimate(
+    request: &Request,
+    settings: &Settings,
+    driver: &mut Driver<'_>,
+) -> Result<Outcome, RawError> {
+    let store = request.problem.open(settings.directory.as_deref(), &settings.seeds)?;
+    let spec = request.resolve(&store)?;
+    stored::check_problem(&store, &spec.problem)?;
+    settings.check()?;
+    let estimate = Estimate::new(spec.clone(), settings, store)?;
+    driver.stops = estimate.rule.stops;
+    driver.check_symmetries(&spec.problem)?;
+    let sampler = match driver.set_up(|interrupt| spec.prepare(&settings.machine, interrupt))? {
+        SetUp::Ready(sampler) => Ok(sampler),
+        SetUp::Stopped(stop) => Err(stop),
+        SetUp::Proven(proof) => {
+            let rule = StoppingRule { stops: settings.stops, source: RuleSource::Given };
+            return Ok(Outcome::proven(&spec, proof, rule, driver.observer.warnings.clone()));
+        }
+    };
+    let estimate = Estimate { offers_cheaper_version: request.version.is_none(), ..estimate };
+    let mut outcome = estimate.run(sampler.as_deref().map_err(|&stop| stop), driver)?;
+    if let Some(trials) = outcome.rule.stops.trials.filter(|_| request.problem.resumes) {
+        let seeds = unfinished_seeds(&outcome, &settings.seeds, trials);
+        if !seeds.is_empty() {
+            let warning = Warning::UnfinishedSeeds { seeds: &seeds, trials };
+            outcome.findings.warnings.push(warning.message().worded(settings.vocabulary));
+        }
+    }
+    Ok(outcome)
+}
+
+struct Estimate<'a> {
+    spec: Spec,
+    name: WorkloadName,
+    /// Sorted, and each once.
+    seeds: Vec<u64>,
+    rule: StoppingRule,
+    offers_cheaper_version: bool,
+    settings: &'a Settings,
+    store: Store,
+}
+
+impl<'a> Estimate<'a> {
+    fn new(spec: Spec, settings: &'a Settings, store: Store) -> Result<Self, RawError> {
+        let (stops, source) = match (settings.stops.if_any(), request::stored_stops(&store, &spec))
+        {
+            (Some(given), _) => (given, RuleSource::Given),
+            (None, Some(stored)) => (stored, RuleSource::Stored),
+            (None, None) => (Stops::DEFAULT, RuleSource::Default),
+        };
+        Ok(Self {
+            name: spec.name(),
+            seeds: sampling::seeds(&settings.seeds, &spec, store.ledger(&spec.problem.key())),
+            rule: StoppingRule { stops: stops.check()?, source },
+            offers_cheaper_version: false,
+            spec,
+            settings,
+            store,
+        })
+    }
+
+    fn ledger(&self) -> &Ledger {
+        self.store.ledger(&self.spec.problem.key())
+    }
+
+    /// Runs the sampler, or only records the job if a stop cut its set-up short.
+    fn run(
+        mut self,
+        sampler: Result<&dyn Sampler, Stop>,
+        driver: &mut Driver<'_>,
+    ) -> Result<Outcome, RawError> {
+        let stops = self.rule.stops;
+        let mut threads = allowed_threads(self.settings.machine.threads)?;
+        if let Ok(sampler) = sampler {
+            check_precision(&self.spec, sampler, stops.precision)?;
+            threads = sampler.threads(threads);
+        }
+        // If the threads cannot start, nothing has been said or written yet.
+        let pool = Pool::new(threads)?;
+        let hits_path = self.settings.trials_out.as_deref();
+        let mut hit_file =
+            hits_path.map(|path| self.open_hit_file(path, &mut driver.observer)).transpose()?;
+        self.store.create()?;
+        self.announce(sampler.ok(), &mut driver.observer);
+
+        let mut streams = sampling::streams(self.ledger(), &self.name, &self.seeds, stops.trials);
+        let problem = &self.spec.problem;
+        self.store.begin(&stored::stored_form(problem), &self.name, &self.seeds, stops);
+        let kind = TaskKind::Estimate;
+        let backend = sampler.map(|sampler| sampler.adapter().unwrap_or_else(|| sampler.backend()));
+        self.store.begin_task(
+            TaskStart { kind, stops, began: driver.began },
+            backend.unwrap_or_default(),
+        );
+        let saving = Saving { store: &mut self.store, problem, workload: &self.name, kind };
+        if let Stops { trials: None, seconds: Some(seconds), precision: None } = stops {
+            saving.warn_if_long_and_unsaved(seconds, &mut driver.observer);
+        }
+        let ended = match sampler {
+            Ok(sampler) => {
+                let sampling = Sampling::new(&self.spec, sampler, hit_file.as_mut());
+                sampling.run(driver, &pool, &mut streams, Some(saving))
+            }
+            Err(stop) => {
+                driver.observer.warn(Warning::SetUpUnfinished);
+                saving.finish(&mut streams, Ok(stop), &mut driver.observer)
+            }
+        };
+
+        let vocabulary = self.settings.vocabulary;
+        let just_run = JustRun { sampler: &self.name, has_precision: stops.precision.is_some() };
+        let stored_run = self.store.stored_run(&problem.key()).expect("it has begun");
+        Ok(Outcome {
+            findings: Findings::of(problem, stored_run, Some(just_run), vocabulary),
+            rule: self.rule,
+            stop: *ended.as_ref().unwrap_or(&Stop::Failure),
+            failures: self
+                .store
+                .faults()
+                .chain(ended.err())
+                .map(|error| error.worded(vocabulary))
+                .collect(),
+            sampler: self.name,
+            backend: sampler.map_or("none".into(), Sampler::backend),
+            adapter: sampler.ok().and_then(Sampler::adapter),
+            threads,
+            early_warnings: driver.observer.warnings.clone(),
+        })
+    }
+
+    /// Opens the file of hits, and keeps the rows of the trials that are saved.
+    fn open_hit_file(&self, path: &Path, observer: &mut Observer<'_>) -> Result<HitFile, RawError> {
+        let path = &self.store.fixed(path);
+        let cases = self.spec.method.cases();
+        let has_hits = self.ledger().heads(&self.name).any(|(_, head)| head.work.tally.hits > 0);
+        if has_hits && HitFile::exists(path) {
+            return HitFile::resume(path, &cases, self.ledger(), &self.name, &self.seeds);
+        }
+        if has_hits {
+            observer.warn(Warning::EarlierHits { path });
+        }
+        HitFile::create(path, &cases, false)
+    }
+
+    /// Says what the user should know before a long run, and not after it.
+    fn announce(&self, sampler: Option<&dyn Sampler>, observer: &mut Observer<'_>) {
+        if let Some(cheaper) = self.spec.cheaper_version().filter(|_| self.offers_cheaper_version) {
+            let (own, latest) = (self.spec.family(), cheaper.family());
+            let version = cheaper.version;
+            observer.note(message!(
+                "This run continues with {own}. {latest} is cheaper: set ",
+                Remedy::SamplerVersion,
+                " to {version} to add its trials to the same estimate."
+            ));
+        }
+        if self.spec.can_starve() {
+            observer.note(message!("Note that ", Warning::StarvedBranches.message(), "."));
+        }
+        stored::warn_of_files(&self.store, observer);
+        self.warn_if_sampler_is_added(observer);
+        if let Some(warning) = sampler.and_then(|sampler| sampler.warning(self.rule.stops.seconds))
+        {
+            observer.warn(warning);
+        }
+        if self.rule.source != RuleSource::Given && self.store.is_on_disk() {
+            observer.note(format!("Stopping at {}.", self.rule));
+        }
+    }
+
+    fn warn_if_sampler_is_added(&self, observer: &mut Observer<'_>) {
+        let problem = &self.spec.problem;
+        let others =
+            Vec::from_iter(stored::samplers(self.ledger(), problem).map(WorkloadName::as_str));
+        if others.is_empty() || others.contains(&self.name.as_str()) {
+            return;
+        }
+        let last_job = self.store.stored_run(&problem.key()).and_then(|run| run.jobs.last());
+        let last_method: Option<Method> =
+            last_job.and_then(|job| Origin::of(&job.workload, problem).method());
+        observer.warn(Warning::AddedSampler {
+            sampler: &self.name,
+            others: &others,
+            directory: self.store.path(),
+            earlier: last_method.filter(|&method| method != self.spec.method),
+        });
+    }
+}
+
+/// Refuses a precision that an approximation could never reach.
+fn check_precision(
+    spec: &Spec,
+    sampler: &dyn Sampler,
+    precision: Option<f64>,
+) -> Result<(), RawError> {
+    /// A precision within this factor of the systematic error would take practically for ever too.
+    const MARGIN: f64 = 1.02;
+    let (Some(precision), Some(approximation)) =
+        (precision, spec.origin().calibration().approximation)
+    else {
+        return Ok(());
+    };
+    let least = approximation.unseen_error + sampler.cutoff_error().unwrap_or(0.0);
+    let problem = &spec.problem;
+    let advised = least * 1.1;
+    Err(RawError::input(match approximation.caveat {
+        Some(caveat) => message!(
+            "no precision can be vouched for with the series for {problem}: {caveat}. Stop by ",
+            Remedy::EstimateTime,
+            " to get the figure all the same, with a systematic error of about {least:.1e}"
+        ),
+        None if precision < least * MARGIN => message!(
+            "the series has a systematic error of {least:.2e} for {problem}, which no run can remove: \
+             ask for a precision of {advised:.1e} or more"
+        ),
+        None => return Ok(()),
+    }))
+}
+
+/// The sampler's other seeds that a run of only the `given` ones has left short of `trials`.
+fn unfinished_seeds(outcome: &Outcome, given: &[u64], trials: u64) -> Vec<u64> {
+    let given = BTreeSet::from_iter(given);
+    let all = outcome.own().filter(|_| !given.is_empty()).into_iter().flat_map(|own| &own.seeds);
+    let short = all.filter(|(seed, work)| work.tally.trials < trials && !given.contains(seed));
+    short.map(|(seed, _)| *seed).collect()
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use std::ops::Range;
+
+    use super::*;
+    use crate::Cancel;
+    use crate::figure::Problem;
+    use crate::ops::Event;
+    use crate::ops::problem_request::ProblemRequest;
+    use crate::sampler::{Device, Worker};
+    use crate::stats::{Accumulator, Wide};
+
+    /// Every trial has this value.
+    #[derive(Clone, Copy)]
+    struct Constant(f64);
+
+    impl Sampler for Constant {
+        fn backend(&self) -> String {
+            "none".into()
+        }
+
+        fn batch_size(&self) -> u64 {
+            1
+        }
+
+        fn worker(&self) -> Box<dyn Worker + '_> {
+            Box::new(*self)
+        }
+    }
+
+    impl Worker for Constant {
+        fn run(
+            &mut self,
+            _: u64,
+            trials: Range<u64>,
+            _: &Cancel,
+            accumulator: &mut Accumulator,
+        ) -> Result<(), RawError> {
+            accumulator.extend(trials.map(|_| Wide::new(self.0)));
+            Ok(())
+        }
+    }
+
+    /// An estimate with a sampler that the test has made.
+    pub fn run_sampler(
+        spec: &Spec,
+        sampler: &dyn Sampler,
+        settings: &Settings,
+        mut observe: impl FnMut(Event<'_>),
+    ) -> Outcome {
+        let store = ProblemRequest::default().open(settings.directory.as_deref(), &[]).unwrap();
+        let cancel = Cancel::new();
+        let mut driver = Driver::new(settings, &cancel, &mut observe);
+        let estimate = Estimate::new(spec.clone(), settings, store).unwrap();
+        estimate.run(Ok(sampler), &mut driver).unwrap()
+    }
+
+    #[test]
+    fn a_run_by_precision_ends_when_no_error_bar_can_come() {
+        for value in [7.0, 0.0] {
+            let spec = Spec::new(Problem::MAGIC_6, Method::Lines, Device::Cpu);
+            let mut settings = Settings::default();
+            settings.stops.precision = Some(0.01);
+            let outcome = run_sampler(&spec, &Constant(value), &settings, |_| {});
+            assert!(outcome.stop == Stop::Stalled && !outcome.summary().is_reliable());
+        }
+    }
+}

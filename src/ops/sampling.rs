@@ -1,0 +1,145 @@
+//! A run of one sampler with some seeds: an estimate, a turn of a comparison, or a replay.
+
+use std::ops::ControlFlow;
+
+use super::driver::{Collector, Driver, Outlook, Saving};
+use super::hit_file::HitFile;
+use super::stored;
+use crate::RawError;
+use crate::methods::{Origin, Spec};
+use crate::run::{Block, MAX_TRIALS, Pool, Stop, Stream, Streams, Trials, WorkloadName};
+use crate::sampler::Sampler;
+use crate::sampler::rng::fresh_seed;
+use crate::stats::{Calibration, Hit, Summary, Work, pool};
+use crate::store::{Ledger, Store};
+
+pub(super) struct Sampling<'a> {
+    spec: &'a Spec,
+    name: WorkloadName,
+    calibration: Calibration,
+    sampler: &'a dyn Sampler,
+    hit_file: Option<&'a mut HitFile>,
+    seeds: Vec<u64>,
+    /// The work in the directory that this run does not add to. It counts towards the precision.
+    other_seeds: Work,
+    other_samplers: Vec<Summary>,
+}
+
+impl<'a> Sampling<'a> {
+    pub fn new(
+        spec: &'a Spec,
+        sampler: &'a dyn Sampler,
+        hit_file: Option<&'a mut HitFile>,
+    ) -> Self {
+        Self {
+            spec,
+            name: spec.name(),
+            calibration: spec.calibration(),
+            sampler,
+            hit_file,
+            seeds: Vec::new(),
+            other_seeds: Work::default(),
+            other_samplers: Vec::new(),
+        }
+    }
+
+    pub fn run(
+        mut self,
+        driver: &mut Driver<'_>,
+        pool: &Pool,
+        streams: &mut Streams,
+        saving: Option<Saving<'_>>,
+    ) -> Result<Stop, RawError> {
+        self.seeds = streams.seeds();
+        let trials = Trials { sampler: self.sampler, lists_hits: self.hit_file.is_some() };
+        driver.run(pool, &trials, streams, &mut self, saving)
+    }
+}
+
+impl Collector for Sampling<'_> {
+    type Detail = Vec<Hit>;
+
+    fn summary(&self, total: &Work) -> Summary {
+        let own = Summary::new(&[total, &self.other_seeds].into_iter().sum(), self.calibration);
+        let all = [self.other_samplers.as_slice(), &[own]].concat();
+        pool(&all, self.calibration.approximation.is_some()).summary
+    }
+
+    fn take(&mut self, block: &Block, hits: Vec<Hit>) -> Result<ControlFlow<()>, RawError> {
+        if let Some(file) = &mut self.hit_file {
+            file.add(&self.name, block, &hits)?;
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn outlook(&self, total: &Work, precision: f64) -> Outlook {
+        let whole = self.summary(total);
+        if whole.meets(precision) {
+            Outlook::Met
+        } else if whole.is_stalled(self.sampler.batch_size()) {
+            Outlook::Hopeless
+        } else {
+            Outlook::Needs(trials_for(precision, &whole, total))
+        }
+    }
+
+    fn flush(&mut self) -> Result<(), RawError> {
+        self.hit_file.as_mut().map_or(Ok(()), |file| file.flush())
+    }
+
+    fn refresh(&mut self, store: &Store) {
+        let problem = &self.spec.problem;
+        let ledger = store.ledger(&problem.key());
+        let other_seeds =
+            ledger.heads(&self.name).filter(|(seed, _)| self.seeds.binary_search(seed).is_err());
+        self.other_seeds = other_seeds.map(|(_, head)| &head.work).sum();
+        let summary = |name| {
+            let work = ledger.heads(name).map(|(_, head)| &head.work).sum();
+            Summary::new(&work, Origin::of(name, problem).calibration())
+        };
+        let others = stored::samplers(ledger, problem).filter(|&name| *name != self.name);
+        self.other_samplers = others.map(summary).collect();
+    }
+}
+
+/// The further trials like those of `own` that bring `whole` to a precision. Each adds the inverse
+/// of its relative variance to the inverse square of the error.
+fn trials_for(precision: f64, whole: &Summary, own: &Work) -> Option<f64> {
+    let wanted = whole.sampling_error_for(precision.max(1e-15))?;
+    let missing = wanted.powi(-2) - whole.sampling_error?.powi(-2);
+    let moments = own.tally.moments()?;
+    Some(missing * moments.variance?.ratio(moments.mean.squared()))
+}
+
+/// The sorted seeds of a run. Unless some are given, they are the sampler's own, or those of the
+/// other samplers, or a fresh one.
+pub(super) fn seeds(given: &[u64], spec: &Spec, ledger: &Ledger) -> Vec<u64> {
+    let mut seeds = given.to_vec();
+    if seeds.is_empty() {
+        seeds.extend(ledger.heads(&spec.name()).map(|(seed, _)| seed));
+    }
+    if seeds.is_empty() {
+        let samplers = stored::samplers(ledger, &spec.problem);
+        seeds.extend(samplers.flat_map(|name| ledger.heads(name)).map(|(seed, _)| seed));
+    }
+    if seeds.is_empty() {
+        seeds.push(fresh_seed());
+    }
+    seeds.sort_unstable();
+    seeds.dedup();
+    seeds
+}
+
+/// The streams of these seeds as far as they have come, each to end at so many trials.
+pub(super) fn streams(
+    ledger: &Ledger,
+    name: &WorkloadName,
+    seeds: &[u64],
+    trials: Option<u64>,
+) -> Streams {
+    Streams::new(seeds.iter().map(|&seed| Stream {
+        seed,
+        work: ledger.head(name, seed).map(|head| head.work.clone()).unwrap_or_default(),
+        goals: vec![trials.unwrap_or(MAX_TRIALS)],
+    }))
+}
