@@ -152,7 +152,8 @@ fn a_run_shows_its_seeds_its_cases_and_its_tasks() -> Result<(), Error> {
     let task: TaskStatus = tasks.remove(0);
     let TaskStatus { state, computer, pid, slurm_job, sampler, seeds, restart, .. } = task.clone();
     let _: (Computer, Option<String>, f64) = (computer, slurm_job, task.seconds_since_save);
-    assert!(state == State::Finished && pid == std::process::id() && restart == None::<String>);
+    let _: &Option<String> = &restart;
+    assert!(state == State::Finished && pid == std::process::id() && restart.is_none());
     assert_eq!((sampler, seeds), ("lines-v2-magic-6".to_owned(), Some("1..2".to_owned())));
     assert_eq!((task.trials, task.trials_per_second), (18u64, None::<f64>));
     Ok(())
