@@ -22,7 +22,7 @@ use crate::{Cancel, RawError};
 pub use cells::{CellRange, CellSchedule, Filler};
 pub(crate) use counter::PartCounter;
 pub(crate) use proof::{Prepared, Proof};
-pub(crate) use spec::{CountName, Origin, Spec};
+pub(crate) use spec::{Origin, Spec};
 
 /// How the squares are sampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

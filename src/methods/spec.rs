@@ -100,54 +100,25 @@ impl Spec {
     }
 }
 
-/// The name under which the finished parts of an exact count are stored:
-/// `count-v1-PROBLEM[-DIGEST][-of-SHARDS]`.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct CountName {
-    /// That of its parts. Release 0.2.0 saved none.
-    pub digest: Option<String>,
-    pub shards: u64,
-}
-
-impl CountName {
-    pub fn stored(&self, problem: &Problem) -> WorkloadName {
-        let digest = self.digest.as_ref().map(|digest| format!("-{digest}")).unwrap_or_default();
-        let shards = if self.shards > 1 { format!("-of-{}", self.shards) } else { String::new() };
-        format!("count-v1-{}{digest}{shards}", problem.key()).try_into().expect("a plain name")
-    }
-
-    pub fn parse(name: &WorkloadName, problem: &Problem) -> Option<Self> {
-        let rest = name.as_str().strip_prefix("count-v1-")?.strip_prefix(&problem.key())?;
-        let (digest, shards) = rest.split_once("-of-").unwrap_or((rest, "1"));
-        let digest =
-            digest.strip_prefix('-').filter(|digest| !digest.contains('-')).map(String::from);
-        Some(Self { digest, shards: shards.parse().ok()? })
-            .filter(|parsed| parsed.stored(problem) == *name)
-    }
-}
-
-/// What a stored name means to this release.
+/// What the stored name of a sampler means to this release.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
     Current(Spec),
     /// Its trials still count, but it cannot be run.
     Retired(Spec),
-    /// It is no sampler, and its records hold the parts of an exact count.
-    Count,
     /// A later release wrote it, so nothing is known of its trials.
     Newer,
 }
 
 impl Origin {
     pub fn of(name: &WorkloadName, problem: &Problem) -> Self {
-        let other = CountName::parse(name, problem).map_or(Self::Newer, |_| Self::Count);
-        Spec::parse(name, problem).map_or(other, |spec| spec.origin())
+        Spec::parse(name, problem).map_or(Self::Newer, |spec| spec.origin())
     }
 
     pub fn spec(&self) -> Option<&Spec> {
         match self {
             Self::Current(spec) | Self::Retired(spec) => Some(spec),
-            Self::Count | Self::Newer => None,
+            Self::Newer => None,
         }
     }
 

@@ -190,23 +190,22 @@ impl Replay {
         let streams: Vec<_> =
             stored_run.ledger.streams(name).filter(|stream| is_wanted(&stream.0)).collect();
         let origin = Origin::of(name, problem);
-        let recomputed = match &origin {
+        let count =
+            SavedCount::all(problem, stored_run).into_iter().find(|count| count.name == *name);
+        let recomputed = match (&count, &origin) {
             _ if streams.is_empty() => None,
-            Origin::Current(spec) => Some(self.sample_again(spec, &streams, hit_file, driver)?),
-            Origin::Count => {
-                let count = SavedCount::all(problem, stored_run)
-                    .into_iter()
-                    .find(|count| count.name == *name);
-                count
-                    .map_or(Ok(None), |count| self.count_again(problem, &count, &streams, driver))?
+            (Some(count), _) => self.count_again(problem, count, &streams, driver)?,
+            (None, Origin::Current(spec)) => {
+                Some(self.sample_again(spec, &streams, hit_file, driver)?)
             }
-            Origin::Retired(_) | Origin::Newer => None,
+            (None, Origin::Retired(_) | Origin::Newer) => None,
         };
+        let is_newer = count.is_none() && origin == Origin::Newer;
         let checked = streams.into_iter().map(|(seed, records)| {
             let head = records.last().expect("a stream has a record");
             let agreement = match &recomputed {
                 Some(recomputed) => compare(records, recomputed),
-                None if origin == Origin::Newer => Agreement::Newer(head.version.to_string()),
+                None if is_newer => Agreement::Newer(head.version.to_string()),
                 None => Agreement::Retired(head.version.to_string()),
             };
             ReplayedStream { sampler: name.to_string(), seed, trials: head.trials(), agreement }

@@ -3,8 +3,7 @@
 use super::event::Observer;
 use crate::RawError;
 use crate::figure::{Figure, Problem};
-use crate::methods::Origin;
-use crate::run::WorkloadName;
+use crate::run::{CountName, WorkloadName};
 use crate::store::{Ledger, Store, StoredProblem, StoredRun};
 use crate::text::words::quoted;
 
@@ -56,5 +55,5 @@ pub(super) fn samplers<'a>(
     ledger: &'a Ledger,
     problem: &Problem,
 ) -> impl Iterator<Item = &'a WorkloadName> {
-    ledger.workloads().filter(move |name| Origin::of(name, problem) != Origin::Count)
+    ledger.workloads().filter(move |name| CountName::parse(name, problem).is_none())
 }

@@ -15,7 +15,7 @@ use super::event::Event;
 use super::problem_request::ProblemRequest;
 use super::settings::{Settings, setters};
 use crate::figure::{Class, Problem};
-use crate::methods::Origin;
+use crate::run::CountName;
 use crate::store::Store;
 use crate::{Cancel, Error};
 pub(crate) use counted::CountProgress;
@@ -54,11 +54,11 @@ impl Count {
 
     /// Whether the last job in a run directory was a count, and not an estimate.
     pub fn was_last_in(directory: impl AsRef<Path>) -> bool {
-        let last_job = |store: Store| {
+        let last_count = |store: Store| {
             let problem = ProblemRequest::default().resolve(&store).ok()?;
-            Some(Origin::of(&store.stored_run(&problem.key())?.jobs.last()?.workload, &problem))
+            CountName::parse(&store.stored_run(&problem.key())?.jobs.last()?.workload, &problem)
         };
-        Store::open(directory.as_ref(), &[0]).ok().and_then(last_job) == Some(Origin::Count)
+        Store::open(directory.as_ref(), &[0]).ok().and_then(last_count).is_some()
     }
 
     /// Counts the squares of this order.

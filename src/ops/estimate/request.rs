@@ -4,7 +4,7 @@ use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::{Method, Origin, Spec};
 use crate::ops::problem_request::ProblemRequest;
-use crate::run::Stops;
+use crate::run::{CountName, Stops};
 use crate::sampler::Device;
 use crate::store::{LastJob, Store};
 use crate::text::words::quoted;
@@ -83,15 +83,15 @@ fn sampler_called(text: &str, store: &Store, problem: &Problem) -> Result<Spec, 
 fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, RawError> {
     Err(RawError::input(match past_jobs(store, problem).next() {
         Some((Origin::Current(spec) | Origin::Retired(spec), _)) => return Ok(spec),
-        Some((Origin::Newer, LastJob { workload: sampler, .. })) => message!(
-            "this directory was last run with {sampler}, a sampler of a newer release: install a \
-             newer magicount, or start another sampler beside it with ",
-            Remedy::EstimateWithMethod
-        ),
-        Some((Origin::Count, _)) => message!(
+        Some((_, job)) if CountName::parse(&job.workload, problem).is_some() => message!(
             "this directory was last used for an exact count: continue it with ",
             Remedy::ResumeCount,
             ", or estimate with ",
+            Remedy::EstimateWithMethod
+        ),
+        Some((Origin::Newer, LastJob { workload: sampler, .. })) => message!(
+            "this directory was last run with {sampler}, a sampler of a newer release: install a \
+             newer magicount, or start another sampler beside it with ",
             Remedy::EstimateWithMethod
         ),
         None => message!("no estimate was run there: start one with ", Remedy::EstimateWithMethod),
@@ -103,7 +103,7 @@ pub(super) fn stored_stops(store: &Store, spec: &Spec) -> Option<Stops> {
     let mut own = past_jobs(store, &spec.problem).filter(|(origin, _)| match origin {
         Origin::Current(past) => past == spec,
         Origin::Retired(past) => (past.method, past.device) == (spec.method, spec.device),
-        Origin::Count | Origin::Newer => false,
+        Origin::Newer => false,
     });
     own.next().map(|(_, job)| job.stops)
 }

@@ -6,9 +6,8 @@ use serde::{Serialize, Serializer};
 
 use super::task::{SILENT_AFTER, State, TaskStatus, current_tasks, seconds_since};
 use crate::figure::Problem;
-use crate::methods::Origin;
 use crate::ops::Findings;
-use crate::run::{RuleSource, StoppingRule, Stops, WorkloadName};
+use crate::run::{CountName, RuleSource, StoppingRule, Stops, WorkloadName};
 use crate::store::{Store, StoredRun, Task, TaskKind, timestamp};
 use crate::text::Vocabulary;
 
@@ -148,8 +147,7 @@ impl RunStatus {
         let is_comparison = latest.is_some_and(|task| task.kind == TaskKind::Compare);
         let job = stored_run.jobs.last().map(|job| (&job.workload, job.stops));
         let job = latest.map(|task| (&task.workload, task.stops)).or(job);
-        let is_count =
-            job.is_some_and(|(sampler, _)| Origin::of(sampler, problem) == Origin::Count);
+        let is_count = job.is_some_and(|(name, _)| CountName::parse(name, problem).is_some());
         let share_done = match findings.count.filter(|_| is_count) {
             Some(count) => Some(count.parts_done as f64 / count.parts as f64),
             None => {

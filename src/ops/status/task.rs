@@ -8,10 +8,10 @@ use rangemap::RangeInclusiveSet;
 use serde::Serialize;
 
 use crate::figure::Problem;
-use crate::methods::{CountName, Method, Origin, Spec};
+use crate::methods::{Method, Origin, Spec};
 use crate::ops::stored;
 use crate::ops::warning::method_choice;
-use crate::run::Stops;
+use crate::run::{CountName, Stops};
 use crate::sampler::Device;
 use crate::store::{Computer, Store, StoredRun, Task, TaskKind, timestamp};
 use crate::text::words::shell_word;
