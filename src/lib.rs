@@ -62,8 +62,8 @@ pub use methods::{CellRange, CellSchedule, Filler, Method};
 pub use ops::{
     Agreement, Batch, CaseEstimate, Compare, Comparison, ComparisonRow, Count, Counted, Event,
     Findings, Job, Mean, Means, Outcome, Published, Replay, Replayed, ReplayedStream, Report,
-    RowStatus, RunStatus, Sample, Sampled, SamplerFindings, SeedFindings, Shard, Shares, State,
-    Status, TaskStatus, WeightedTrial,
+    RowStatus, RunStatus, Sample, Sampled, SamplerFindings, SavedTask, SeedFindings, Shard, Shares,
+    State, Status, TaskStatus, WeightedTrial,
 };
 pub use run::Stop;
 pub use sampler::{Device, Simd};

@@ -154,9 +154,9 @@ pub(super) struct MachineFlags {
     /// Which vector instructions to use
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub simd: Simd,
-    /// How the cell method fills a square: with bit sets, or in the classic way
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub filler: Filler,
+    /// How the cell method fills a square: with bit sets, or in the classic way [default: fast]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub filler: Option<Filler>,
     /// Which GPU, by number or part of its name; a wrong one lists them all
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,

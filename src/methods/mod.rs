@@ -92,6 +92,23 @@ impl Method {
         self.schedule().map_or(self.name().into(), |schedule| schedule.to_string())
     }
 
+    /// The inverse of [`Self::label`], for a method that can be compared.
+    pub(crate) fn from_label(text: &str) -> Result<Self, String> {
+        let named = Self::from_name(&text.to_ascii_lowercase(), None);
+        match named.filter(|method| method.can_be_compared()) {
+            Some(method) => Ok(method),
+            None => text
+                .parse()
+                .map(Self::Cells)
+                .map_err(|error| format!("{error}; or give `lines` or `search`")),
+        }
+    }
+
+    /// Whether it is unbiased, so that its cost means the same as the others'.
+    pub(crate) fn can_be_compared(self) -> bool {
+        self != Self::Series
+    }
+
     /// The advice to use this method.
     fn remedy(self) -> Remedy {
         Remedy::Method(self.name())

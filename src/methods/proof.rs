@@ -2,21 +2,39 @@
 
 use num_bigint::BigUint;
 use num_integer::Integer;
+use serde::{Deserialize, Serialize};
 
 use crate::RawError;
 use crate::figure::Problem;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Proof {
+    #[serde(with = "decimal")]
     pub arrangements: BigUint,
     /// The arrangements over the problem's symmetries.
+    #[serde(with = "decimal")]
     pub count: BigUint,
-    pub reason: &'static str,
+    pub reason: String,
+}
+
+/// A large integer as text, since JSON readers round large numbers.
+mod decimal {
+    use num_bigint::BigUint;
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(number: &BigUint, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(number)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<BigUint, D::Error> {
+        String::deserialize(input)?.parse().map_err(Error::custom)
+    }
 }
 
 impl Proof {
-    pub fn of_none(reason: &'static str) -> Self {
-        Self { arrangements: BigUint::ZERO, count: BigUint::ZERO, reason }
+    pub fn of_none(reason: &str) -> Self {
+        Self { arrangements: BigUint::ZERO, count: BigUint::ZERO, reason: reason.into() }
     }
 
     /// For the classes that parity leaves empty.
@@ -43,7 +61,7 @@ impl Proof {
         } else {
             "a complete search found them all"
         };
-        Ok(Self { arrangements, count, reason })
+        Ok(Self { arrangements, count, reason: reason.into() })
     }
 
     /// The error for a job that needs solutions to work on.

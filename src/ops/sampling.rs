@@ -9,7 +9,6 @@ use crate::RawError;
 use crate::methods::{Origin, Spec};
 use crate::run::{Block, MAX_TRIALS, Pool, Stop, Stream, Streams, Trials, WorkloadName};
 use crate::sampler::Sampler;
-use crate::sampler::rng::fresh_seed;
 use crate::stats::{Calibration, Hit, Summary, Work, pool};
 use crate::store::{Ledger, Store};
 
@@ -112,8 +111,8 @@ fn trials_for(precision: f64, whole: &Summary, own: &Work) -> Option<f64> {
 }
 
 /// The sorted seeds of a run. Unless some are given, they are the sampler's own, or those of the
-/// other samplers, or a fresh one.
-pub(super) fn seeds(given: &[u64], spec: &Spec, ledger: &Ledger) -> Vec<u64> {
+/// other samplers, or the `fresh` one.
+pub(super) fn seeds(given: &[u64], spec: &Spec, ledger: &Ledger, fresh: u64) -> Vec<u64> {
     let mut seeds = given.to_vec();
     if seeds.is_empty() {
         seeds.extend(ledger.heads(&spec.name()).map(|(seed, _)| seed));
@@ -123,7 +122,7 @@ pub(super) fn seeds(given: &[u64], spec: &Spec, ledger: &Ledger) -> Vec<u64> {
         seeds.extend(samplers.flat_map(|name| ledger.heads(name)).map(|(seed, _)| seed));
     }
     if seeds.is_empty() {
-        seeds.push(fresh_seed());
+        seeds.push(fresh);
     }
     seeds.sort_unstable();
     seeds.dedup();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::RawError;
 use crate::methods::Machine;
 use crate::run::Stops;
+use crate::store::Task;
 use crate::text::Vocabulary;
 
 pub(crate) const MAX_SEEDS: usize = 200_000;
@@ -19,9 +20,17 @@ pub(super) struct Settings {
     pub directory: Option<PathBuf>,
     pub trials_out: Option<PathBuf>,
     pub vocabulary: Vocabulary,
+    /// The last attempt at the task that this job goes on with.
+    pub resumes: Option<Box<Task>>,
 }
 
 impl Settings {
+    /// The stops, without the time that earlier attempts have used.
+    pub fn stops_left(&self) -> Stops {
+        let used = self.resumes.as_ref().map_or(0.0, |task| task.seconds);
+        Stops { seconds: self.stops.seconds.map(|seconds| (seconds - used).max(0.0)), ..self.stops }
+    }
+
     pub fn set_seeds(&mut self, seeds: impl IntoIterator<Item = u64>) {
         self.seeds = seeds.into_iter().take(MAX_SEEDS + 1).collect();
         if self.seeds.len() <= MAX_SEEDS {

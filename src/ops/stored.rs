@@ -1,11 +1,14 @@
 //! What estimates and counts share in their use of a run directory.
 
+use serde::Deserialize;
+
 use super::event::Observer;
 use crate::RawError;
 use crate::figure::{Figure, Problem};
+use crate::methods::Proof;
 use crate::run::{CountName, WorkloadName};
 use crate::store::{Ledger, Store, StoredProblem, StoredRun};
-use crate::text::words::quoted;
+use crate::text::words::{printable, quoted};
 
 pub(super) fn stored_form(problem: &Problem) -> StoredProblem {
     StoredProblem { key: problem.key(), definition: problem.as_figure().map(Figure::to_text) }
@@ -56,4 +59,11 @@ pub(super) fn samplers<'a>(
     problem: &Problem,
 ) -> impl Iterator<Item = &'a WorkloadName> {
     ledger.workloads().filter(move |name| CountName::parse(name, problem).is_none())
+}
+
+/// The proof with which a task ended before it had anything to run.
+pub(super) fn proof(run: &StoredRun) -> Option<Proof> {
+    let proof =
+        run.tasks.values().find_map(|task| Proof::deserialize(task.result.as_ref()?).ok())?;
+    Some(Proof { reason: printable(&proof.reason), ..proof })
 }

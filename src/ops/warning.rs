@@ -75,6 +75,10 @@ pub(super) enum Warning<'a> {
     EarlierHits {
         path: &'a Path,
     },
+    /// A task that wrote a file of hits is resumed without it.
+    HitsNotWritten {
+        name: &'a Path,
+    },
     /// A long run has no run directory.
     NotSaved,
     AddedSampler {
@@ -186,6 +190,13 @@ impl Warning<'_> {
                     " can write them all"
                 )
             }
+            Self::HitsNotWritten { name } => {
+                let name = name.display();
+                message!(
+                    "this task wrote its hits to {name}, which will lack the rest: name it with ",
+                    Remedy::TrialsOut
+                )
+            }
             Self::NotSaved => message!(
                 "nothing is being saved, and this is a long run: add ",
                 Remedy::Directory,
@@ -225,7 +236,7 @@ impl Warning<'_> {
 }
 
 /// The setting that chooses a method, with its schedule if it has one.
-pub(super) fn method_choice(method: Method) -> Message {
+fn method_choice(method: Method) -> Message {
     match method.schedule() {
         Some(schedule) => message!(Remedy::Schedule, " {schedule}"),
         None => Remedy::Method(method.name()).into(),

@@ -98,6 +98,8 @@ pub(crate) enum RuleSource {
     Given,
     /// It is that of the same sampler's last job in the directory.
     Stored,
+    /// It is what a saved task had left.
+    Task,
     Default,
 }
 
@@ -112,6 +114,7 @@ impl fmt::Display for StoppingRule {
         let source = match self.source {
             RuleSource::Given => "",
             RuleSource::Stored => ", as when this sampler was last run",
+            RuleSource::Task => ", which is what this task had left",
             RuleSource::Default => ", the default",
         };
         write!(f, "{}{source}", stops.into_iter().flatten().collect::<Vec<_>>().join(" or "))

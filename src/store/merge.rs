@@ -111,17 +111,28 @@ impl Merge {
     pub fn write_into(&self, mut target: Store) -> Result<(), RawError> {
         let sound =
             self.stored_runs.values().find(|stored_run| stored_run.ledger.disputes.is_empty());
-        let Some((StoredRun { problem, ledger, jobs, tasks }, job)) =
-            sound.and_then(|h| Some((h, h.jobs.last()?)))
-        else {
+        let Some(StoredRun { problem, ledger, jobs, tasks }) = sound else {
             return Err(RawError::failure(format!(
                 "nothing was written to {}: repair these faults first",
                 target.path.display()
             )));
         };
         target.create()?;
-        let seeds: Vec<u64> = ledger.heads(&job.workload).map(|head| head.0).collect();
-        target.begin(problem, &job.workload, &seeds, job.stops);
+        let mut workloads = jobs
+            .iter()
+            .rev()
+            .map(|job| &job.workload)
+            .chain(tasks.values().map(|task| &task.workload))
+            .chain(ledger.workloads());
+        let Some(workload) = workloads.next() else { return Ok(()) };
+        target.begin(
+            problem,
+            workload,
+            &Vec::from_iter(ledger.heads(workload).map(|(seed, _)| seed)),
+        );
+        if let Some(job) = jobs.last() {
+            target.add_job(job.stops);
+        }
         let writer = target.writer.as_mut().expect("begun above");
         add_jobs(&mut writer.jobs, jobs);
         add_tasks(&mut writer.tasks, tasks.values());

@@ -34,7 +34,7 @@ pub(crate) use merge::{Merge, Overlap, for_each_store};
 use scan::Scan;
 pub use task::Computer;
 use task::{OwnTask, add_tasks};
-pub(crate) use task::{Task, TaskKind, TaskStart, timestamp};
+pub(crate) use task::{Task, TaskKind, TaskStart, seed_list, timestamp};
 use writer::Writer;
 
 /// What a run counts.
@@ -65,6 +65,27 @@ pub(crate) struct StoredRun {
     pub jobs: Vec<LastJob>,
     /// The processes that have worked on it, by their ids. Releases before 0.3.0 recorded none.
     pub tasks: BTreeMap<String, Task>,
+}
+
+impl StoredRun {
+    /// Each task once, as its latest attempt.
+    pub fn latest_attempts(&self) -> impl Iterator<Item = &Task> {
+        let mut latest = BTreeMap::<&str, &Task>::new();
+        for task in self.tasks.values() {
+            let known = latest.entry(task.first_id()).or_insert(task);
+            if task.saves > known.saves {
+                *known = task;
+            }
+        }
+        latest.into_values()
+    }
+
+    /// The time for a job or a task that starts now.
+    fn next_start(&self) -> u64 {
+        let jobs = self.jobs.iter().map(|job| job.started);
+        let last = jobs.chain(self.tasks.values().map(|task| task.started)).max();
+        last.map_or(0, |last| last.saturating_add(1)).max(timestamp(SystemTime::now()))
+    }
 }
 
 /// The stored runs, by their problems' keys.

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
-use super::LastJob;
 use crate::run::{Stops, WorkloadName};
 use crate::text::words;
 
@@ -48,7 +48,7 @@ pub struct Computer {
 }
 
 impl Computer {
-    fn this() -> Self {
+    pub(crate) fn this() -> Self {
         static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
             let system = System::new_with_specifics(
                 RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()),
@@ -71,6 +71,9 @@ impl Computer {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Task {
     pub id: String,
+    /// If it is a later attempt at a task, the id of the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resumes: Option<String>,
     /// Its saves so far. Unlike a time, this tells which of two copies is the later.
     pub saves: u64,
     pub kind: TaskKind,
@@ -83,10 +86,18 @@ pub(crate) struct Task {
     #[serde(with = "seed_list")]
     pub seeds: Vec<RangeInclusive<u64>>,
     pub stops: Stops,
-    /// That of its [`LastJob`], which puts the tasks in order whatever their clocks say.
+    /// The rest of what it was asked to do, which means nothing to the store. Release 0.3.0 saved
+    /// none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub request: Option<Value>,
+    /// Likewise, what it has found that is in no record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<Value>,
+    /// It is later than every job and task before it, whatever their clocks say.
     pub started: u64,
     /// By its own clock.
     pub saved: u64,
+    /// The time that it has used, in all its attempts.
     pub seconds: f64,
     /// Those of its seeds, with the ones that they had before.
     pub trials: u64,
@@ -96,13 +107,18 @@ pub(crate) struct Task {
 }
 
 /// Seeds as text, such as `1..8,11`, since JSON readers round large numbers.
-mod seed_list {
+pub(crate) mod seed_list {
     use std::ops::RangeInclusive;
 
     use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serializer};
 
     use crate::text::words;
+
+    /// The runs in a sorted list.
+    pub fn runs_of(seeds: &[u64]) -> Vec<RangeInclusive<u64>> {
+        seeds.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]).collect()
+    }
 
     pub fn serialize<S: Serializer>(
         runs: &[RangeInclusive<u64>],
@@ -123,15 +139,23 @@ mod seed_list {
 }
 
 impl Task {
+    /// The id that all the attempts at this task share.
+    pub fn first_id(&self) -> &str {
+        self.resumes.as_ref().unwrap_or(&self.id)
+    }
+
     pub fn seed_list(&self) -> String {
         words::runs(&self.seeds)
     }
 
     /// Whether a later task's record says all that this one's does about who computed what.
     pub(super) fn is_repeated_by(&self, later: &Self) -> bool {
-        self.started < later.started
-            && (&self.computer, &self.workload, &self.seeds)
-                == (&later.computer, &later.workload, &later.seeds)
+        (self.started, self.saves) < (later.started, later.saves)
+            && self.kind == later.kind
+            && self.request == later.request
+            && self.computer == later.computer
+            && self.workload == later.workload
+            && self.seeds == later.seeds
     }
 }
 
@@ -148,12 +172,14 @@ pub(super) fn add_tasks<'a>(
 }
 
 /// What is known of a task when it starts.
-#[derive(Clone, Copy)]
-pub(crate) struct TaskStart {
+pub(crate) struct TaskStart<'a> {
     pub kind: TaskKind,
+    pub request: Value,
     pub stops: Stops,
-    /// When the time of its stops began to run.
+    /// When this attempt began.
     pub began: Instant,
+    /// The last attempt at the same task, if there was one.
+    pub resumes: Option<&'a Task>,
 }
 
 /// The task of this process.
@@ -161,9 +187,11 @@ pub(crate) struct TaskStart {
 pub(super) struct OwnTask {
     pub task: Task,
     began: Instant,
+    earlier_seconds: f64,
     last_save: Instant,
     /// The recent trials and the time that they took, each fading as time goes by.
-    recent: (f64, f64),
+    recent_trials: f64,
+    recent_seconds: f64,
 }
 
 /// The job's number, and in an array the task's too, as Slurm's commands take them.
@@ -174,38 +202,44 @@ fn slurm_job() -> Option<String> {
 }
 
 impl OwnTask {
-    pub fn new(TaskStart { kind, stops, began }: TaskStart, job: &LastJob) -> Self {
+    pub fn new(start: TaskStart<'_>, workload: &WorkloadName, started: u64) -> Self {
+        let TaskStart { kind, request, stops, began, resumes } = start;
         let task = Task {
             id: format!("{:016x}", rand::random::<u64>()),
-            saves: 0,
+            resumes: resumes.map(|earlier| earlier.first_id().into()),
+            saves: resumes.map_or(0, |earlier| earlier.saves),
             kind,
             computer: Computer::this(),
             pid: std::process::id(),
             slurm_job: slurm_job(),
-            workload: job.workload.clone(),
+            workload: workload.clone(),
             seeds: Vec::new(),
             stops,
-            started: job.started,
+            request: Some(request),
+            result: None,
+            started: resumes.map_or(started, |earlier| earlier.started),
             saved: 0,
             seconds: 0.0,
             trials: 0,
             trials_per_second: 0.0,
             finished: None,
         };
-        Self { task, began, last_save: Instant::now(), recent: (0.0, 0.0) }
+        Self {
+            task,
+            began,
+            earlier_seconds: resumes.map_or(0.0, |earlier| earlier.seconds),
+            last_save: Instant::now(),
+            recent_trials: 0.0,
+            recent_seconds: 0.0,
+        }
     }
 
     /// Turns to these sorted seeds of a workload, which have this many trials so far.
-    pub fn work_on(
-        &mut self,
-        workload: &WorkloadName,
-        seeds: &[u64],
-        backend: String,
-        trials: u64,
-    ) {
-        let runs = seeds.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]);
-        (self.task.workload, self.task.seeds) = (workload.clone(), runs.collect());
-        (self.task.computer.backend, self.task.trials, self.recent) = (backend, trials, (0.0, 0.0));
+    pub fn work_on(&mut self, workload: &WorkloadName, seeds: &[u64], trials: u64) {
+        self.task.workload = workload.clone();
+        self.task.seeds = seed_list::runs_of(seeds);
+        self.task.trials = trials;
+        (self.recent_trials, self.recent_seconds) = (0.0, 0.0);
     }
 
     pub fn is_due(&self) -> bool {
@@ -216,16 +250,15 @@ impl OwnTask {
     pub fn update(&mut self, trials: u64) {
         let seconds =
             std::mem::replace(&mut self.last_save, Instant::now()).elapsed().as_secs_f64();
-        let (task, (recent_trials, recent_seconds)) = (&mut self.task, &mut self.recent);
-        let kept = if *recent_trials < SPEED_TRIALS {
-            1.0
-        } else {
-            SPEED_SECONDS / (SPEED_SECONDS + seconds)
-        };
-        *recent_trials = *recent_trials * kept + trials.saturating_sub(task.trials) as f64;
-        *recent_seconds = *recent_seconds * kept + seconds;
-        task.trials_per_second = *recent_trials / recent_seconds.max(1e-9);
-        (task.saves, task.saved) = (task.saves + 1, timestamp(SystemTime::now()));
-        (task.seconds, task.trials) = (self.began.elapsed().as_secs_f64(), trials);
+        let task = &mut self.task;
+        let has_few = self.recent_trials < SPEED_TRIALS;
+        let kept = if has_few { 1.0 } else { SPEED_SECONDS / (SPEED_SECONDS + seconds) };
+        self.recent_trials = self.recent_trials * kept + trials.saturating_sub(task.trials) as f64;
+        self.recent_seconds = self.recent_seconds * kept + seconds;
+        task.trials_per_second = self.recent_trials / self.recent_seconds.max(1e-9);
+        task.saves = task.saves.saturating_add(1);
+        task.saved = timestamp(SystemTime::now());
+        task.seconds = self.earlier_seconds + self.began.elapsed().as_secs_f64();
+        task.trials = trials;
     }
 }

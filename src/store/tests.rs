@@ -140,7 +140,7 @@ fn contradictions_are_named_once_for_each_stream_with_both_files() {
         let directory = tempfile::tempdir().unwrap();
         let (mut store, seeds) =
             (Store::open(directory.path(), &[]).unwrap(), Vec::from_iter(0..20_000));
-        store.begin(&problem(), &workload(), &seeds, Stops::DEFAULT);
+        store.begin(&problem(), &workload(), &seeds);
         store.save(seeds.iter().map(|&seed| record(seed, 1, Wide::new(value))).collect()).unwrap();
         directory
     });

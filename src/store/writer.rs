@@ -8,12 +8,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::time::SystemTime;
 use std::{fs, io};
+
+use serde_json::Value;
 
 use super::name::{FINISHED, FileId, FileKind};
 use super::{File, FileState, Key, LastJob, Ledger, Record, Store, StoredProblem};
-use super::{OwnTask, Task, TaskStart, add_tasks, timestamp};
+use super::{OwnTask, Task, TaskKind, TaskStart, add_tasks};
 use super::{add_jobs, disk, format, stored_run_for};
 use crate::RawError;
 use crate::run::{Stops, WorkloadName};
@@ -54,19 +55,8 @@ impl Writer {
 
 impl Store {
     /// Prepares to save these sorted seeds of a workload.
-    pub fn begin(
-        &mut self,
-        problem: &StoredProblem,
-        workload: &WorkloadName,
-        seeds: &[u64],
-        stops: Stops,
-    ) {
-        let stored_run = stored_run_for(&mut self.stored_runs, problem);
-        let now = timestamp(SystemTime::now());
-        let after = stored_run.jobs.last().map_or(0, |last| last.started.saturating_add(1));
-        let jobs = vec![LastJob { started: after.max(now), workload: workload.clone(), stops }];
-        add_jobs(&mut stored_run.jobs, &jobs);
-
+    pub fn begin(&mut self, problem: &StoredProblem, workload: &WorkloadName, seeds: &[u64]) {
+        stored_run_for(&mut self.stored_runs, problem);
         // Drafts are what crashes left. A live writer whose draft goes simply writes it again.
         let drafts = self.scan.listing.iter().filter(|file| {
             matches!(file.1, FileKind::Draft(id) if id.is_none_or(|l| l.may_hold_any(seeds)))
@@ -75,7 +65,7 @@ impl Store {
             problem: problem.clone(),
             workload: workload.clone(),
             seeds: seeds.to_vec(),
-            jobs,
+            jobs: Vec::new(),
             tasks: BTreeMap::new(),
             carried: self.only_in_damaged_files(problem),
             replaced: drafts.map(|file| file.0.clone()).collect(),
@@ -91,23 +81,60 @@ impl Store {
             let wanted = keys.iter().filter(|key| is_ours(key) || ledger.get(key).is_none());
             2 * wanted.count() >= keys.len()
         });
+        self.turn_task_to_writer();
     }
 
-    /// Has each save from now on say who wrote it, after [`Self::begin`]. A task of several jobs
-    /// keeps the kind, the stops and the start that it was given first.
-    pub fn begin_task(&mut self, start: TaskStart, backend: String) {
+    /// Makes this the job that a plain resume goes on with, after [`Self::begin`].
+    pub fn add_job(&mut self, stops: Stops) {
+        let writer = self.writer.as_mut().expect("`begin` comes first");
+        let stored_run = stored_run_for(&mut self.stored_runs, &writer.problem);
+        let job = [LastJob {
+            started: stored_run.next_start(),
+            workload: writer.workload.clone(),
+            stops,
+        }];
+        add_jobs(&mut stored_run.jobs, &job);
+        add_jobs(&mut writer.jobs, &job);
+    }
+
+    /// Has each save from now on say who wrote it and what for, after [`Self::begin`].
+    pub fn begin_task(&mut self, start: TaskStart<'_>) {
         let Some(writer) = self.writer.as_ref().filter(|_| self.is_on_disk()) else { return };
-        let (trials, job) =
-            (writer.trials(self.ledger(&writer.problem.key)), writer.jobs.last().expect("its own"));
-        let own = self.task.get_or_insert_with(|| OwnTask::new(start, job));
-        own.work_on(&writer.workload, &writer.seeds, backend, trials);
+        let started = self.stored_runs[&writer.problem.key].next_start();
+        self.task = Some(OwnTask::new(start, &writer.workload, started));
+        self.turn_task_to_writer();
+    }
+
+    fn turn_task_to_writer(&mut self) {
+        if let (Some(own), Some(writer)) = (&mut self.task, &self.writer) {
+            let trials = writer.trials(&self.stored_runs[&writer.problem.key].ledger);
+            own.work_on(&writer.workload, &writer.seeds, trials);
+        }
+    }
+
+    pub fn task_kind(&self) -> Option<TaskKind> {
+        self.task.as_ref().map(|own| own.task.kind)
+    }
+
+    /// Changes the record of this process's task, for the next save.
+    fn amend_task(&mut self, amend: impl FnOnce(&mut Task)) {
+        if let (Some(own), Some(writer)) = (&mut self.task, &mut self.writer) {
+            amend(&mut own.task);
+            writer.has_saved = false;
+        }
+    }
+
+    pub fn set_backend(&mut self, backend: String) {
+        self.amend_task(|task| task.computer.backend = backend);
+    }
+
+    pub fn set_result(&mut self, result: Value) {
+        self.amend_task(|task| task.result = Some(result));
     }
 
     /// Has the next save say that the task has ended, and whether it got to one of its stops.
     pub fn end_task(&mut self, is_finished: bool) {
-        if let (Some(own), Some(writer)) = (&mut self.task, &mut self.writer) {
-            (own.task.finished, writer.has_saved) = (Some(is_finished), false);
-        }
+        self.amend_task(|task| task.finished = Some(is_finished));
     }
 
     /// The records that only damaged files hold. Saving them lets the user delete those files.
@@ -193,7 +220,7 @@ impl Store {
             let _ = fs::remove_file(self.base.join(&old));
             self.files.remove(&old);
         }
-        if records.len() - writer.seeds.len() > writer.seeds.len().max(FEW_RECORDS) {
+        if records.len().saturating_sub(writer.seeds.len()) > writer.seeds.len().max(FEW_RECORDS) {
             writer.carried.clear();
         } else {
             writer.replaced.push(path);

@@ -76,6 +76,14 @@ pub enum Remedy {
     LayoutLabels,
     /// Saying that the squares in a text stand side by side.
     LayoutSideBySide,
+    /// Seeing how saved runs are going.
+    Status,
+    /// Continuing a task in the directory whose name follows.
+    TaskIn,
+    /// Choosing the saved task whose id follows.
+    Task,
+    /// Writing the hits to the file whose name follows.
+    TrialsOut,
 }
 
 impl fmt::Display for Remedy {
@@ -107,6 +115,10 @@ impl fmt::Display for Remedy {
             Self::Gpu => "Device::Gpu",
             Self::CompareIn => "Compare::directory",
             Self::Seeds => "Job::seeds",
+            Self::Status => "Status",
+            Self::TaskIn => "SavedTask::read",
+            Self::Task => return f.write_str("with the id"),
+            Self::TrialsOut => "Job::trials_out",
             Self::Adapter => "Job::adapter",
             Self::LayoutOrder => "Layout::order",
             Self::LayoutLabels => "Layout::labels",

@@ -315,7 +315,10 @@ fn a_stopped_shard_is_resumed_and_status_gives_its_command() {
     let child = shell.start("count --order 6 --shard 7/100000000 --threads 1 --json", "run");
     let stopped = signal(child, Signal::TERM).json(75);
     let task = shell.json("status run")["runs"][0]["tasks"][0].take();
-    assert_eq!(task["restart"], "magicount count --run run --shard 7/100000000");
+    assert_eq!(
+        task["restart"],
+        format!("magicount resume run --task {}", task["id"].as_str().unwrap())
+    );
     let resumed = shell.run("resume run --time 2 --json").json(1);
     assert!(
         resumed["parts"] == stopped["parts"]

@@ -23,6 +23,7 @@ mod skewed;
 mod snapshots;
 mod squares;
 mod status;
+mod tasks;
 mod terminal;
 
 use std::io::{BufRead, BufReader};

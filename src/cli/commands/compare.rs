@@ -12,7 +12,7 @@ use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::input::quantities;
 use crate::methods::{Filler, Method};
-use crate::ops;
+use crate::ops::{self, Comparison};
 use crate::output::{csv, plot, table};
 
 /// Compare the cost of methods, and of schedules of random cells in Trump's method
@@ -28,7 +28,7 @@ Examples:
   magicount compare --plot survey.svg")]
 pub(crate) struct Compare {
     /// Schedules such as 2..16, 2..8,12..15,16x2 or tuned, or `lines` or `search`; with none, all ranges are surveyed
-    #[arg(value_name = "SCHEDULE|lines|search", value_parser = entrant)]
+    #[arg(value_name = "SCHEDULE|lines|search", value_parser = Method::from_label)]
     entrants: Vec<Method>,
     /// Search for the cheapest schedules whose trials take under 10 ms, and measure them
     #[arg(long, alias = "optimise")]
@@ -39,9 +39,9 @@ pub(crate) struct Compare {
     /// Trials per seed for each entrant; with --seed the variances repeat to the digit
     #[arg(long, value_name = "T", value_parser = quantities::trials, allow_hyphen_values = true)]
     trials: Option<u64>,
-    /// How the cell method fills a square: with bit sets, or in the classic way
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    filler: Filler,
+    /// How the cell method fills a square: with bit sets, or in the classic way [default: fast, or with --saved the last one used]
+    #[arg(long, value_enum, ignore_case = true)]
+    filler: Option<Filler>,
     /// How long the whole comparison may take [default: 60s, or no limit with --trials]
     #[arg(long, value_name = "D", value_parser = quantities::time, allow_hyphen_values = true)]
     time: Option<Duration>,
@@ -67,21 +67,12 @@ pub(crate) struct Compare {
     seeds: SeedFlags,
 }
 
-fn entrant(text: &str) -> Result<Method, String> {
-    if let Some(method) =
-        [Method::Lines, Method::Search].into_iter().find(|m| text.eq_ignore_ascii_case(m.name()))
-    {
-        return Ok(method);
-    }
-    text.parse().map(Method::Cells).map_err(|error| format!("{error}; or give `lines` or `search`"))
-}
-
 impl Compare {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
         let compare = ops::Compare::new(self.entrants)
             .vocabulary(FLAGS)
-            .filler(self.filler)
+            .set_if(self.filler, ops::Compare::filler)
             .set_if(self.time, ops::Compare::time)
             .set_if(self.trials, ops::Compare::trials)
             .set_if(self.optimize.then_some(()), |compare, ()| compare.optimize())
@@ -89,9 +80,7 @@ impl Compare {
             .seeds(self.seeds.read()?.0)
             .set_if(self.threads.threads, ops::Compare::threads)
             .set_if(self.run, ops::Compare::directory);
-        let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(self.quiet));
-        let comparison = compare.run_with(&cancel, |event| progress.observe(event))?;
-        drop(progress);
+        let comparison = measure(&compare, self.quiet)?;
 
         let mut failures = comparison.failures().to_vec();
         failures.extend(
@@ -113,4 +102,9 @@ impl Compare {
         }
         Ok(Exit::after(&failures, Some(comparison.stopped_by())))
     }
+}
+
+pub(super) fn measure(compare: &ops::Compare, quiet: bool) -> Result<Comparison, Error> {
+    let mut progress = Progress::new(quiet);
+    compare.run_with(&signals::cancel_on_signal(), |event| progress.observe(event))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::count;
+use super::{compare, count};
 use crate::Error;
 use crate::cli::flags::{
     MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, SetIf, StopFlags,
@@ -14,7 +14,7 @@ use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::methods::CellSchedule;
-use crate::ops::{Count, Job};
+use crate::ops::{Compare, Count, Job, SavedTask};
 use crate::run::Stop;
 use crate::sampler::Device;
 
@@ -52,16 +52,23 @@ pub(crate) struct Estimate {
 ///
 /// With no flags it uses the method, the seeds and the stopping rule that were last used in the
 /// directory. Seeds that you give are the only ones run, and any stop replaces the whole rule.
+/// With --task it does exactly what one task had left, as `magicount status` advises.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   magicount resume order7
+  magicount resume order7 --task 5f3a9c0e12b47d68
   magicount resume order7 --precision 1e-5
   magicount resume order7 --seed-file more-seeds.txt")]
 pub(crate) struct Resume {
     /// The run directory
     #[arg(value_name = "DIR")]
     directory: PathBuf,
+    /// Do what this task had left, with its own sampler, seeds, filler and stops
+    #[arg(long, value_name = "ID", conflicts_with_all = [
+        "method", "mc_cells", "sampler_version", "device", "filler", "seeding", "trials", "time", "precision",
+    ])]
+    task: Option<String>,
     /// Continue the saved sampler of this method [default: the last one that was run]
     #[arg(long, value_enum, ignore_case = true)]
     method: Option<MethodName>,
@@ -107,7 +114,14 @@ impl Estimate {
 
 impl Resume {
     pub fn run(self) -> Result<Exit, Error> {
-        let RunFlags { seeds, stops, sampler_version, machine, output, .. } = &self.flags;
+        if let Some(id) = &self.task {
+            return match SavedTask::read_with(&self.directory, id, FLAGS)? {
+                SavedTask::Estimate(job) => self.flags.run(job, true),
+                SavedTask::Count(count) => self.flags.count(count),
+                SavedTask::Compare(comparison) => self.flags.compare(comparison),
+            };
+        }
+        let RunFlags { seeds, stops, sampler_version, .. } = &self.flags;
         let method = self.method.map(|name| name.method(self.mc_cells)).transpose()?;
         let sampler = self
             .mc_cells
@@ -119,24 +133,54 @@ impl Resume {
             && stops.precision.is_none()
             && sampler_version.is_none();
         if suits_a_count && Count::was_last_in(&self.directory) {
-            let job = Count::resume(self.directory)
-                .simd(machine.simd)
-                .set_if(machine.threads.threads, Count::threads)
-                .set_if(stops.time, Count::time);
-            return count::count(job, true, output);
+            return self.flags.count(Count::resume(self.directory));
         }
         self.flags.run(Job::resume(self.directory).set_if(sampler, Job::saved_sampler), true)
     }
 }
 
 impl RunFlags {
+    /// Warns of the flags that were given and belong to an estimate.
+    fn warn_of_unused(&self, job: &str) {
+        let flags = [
+            ("--trials-out", self.trials_out.is_some()),
+            ("--device", self.device.is_some()),
+            ("--adapter", self.machine.adapter.is_some()),
+            ("--filler", self.machine.filler.is_some()),
+        ];
+        for (flag, _) in flags.iter().filter(|(_, is_given)| *is_given) {
+            terminal::warn(format!("{flag} has no effect on {job}"));
+        }
+    }
+
+    fn count(self, job: Count) -> Result<Exit, Error> {
+        self.warn_of_unused("an exact count");
+        let job = job
+            .simd(self.machine.simd)
+            .set_if(self.machine.threads.threads, Count::threads)
+            .set_if(self.stops.time, Count::time);
+        count::count(job, true, &self.output)
+    }
+
+    fn compare(self, job: Compare) -> Result<Exit, Error> {
+        self.warn_of_unused("a comparison");
+        let job = job.set_if(self.machine.threads.threads, Compare::threads);
+        let comparison = compare::measure(&job, self.output.quiet)?;
+        if self.output.json {
+            terminal::print_json(&comparison)
+        } else {
+            terminal::print(&comparison)
+        }?;
+        Ok(Exit::after(comparison.failures(), Some(comparison.stopped_by())))
+    }
+
     fn run(self, job: Job, is_saved: bool) -> Result<Exit, Error> {
         // Until standard input has been read, a signal should just end the program.
         let (seeds, seed_warnings) = self.seeds.read()?;
         let cancel = signals::cancel_on_signal();
         let job = job
             .vocabulary(FLAGS)
-            .seeds(seeds)
+            .set_if(Some(seeds).filter(|seeds| !seeds.is_empty()), Job::seeds)
             .set_if(self.device, Job::device)
             .set_if(self.sampler_version, Job::sampler_version)
             .set_if(self.trials_out, Job::trials_out)
@@ -146,7 +190,7 @@ impl RunFlags {
             .set_if(self.machine.threads.threads, Job::threads)
             .set_if(self.machine.adapter, Job::adapter)
             .simd(self.machine.simd)
-            .filler(self.machine.filler);
+            .set_if(self.machine.filler, Job::filler);
 
         let mut progress = Progress::new(self.output.quiet);
         let outcome = job.run_with(&cancel, |event| progress.observe(event))?;

@@ -48,7 +48,7 @@ impl Replay {
             .set_if(self.machine.adapter, ops::Replay::adapter)
             .set_if(self.trials_out, ops::Replay::trials_out)
             .simd(self.machine.simd)
-            .filler(self.machine.filler);
+            .set_if(self.machine.filler, ops::Replay::filler);
         let (cancel, mut progress) =
             (signals::cancel_on_signal(), Progress::new(self.output.quiet));
         let replayed = replay.run_with(&cancel, |event| progress.observe(event))?;

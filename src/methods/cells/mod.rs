@@ -22,6 +22,7 @@ mod tests;
 use std::ops::Range;
 
 use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
 use crate::figure::Problem;
 use crate::sampler::rng::{Draws, Generator, block_start};
@@ -34,7 +35,8 @@ use order::Case;
 pub use schedule::{CellRange, CellSchedule};
 
 /// Which code fills the cells. Both give the same digits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Filler {
     /// Bit sets and early pruning

@@ -2,22 +2,30 @@
 
 mod comparison;
 mod contest;
+mod plan;
+mod planning;
 mod row;
+mod saved;
 
-use super::driver::Driver;
+use serde_json::json;
+
+use super::driver::{Driver, Saving};
+use super::estimate::stored_spec;
 use super::event::Event;
 use super::problem_request::ProblemRequest;
+use super::request::{Entrant, Request};
 use super::stored;
 use crate::figure::Problem;
-use crate::methods::cells::predict::Times;
 use crate::methods::{CellSchedule, Method};
 use crate::ops::settings::{Settings, setters};
 use crate::run::{Stop, allowed_threads};
-use crate::store::{Ledger, Store};
+use crate::sampler::Device;
+use crate::store::{Computer, Store};
 use crate::text::{Remedy, message};
 use crate::{Cancel, Error, RawError};
 pub use comparison::Comparison;
-use contest::{Contest, Measured};
+use contest::Contest;
+use plan::{Conditions, Plan};
 pub use row::{ComparisonRow, RowStatus};
 
 const DEFAULT_SECONDS: f64 = 60.0;
@@ -55,6 +63,14 @@ impl Compare {
             reads_only: false,
             settings: Settings::default(),
         }
+    }
+
+    pub(super) fn resuming(
+        methods: impl Iterator<Item = Method>,
+        optimises: bool,
+        settings: Settings,
+    ) -> Self {
+        Self { optimises, settings, ..Self::new(methods) }
     }
 
     /// Also searches the predictions for the cheapest schedules whose trials take under 10 ms, and
@@ -121,71 +137,104 @@ impl Compare {
 
     fn compare<'a>(&'a self, mut driver: Driver<'a>) -> Result<Comparison, RawError> {
         self.settings.check()?;
+        if let Some(method) = self.entrants.iter().find(|method| !method.can_be_compared()) {
+            let name = method.name();
+            return Err(RawError::input(format!(
+                "{name} is an approximation, so its cost cannot be compared: leave it out"
+            )));
+        }
         let threads = allowed_threads(self.settings.machine.threads)?;
         let mut store = self.open()?;
-        let key = Problem::MAGIC_6.key();
         if driver.stops.if_any().is_none() {
             driver.stops.seconds = Some(DEFAULT_SECONDS);
         }
-        let times = Times::of(self.settings.machine.filler.unwrap_or_default());
-        let mut contest = Contest { settings: &self.settings, threads, times, driver };
-
-        let is_survey = self.entrants.is_empty() && !self.optimises && !self.reads_only;
-        let (mut entrants, mut probes) = (self.entrants.clone(), Vec::new());
-        let to_measure = if self.reads_only {
-            if entrants.is_empty() {
-                entrants = saved_methods(store.ledger(&key))?;
-            }
-            Vec::new()
-        } else if is_survey {
-            let finalists;
-            (finalists, probes) = contest.shortlist()?;
-            entrants = CellSchedule::ranges().map(Method::Cells).collect();
-            finalists
+        let mut contest = Contest { settings: &self.settings, threads, driver };
+        let key = Problem::MAGIC_6.key();
+        let filler = self.settings.machine.filler;
+        let (mut plan, conditions) = if self.reads_only {
+            saved::saved_plan(store.stored_run(&key), &self.entrants, filler)?
         } else {
-            if self.optimises {
-                let cheapest;
-                (cheapest, probes) = contest.optimise()?;
-                entrants = distinct(
-                    [entrants, cheapest, vec![Method::Cells(CellSchedule::default())]].concat(),
-                );
-            }
-            contest.sort_out(&entrants, &mut probes)?
-        };
-        let Measured { backends, mut ended } = contest.measure(&to_measure, &mut store)?;
-        if let (Ok(stop), false) = (&ended, backends.is_empty()) {
-            store.end_task(stop.is_planned());
-            ended = store.save(Vec::new()).and(ended);
-        }
-        let stop = *ended.as_ref().unwrap_or(&Stop::Failure);
-        let failures = store.faults().chain(ended.err());
-        let failures = failures.map(|error| error.worded(self.settings.vocabulary)).collect();
-
-        let mut rows = Vec::new();
-        for method in entrants {
-            let backend = backends.iter().find(|ran| ran.0 == method).map(|ran| ran.1.clone());
-            let row = ComparisonRow::measured(
-                method,
-                store.ledger(&key),
-                backend,
-                self.settings.vocabulary,
-            );
-            let Some(schedule) = method.schedule().filter(|_| row.status != RowStatus::Measured)
-            else {
-                rows.push(row);
-                continue;
+            let conditions = Conditions {
+                filler: Some(filler.unwrap_or_default()),
+                processor: Some(Computer::this().processor),
             };
-            if probes.is_empty() {
-                probes = contest.spare_probes()?;
-            }
-            let prediction = ComparisonRow::predicted(schedule, contest.times, &probes);
-            let was_run =
-                !is_survey && (to_measure.contains(&method) || row.found.summary.trials > 0);
-            rows.push(if was_run { row.with_figures_of(prediction) } else { prediction });
+            (self.begin(&mut contest, &mut store, &conditions)?, conditions)
+        };
+        // A plan that was cut short rests on too few probes to be kept.
+        let keeps_plan = !self.reads_only && !contest.driver.cancel.is_cancelled();
+        let mut ended =
+            if self.reads_only { Ok(Stop::Trials) } else { contest.measure(&mut plan, &mut store) };
+
+        let vocabulary = self.settings.vocabulary;
+        let rows_of = |plan: &Plan| {
+            let row = |entry| {
+                ComparisonRow::new(
+                    entry,
+                    plan.is_survey,
+                    store.stored_run(&key),
+                    &conditions,
+                    vocabulary,
+                )
+            };
+            Vec::from_iter(plan.entries.iter().map(row))
+        };
+        let mut rows = rows_of(&plan);
+        let lacks_prediction = |(row, entry): (&ComparisonRow, &plan::Entry)| {
+            row.status == RowStatus::TooFewHits
+                && row.method.schedule().is_some()
+                && entry.prediction.is_none()
+        };
+        if rows.iter().zip(&plan.entries).any(lacks_prediction) {
+            contest.predict_the_rest(&mut plan)?;
+            rows = rows_of(&plan);
         }
         rows.sort_by(ComparisonRow::best_first);
-        let stop = if self.reads_only { Stop::Trials } else { stop };
-        Ok(Comparison { rows, is_survey, threads, stop, failures })
+
+        if keeps_plan {
+            store.set_result(json!(plan));
+        }
+        if !self.reads_only {
+            store.end_task(ended.as_ref().is_ok_and(|stop| stop.is_planned()));
+            let saved = store.save(Vec::new());
+            ended = ended.and_then(|stop| saved.map(|()| stop));
+        }
+        let stop = *ended.as_ref().unwrap_or(&Stop::Failure);
+        let failures =
+            store.faults().chain(ended.err()).map(|error| error.worded(vocabulary)).collect();
+        Ok(Comparison { rows, is_survey: plan.is_survey, threads, stop, failures })
+    }
+
+    /// Records the task, and then makes its plan, unless an earlier attempt has made that.
+    fn begin(
+        &self,
+        contest: &mut Contest<'_>,
+        store: &mut Store,
+        conditions: &Conditions,
+    ) -> Result<Plan, RawError> {
+        let settings = &self.settings;
+        let request = Request::Compare {
+            entrants: self.entrants.iter().copied().map(Entrant).collect(),
+            optimize: self.optimises,
+            filler: conditions.filler.unwrap_or_default(),
+        };
+        let first =
+            self.entrants.first().copied().unwrap_or(Method::Cells(CellSchedule::default()));
+        let workload = stored_spec(store, Problem::MAGIC_6, first, Device::Cpu).name();
+        let stops = settings.stops.if_any().unwrap_or(contest.driver.stops);
+        let problem = Problem::MAGIC_6;
+        let mut saving = Saving::new(store, &problem, workload, &settings.seeds);
+        saving.begin_task(&request, stops, settings, contest.driver.began);
+        let earlier = settings.resumes.as_deref();
+        let earlier =
+            earlier.and_then(|task| Some(Plan::of(task)?.under(&Conditions::of(task), conditions)));
+        earlier.iter().for_each(|plan| store.set_result(json!(plan)));
+        store.save(Vec::new())?;
+        let plan =
+            earlier.map_or_else(|| contest.plan(&self.entrants, self.optimises, store), Ok)?;
+        if !contest.driver.cancel.is_cancelled() {
+            store.set_result(json!(plan));
+        }
+        Ok(plan)
     }
 }
 
@@ -197,15 +246,4 @@ fn distinct(methods: impl IntoIterator<Item = Method>) -> Vec<Method> {
         }
     }
     distinct
-}
-
-/// The methods that a directory has run on the CPU.
-fn saved_methods(ledger: &Ledger) -> Result<Vec<Method>, RawError> {
-    let methods = distinct(row::saved_samplers(ledger).map(|spec| spec.method));
-    if methods.is_empty() {
-        return Err(RawError::input(
-            "the directory holds no trials from a CPU to compare: run a comparison in it first",
-        ));
-    }
-    Ok(methods)
 }

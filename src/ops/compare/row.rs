@@ -2,17 +2,21 @@
 
 use std::cmp::Ordering;
 
+use super::plan::{Conditions, Entry, Prediction};
 use crate::figure::Problem;
-use crate::methods::cells::predict::{self, Probes, Times};
-use crate::methods::{CellSchedule, Method, Origin, Spec};
+use crate::methods::{Method, Origin, Spec};
 use crate::ops::SamplerFindings;
 use crate::sampler::Device;
 use crate::stats::{Tally, Wide, student_95};
-use crate::store::Ledger;
+use crate::store::{Ledger, StoredRun};
 use crate::text::Vocabulary;
+use crate::text::words::printable;
 
 /// With fewer hits than this a variance is not shown at all.
 const MIN_HITS: u64 = 30;
+
+/// A time is taken from at least this many trials, or from all that there are.
+pub(super) const MIN_TIMED_TRIALS: u64 = 50;
 
 /// The uncertainty of a trial's time, as standard errors of its logarithm. A machine's speed
 /// drifts, though entrants that take turns share most of the drift. A predicted time has the error
@@ -33,6 +37,9 @@ pub enum RowStatus {
     TooFewHits,
     /// A trial cannot finish, and only its time can be predicted.
     OutOfReach,
+    /// Its variance is measured, but its saved trials were not all timed with this filler on one
+    /// kind of processor, so it has no cost.
+    NotTimed,
 }
 
 impl RowStatus {
@@ -42,6 +49,7 @@ impl RowStatus {
             Self::Predicted => "predicted",
             Self::TooFewHits => "too-few-hits",
             Self::OutOfReach => "out-of-reach",
+            Self::NotTimed => "not-timed",
         }
     }
 }
@@ -125,64 +133,98 @@ impl ComparisonRow {
         self.cost.map(Cost::interval95)
     }
 
-    pub(crate) fn measured(
-        method: Method,
-        ledger: &Ledger,
-        backend: Option<String>,
+    /// An entry's row: measured if it can be, and else with its prediction.
+    pub(super) fn new(
+        entry: &Entry,
+        is_survey: bool,
+        run: Option<&StoredRun>,
+        conditions: &Conditions,
         vocabulary: Vocabulary,
     ) -> Self {
-        let saved = saved_samplers(ledger)
-            .filter(|spec| spec.method == method)
-            .max_by_key(|spec| spec.version);
-        let spec = saved.unwrap_or_else(|| Spec::new(Problem::MAGIC_6, method, Device::Cpu));
+        let row = Self::measured(entry, run, conditions, vocabulary);
+        let Some(prediction) = entry.prediction.filter(|_| row.status == RowStatus::TooFewHits)
+        else {
+            return row;
+        };
+        let predicted = Self::predicted(entry.method(), prediction);
+        let was_run = entry.measurement.is_some() || row.found.summary.trials > 0;
+        if is_survey || !was_run {
+            return predicted;
+        }
+        let seconds_per_trial = row.seconds_per_trial.or(predicted.seconds_per_trial);
+        Self { variance: predicted.variance, cost: predicted.cost, seconds_per_trial, ..row }
+    }
+
+    /// The variance is that of all the saved trials, and the time is that under the conditions.
+    fn measured(
+        entry: &Entry,
+        run: Option<&StoredRun>,
+        conditions: &Conditions,
+        vocabulary: Vocabulary,
+    ) -> Self {
+        let method = entry.method();
+        let no_records = Ledger::default();
+        let ledger = run.map_or(&no_records, |run| &run.ledger);
+        let measurement = entry.measurement.as_ref();
+        let saved = || {
+            saved_samplers(ledger)
+                .filter(|spec| spec.method == method)
+                .max_by_key(|spec| spec.version)
+        };
+        let spec = measurement.and_then(|own| own.spec()).or_else(saved);
+        let spec = spec.unwrap_or_else(|| Spec::new(Problem::MAGIC_6, method, Device::Cpu));
         let found = SamplerFindings::new(&spec.problem, &spec.name(), ledger, vocabulary);
         let summary = &found.summary;
-        let cost = summary.cost().zip(log_margin(&found.work.tally));
-        let cost = cost.filter(|cost| summary.hits >= MIN_HITS && cost.0 > 0.0);
+
+        let recorded = summary.cpu_seconds / summary.trials as f64;
+        let seconds_per_trial = match measurement {
+            _ if summary.trials == 0 => None,
+            Some(own) if own.trials >= summary.trials.min(MIN_TIMED_TRIALS) => {
+                Some(own.cpu_seconds / own.trials as f64)
+            }
+            _ => run.filter(|run| conditions.hold_for(&spec, run)).map(|_| recorded),
+        };
+        let recorded_cost = summary.cost().filter(|&cost| summary.hits >= MIN_HITS && cost > 0.0);
+        let measured = recorded_cost.zip(log_margin(&found.work.tally));
+        let cost = measured.zip(seconds_per_trial).map(|((cost, log_margin), seconds)| Cost {
+            value: cost * (seconds / recorded),
+            log_margin,
+            time_error: DRIFT,
+        });
+        let status = match (measured, cost) {
+            (None, _) => RowStatus::TooFewHits,
+            (Some(_), None) => RowStatus::NotTimed,
+            (Some(_), Some(_)) => RowStatus::Measured,
+        };
+        let backend = measurement.and_then(|own| own.backend.as_deref()).map(printable);
         Self {
             method,
-            status: if cost.is_some() { RowStatus::Measured } else { RowStatus::TooFewHits },
-            variance: cost.and(summary.variance),
-            seconds_per_trial: (summary.trials > 0)
-                .then(|| summary.cpu_seconds / summary.trials as f64),
-            cost: cost.map(|(value, log_margin)| Cost { value, log_margin, time_error: DRIFT }),
+            status,
+            variance: measured.and(summary.variance),
+            seconds_per_trial,
+            cost,
             found,
             backend,
         }
     }
 
-    pub(crate) fn predicted(schedule: CellSchedule, times: &Times, probes: &[Probes]) -> Self {
-        let (seconds, variance) =
-            (times.seconds_per_trial(schedule), predict::variance(probes, schedule));
-        let t = student_95(probes.len() as f64 - 1.0);
+    fn predicted(method: Method, prediction: Prediction) -> Self {
+        let Prediction { seconds_per_trial, variance } = prediction;
         Self {
             status: if variance.is_some() { RowStatus::Predicted } else { RowStatus::OutOfReach },
-            variance: variance.map(|predicted| Wide::new(predicted.variance)),
-            seconds_per_trial: Some(seconds),
-            cost: variance.map(|predicted| Cost {
-                value: predicted.relative * seconds,
-                log_margin: t * predicted.log_error,
+            variance: variance.map(|predicted| Wide::new(predicted.absolute)),
+            seconds_per_trial: Some(seconds_per_trial),
+            cost: prediction.cost().zip(variance).map(|(value, predicted)| Cost {
+                value,
+                log_margin: predicted.log_margin,
                 time_error: MODEL_ERROR,
             }),
             ..Self::measured(
-                Method::Cells(schedule),
-                &Ledger::default(),
+                &Entry::new(method),
                 None,
+                &Conditions::default(),
                 Vocabulary::default(),
             )
-        }
-    }
-
-    /// The row with a prediction in place of the figures that it lacks.
-    pub(super) fn with_figures_of(
-        self,
-        Self { variance, seconds_per_trial, cost, .. }: Self,
-    ) -> Self {
-        Self {
-            variance,
-            cost,
-            seconds_per_trial: self.seconds_per_trial.or(seconds_per_trial),
-            ..self
         }
     }
 

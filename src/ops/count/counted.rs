@@ -32,7 +32,7 @@ pub struct Counted {
     pub(crate) problem: Problem,
     pub(super) count: Option<String>,
     pub(super) arrangements: Option<String>,
-    pub(crate) reason: Option<&'static str>,
+    pub(crate) reason: Option<String>,
     pub(super) stop: Stop,
     /// `None` where the equations settled the count, and for a list.
     pub(crate) progress: Option<CountProgress>,
@@ -47,7 +47,7 @@ impl Counted {
             problem,
             count: proof.map(|proof| proof.count.to_string()),
             arrangements: proof.map(|proof| proof.arrangements.to_string()),
-            reason: proof.map(|proof| proof.reason),
+            reason: proof.map(|proof| proof.reason.clone()),
             stop: result.err().unwrap_or(Stop::Proof),
             progress: None,
             estimate: None,

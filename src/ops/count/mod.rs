@@ -15,9 +15,9 @@ use super::event::Event;
 use super::problem_request::ProblemRequest;
 use super::settings::{Settings, setters};
 use crate::figure::{Class, Problem};
-use crate::run::CountName;
+use crate::run::{CountName, Stops};
 use crate::store::Store;
-use crate::{Cancel, Error};
+use crate::{Cancel, Error, RawError};
 pub(crate) use counted::CountProgress;
 pub use counted::Counted;
 pub use shard::Shard;
@@ -37,7 +37,8 @@ pub use shard::Shard;
 #[must_use]
 pub struct Count {
     problem: ProblemRequest,
-    shard: Option<Shard>,
+    /// In ascending order. With none, it is those of the saved count, or the whole.
+    shards: Vec<Shard>,
     settings: Settings,
 }
 
@@ -50,6 +51,23 @@ impl Count {
     /// Continues the last count in a run directory, with the shards of it that are there.
     pub fn resume(directory: impl Into<PathBuf>) -> Self {
         Self { problem: ProblemRequest::resuming(), ..Self::default() }.directory(directory)
+    }
+
+    /// Goes on with a task's shards, which are the seeds of its settings.
+    pub(super) fn resuming(
+        problem: Problem,
+        of: u64,
+        mut settings: Settings,
+    ) -> Result<Self, RawError> {
+        let shards = settings.seeds.iter().map(|&number| Shard::new(number, of));
+        let shards =
+            shards.collect::<Result<_, _>>().map_err(|error| RawError::input(error.to_string()))?;
+        settings.stops = Stops { seconds: settings.stops.seconds, ..Stops::default() };
+        // A count is not finished when its time is, so it gets the same time again.
+        if settings.stops_left().seconds == Some(0.0) {
+            settings.resumes.iter_mut().for_each(|task| task.seconds = 0.0);
+        }
+        Ok(Self { shards, settings, ..Self::new(problem) })
     }
 
     /// Whether the last job in a run directory was a count, and not an estimate.
@@ -84,7 +102,7 @@ impl Count {
 
     /// Counts only one share of the parts. [`Report`](crate::Report) adds the shards up.
     pub fn shard(mut self, shard: Shard) -> Self {
-        self.shard = Some(shard);
+        self.shards = vec![shard];
         self
     }
 

@@ -10,19 +10,21 @@ use crate::figure::Problem;
 use crate::methods::search::Counter;
 use crate::methods::{self, PartCounter, Prepared, Proof};
 use crate::ops::driver::{Driver, Saving, SetUp};
+use crate::ops::request::Request;
+use crate::ops::settings::Settings;
 use crate::ops::stored;
 use crate::ops::warning::Warning;
-use crate::run::{Pool, Stop, Stops, Streams, allowed_threads};
+use crate::run::{CountName, Pool, Stop, Stops, Streams, allowed_threads};
 use crate::sampler::Simd;
 use crate::stats::Work;
-use crate::store::{Store, TaskKind, TaskStart};
+use crate::store::Store;
 use crate::{Cancel, RawError};
 
 impl Count {
     fn open(&self) -> Result<(Problem, Store), RawError> {
         self.settings.check()?;
-        let shard = self.shard.map(|shard| shard.number);
-        let store = self.problem.open(self.settings.directory.as_deref(), shard.as_slice())?;
+        let shards = Vec::from_iter(self.shards.iter().map(|shard| shard.number));
+        let store = self.problem.open(self.settings.directory.as_deref(), &shards)?;
         let problem = self.problem.resolve(&store)?;
         if problem.order() == Some(0) {
             return Err(RawError::input(
@@ -67,10 +69,11 @@ impl Count {
     /// The shards to count, and the saved count that they continue, if any part of that is
     /// finished.
     fn work_to_do(&self, saved: Vec<SavedCount>) -> (Vec<Shard>, Option<SavedCount>) {
-        let last = saved.last().filter(|_| self.problem.resumes && self.shard.is_none());
-        let mut shards = Vec::from_iter(last.into_iter().flat_map(SavedCount::shards));
+        let last = saved.last().filter(|_| self.problem.resumes && self.shards.is_empty());
+        let mut shards = self.shards.clone();
+        shards.extend(last.into_iter().flat_map(SavedCount::shards));
         if shards.is_empty() {
-            shards.push(self.shard.unwrap_or(Shard { number: 0, of: 1 }));
+            shards.push(Shard { number: 0, of: 1 });
         }
         let alike = saved.into_iter().filter(|count| count.id.shards == shards[0].of);
         let furthest = SavedCount::furthest(alike).filter(|count| count.share_done() > 0.0);
@@ -102,7 +105,20 @@ impl Count {
         });
         let counter = match prepared? {
             SetUp::Ready(counter) => counter,
-            SetUp::Proven(proof) => return Ok(Counted::new(problem, Ok(proof))),
+            SetUp::Proven(proof) => {
+                store.create()?;
+                let name = CountName { digest: None, shards: 1 }.stored(&problem);
+                let mut saving = Saving::new(&mut store, &problem, name, &[0]);
+                saving.add_job(Stops::default(), &self.settings);
+                saving.begin_task(
+                    &Request::Count { shards: 1 },
+                    self.settings.stops,
+                    &self.settings,
+                    driver.began,
+                );
+                saving.finish_with(&proof)?;
+                return Ok(Counted::new(problem, Ok(proof)));
+            }
             SetUp::Stopped(stop) => return Ok(Counted::new(problem, Err(stop))),
         };
 
@@ -118,8 +134,13 @@ impl Count {
             Some(stop) => Ok(stop),
             None => {
                 store.create()?;
-                let run =
-                    Run { problem: &problem, count: &count, counter: &*counter, shards: &shards };
+                let run = Run {
+                    problem: &problem,
+                    count: &count,
+                    counter: &*counter,
+                    shards: &shards,
+                    settings: &self.settings,
+                };
                 run.add_parts(&mut store, driver, &pool)
             }
         };
@@ -142,7 +163,7 @@ impl Count {
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Counted, RawError> {
         let (problem, _) = self.open()?;
-        if self.shard.is_some() {
+        if !self.shards.is_empty() {
             return Err(RawError::input("a list cannot be cut into shards: leave the shard out"));
         }
         let resources = self.resources(1)?;
@@ -186,6 +207,7 @@ struct Run<'a> {
     counter: &'a dyn PartCounter,
     /// In ascending order.
     shards: &'a [Shard],
+    settings: &'a Settings,
 }
 
 impl Run<'_> {
@@ -196,22 +218,26 @@ impl Run<'_> {
         driver: &mut Driver<'_>,
         pool: &Pool,
     ) -> Result<Stop, RawError> {
-        let Self { problem, count, counter, shards } = self;
+        let Self { problem, count, counter, shards, settings } = self;
         stored::warn_of_files(store, &mut driver.observer);
         let mut streams = Streams::new(shards.iter().map(|&shard| count.stream(shard)));
         let numbers = streams.seeds();
-        // The job tells later readers how many parts there are.
-        let job = Stops { trials: Some(count.parts), ..Stops::default() };
-        store.begin(&stored::stored_form(problem), &count.name, &numbers, job);
-        let kind = TaskKind::Count;
-        let stops = Stops { trials: Some(count.parts.div_ceil(count.id.shards)), ..driver.stops };
-        store.begin_task(TaskStart { kind, stops, began: driver.began }, counter.backend());
+        let mut saving = Saving::new(store, problem, count.name.clone(), &numbers);
+        // Readers of every release take the number of parts from the job.
+        saving.add_job(Stops { trials: Some(count.parts), ..Stops::default() }, settings);
+        let stops = Stops { trials: Some(count.parts.div_ceil(count.id.shards)), ..settings.stops };
+        saving.begin_task(
+            &Request::Count { shards: count.id.shards },
+            stops,
+            settings,
+            driver.began,
+        );
+        saving.store.set_backend(counter.backend());
 
         let others = count.work_besides(&numbers);
         let mut estimate =
             |own: &Work| count.estimate_from(&[own, &others].into_iter().sum(), problem);
         let parts = Parts { counter, shards: count.id.shards };
-        let saving = Saving { store, problem, workload: &count.name, kind };
         driver.run(pool, &parts, &mut streams, &mut estimate, Some(saving))
     }
 }

@@ -91,10 +91,17 @@ impl SavedCount {
 
     /// The runs of shards that have parts left.
     pub fn unfinished_shards(&self) -> Vec<RangeInclusive<u64>> {
-        let finished = self.shards().filter(|&shard| self.parts_left(shard) == 0);
-        let finished =
-            RangeInclusiveSet::from_iter(finished.map(|shard| shard.number..=shard.number));
-        finished.gaps(&(0..=self.id.shards.min(self.parts).saturating_sub(1))).collect()
+        self.shards_besides(self.shards().filter(|&shard| self.parts_left(shard) == 0))
+    }
+
+    /// The runs of shards that no task has begun.
+    pub fn missing_shards(&self) -> Vec<RangeInclusive<u64>> {
+        self.shards_besides(self.shards())
+    }
+
+    fn shards_besides(&self, shards: impl Iterator<Item = Shard>) -> Vec<RangeInclusive<u64>> {
+        let shards = RangeInclusiveSet::from_iter(shards.map(|shard| shard.number..=shard.number));
+        shards.gaps(&(0..=self.id.shards.min(self.parts).saturating_sub(1))).collect()
     }
 
     /// The total of the finished parts.

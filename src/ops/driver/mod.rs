@@ -36,7 +36,7 @@ impl<'a> Driver<'a> {
         observe: &'a mut dyn FnMut(Event<'_>),
     ) -> Self {
         let observer = Observer::new(observe, settings.vocabulary);
-        Self { stops: settings.stops, began: Instant::now(), cancel, observer }
+        Self { stops: settings.stops_left(), began: Instant::now(), cancel, observer }
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -58,10 +58,14 @@ impl<'a> Driver<'a> {
             saving.save(streams)?;
             collector.refresh(saving.store);
         }
-        let ended = run_blocks(pool, workload, streams, |streams, results| {
-            let mut pass = Pass::new(self, streams, collector, saving.as_mut(), pool.threads());
-            pass.run(results, W::FINISHES_BLOCKS)
-        });
+        let ended = if self.stops.seconds == Some(0.0) && streams.trials_left > 0 {
+            Ok(Stop::Time)
+        } else {
+            run_blocks(pool, workload, streams, |streams, results| {
+                let mut pass = Pass::new(self, streams, collector, saving.as_mut(), pool.threads());
+                pass.run(results, W::FINISHES_BLOCKS)
+            })
+        };
         let flushed = collector.flush();
         let ended = ended.and_then(|stop| flushed.map(|()| stop));
         match saving {

@@ -84,7 +84,8 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
     }
 
     fn until_stop(&mut self, results: &mut Results<C::Detail>) -> Result<Stop, RawError> {
-        let deadline = self.driver.deadline();
+        // If the set-up has used all the time, the first blocks still get a moment.
+        let deadline = self.driver.deadline().map(|end| end.max(self.started + TICK));
         loop {
             let by_trials = (self.streams.trials_left == 0).then_some(Stop::Trials);
             let stop = self.stop_by_precision().or(by_trials);

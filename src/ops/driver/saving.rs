@@ -1,28 +1,77 @@
 //! Where the driver puts the work that counts.
 
+use std::time::Instant;
+
+use serde_json::json;
+
 use crate::RawError;
 use crate::figure::Problem;
+use crate::methods::Proof;
 use crate::ops::event::Observer;
+use crate::ops::request::Request;
+use crate::ops::settings::Settings;
 use crate::ops::stored;
 use crate::ops::warning::Warning;
-use crate::run::{Stop, Streams, WorkloadName};
-use crate::store::{Record, Store, TaskKind};
+use crate::run::{Stop, Stops, Streams, WorkloadName};
+use crate::store::{Record, Store, TaskKind, TaskStart};
 
 /// A run of this many seconds is worth a warning if it is not saved.
 const LONG_RUN: f64 = 600.0;
 
 pub(in crate::ops) struct Saving<'a> {
-    /// It has begun on the workload.
     pub store: &'a mut Store,
-    pub problem: &'a Problem,
-    pub workload: &'a WorkloadName,
-    pub kind: TaskKind,
+    problem: &'a Problem,
+    workload: WorkloadName,
 }
 
-impl Saving<'_> {
+impl<'a> Saving<'a> {
+    /// Turns the store to these sorted seeds of a workload.
+    pub fn new(
+        store: &'a mut Store,
+        problem: &'a Problem,
+        workload: WorkloadName,
+        seeds: &[u64],
+    ) -> Self {
+        store.begin(&stored::stored_form(problem), &workload, seeds);
+        Self { store, problem, workload }
+    }
+
+    /// Makes these the stops that a plain resume goes on with. A later attempt at a task leaves
+    /// that to the jobs which have come since.
+    pub fn add_job(&mut self, stops: Stops, settings: &Settings) {
+        if settings.resumes.as_ref().is_none_or(|task| task.workload != self.workload) {
+            self.store.add_job(stops);
+        }
+    }
+
+    /// Has every save say what this task was asked to do.
+    pub fn begin_task(
+        &mut self,
+        request: &Request,
+        stops: Stops,
+        settings: &Settings,
+        began: Instant,
+    ) {
+        let resumes = settings.resumes.as_deref();
+        self.store.begin_task(TaskStart {
+            kind: request.kind(),
+            request: json!(request),
+            stops,
+            began,
+            resumes,
+        });
+    }
+
+    /// Ends a task that had nothing to run.
+    pub fn finish_with(self, proof: &Proof) -> Result<(), RawError> {
+        self.store.set_result(json!(proof));
+        self.store.end_task(true);
+        self.store.save(Vec::new())
+    }
+
     fn records(&self, streams: &mut Streams) -> Vec<Record> {
         let updates = streams.take_updates().into_iter();
-        updates.map(|(seed, work)| Record::new(self.workload, seed, work)).collect()
+        updates.map(|(seed, work)| Record::new(&self.workload, seed, work)).collect()
     }
 
     pub(super) fn save(&mut self, streams: &mut Streams) -> Result<(), RawError> {
@@ -42,13 +91,13 @@ impl Saving<'_> {
         ended: Result<Stop, RawError>,
         observer: &mut Observer<'_>,
     ) -> Result<Stop, RawError> {
-        match self.kind {
-            TaskKind::Estimate => {
+        match self.store.task_kind() {
+            Some(TaskKind::Estimate) => {
                 self.store.end_task(ended.as_ref().is_ok_and(|stop| stop.is_planned()))
             }
-            TaskKind::Count => self.store.end_task(streams.trials_left == 0),
+            Some(TaskKind::Count) => self.store.end_task(streams.trials_left == 0),
             // This was only one turn of it.
-            TaskKind::Compare => {}
+            Some(TaskKind::Compare) | None => {}
         }
         let saved = self.store.finish(self.records(streams));
         if let Ok(lost_trials) = saved {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::choice::Choice;
 use super::outcome::Outcome;
-use super::request::Request;
 use super::run;
 use crate::figure::{Class, Problem};
-use crate::methods::Method;
+use crate::methods::{Method, Spec};
 use crate::ops::Event;
 use crate::ops::driver::Driver;
 use crate::ops::problem_request::ProblemRequest;
@@ -30,7 +30,7 @@ use crate::{Cancel, Error};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Job {
-    request: Request,
+    choice: Choice,
     settings: Settings,
 }
 
@@ -51,45 +51,50 @@ impl Job {
         Self::asking(ProblemRequest::resuming()).directory(directory)
     }
 
+    pub(in crate::ops) fn resuming(spec: Spec, settings: Settings) -> Self {
+        let job = Self::of(spec.problem).method(spec.method).device(spec.device);
+        Self { settings, ..job.sampler_version(spec.version) }
+    }
+
     fn asking(problem: ProblemRequest) -> Self {
-        Self { request: Request { problem, ..Request::default() }, ..Self::default() }
+        Self { choice: Choice { problem, ..Choice::default() }, ..Self::default() }
     }
 
     /// Counts the squares of this order.
     pub fn order(mut self, order: usize) -> Self {
-        self.request.problem.order = Some(order);
+        self.choice.problem.order = Some(order);
         self
     }
 
     /// Counts the squares of this class.
     pub fn class(mut self, class: Class) -> Self {
-        self.request.problem.class = Some(class);
+        self.choice.problem.class = Some(class);
         self
     }
 
     /// Chooses the method.
     pub fn method(mut self, method: Method) -> Self {
-        self.request.method = Some(method);
+        self.choice.method = Some(method);
         self
     }
 
     /// Continues the directory's latest sampler of this method or schedule, such as `cells`,
     /// `2..16` or `tuned`. A directory that has none is refused.
     pub fn saved_sampler(mut self, name: impl Into<String>) -> Self {
-        self.request.sampler = Some(name.into());
+        self.choice.sampler = Some(name.into());
         self
     }
 
     /// Chooses the version of the method's sampler, which decides what a seed draws. Without it a
     /// run that is in the directory goes on in its own version, and a new one takes the latest.
     pub fn sampler_version(mut self, version: u32) -> Self {
-        self.request.version = Some(version);
+        self.choice.version = Some(version);
         self
     }
 
     /// Runs on the CPU or on a GPU.
     pub fn device(mut self, device: Device) -> Self {
-        self.request.device = Some(device);
+        self.choice.device = Some(device);
         self
     }
 
@@ -121,7 +126,7 @@ impl Job {
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Outcome, Error> {
         let mut driver = Driver::new(&self.settings, cancel, &mut observe);
-        let outcome = run::estimate(&self.request, &self.settings, &mut driver);
+        let outcome = run::estimate(&self.choice, &self.settings, &mut driver);
         outcome.map_err(|error| error.worded(self.settings.vocabulary))
     }
 }

@@ -1,13 +1,13 @@
-//! Estimates. A `job` holds the settings, its `request` picks a sampler, `run` hands that to the
+//! Estimates. A `job` holds the settings, its `choice` picks a sampler, `run` hands that to the
 //! driver, and the `outcome` is the result.
 
+mod choice;
 #[cfg(all(test, feature = "gpu"))]
 mod gpu_tests;
 mod job;
 mod outcome;
-mod request;
 mod run;
 
+pub(super) use choice::stored_spec;
 pub use job::Job;
 pub use outcome::Outcome;
-pub(super) use request::stored_spec;

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Instant;
 
+use super::choice::{self, Choice};
 use super::outcome::Outcome;
-use super::request::{self, Request};
 use crate::RawError;
-use crate::methods::{Method, Origin, Spec};
+use crate::methods::{Method, Origin, Proof, Spec};
 use crate::ops::driver::{Driver, Saving, SetUp};
 use crate::ops::event::Observer;
 use crate::ops::hit_file::HitFile;
+use crate::ops::request::Request;
 use crate::ops::results::JustRun;
 use crate::ops::sampling::{self, Sampling};
 use crate::ops::settings::Settings;
@@ -17,32 +19,30 @@ use crate::ops::warning::Warning;
 use crate::ops::{Findings, stored};
 use crate::run::{Pool, RuleSource, Stop, StoppingRule, Stops, WorkloadName, allowed_threads};
 use crate::sampler::Sampler;
-use crate::store::{Ledger, Store, TaskKind, TaskStart};
+use crate::sampler::rng::fresh_seed;
+use crate::store::{Ledger, Store};
 use crate::text::{Remedy, message};
 
 pub(super) fn estimate(
-    request: &Request,
+    choice: &Choice,
     settings: &Settings,
     driver: &mut Driver<'_>,
 ) -> Result<Outcome, RawError> {
-    let store = request.problem.open(settings.directory.as_deref(), &settings.seeds)?;
-    let spec = request.resolve(&store)?;
+    let store = choice.problem.open(settings.directory.as_deref(), &settings.seeds)?;
+    let spec = choice.resolve(&store)?;
     stored::check_problem(&store, &spec.problem)?;
     settings.check()?;
-    let estimate = Estimate::new(spec.clone(), settings, store)?;
+    let mut estimate = Estimate::new(spec.clone(), settings, store)?;
+    estimate.offers_cheaper_version = choice.version.is_none();
     driver.stops = estimate.rule.stops;
     driver.check_symmetries(&spec.problem)?;
     let sampler = match driver.set_up(|interrupt| spec.prepare(&settings.machine, interrupt))? {
         SetUp::Ready(sampler) => Ok(sampler),
         SetUp::Stopped(stop) => Err(stop),
-        SetUp::Proven(proof) => {
-            let rule = StoppingRule { stops: settings.stops, source: RuleSource::Given };
-            return Ok(Outcome::proven(&spec, proof, rule, driver.observer.warnings.clone()));
-        }
+        SetUp::Proven(proof) => return estimate.record_proof(proof, driver),
     };
-    let estimate = Estimate { offers_cheaper_version: request.version.is_none(), ..estimate };
     let mut outcome = estimate.run(sampler.as_deref().map_err(|&stop| stop), driver)?;
-    if let Some(trials) = outcome.rule.stops.trials.filter(|_| request.problem.resumes) {
+    if let Some(trials) = outcome.rule.stops.trials.filter(|_| choice.problem.resumes) {
         let seeds = unfinished_seeds(&outcome, &settings.seeds, trials);
         if !seeds.is_empty() {
             let warning = Warning::UnfinishedSeeds { seeds: &seeds, trials };
@@ -65,16 +65,21 @@ struct Estimate<'a> {
 
 impl<'a> Estimate<'a> {
     fn new(spec: Spec, settings: &'a Settings, store: Store) -> Result<Self, RawError> {
-        let (stops, source) = match (settings.stops.if_any(), request::stored_stops(&store, &spec))
-        {
+        let (stops, source) = match (settings.stops.if_any(), choice::stored_stops(&store, &spec)) {
+            _ if settings.resumes.is_some() => (settings.stops_left(), RuleSource::Task),
             (Some(given), _) => (given, RuleSource::Given),
-            (None, Some(stored)) => (stored, RuleSource::Stored),
+            (None, Some(stored)) => (stored.check()?, RuleSource::Stored),
             (None, None) => (Stops::DEFAULT, RuleSource::Default),
         };
         Ok(Self {
             name: spec.name(),
-            seeds: sampling::seeds(&settings.seeds, &spec, store.ledger(&spec.problem.key())),
-            rule: StoppingRule { stops: stops.check()?, source },
+            seeds: sampling::seeds(
+                &settings.seeds,
+                &spec,
+                store.ledger(&spec.problem.key()),
+                fresh_seed(),
+            ),
+            rule: StoppingRule { stops, source },
             offers_cheaper_version: false,
             spec,
             settings,
@@ -84,6 +89,38 @@ impl<'a> Estimate<'a> {
 
     fn ledger(&self) -> &Ledger {
         self.store.ledger(&self.spec.problem.key())
+    }
+
+    /// The request of the task that this goes on with.
+    fn earlier_request(&self) -> Option<Request> {
+        Request::saved_in(self.settings.resumes.as_ref()?)
+    }
+
+    /// Records the job and the task.
+    fn begin(&mut self, began: Instant) -> Saving<'_> {
+        let settings = self.settings;
+        let earlier = self.earlier_request();
+        let hit_file =
+            settings.trials_out.as_deref().or(earlier.as_ref().and_then(Request::hit_file));
+        let request = Request::Estimate {
+            filler: settings.machine.filler.unwrap_or_default(),
+            trials_out: hit_file
+                .and_then(Path::file_name)
+                .map(|name| name.to_string_lossy().into()),
+        };
+        let stops = settings.stops.if_any().unwrap_or(self.rule.stops);
+        let mut saving =
+            Saving::new(&mut self.store, &self.spec.problem, self.name.clone(), &self.seeds);
+        saving.add_job(stops, settings);
+        saving.begin_task(&request, stops, settings, began);
+        saving
+    }
+
+    fn record_proof(mut self, proof: Proof, driver: &Driver<'_>) -> Result<Outcome, RawError> {
+        self.store.create()?;
+        self.begin(driver.began).finish_with(&proof)?;
+        let rule = StoppingRule { stops: self.settings.stops, source: RuleSource::Given };
+        Ok(Outcome::proven(&self.spec, proof, rule, driver.observer.warnings.clone()))
     }
 
     /// Runs the sampler, or only records the job if a stop cut its set-up short.
@@ -100,28 +137,22 @@ impl<'a> Estimate<'a> {
         }
         // If the threads cannot start, nothing has been said or written yet.
         let pool = Pool::new(threads)?;
-        let hits_path = self.settings.trials_out.as_deref();
-        let mut hit_file =
-            hits_path.map(|path| self.open_hit_file(path, &mut driver.observer)).transpose()?;
+        let mut hit_file = self.open_hit_file(&mut driver.observer)?;
         self.store.create()?;
         self.announce(sampler.ok(), &mut driver.observer);
 
         let mut streams = sampling::streams(self.ledger(), &self.name, &self.seeds, stops.trials);
-        let problem = &self.spec.problem;
-        self.store.begin(&stored::stored_form(problem), &self.name, &self.seeds, stops);
-        let kind = TaskKind::Estimate;
-        let backend = sampler.map(|sampler| sampler.adapter().unwrap_or_else(|| sampler.backend()));
-        self.store.begin_task(
-            TaskStart { kind, stops, began: driver.began },
-            backend.unwrap_or_default(),
-        );
-        let saving = Saving { store: &mut self.store, problem, workload: &self.name, kind };
+        let spec = self.spec.clone();
+        let saving = self.begin(driver.began);
+        if let Ok(sampler) = sampler {
+            saving.store.set_backend(sampler.adapter().unwrap_or_else(|| sampler.backend()));
+        }
         if let Stops { trials: None, seconds: Some(seconds), precision: None } = stops {
             saving.warn_if_long_and_unsaved(seconds, &mut driver.observer);
         }
         let ended = match sampler {
             Ok(sampler) => {
-                let sampling = Sampling::new(&self.spec, sampler, hit_file.as_mut());
+                let sampling = Sampling::new(&spec, sampler, hit_file.as_mut());
                 sampling.run(driver, &pool, &mut streams, Some(saving))
             }
             Err(stop) => {
@@ -130,6 +161,7 @@ impl<'a> Estimate<'a> {
             }
         };
 
+        let problem = &spec.problem;
         let vocabulary = self.settings.vocabulary;
         let just_run = JustRun { sampler: &self.name, has_precision: stops.precision.is_some() };
         let stored_run = self.store.stored_run(&problem.key()).expect("it has begun");
@@ -152,17 +184,31 @@ impl<'a> Estimate<'a> {
     }
 
     /// Opens the file of hits, and keeps the rows of the trials that are saved.
-    fn open_hit_file(&self, path: &Path, observer: &mut Observer<'_>) -> Result<HitFile, RawError> {
-        let path = &self.store.fixed(path);
+    fn open_hit_file(&self, observer: &mut Observer<'_>) -> Result<Option<HitFile>, RawError> {
+        let earlier = self.earlier_request();
+        let earlier_file = earlier.as_ref().and_then(Request::hit_file);
+        let Some(given) = &self.settings.trials_out else {
+            earlier_file.inspect(|name| observer.warn(Warning::HitsNotWritten { name }));
+            return Ok(None);
+        };
+        let path = &self.store.fixed(given);
+        if earlier_file.is_some() && !path.exists() {
+            let given = given.display();
+            return Err(RawError::input(message!(
+                "there is no file {given} to add this task's hits to: give ",
+                Remedy::TrialsOut,
+                " the folder that it is in, too"
+            )));
+        }
         let cases = self.spec.method.cases();
         let has_hits = self.ledger().heads(&self.name).any(|(_, head)| head.work.tally.hits > 0);
-        if has_hits && HitFile::exists(path) {
-            return HitFile::resume(path, &cases, self.ledger(), &self.name, &self.seeds);
+        if (has_hits || earlier_file.is_some()) && HitFile::exists(path) {
+            return HitFile::resume(path, &cases, self.ledger(), &self.name, &self.seeds).map(Some);
         }
         if has_hits {
-            observer.warn(Warning::EarlierHits { path });
+            observer.warn(Warning::EarlierHits { path: given });
         }
-        HitFile::create(path, &cases, false)
+        HitFile::create(path, &cases, false).map(Some)
     }
 
     /// Says what the user should know before a long run, and not after it.

@@ -119,7 +119,7 @@ pub(super) struct Figures {
     exact: bool,
     /// Why an exact count is so.
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'static str>,
+    reason: Option<String>,
     trials: u64,
     hits: u64,
     cpu_seconds: f64,
@@ -148,7 +148,11 @@ impl Figures {
     pub fn of_findings(Findings { problem, summary, proof, .. }: &Findings) -> Self {
         let figures = Self::new(problem, summary);
         let Some(proof) = proof else { return figures };
-        Self { estimate: Some(proof.count.to_string()), reason: Some(proof.reason), ..figures }
+        Self {
+            estimate: Some(proof.count.to_string()),
+            reason: Some(proof.reason.clone()),
+            ..figures
+        }
     }
 
     pub fn new(problem: &Problem, summary: &Summary) -> Self {

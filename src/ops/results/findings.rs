@@ -178,6 +178,9 @@ impl Findings {
         findings.computers = BTreeSet::from_iter(computers).into_iter().collect();
         if just_run.is_none() {
             findings.add_counts(SavedCount::all(problem, stored_run), vocabulary);
+            if let Some(proof) = stored::proof(stored_run) {
+                findings.set_proof(proof);
+            }
         }
         findings
     }

@@ -49,7 +49,9 @@ impl Report {
         let mut results = Vec::new();
         for stored_run in merge.stored_runs.values() {
             match stored::problem(stored_run) {
-                Ok(_) if stored_run.ledger.workloads().next().is_none() => {}
+                Ok(_)
+                    if stored_run.ledger.workloads().next().is_none()
+                        && stored::proof(stored_run).is_none() => {}
                 Ok(problem) => results.push(Findings::of(&problem, stored_run, None, vocabulary)),
                 Err(newer) => warnings.push(newer),
             }

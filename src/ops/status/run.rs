@@ -1,14 +1,16 @@
 //! The state of one run: its estimate, its progress and its tasks.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 
 use super::task::{SILENT_AFTER, State, TaskStatus, current_tasks, seconds_since};
 use crate::figure::Problem;
-use crate::ops::Findings;
+use crate::ops::count::saved::SavedCount;
+use crate::ops::{Findings, MAX_SEEDS};
 use crate::run::{CountName, RuleSource, StoppingRule, Stops, WorkloadName};
-use crate::store::{Store, StoredRun, Task, TaskKind, timestamp};
+use crate::store::{LastJob, Store, StoredRun, Task, TaskKind, timestamp};
 use crate::text::Vocabulary;
 
 /// How one run is going. What cannot be known is `None`.
@@ -25,7 +27,7 @@ pub struct RunStatus {
     #[serde(flatten, serialize_with = "crate::ops::json::findings_in_brief")]
     pub findings: Findings,
     pub(crate) stopping_rule: Option<StoppingRule>,
-    /// How far it has come towards the nearest of its stops, from 0 to 1.
+    /// The share that is done of what its tasks were asked for, from 0 to 1.
     pub share_done: Option<f64>,
     /// The speed of all its running tasks together, in trials or in the parts of a count.
     pub trials_per_second: Option<f64>,
@@ -33,6 +35,13 @@ pub struct RunStatus {
     pub seconds_left: Option<f64>,
     /// The time since anything was saved.
     pub seconds_since_save: Option<f64>,
+    /// For a count, the number of its shards that no task has begun.
+    pub missing_shards: Option<u64>,
+    /// Those shards, and the number of all.
+    #[serde(skip)]
+    pub(crate) missing_runs: Vec<RangeInclusive<u64>>,
+    #[serde(skip)]
+    pub(crate) shards: u64,
     /// Its tasks, without those whose seeds a later task has taken over.
     pub tasks: Vec<TaskStatus>,
     #[serde(skip)]
@@ -74,38 +83,61 @@ impl Progress<'_> {
         )
     }
 
-    fn share_done(&self, sampler: &WorkloadName, stops: Stops, is_comparison: bool) -> Option<f64> {
-        let by_trials = stops.trials.filter(|_| !is_comparison).map(|goal| {
-            let (done, all) = self.trials(
-                sampler,
-                self.stored_run.ledger.heads(sampler).map(|head| head.0),
-                goal,
-            );
-            done / all
-        });
-        let timed = self.tasks.iter().filter_map(|(task, status)| {
+    /// How far some work has come towards the nearest of its stops.
+    fn share_of(&self, trials: Option<(f64, f64)>, seconds: f64, stops: Stops) -> Option<f64> {
+        let by_trials = trials.map(|(done, all)| done / all);
+        let by_time = stops.seconds.map(|time| (seconds / time).min(1.0));
+        let by_precision = stops.precision.and_then(|precision| self.share_of_precision(precision));
+        let shares = [by_trials, by_time, by_precision].into_iter().flatten();
+        shares.filter(|share| share.is_finite()).reduce(f64::max)
+    }
+
+    /// The trials that a task has towards its goal, and those that it needs.
+    fn trials_of(&self, task: &Task) -> Option<(f64, f64)> {
+        let goal = task.stops.trials.filter(|_| task.kind != TaskKind::Compare)?;
+        Some(self.trials(
+            &task.workload,
+            task.seeds.iter().cloned().flatten().take(MAX_SEEDS),
+            goal,
+        ))
+    }
+
+    /// The share of all that the tasks were asked for. Each weighs as much as the trials that it
+    /// will have at its end, and one that has none yet as much as the largest.
+    fn share_of_tasks(&self) -> Option<f64> {
+        let mut shares = Vec::new();
+        for (task, status) in self.tasks.iter().filter(|(task, _)| task.kind != TaskKind::Count) {
+            let trials = self.trials_of(task);
             let unsaved =
                 if status.state == State::Running { status.seconds_since_save } else { 0.0 };
-            Some(((task.seconds + unsaved) / task.stops.seconds?).min(1.0))
-        });
-        let by_time = Some(timed.clone().sum::<f64>() / timed.count() as f64);
-        let by_precision = stops.precision.and_then(|precision| self.share_of_precision(precision));
-        [by_trials, by_time, by_precision]
-            .into_iter()
-            .flatten()
-            .filter(|share| share.is_finite())
-            .reduce(f64::max)
+            let share = match status.state {
+                State::Finished => 1.0,
+                _ => self.share_of(trials, task.seconds + unsaved, task.stops)?,
+            };
+            let done = trials.map_or(task.trials as f64, |(done, _)| done);
+            let weight = Some(done / share).filter(|weight| weight.is_normal());
+            shares.push((share, weight.or(trials.map(|(_, all)| all))));
+        }
+        let largest = shares.iter().filter_map(|(_, weight)| *weight).fold(1.0, f64::max);
+        let weighted = shares.iter().map(|(share, weight)| (share, weight.unwrap_or(largest)));
+        let (done, all) = weighted
+            .fold((0.0, 0.0), |(done, all), (share, weight)| (done + share * weight, all + weight));
+        (all > 0.0).then(|| done / all)
+    }
+
+    /// The share of a job of a release before 0.3.0, which recorded no tasks and no times.
+    fn share_of_job(&self, job: &LastJob) -> Option<f64> {
+        let seeds = self.stored_run.ledger.heads(&job.workload).map(|(seed, _)| seed);
+        let trials = job.stops.trials.map(|goal| self.trials(&job.workload, seeds, goal));
+        self.share_of(trials, 0.0, Stops { seconds: None, ..job.stops })
     }
 
     /// The time to a running task's first stop. All the tasks work towards a precision together.
     fn seconds_left(&self, (task, status): &(&Task, TaskStatus)) -> Option<f64> {
         let by_time = task.stops.seconds.map(|seconds| seconds - task.seconds);
-        let by_trials =
-            task.stops.trials.filter(|_| task.kind != TaskKind::Compare).and_then(|goal| {
-                let (done, all) =
-                    self.trials(&task.workload, task.seeds.iter().cloned().flatten(), goal);
-                Some((all - done) / status.trials_per_second?)
-            });
+        let by_trials = self
+            .trials_of(task)
+            .and_then(|(done, all)| Some((all - done) / status.trials_per_second?));
         let by_precision = task.stops.precision.and_then(|precision| {
             let own =
                 &self.findings.samplers.iter().find(|found| found.name == task.workload)?.summary;
@@ -143,20 +175,29 @@ impl RunStatus {
         let tasks = current_tasks(path, store, problem, vocabulary);
         let progress = Progress { findings: &findings, stored_run, tasks: &tasks };
 
-        let latest = tasks.iter().map(|(task, _)| task).max_by_key(|task| task.started);
-        let is_comparison = latest.is_some_and(|task| task.kind == TaskKind::Compare);
-        let job = stored_run.jobs.last().map(|job| (&job.workload, job.stops));
-        let job = latest.map(|task| (&task.workload, task.stops)).or(job);
+        // The task that the run is described by: the latest of those that have work left, if any.
+        let leading = tasks
+            .iter()
+            .max_by_key(|(task, status)| (status.state != State::Finished, task.started));
+        let last_job = stored_run.jobs.last();
+        let job = leading.map(|(task, _)| (&task.workload, task.stops));
+        let job = job.or(last_job.map(|job| (&job.workload, job.stops)));
         let is_count = job.is_some_and(|(name, _)| CountName::parse(name, problem).is_some());
         let share_done = match findings.count.filter(|_| is_count) {
             Some(count) => Some(count.parts_done as f64 / count.parts as f64),
-            None => {
-                job.and_then(|(sampler, stops)| progress.share_done(sampler, stops, is_comparison))
-            }
+            None if tasks.is_empty() => last_job.and_then(|job| progress.share_of_job(job)),
+            None => progress.share_of_tasks(),
         };
+        let count = SavedCount::furthest(SavedCount::all(problem, stored_run));
+        let missing = count.as_ref().map(SavedCount::missing_shards);
 
         let state = tasks.iter().map(|(_, status)| status.state).min();
-        let state = state.or((share_done >= Some(1.0)).then_some(State::Finished));
+        let state = match state.or((share_done >= Some(1.0)).then_some(State::Finished)) {
+            Some(State::Finished) if missing.iter().flatten().next().is_some() => {
+                Some(State::Stopped)
+            }
+            state => state,
+        };
         let running = tasks.iter().filter(|(_, status)| status.state == State::Running);
         let times_left: Option<Vec<f64>> =
             running.map(|task| progress.seconds_left(task)).collect();
@@ -168,7 +209,7 @@ impl RunStatus {
             stopping_rule: job
                 .filter(|_| !is_count)
                 .map(|(_, stops)| StoppingRule { stops, source: RuleSource::Given }),
-            share_done: if is_finished && !is_count { Some(1.0) } else { share_done },
+            share_done: if is_finished { Some(1.0) } else { share_done },
             trials_per_second: progress.speed(None),
             seconds_left: times_left
                 .and_then(|all| all.into_iter().reduce(f64::max))
@@ -176,6 +217,11 @@ impl RunStatus {
             seconds_since_save: last_save
                 .or_else(|| Some(seconds_since(timestamp(store.last_change()?)).max(0.0))),
             tasks: tasks.into_iter().map(|(_, status)| status).collect(),
+            missing_shards: missing
+                .as_ref()
+                .map(|runs| runs.iter().map(|run| run.end() - run.start() + 1).sum()),
+            missing_runs: missing.unwrap_or_default(),
+            shards: count.map_or(1, |count| count.id.shards),
             findings,
             is_count,
         }

@@ -8,13 +8,9 @@ use rangemap::RangeInclusiveSet;
 use serde::Serialize;
 
 use crate::figure::Problem;
-use crate::methods::{Method, Origin, Spec};
-use crate::ops::stored;
-use crate::ops::warning::method_choice;
-use crate::run::{CountName, Stops};
-use crate::sampler::Device;
-use crate::store::{Computer, Store, StoredRun, Task, TaskKind, timestamp};
-use crate::text::words::shell_word;
+use crate::ops::request::Request;
+use crate::store::{Computer, Store, Task, TaskKind, timestamp};
+use crate::text::words::{printable, shell_word};
 use crate::text::{Message, Remedy, Vocabulary, message};
 
 /// A task that has not saved for this many seconds is silent.
@@ -42,6 +38,8 @@ pub enum State {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct TaskStatus {
+    /// What [`SavedTask`](crate::SavedTask) finds it by. It stays when the task is resumed.
+    pub id: String,
     /// How it is doing.
     pub state: State,
     /// Its release and its machine.
@@ -63,6 +61,9 @@ pub struct TaskStatus {
     pub trials_per_second: Option<f64>,
     /// For a task that is silent or stopped, what restarts it.
     pub restart: Option<String>,
+    /// Whether that names a file of hits, whose folder is not known.
+    #[serde(skip)]
+    pub(crate) has_hit_file: bool,
 }
 
 pub(super) fn seconds_since(timestamp_then: u64) -> f64 {
@@ -90,7 +91,7 @@ pub(super) fn current_tasks<'a>(
     vocabulary: Vocabulary,
 ) -> Vec<(&'a Task, TaskStatus)> {
     let stored_run = store.stored_run(&problem.key()).expect("the problem is this store's");
-    let tasks = stored_run.tasks.values().map(|task| {
+    let tasks = stored_run.latest_attempts().map(|task| {
         let seconds_since_save = seconds_since_save(task, store);
         let state = match task.finished {
             Some(true) => State::Finished,
@@ -99,19 +100,22 @@ pub(super) fn current_tasks<'a>(
             None => State::Silent,
         };
         let needs_restart = matches!(state, State::Silent | State::Stopped);
+        let request = Request::of(task, problem, &stored_run.ledger);
+        let hit_file = request.as_ref().and_then(Request::hit_file);
         let status = TaskStatus {
+            id: task.first_id().into(),
+            has_hit_file: hit_file.is_some(),
             state,
             computer: task.computer.clone(),
             pid: task.pid,
             slurm_job: task.slurm_job.clone(),
             sampler: task.workload.to_string(),
-            seeds: (shards_of(task, problem) != Some(1)).then(|| task.seed_list()),
+            seeds: (request != Some(Request::Count { shards: 1 })).then(|| task.seed_list()),
             seconds_since_save,
             trials: task.trials,
             trials_per_second: Some(task.trials_per_second)
                 .filter(|&speed| state == State::Running && speed > 0.0),
-            restart: needs_restart
-                .then(|| restart(task, path, problem, stored_run).worded(vocabulary)),
+            restart: needs_restart.then(|| restart(task, path, hit_file).worded(vocabulary)),
         };
         (task, status)
     });
@@ -123,9 +127,15 @@ pub(super) fn current_tasks<'a>(
     // The running tasks come first, and then the latest. Each of them claims its seeds.
     let mut claimed = BTreeMap::<_, RangeInclusiveSet<u64>>::new();
     tasks.retain(|(task, status)| {
-        let sampler = Some(&task.workload).filter(|_| task.kind != TaskKind::Compare);
-        let claimed = claimed.entry(sampler).or_default();
-        let has_own_seeds = task.seeds.iter().any(|run| claimed.gaps(run).next().is_some());
+        // Only the same comparison can take over from another.
+        let work = match task.kind {
+            TaskKind::Compare => serde_json::json!(task.request).to_string(),
+            TaskKind::Estimate | TaskKind::Count => task.workload.to_string(),
+        };
+        let is_first = !claimed.contains_key(&work);
+        let claimed = claimed.entry(work).or_default();
+        let has_own_seeds =
+            is_first || task.seeds.iter().any(|run| claimed.gaps(run).next().is_some());
         claimed.extend(task.seeds.iter().cloned());
         has_own_seeds || status.state == State::Running
     });
@@ -133,64 +143,10 @@ pub(super) fn current_tasks<'a>(
     tasks
 }
 
-fn shards_of(task: &Task, problem: &Problem) -> Option<u64> {
-    CountName::parse(&task.workload, problem).map(|name| name.shards)
-}
-
-/// The command that goes on with a task's work.
-fn restart(task: &Task, path: &Path, problem: &Problem, stored_run: &StoredRun) -> Message {
-    let (directory, seeds) = (shell_word(path), task.seed_list());
-    let spec = |name| Origin::of(name, problem).spec().cloned();
-    let samplers = Vec::from_iter(stored::samplers(&stored_run.ledger, problem).filter_map(spec));
-    match (task.kind, spec(&task.workload)) {
-        (TaskKind::Estimate, Some(own)) => {
-            let last_job = stored_run.jobs.iter().find(|job| job.workload == task.workload);
-            let is_alone = stored_run.jobs.len() == 1;
-            let sampler = if is_alone { message!() } else { choice_of(&own, &samplers) };
-            let stops = stops_of(
-                Some(task.stops).filter(|&stops| last_job.is_none_or(|job| job.stops != stops)),
-            );
-            message!(Remedy::ResumeIn, " {directory} ", Remedy::Seeds, " {seeds}", sampler, stops)
-        }
-        (TaskKind::Compare, _) => {
-            let entrants =
-                samplers.iter().map(|spec| spec.method).filter(|&method| method != Method::Series);
-            let entrants = String::from_iter(entrants.map(|method| format!(" {}", method.label())));
-            message!(Remedy::CompareIn, " {directory}{entrants}", stops_of(Some(task.stops)))
-        }
-        _ => match (shards_of(task, problem), seeds.parse::<u64>()) {
-            (Some(of @ 2..), Ok(shard)) => {
-                message!(Remedy::CountIn, " {directory} ", Remedy::Shard, " {shard}/{of}")
-            }
-            _ => message!(Remedy::ResumeIn, " {directory}"),
-        },
-    }
-}
-
-/// The settings that pick one of a directory's samplers.
-fn choice_of(own: &Spec, all: &[Spec]) -> Message {
-    let mut choice = message!(" ", method_choice(own.method));
-    if all.iter().any(|other| other.method == own.method && other != own) {
-        let device = if own.device == Device::Gpu { Remedy::Gpu } else { Remedy::Cpu };
-        choice = message!(
-            choice,
-            " ",
-            device,
-            " ",
-            Remedy::SamplerVersion,
-            " ",
-            own.version.to_string()
-        );
-    }
-    choice
-}
-
-fn stops_of(stops: Option<Stops>) -> Message {
-    let Stops { trials, seconds, precision } = stops.unwrap_or_default();
-    let stops = [
-        trials.map(|trials| message!(" ", Remedy::Trials, " {trials}")),
-        seconds.map(|seconds| message!(" ", Remedy::EstimateTime, " {seconds}s")),
-        precision.map(|precision| message!(" ", Remedy::Precision, " {precision:e}")),
-    ];
-    stops.into_iter().flatten().fold(message!(), |all, stop| all + stop)
+/// The command that does what a task had left.
+fn restart(task: &Task, path: &Path, hit_file: Option<&Path>) -> Message {
+    let directory = shell_word(path);
+    let id = shell_word(Path::new(&printable(task.first_id())));
+    let hits = hit_file.map(|name| message!(" ", Remedy::TrialsOut, " ", shell_word(name)));
+    message!(Remedy::TaskIn, " {directory} ", Remedy::Task, " {id}", hits.unwrap_or_default())
 }

@@ -75,6 +75,10 @@ pub(super) fn comparison(comparison: &Comparison) -> String {
             "too few trials found a square, so a schedule shows its prediction. Allow more time.",
         ),
         (RowStatus::OutOfReach, "it could not be run, and the probes can predict only its time."),
+        (
+            RowStatus::NotTimed,
+            "its saved trials ran with another filler or processor. Compare it again to time it.",
+        ),
     ];
     let used =
         meanings.into_iter().filter(|meaning| shown.iter().any(|row| row.status == meaning.0));

@@ -157,7 +157,7 @@ impl Page {
         match &findings.proof {
             Some(proof) => {
                 page.add("count", format!("{}, exactly", proof.count));
-                page.add("reason", proof.reason.to_owned());
+                page.add("reason", proof.reason.clone());
                 page.add_published(&findings.problem, &findings.summary);
             }
             None if findings.count.is_some() => page.add("count", "not finished".to_owned()),
@@ -244,7 +244,7 @@ pub(super) fn count(result: &Counted) -> String {
         "arrangements",
         result.arrangements().filter(|&all| Some(all) != result.count()).map(String::from),
     );
-    page.add("reason", result.reason.filter(|_| result.count() == Some("0")).map(String::from));
+    page.add("reason", result.reason.clone().filter(|_| result.count() == Some("0")));
     if result.estimate().is_none() {
         page.add_published(&result.problem, &Summary::unknown());
     }

@@ -7,7 +7,7 @@ use comfy_table::CellAlignment;
 use super::results::short_estimate;
 use super::{fitted, or_dash, table, wide_table};
 use crate::ops::{RunStatus, State, Status, TaskStatus};
-use crate::text::words::{counted, grouped, printable, rough, rough_duration};
+use crate::text::words::{counted, grouped, printable, rough, rough_duration, runs};
 
 /// Healthy tasks are listed one by one only if there are no more than this.
 const MAX_HEALTHY_LISTED: usize = 4;
@@ -67,6 +67,7 @@ fn run(run: &RunStatus) -> String {
         ),
         ("last save", run.seconds_since_save.map(ago)),
         ("tasks", Some(task_counts(&run.tasks))),
+        ("missing", missing_shards(run)),
     ];
     let lines = lines.into_iter().filter_map(|(label, text)| Some(vec![label.into(), text?]));
     let (path, state) = (run.path.display(), run.state.map_or("state unknown", name));
@@ -77,6 +78,14 @@ fn run(run: &RunStatus) -> String {
         task_table(&run.tasks),
         restarts(&run.tasks)
     )
+}
+
+fn missing_shards(run: &RunStatus) -> Option<String> {
+    let missing = counted(run.missing_shards.filter(|&missing| missing > 0)? as usize, "shard");
+    let numbers = runs(&run.missing_runs);
+    let numbers = console::truncate_str(&numbers, MAX_SEED_TEXT, "…");
+    let of = run.shards;
+    Some(format!("{missing} that no task has begun: {numbers}. Count each with --shard I/{of}"))
 }
 
 fn task_counts(tasks: &[TaskStatus]) -> String {
@@ -141,5 +150,16 @@ fn restarts(tasks: &[TaskStatus]) -> String {
             fitted(&format!("Or repeat your sbatch command with --array={numbers}"))
         ),
     };
-    format!("\nTo restart {}:\n{commands}{array}", if ailing.len() == 1 { "it" } else { "them" })
+    let folder = if ailing.iter().any(|task| task.has_hit_file) {
+        format!(
+            "{}\n",
+            fitted("The folder of a file of hits is not saved, so add it after --trials-out.")
+        )
+    } else {
+        String::new()
+    };
+    format!(
+        "\nTo restart {}:\n{commands}{folder}{array}",
+        if ailing.len() == 1 { "it" } else { "them" }
+    )
 }

@@ -1,18 +1,20 @@
 //! From what was asked for, and what the run directory holds, to one sampler.
 
+use std::collections::BTreeSet;
+
 use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::{Method, Origin, Spec};
 use crate::ops::problem_request::ProblemRequest;
-use crate::run::{CountName, Stops};
+use crate::run::{CountName, Stops, WorkloadName};
 use crate::sampler::Device;
-use crate::store::{LastJob, Store};
+use crate::store::{Store, Task};
 use crate::text::words::quoted;
 use crate::text::{Remedy, message};
 
 /// The settings that decide the digits, as far as they were given.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Request {
+pub(super) struct Choice {
     pub problem: ProblemRequest,
     /// Which saved sampler a resumed run continues, if not the last.
     pub sampler: Option<String>,
@@ -21,7 +23,7 @@ pub(super) struct Request {
     pub version: Option<u32>,
 }
 
-impl Request {
+impl Choice {
     /// A resumed run takes what was not given from its last sampler, and any other from the
     /// defaults.
     pub fn resolve(&self, store: &Store) -> Result<Spec, RawError> {
@@ -48,28 +50,36 @@ pub(in crate::ops) fn stored_spec(
     method: Method,
     device: Device,
 ) -> Spec {
-    let stored = past_jobs(store, &problem).find_map(|(origin, _)| match origin {
+    let stored = past_samplers(store, &problem).into_iter().find_map(|origin| match origin {
         Origin::Current(past) if (past.method, past.device) == (method, device) => Some(past),
         _ => None,
     });
     stored.unwrap_or_else(|| Spec::new(problem, method, device))
 }
 
-/// The samplers that were run on a problem, the latest first, each with its last job.
-fn past_jobs<'a>(
-    store: &'a Store,
-    problem: &'a Problem,
-) -> impl Iterator<Item = (Origin, &'a LastJob)> {
-    let jobs = store
-        .stored_run(&problem.key())
-        .into_iter()
-        .flat_map(|stored_run| stored_run.jobs.iter().rev());
-    jobs.map(|job| (Origin::of(&job.workload, problem), job))
+/// What has been run on a problem, the latest first. A comparison leaves no job, so its samplers
+/// come after those that have one.
+fn past_workloads<'a>(store: &'a Store, problem: &Problem) -> Vec<&'a WorkloadName> {
+    let Some(run) = store.stored_run(&problem.key()) else { return Vec::new() };
+    let mut tasks: Vec<&Task> = run.tasks.values().collect();
+    tasks.sort_by_key(|task| task.started);
+    let oldest_first = run
+        .ledger
+        .workloads()
+        .chain(tasks.iter().map(|task| &task.workload))
+        .chain(run.jobs.iter().map(|job| &job.workload));
+    let mut seen = BTreeSet::new();
+    Vec::from_iter(oldest_first).into_iter().rev().filter(|&name| seen.insert(name)).collect()
+}
+
+fn past_samplers(store: &Store, problem: &Problem) -> Vec<Origin> {
+    past_workloads(store, problem).into_iter().map(|name| Origin::of(name, problem)).collect()
 }
 
 /// The latest of the saved samplers that a user's text means.
 fn sampler_called(text: &str, store: &Store, problem: &Problem) -> Result<Spec, RawError> {
-    let saved = Vec::from_iter(past_jobs(store, problem).filter_map(|job| job.0.spec().cloned()));
+    let saved =
+        Vec::from_iter(past_samplers(store, problem).iter().filter_map(Origin::spec).cloned());
     saved.iter().find(|spec| spec.is_called(text)).cloned().ok_or_else(|| {
         let names = Vec::from_iter(saved.iter().map(|spec| spec.name().to_string())).join(", ");
         let (text, names) = (quoted(text), if names.is_empty() { "none" } else { &names });
@@ -81,15 +91,16 @@ fn sampler_called(text: &str, store: &Store, problem: &Problem) -> Result<Spec, 
 }
 
 fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, RawError> {
-    Err(RawError::input(match past_jobs(store, problem).next() {
+    let last = past_workloads(store, problem).first().copied();
+    Err(RawError::input(match last.map(|name| (Origin::of(name, problem), name)) {
         Some((Origin::Current(spec) | Origin::Retired(spec), _)) => return Ok(spec),
-        Some((_, job)) if CountName::parse(&job.workload, problem).is_some() => message!(
+        Some((_, name)) if CountName::parse(name, problem).is_some() => message!(
             "this directory was last used for an exact count: continue it with ",
             Remedy::ResumeCount,
             ", or estimate with ",
             Remedy::EstimateWithMethod
         ),
-        Some((Origin::Newer, LastJob { workload: sampler, .. })) => message!(
+        Some((Origin::Newer, sampler)) => message!(
             "this directory was last run with {sampler}, a sampler of a newer release: install a \
              newer magicount, or start another sampler beside it with ",
             Remedy::EstimateWithMethod
@@ -100,10 +111,11 @@ fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, RawError> {
 
 /// The last stopping rule of this sampler, or of the retired version that it replaces.
 pub(super) fn stored_stops(store: &Store, spec: &Spec) -> Option<Stops> {
-    let mut own = past_jobs(store, &spec.problem).filter(|(origin, _)| match origin {
-        Origin::Current(past) => past == spec,
+    let jobs = &store.stored_run(&spec.problem.key())?.jobs;
+    let own = jobs.iter().rfind(|job| match Origin::of(&job.workload, &spec.problem) {
+        Origin::Current(past) => past == *spec,
         Origin::Retired(past) => (past.method, past.device) == (spec.method, spec.device),
         Origin::Newer => false,
     });
-    own.next().map(|(_, job)| job.stops)
+    own.map(|job| job.stops)
 }

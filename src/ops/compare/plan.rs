@@ -1,0 +1,146 @@
+//! What a comparison has decided and timed. Its task saves this, so that it can be resumed, and
+//! shown again with the same figures.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use crate::figure::Problem;
+use crate::methods::cells::predict::{self, Probes, Times};
+use crate::methods::{CellSchedule, Filler, Method, Origin, Spec};
+use crate::ops::request::{Entrant, Request};
+use crate::run::WorkloadName;
+use crate::stats::student_95;
+use crate::store::{StoredRun, Task, TaskKind, seed_list};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Plan {
+    pub is_survey: bool,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub entrant: Entrant,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prediction: Option<Prediction>,
+    /// It has none if it is only predicted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measurement: Option<Measurement>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Measurement {
+    pub sampler: WorkloadName,
+    #[serde(with = "seed_list")]
+    pub seeds: Vec<RangeInclusive<u64>>,
+    pub backend: Option<String>,
+    /// The trials that this comparison has timed, with its filler and on its processor. The saved
+    /// trials may have been run in any way, so they give only the variance.
+    pub trials: u64,
+    pub cpu_seconds: f64,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Prediction {
+    pub seconds_per_trial: f64,
+    pub variance: Option<PredictedVariance>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct PredictedVariance {
+    pub absolute: f64,
+    /// Over the squared mean.
+    pub relative: f64,
+    /// Half the width of the 95% interval of its logarithm.
+    pub log_margin: f64,
+}
+
+impl Prediction {
+    pub fn new(schedule: CellSchedule, times: &Times, probes: &[Probes]) -> Self {
+        let variance = predict::variance(probes, schedule).map(|predicted| PredictedVariance {
+            absolute: predicted.variance,
+            relative: predicted.relative,
+            log_margin: student_95(probes.len() as f64 - 1.0) * predicted.log_error,
+        });
+        Self { seconds_per_trial: times.seconds_per_trial(schedule), variance }
+    }
+
+    pub fn cost(self) -> Option<f64> {
+        Some(self.variance?.relative * self.seconds_per_trial)
+    }
+}
+
+impl Entry {
+    pub fn new(method: Method) -> Self {
+        Self { entrant: Entrant(method), prediction: None, measurement: None }
+    }
+
+    pub fn method(&self) -> Method {
+        self.entrant.0
+    }
+}
+
+impl Measurement {
+    pub fn spec(&self) -> Option<Spec> {
+        Origin::of(&self.sampler, &Problem::MAGIC_6).spec().cloned()
+    }
+}
+
+/// What the time of a trial depends on, as far as it is known.
+#[derive(Clone, Default)]
+pub(super) struct Conditions {
+    pub filler: Option<Filler>,
+    pub processor: Option<String>,
+}
+
+impl Conditions {
+    pub fn of(task: &Task) -> Self {
+        let filler = Request::saved_in(task).and_then(|request| request.filler());
+        Self { filler, processor: Some(task.computer.processor.clone()) }
+    }
+
+    /// Whether a method is known to have another speed under the other conditions.
+    pub fn differ_for(&self, method: Method, other: &Self) -> bool {
+        fn differ<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
+            a.is_some() && b.is_some() && a != b
+        }
+        let has_filler = method.schedule().is_some();
+        differ(&self.processor, &other.processor)
+            || has_filler && differ(&self.filler, &other.filler)
+    }
+
+    /// Whether the CPU time in a sampler's records is that of these conditions alone.
+    pub fn hold_for(&self, spec: &Spec, run: &StoredRun) -> bool {
+        let name = spec.name();
+        let has_run = |task: &&Task| {
+            let plan = Plan::of(task).unwrap_or_default();
+            let mut measurements = plan.entries.iter().flat_map(|entry| &entry.measurement);
+            task.workload == name || measurements.any(|each| each.sampler == name)
+        };
+        let tasks = Vec::from_iter(run.tasks.values().filter(has_run).map(Self::of));
+        let all_agree_with =
+            |one: &Self| !tasks.iter().any(|other| one.differ_for(spec.method, other));
+        all_agree_with(self) && tasks.first().is_none_or(all_agree_with)
+    }
+}
+
+impl Plan {
+    pub fn of(task: &Task) -> Option<Self> {
+        Self::deserialize(task.result.as_ref().filter(|_| task.kind == TaskKind::Compare)?).ok()
+    }
+
+    /// Forgets the times that were taken under other conditions than those `now`.
+    pub fn under(mut self, then: &Conditions, now: &Conditions) -> Self {
+        for entry in self.entries.iter_mut().filter(|entry| then.differ_for(entry.method(), now)) {
+            if let Some(measurement) = &mut entry.measurement {
+                (measurement.trials, measurement.cpu_seconds) = (0, 0.0);
+            }
+        }
+        self
+    }
+
+    pub fn entry(&self, method: Method) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.method() == method)
+    }
+}

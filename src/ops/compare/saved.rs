@@ -1,0 +1,49 @@
+//! The comparison that a run directory holds.
+
+use super::plan::{Conditions, Entry, Plan};
+use super::row::saved_samplers;
+use crate::RawError;
+use crate::methods::{Filler, Method};
+use crate::store::{StoredRun, Task};
+
+/// The plan for these methods, or with none for all that the directory knows, and the conditions of
+/// its times. Those are the latest comparison's, unless another filler is asked for.
+pub(super) fn saved_plan(
+    run: Option<&StoredRun>,
+    methods: &[Method],
+    filler: Option<Filler>,
+) -> Result<(Plan, Conditions), RawError> {
+    let tasks = run.into_iter().flat_map(StoredRun::latest_attempts);
+    let mut comparisons: Vec<(&Task, Plan)> =
+        tasks.filter_map(|task| Some((task, Plan::of(task)?))).collect();
+    comparisons.sort_by_key(|(task, _)| std::cmp::Reverse(task.started));
+    let has_filler = |task: &Task| filler.is_none() || Conditions::of(task).filler == filler;
+    let latest = comparisons.iter().find(|(task, _)| has_filler(task));
+    let conditions = match latest {
+        Some((task, _)) => Conditions::of(task),
+        None => Conditions { filler, processor: None },
+    };
+
+    let mut all = methods.to_vec();
+    if all.is_empty() {
+        all.extend(latest.iter().flat_map(|(_, plan)| &plan.entries).map(Entry::method));
+        all.extend(
+            run.into_iter().flat_map(|run| saved_samplers(&run.ledger)).map(|spec| spec.method),
+        );
+    }
+    if all.is_empty() {
+        return Err(RawError::input(
+            "the directory holds no trials from a CPU to compare: run a comparison in it first",
+        ));
+    }
+    let entry = |method| {
+        let alike = comparisons
+            .iter()
+            .filter(|(task, _)| !Conditions::of(task).differ_for(method, &conditions));
+        let saved = alike.filter_map(|(_, plan)| plan.entry(method)).next();
+        saved.cloned().unwrap_or_else(|| Entry::new(method))
+    };
+    let is_survey = methods.is_empty() && latest.is_some_and(|(_, plan)| plan.is_survey);
+    let entries = super::distinct(all).into_iter().map(entry).collect();
+    Ok((Plan { is_survey, entries }, conditions))
+}
