@@ -3,6 +3,8 @@
 use num_bigint::BigUint;
 
 use crate::Cancel;
+use crate::figure::Problem;
+use crate::run::WorkloadName;
 use crate::stats::{Tally, Wide};
 
 /// Counts the solutions of a problem in numbered *parts*. Their order is pseudo-random, so any that
@@ -29,5 +31,31 @@ pub(crate) trait PartCounter: Send + Sync {
     fn tally(&self, found: u64) -> Tally {
         // The finds are made one by one, so a part that ends has far fewer than 2⁵³.
         Tally::from_iter([Wide::new(found as f64)]).times(self.multiplicity())
+    }
+}
+
+/// The name under which the finished parts of an exact count are stored:
+/// `count-v1-PROBLEM[-DIGEST][-of-SHARDS]`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CountName {
+    /// That of its parts. Release 0.2.0 saved none.
+    pub digest: Option<String>,
+    pub shards: u64,
+}
+
+impl CountName {
+    pub fn stored(&self, problem: &Problem) -> WorkloadName {
+        let digest = self.digest.as_ref().map(|digest| format!("-{digest}")).unwrap_or_default();
+        let shards = if self.shards > 1 { format!("-of-{}", self.shards) } else { String::new() };
+        format!("count-v1-{}{digest}{shards}", problem.key()).try_into().expect("a plain name")
+    }
+
+    pub fn parse(name: &WorkloadName, problem: &Problem) -> Option<Self> {
+        let rest = name.as_str().strip_prefix("count-v1-")?.strip_prefix(&problem.key())?;
+        let (digest, shards) = rest.split_once("-of-").unwrap_or((rest, "1"));
+        let digest =
+            digest.strip_prefix('-').filter(|digest| !digest.contains('-')).map(String::from);
+        Some(Self { digest, shards: shards.parse().ok()? })
+            .filter(|parsed| parsed.stored(problem) == *name)
     }
 }

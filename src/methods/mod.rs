@@ -20,7 +20,7 @@ use crate::stats::Calibration;
 use crate::text::{Remedy, message};
 use crate::{Cancel, RawError};
 pub use cells::{CellRange, CellSchedule, Filler};
-pub(crate) use counter::PartCounter;
+pub(crate) use counter::{CountName, PartCounter};
 pub(crate) use proof::{Prepared, Proof};
 pub(crate) use spec::{Origin, Spec};
 

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stored;
 use crate::figure::Problem;
-use crate::methods::{Filler, Method, Origin};
-use crate::run::CountName;
+use crate::methods::{CountName, Filler, Method, Origin};
 use crate::store::{Ledger, Task, TaskKind};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use super::event::Observer;
 use crate::RawError;
 use crate::figure::{Figure, Problem};
-use crate::methods::Proof;
-use crate::run::{CountName, WorkloadName};
+use crate::methods::{CountName, Proof};
+use crate::run::WorkloadName;
 use crate::store::{Ledger, Store, StoredProblem, StoredRun};
 use crate::text::words::{printable, quoted};
 

@@ -8,7 +8,7 @@ mod streams;
 mod threads;
 mod workload;
 
-pub(crate) use name::{CountName, WorkloadName};
+pub(crate) use name::WorkloadName;
 pub(crate) use pool::{Emit, Next, Pool, TICK};
 pub use stops::Stop;
 pub(crate) use stops::{MAX_TRIALS, RuleSource, StoppingRule, Stops};

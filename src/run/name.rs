@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::figure::Problem;
-
 /// Such as `lines-v1-magic-6` or `count-v1-magic-5`. It may be that of a sampler which this release
 /// does not have, so the run directory gives it no meaning.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -39,31 +37,5 @@ impl From<WorkloadName> for String {
 impl fmt::Display for WorkloadName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0)
-    }
-}
-
-/// The name under which the finished parts of an exact count are stored:
-/// `count-v1-PROBLEM[-DIGEST][-of-SHARDS]`.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct CountName {
-    /// That of its parts. Release 0.2.0 saved none.
-    pub digest: Option<String>,
-    pub shards: u64,
-}
-
-impl CountName {
-    pub fn stored(&self, problem: &Problem) -> WorkloadName {
-        let digest = self.digest.as_ref().map(|digest| format!("-{digest}")).unwrap_or_default();
-        let shards = if self.shards > 1 { format!("-of-{}", self.shards) } else { String::new() };
-        format!("count-v1-{}{digest}{shards}", problem.key()).try_into().expect("a plain name")
-    }
-
-    pub fn parse(name: &WorkloadName, problem: &Problem) -> Option<Self> {
-        let rest = name.as_str().strip_prefix("count-v1-")?.strip_prefix(&problem.key())?;
-        let (digest, shards) = rest.split_once("-of-").unwrap_or((rest, "1"));
-        let digest =
-            digest.strip_prefix('-').filter(|digest| !digest.contains('-')).map(String::from);
-        Some(Self { digest, shards: shards.parse().ok()? })
-            .filter(|parsed| parsed.stored(problem) == *name)
     }
 }

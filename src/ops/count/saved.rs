@@ -15,9 +15,9 @@ use super::counted::CountProgress;
 use super::parts::Parts;
 use crate::RawError;
 use crate::figure::Problem;
-use crate::methods::{PartCounter, Proof};
+use crate::methods::{CountName, PartCounter, Proof};
 use crate::ops::driver::Driver;
-use crate::run::{CountName, Pool, Stop, Stream, Streams, WorkloadName};
+use crate::run::{Pool, Stop, Stream, Streams, WorkloadName};
 use crate::stats::{Summary, Wide, Work};
 use crate::store::{Ledger, Record, StoredRun};
 

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use crate::RawError;
 use crate::figure::Problem;
-use crate::methods::{Method, Origin, Spec};
+use crate::methods::{CountName, Method, Origin, Spec};
 use crate::ops::problem_request::ProblemRequest;
-use crate::run::{CountName, Stops, WorkloadName};
+use crate::run::{Stops, WorkloadName};
 use crate::sampler::Device;
 use crate::store::{Store, Task};
 use crate::text::words::quoted;

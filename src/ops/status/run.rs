@@ -7,9 +7,10 @@ use serde::{Serialize, Serializer};
 
 use super::task::{SILENT_AFTER, State, TaskStatus, current_tasks, seconds_since};
 use crate::figure::Problem;
+use crate::methods::CountName;
 use crate::ops::count::saved::SavedCount;
 use crate::ops::{Findings, MAX_SEEDS};
-use crate::run::{CountName, RuleSource, StoppingRule, Stops, WorkloadName};
+use crate::run::{RuleSource, StoppingRule, Stops, WorkloadName};
 use crate::store::{LastJob, Store, StoredRun, Task, TaskKind, timestamp};
 use crate::text::Vocabulary;
 
