@@ -10,37 +10,30 @@ use magicount::{Class, Device, Error, Event, Filler, Job, Method, Simd};
 
 fn cases() -> Result<Vec<(String, Job)>, Error> {
     let mut cases = Vec::new();
-    for order in [6, 7, 8, 10, 12, 16, 20, 30] {
-        let levels =
-            Simd::available().into_iter().filter(|&simd| order == 6 || simd != Simd::Scalar);
-        for simd in levels {
-            let job = Job::new(order, Class::Magic).simd(simd);
-            cases.push((format!("lines {order} {simd}"), job.clone()));
-            cases.push((format!("lines {order} {simd} v1"), job.sampler_version(1)));
+    for (name, method, problem) in magicount::benchmarks() {
+        let size = problem.class().zip(problem.order());
+        let (class, order) = size.expect("the benchmarks are of squares");
+        let name = format!("{name} {class} {order}");
+        let job = Job::of(problem).method(method);
+        match method {
+            Method::Lines => {
+                for simd in
+                    Simd::available().into_iter().filter(|&simd| order == 6 || simd != Simd::Scalar)
+                {
+                    let job = job.clone().simd(simd);
+                    cases.push((format!("{name} {simd}"), job.clone()));
+                    cases.push((format!("{name} {simd} v1"), job.sampler_version(1)));
+                }
+            }
+            Method::Cells(_) => {
+                for schedule in ["2..15", "2..16", "tuned"] {
+                    let job = job.clone().method(Method::Cells(schedule.parse()?));
+                    cases.push((format!("cells {schedule} fast"), job.clone()));
+                    cases.push((format!("cells {schedule} plain"), job.filler(Filler::Plain)));
+                }
+            }
+            _ => cases.push((name, job)),
         }
-    }
-    for schedule in ["2..15", "2..16", "tuned"] {
-        for (name, filler) in [("fast", Filler::Fast), ("plain", Filler::Plain)] {
-            let job =
-                Job::new(6, Class::Magic).method(Method::Cells(schedule.parse()?)).filler(filler);
-            cases.push((format!("cells {schedule} {name}"), job));
-        }
-    }
-    let searched = [
-        (6, Class::Magic),
-        (7, Class::Associative),
-        (8, Class::Associative),
-        (9, Class::Associative),
-        (7, Class::Ultramagic),
-        (8, Class::Ultramagic),
-    ];
-    for (order, class) in searched {
-        let job = Job::new(order, class).method(Method::Search);
-        cases.push((format!("search {class} {order}"), job));
-    }
-    for order in [12, 30, 100, 1000] {
-        let job = Job::new(order, Class::Magic).method(Method::Series);
-        cases.push((format!("series {order}"), job));
     }
     for order in 6..=8 {
         cases.push((format!("gpu {order}"), Job::new(order, Class::Magic).device(Device::Gpu)));
@@ -53,7 +46,7 @@ fn main() -> Result<(), Error> {
         std::env::args().skip(1).filter(|a| !a.starts_with("--")).collect();
     let word = arguments.first().map_or("", String::as_str);
     let seconds = arguments.get(1).and_then(|seconds| seconds.parse().ok()).unwrap_or(2.0);
-    println!("{:<22}{:>12}{:>20}{:>12}", "case", "trials/s", "relative variance", "cost");
+    println!("{:<26}{:>12}{:>20}{:>12}", "case", "trials/s", "relative variance", "cost");
     for (name, job) in cases()?.into_iter().filter(|case| case.0.contains(word)) {
         let job = job.seeds([1]).threads(1).time(Duration::from_secs_f64(seconds));
         let outcome = job.run_with(&Default::default(), |event| {
@@ -68,11 +61,11 @@ fn main() -> Result<(), Error> {
                 let variance = summary.sampling_error.unwrap_or(f64::NAN).powi(2) * trials;
                 let doubt = if summary.is_reliable() { "" } else { "  (too short to be reliable)" };
                 println!(
-                    "{name:<22}{rate:>12.3e}{variance:>20.3e}{:>12.2e}{doubt}",
+                    "{name:<26}{rate:>12.3e}{variance:>20.3e}{:>12.2e}{doubt}",
                     variance / rate
                 );
             }
-            Err(error) => println!("{name:<22}{error}"),
+            Err(error) => println!("{name:<26}{error}"),
         }
     }
     Ok(())

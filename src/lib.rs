@@ -55,6 +55,8 @@ pub use error::Error;
 use error::RawError;
 pub use figure::{Class, Problem};
 pub use input::parse;
+#[doc(hidden)]
+pub use methods::benchmarks;
 #[cfg(feature = "tuning")]
 #[doc(hidden)]
 pub use methods::lines::neighbours::neighbours as tuning_neighbours;

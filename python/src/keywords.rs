@@ -44,27 +44,6 @@ pub fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
     })
 }
 
-fn method(name: &str) -> Result<Method, &'static str> {
-    match &*name.to_lowercase() {
-        "lines" => Ok(Method::Lines),
-        "cells" => Ok(Method::Cells(Default::default())),
-        "search" => Ok(Method::Search),
-        "series" => Ok(Method::Series),
-        _ => Err("choose one of lines, cells, search, series"),
-    }
-}
-
-/// A schedule, `lines` or `search`.
-pub fn entrant(text: &str) -> Result<Method, String> {
-    match method(text) {
-        Ok(method @ (Method::Lines | Method::Search)) => Ok(method),
-        _ => text
-            .parse()
-            .map(Method::Cells)
-            .map_err(|error| format!("{error}; or give `lines` or `search`")),
-    }
-}
-
 fn wrong(name: &str, cause: impl Display) -> PyErr {
     PyValueError::new_err(format!("{name}: {cause}"))
 }
@@ -175,7 +154,7 @@ impl<'py> Keywords<'py> {
     }
 
     pub fn method(&self) -> PyResult<Option<Method>> {
-        match (self.parsed("method", method)?, self.parsed("mc_cells", str::parse)?) {
+        match (self.parsed("method", parse::method)?, self.parsed("mc_cells", str::parse)?) {
             (None | Some(Method::Cells(_)), Some(schedule)) => Ok(Some(Method::Cells(schedule))),
             (Some(_), Some(_)) => Err(wrong(
                 "mc_cells",

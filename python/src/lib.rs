@@ -14,7 +14,7 @@ use pyo3::exceptions::{PyRuntimeError, PyTimeoutError, PyUserWarning, PyValueErr
 use pyo3::prelude::*;
 use serde::Serialize;
 
-use keywords::{Keywords, SetIf, choice, entrant, number};
+use keywords::{Keywords, SetIf, choice, number};
 use magicount::parse;
 use vocabulary::KEYWORDS;
 
@@ -115,7 +115,7 @@ fn report(keywords: Keywords) -> PyResult<Printed> {
 #[pyfunction]
 fn compare(keywords: Keywords) -> PyResult<Printed> {
     let compare =
-        with_seeds_and_stops!(Compare::new(keywords.each("entrants", entrant)?), keywords)
+        with_seeds_and_stops!(Compare::new(keywords.each("entrants", magicount::parse::entrant)?), keywords)
             .set_if(keywords.flag("optimize")?, |compare, ()| compare.optimize())
             .set_if(keywords.flag("saved")?, |compare, ()| compare.saved())
             .set_if(keywords.parsed("filler", choice)?, Compare::filler)

@@ -1,8 +1,10 @@
 //! Flags that several commands share.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
+use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
 use super::terminal;
@@ -62,29 +64,34 @@ impl ProblemFlags {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(super) enum MethodName {
-    /// A whole line at a time: magic and semi-magic squares up to order 30
-    Lines,
-    /// Walter Trump's backtracking with random cells: magic squares of order 6
-    Cells,
-    /// Guided backtracking: any class up to order 16, and any figure
-    Search,
-    /// An approximation from exact moments: any class, from order 7 to 1000
-    Series,
-    #[value(hide = true)]
-    Trump,
+/// A value of `--method`. It is `None` for `trump`, which people try.
+#[derive(Clone, Copy)]
+pub(super) struct MethodName(Option<Method>);
+
+impl ValueEnum for MethodName {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<MethodName>> =
+            LazyLock::new(|| Method::all().map(Some).chain([None]).map(MethodName).collect());
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self.0.map(Method::entry) {
+            Some(entry) => PossibleValue::new(entry.name).help(entry.about),
+            None => PossibleValue::new("trump").hide(true),
+        })
+    }
 }
 
 impl MethodName {
     pub fn method(self, schedule: Option<CellSchedule>) -> Result<Method, Error> {
-        let refusal = match (self, schedule) {
-            (Self::Trump, _) => "Trump's method is called `cells` here: use --method cells",
-            (Self::Cells, schedule) => return Ok(Method::Cells(schedule.unwrap_or_default())),
-            (_, Some(_)) => "--mc-cells belongs to --method cells: drop it, or the other method",
-            (Self::Lines, None) => return Ok(Method::Lines),
-            (Self::Search, None) => return Ok(Method::Search),
-            (Self::Series, None) => return Ok(Method::Series),
+        let refusal = match (self.0, schedule) {
+            (None, _) => "Trump's method is called `cells` here: use --method cells",
+            (Some(method), None) => return Ok(method),
+            (Some(Method::Cells(_)), Some(schedule)) => return Ok(Method::Cells(schedule)),
+            (Some(_), Some(_)) => {
+                "--mc-cells belongs to --method cells: drop it, or the other method"
+            }
         };
         Err(Error::Input(refusal.into()))
     }

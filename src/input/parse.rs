@@ -1,4 +1,4 @@
-//! The command line's notations for seeds and stops, for other front ends.
+//! The command line's notations for methods, seeds and stops, for other front ends.
 //!
 //! ```
 //! use magicount::parse;
@@ -15,6 +15,7 @@ use super::quantities;
 use super::seeds::Column;
 pub use super::seeds::Seeds;
 use crate::Error;
+use crate::methods::Method;
 use crate::text::Vocabulary;
 
 /// One seed, in decimal or in `0x` hex.
@@ -50,4 +51,17 @@ pub fn time(text: &str) -> Result<Duration, Error> {
 /// A relative error such as `1e-4` or `0.01%`.
 pub fn precision(text: &str) -> Result<f64, Error> {
     quantities::precision(text).map_err(Error::Input)
+}
+
+/// A method's name, such as `lines`. `cells` has the default schedule.
+pub fn method(text: &str) -> Result<Method, Error> {
+    Method::all().find(|method| method.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
+        let names = Vec::from_iter(Method::all().map(Method::name));
+        Error::Input(format!("choose one of {}", names.join(", ")))
+    })
+}
+
+/// An entrant of a comparison: a schedule such as `2..16`, or `lines` or `search`.
+pub fn entrant(text: &str) -> Result<Method, Error> {
+    Method::from_label(text).map_err(Error::Input)
 }

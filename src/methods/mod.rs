@@ -1,9 +1,9 @@
-//! The registry of methods: which problems each supports, which is the default, and how to make its
-//! sampler. Every match here is exhaustive, so the compiler points out where a new method must be
-//! added.
+//! The table of methods, and which of them is the default. The flags, Python, the self-test and the
+//! benchmarks all read the table.
 
 pub(crate) mod cells;
 mod counter;
+mod entry;
 pub(crate) mod lines;
 mod partitions;
 mod proof;
@@ -21,6 +21,7 @@ use crate::text::{Remedy, message};
 use crate::{Cancel, RawError};
 pub use cells::{CellRange, CellSchedule, Filler};
 pub(crate) use counter::{CountName, PartCounter};
+pub(crate) use entry::Entry;
 pub(crate) use proof::{Prepared, Proof};
 pub(crate) use spec::{Origin, Spec};
 
@@ -39,6 +40,9 @@ pub enum Method {
     Series,
 }
 
+pub(crate) const TABLE: [&Entry; 4] =
+    [&lines::entry::ENTRY, &cells::entry::ENTRY, &search::entry::ENTRY, &series::entry::ENTRY];
+
 /// The settings that change the speed and no digit.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Machine {
@@ -52,7 +56,24 @@ pub(crate) struct Machine {
     pub emulate_gpu: bool,
 }
 
+impl Machine {
+    fn with(simd: Simd) -> Self {
+        Self { simd, ..Self::default() }
+    }
+}
+
 impl Method {
+    /// Every method, and Trump's with its default schedule.
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        TABLE.into_iter().map(|entry| (entry.method)(CellSchedule::default()))
+    }
+
+    pub(crate) fn entry(self) -> &'static Entry {
+        let is_own =
+            |entry: &&Entry| (entry.method)(self.schedule().unwrap_or(CellSchedule::NONE)) == self;
+        TABLE.into_iter().find(is_own).expect("every method has a row")
+    }
+
     /// The method for a problem when none is chosen. It is the cheapest unbiased one, at the orders
     /// where that finds solutions within the default time, and else the series.
     pub(crate) fn default_for(problem: &Problem) -> Self {
@@ -79,12 +100,7 @@ impl Method {
 
     /// The first word of its samplers' names.
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Lines => "lines",
-            Self::Cells(_) => "cells",
-            Self::Search => "search",
-            Self::Series => "series",
-        }
+        self.entry().name
     }
 
     /// A schedule as `2..15`, and any other method by its name.
@@ -106,7 +122,7 @@ impl Method {
 
     /// Whether it is unbiased, so that its cost means the same as the others'.
     pub(crate) fn can_be_compared(self) -> bool {
-        self != Self::Series
+        self.entry().is_unbiased
     }
 
     /// The advice to use this method.
@@ -116,46 +132,38 @@ impl Method {
 
     /// The inverse of [`Self::name`] and [`Self::schedule`]. A test checks it for every method.
     fn from_name(name: &str, schedule: Option<CellSchedule>) -> Option<Self> {
-        let all =
-            [Self::Lines, Self::Cells(schedule.unwrap_or_default()), Self::Search, Self::Series];
-        all.into_iter().find(|method| method.name() == name && method.schedule() == schedule)
+        let entry = TABLE.into_iter().find(|entry| entry.name == name)?;
+        Some((entry.method)(schedule.unwrap_or_default()))
+            .filter(|method| method.schedule() == schedule)
     }
 
     pub(crate) fn schedule(self) -> Option<CellSchedule> {
-        match self {
-            Self::Cells(schedule) => Some(schedule),
-            Self::Lines | Self::Search | Self::Series => None,
-        }
+        if let Self::Cells(schedule) = self { Some(schedule) } else { None }
     }
 
-    /// The versions that this release can run. Any change to what a seed draws needs a new version,
-    /// and the self-test's digests catch an accidental one.
     fn versions(self, problem: &Problem, device: Device) -> RangeInclusive<u32> {
-        match (self, device) {
-            (Self::Lines, Device::Cpu) => lines::VERSIONS,
-            (Self::Lines, Device::Gpu) => 1..=1,
-            (Self::Cells(_), _) => 1..=1,
-            (Self::Search, _) if problem.as_figure().is_some() => 1..=2,
-            (Self::Search, _) => 1..=1,
-            (Self::Series, _) => 1..=1,
-        }
+        (self.entry().versions)(problem, device)
     }
 
     /// Whether the latest version costs less on this problem than the earlier ones.
     fn latest_is_cheaper(self, problem: &Problem) -> bool {
-        match self {
-            Self::Lines => problem.order().is_some_and(|order| order >= lines::FIRST_ORDER_OF_V2),
-            Self::Cells(_) | Self::Search | Self::Series => false,
-        }
+        self == Self::Lines && problem.order() >= Some(lines::FIRST_ORDER_OF_V2)
     }
 
     /// The cases whose values add up to a trial.
     pub(crate) fn cases(self) -> Vec<&'static str> {
-        match self {
-            Self::Cells(_) => cells::order::Case::BOTH.map(cells::order::Case::name).into(),
-            Self::Lines | Self::Search | Self::Series => Vec::new(),
-        }
+        let both = self.schedule().map(|_| cells::order::Case::BOTH);
+        both.into_iter().flatten().map(cells::order::Case::name).collect()
     }
+}
+
+/// The name of each method, with the method and a problem that the benchmark measures it on.
+pub fn benchmarks() -> impl Iterator<Item = (&'static str, Method, Problem)> {
+    Method::all().flat_map(|method| {
+        method.entry().benchmarks.iter().flat_map(move |&(class, orders)| {
+            orders.iter().map(move |&order| (method.name(), method, Problem::squares(order, class)))
+        })
+    })
 }
 
 /// The exact counter of a problem, or the one that release 0.2.0 used for it.
@@ -180,44 +188,20 @@ impl Spec {
         machine: &Machine,
         cancel: &Cancel,
     ) -> Result<Prepared<Box<dyn Sampler>>, RawError> {
-        fn boxed(sampler: impl Sampler + 'static) -> Box<dyn Sampler> {
-            Box::new(sampler)
-        }
         self.check_order()?;
-        let (problem, name, simd) =
-            (&self.problem, self.name().to_string(), machine.simd.resolve()?);
-        Ok(match (self.method, self.device) {
-            (Method::Lines, Device::Cpu) => Prepared::Ready(boxed(lines::LineSampler::new(
-                name,
-                lines::Target::of(problem)?,
-                self.version,
-                simd,
-            ))),
-            (Method::Lines, Device::Gpu) => {
-                Prepared::Ready(lines::gpu_sampler(name, problem, machine)?)
-            }
-            (Method::Cells(schedule), Device::Cpu) => {
-                cells::check(problem)?;
-                Prepared::Ready(boxed(cells::CellSampler {
-                    name,
-                    schedule,
-                    filler: machine.filler.unwrap_or_default(),
-                }))
-            }
-            (Method::Search, Device::Cpu) => search::prepare(self, machine, cancel)?.map(boxed),
-            (Method::Series, Device::Cpu) => series::prepare(name, problem, simd)?.map(boxed),
-            (Method::Cells(_) | Method::Search | Method::Series, Device::Gpu) => {
-                return Err(RawError::input(message!(
-                    self.method.name(),
-                    " does not run on a GPU: use ",
-                    Remedy::Cpu
-                )));
-            }
-        })
+        machine.simd.resolve()?;
+        let entry = self.method.entry();
+        let make = match self.device {
+            Device::Cpu => entry.sampler,
+            Device::Gpu => entry.gpu_sampler.ok_or_else(|| {
+                RawError::input(message!(entry.name, " does not run on a GPU: use ", Remedy::Cpu))
+            })?,
+        };
+        make(self, machine, cancel)
     }
 
-    /// Makes the sampler of a problem that is known to have no exact answer, such as that of a
-    /// saved run.
+    /// Makes the sampler of a problem that is known to have no exact answer, such as one
+    /// of the self-test.
     pub fn sampler(
         &self,
         machine: &Machine,
@@ -232,26 +216,17 @@ impl Spec {
         machine: &Machine,
         cancel: &Cancel,
     ) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
-        match self.method {
-            Method::Lines => {
-                let target = lines::Target::of(&self.problem)?;
-                let name = self.name().to_string();
-                Ok(Prepared::Ready(Box::new(lines::LineSampler::new(
-                    name,
-                    target,
-                    self.version,
-                    machine.simd.resolve()?,
-                ))))
-            }
-            Method::Search => search::solution_sampler(self, machine, cancel),
-            Method::Cells(_) | Method::Series => Err(RawError::input(message!(
+        let make = self.method.entry().solution_sampler.ok_or_else(|| {
+            let (lines, search) = (Method::Lines.remedy(), Method::Search.remedy());
+            RawError::input(message!(
                 self.method.name(),
                 " cannot draw squares: use ",
-                Method::Lines.remedy(),
+                lines,
                 " or ",
-                Method::Search.remedy()
-            ))),
-        }
+                search
+            ))
+        })?;
+        make(self, machine, cancel)
     }
 
     fn check_order(&self) -> Result<(), RawError> {
@@ -274,23 +249,13 @@ impl Spec {
     }
 
     pub fn calibration(&self) -> Calibration {
-        let min_hits = match self.method {
-            // A trial averages hundreds of particles and is nearly normal.
-            Method::Lines => 200,
-            // A trial follows a single path, and even its hits are skewed.
-            Method::Cells(_) => 400,
-            // Where few trials hit, the weights of their solutions differ widely.
-            Method::Search => 400,
-            // After the control variates are subtracted, a trial has a long lower tail.
-            Method::Series => 2000,
-        };
         let squares = self.problem.as_squares().filter(|_| self.method == Method::Series);
         let approximation = squares.map(|(order, class)| series::approximation(order, class));
         Calibration {
             approximation,
             on_device: self.device == Device::Gpu,
             can_starve: self.can_starve(),
-            ..Calibration::with_hits(min_hits)
+            ..Calibration::with_hits(self.method.entry().min_hits)
         }
     }
 }

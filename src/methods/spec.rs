@@ -145,12 +145,8 @@ mod tests {
 
     #[test]
     fn every_sampler_reads_back_from_its_name() {
-        let methods = CellSchedule::ranges().map(Method::Cells).chain([
-            Method::Cells(CellSchedule::TUNED),
-            Method::Lines,
-            Method::Search,
-            Method::Series,
-        ]);
+        let schedules = CellSchedule::ranges().chain([CellSchedule::TUNED]);
+        let methods = schedules.map(Method::Cells).chain(Method::all());
         for (method, &class) in
             methods.flat_map(|m| Class::value_variants().iter().map(move |class| (m, class)))
         {

@@ -13,7 +13,7 @@ use crate::cli::flags::{
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
-use crate::methods::CellSchedule;
+use crate::methods::{CellSchedule, Method};
 use crate::ops::{Compare, Count, Job, SavedTask};
 use crate::run::Stop;
 use crate::sampler::Device;
@@ -102,8 +102,8 @@ struct RunFlags {
 
 impl Estimate {
     pub fn run(self) -> Result<Exit, Error> {
-        let name = self.method.or(self.mc_cells.map(|_| MethodName::Cells));
-        let method = name.map(|name| name.method(self.mc_cells)).transpose()?;
+        let method = self.method.map(|name| name.method(self.mc_cells)).transpose()?;
+        let method = method.or(self.mc_cells.map(Method::Cells));
         if self.flags.machine.adapter.is_some() && self.flags.device != Some(Device::Gpu) {
             return Err(Error::Input("--adapter chooses a GPU: add --device gpu".into()));
         }

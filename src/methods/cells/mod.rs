@@ -10,6 +10,7 @@
 //!
 //! and its expectation is the count. `docs/cells.md` has the details and the source.
 
+pub(super) mod entry;
 mod fast;
 pub(crate) mod optimise;
 pub(crate) mod order;

@@ -15,6 +15,7 @@
 //! kernel in `simd`, the shader in `gpu`, and the simple `oracle` that both are tested against.
 
 mod engine;
+pub(super) mod entry;
 mod finish;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;

@@ -12,6 +12,7 @@
 //! throughout it is the exact count. `docs/search.md` has the details.
 
 mod counted;
+pub(super) mod entry;
 mod exact;
 mod geometry;
 mod guide;

@@ -13,6 +13,7 @@
 
 mod controls;
 mod directions;
+pub(super) mod entry;
 mod geometry;
 mod moments;
 mod newton;

@@ -1,0 +1,43 @@
+//! One row of the table of methods. Each method's folder fills in its own.
+
+use std::ops::RangeInclusive;
+
+use super::{CellSchedule, Machine, Method, Prepared, Spec};
+use crate::figure::{Class, Problem};
+use crate::sampler::{Device, Sampler, SolutionSampler};
+use crate::{Cancel, RawError};
+
+/// Makes a sampler, or says why the method cannot take the problem.
+pub(super) type Constructor<T> = fn(&Spec, &Machine, &Cancel) -> Result<Prepared<Box<T>>, RawError>;
+
+pub(crate) struct Entry {
+    /// What users call it, and the first word of its samplers' names.
+    pub name: &'static str,
+    /// A line of help, with the problems that it serves.
+    pub about: &'static str,
+    /// Only Trump's method keeps the schedule.
+    pub method: fn(CellSchedule) -> Method,
+    pub(super) is_unbiased: bool,
+    /// The versions that this release can run. Any change to what a seed draws needs a new version,
+    /// and the self-test's digests catch an accidental one.
+    pub(super) versions: fn(&Problem, Device) -> RangeInclusive<u32>,
+    /// The hits that a reliable error bar needs.
+    pub(super) min_hits: u64,
+    pub(super) sampler: Constructor<dyn Sampler>,
+    pub(super) gpu_sampler: Option<Constructor<dyn Sampler>>,
+    pub(super) solution_sampler: Option<Constructor<dyn SolutionSampler>>,
+    /// What the self-test compares with an oracle.
+    pub oracle_checks: fn() -> Vec<OracleCheck>,
+    /// The samplers that it compares with exact counts, each with its trials.
+    pub exact_checks: fn() -> Vec<(Spec, u64)>,
+    /// The classes and orders whose cost the benchmark measures.
+    pub(super) benchmarks: &'static [(Class, &'static [usize])],
+}
+
+/// Some trials that must have the same digits by the fast code and by the plain.
+pub(crate) struct OracleCheck {
+    pub trials: Vec<(Spec, u64)>,
+    pub plain: Machine,
+    /// Each with the name of its check.
+    pub fast: Vec<(String, Machine)>,
+}

@@ -1,0 +1,62 @@
+//! The line method's row in the table of methods.
+
+use super::{LineSampler, Target, VERSIONS, gpu_sampler};
+use crate::RawError;
+use crate::figure::{Class, Problem};
+use crate::methods::entry::{Entry, OracleCheck};
+use crate::methods::{Machine, Method, Prepared, Spec};
+use crate::sampler::{Device, Simd};
+
+pub(crate) const ENTRY: Entry = Entry {
+    name: "lines",
+    about: "A whole line at a time: magic and semi-magic squares up to order 30",
+    method: |_| Method::Lines,
+    is_unbiased: true,
+    versions: |_, device| if device == Device::Gpu { 1..=1 } else { VERSIONS },
+    // A trial averages hundreds of particles and is nearly normal.
+    min_hits: 200,
+    sampler: |spec, machine, _| Ok(Prepared::Ready(Box::new(sampler(spec, machine)?))),
+    gpu_sampler: Some(|spec, machine, _| {
+        gpu_sampler(spec.name().to_string(), &spec.problem, machine).map(Prepared::Ready)
+    }),
+    solution_sampler: Some(|spec, machine, _| {
+        Ok(Prepared::Ready(Box::new(sampler(spec, machine)?)))
+    }),
+    oracle_checks: || VERSIONS.map(oracle_check).collect(),
+    exact_checks: || VERSIONS.flat_map(|version| specs(3..=6, version)).map(with_trials).collect(),
+    benchmarks: &[(Class::Magic, &[6, 7, 8, 10, 12, 16, 20, 30])],
+};
+
+fn sampler(spec: &Spec, machine: &Machine) -> Result<LineSampler, RawError> {
+    let target = Target::of(&spec.problem)?;
+    Ok(LineSampler::new(spec.name().to_string(), target, spec.version, machine.simd.resolve()?))
+}
+
+fn specs(orders: impl IntoIterator<Item = usize>, version: u32) -> impl Iterator<Item = Spec> {
+    let classes =
+        |order| [Class::Magic, Class::SemiMagic].map(|class| Problem::squares(order, class));
+    let spec = move |problem| Spec { problem, method: Method::Lines, device: Device::Cpu, version };
+    orders.into_iter().flat_map(classes).map(spec)
+}
+
+fn oracle_check(version: u32) -> OracleCheck {
+    let levels = Simd::available().into_iter().filter(|&simd| simd != Simd::Scalar);
+    let fast = |simd| {
+        (format!("{simd} equals the scalar oracle in lines-v{version}"), Machine::with(simd))
+    };
+    OracleCheck {
+        trials: specs([3, 4, 5, 6, 7, 8, 9, 11, 12], version).map(|spec| (spec, 4)).collect(),
+        plain: Machine::with(Simd::Scalar),
+        fast: levels.map(fast).collect(),
+    }
+}
+
+/// Enough for a standard error near 0.1%, so that a bias of 1% stands out.
+fn with_trials(spec: Spec) -> (Spec, u64) {
+    let trials = match spec.problem.as_squares() {
+        Some((4 | 5, Class::Magic)) => 50_000,
+        Some((6, _)) => 8000,
+        _ => 20_000,
+    };
+    (spec, trials)
+}
