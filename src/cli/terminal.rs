@@ -44,6 +44,15 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<(), Error> {
     })
 }
 
+/// Prints a result with the warnings about its input before its own.
+pub(super) fn print_json_with(result: &impl Serialize, warnings: &[String]) -> Result<(), Error> {
+    let mut object = serde_json::json!(result);
+    if let Some(own) = object["warnings"].as_array_mut() {
+        own.splice(..0, warnings.iter().map(|warning| warning.as_str().into()));
+    }
+    print_json(&object)
+}
+
 /// Text on a terminal that is replaced each time it is drawn.
 #[derive(Default)]
 pub(super) struct Screen {

@@ -70,3 +70,12 @@ fn what_has_no_shares_is_refused() {
     shell.run("shares --method cells").assert_refused("--method lines");
     shell.run("shares --plot map.png").assert_refused(".svg");
 }
+
+#[test]
+fn a_repeated_seed_has_the_warning_that_an_estimate_gives() {
+    let shell = Shell::new();
+    let [shares, estimate] = ["shares", "estimate"].map(|command| {
+        shell.json(&format!("{command} --order 5 --seeds 1,1 --trials 9"))["warnings"][0].take()
+    });
+    assert!(shares == estimate && shares.as_str().unwrap().contains("seed"), "{shares}");
+}

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
 
 use super::{compare, count};
 use crate::Error;
@@ -196,10 +195,7 @@ impl RunFlags {
         let outcome = job.run_with(&cancel, |event| progress.observe(event))?;
         drop(progress);
         let printed = if self.output.json {
-            let mut object = json!(outcome);
-            object["warnings"] =
-                seed_warnings.iter().map(String::as_str).chain(outcome.warnings()).collect();
-            terminal::print_json(&object)
+            terminal::print_json_with(&outcome, &seed_warnings)
         } else {
             terminal::print(&outcome)
         };

@@ -76,9 +76,10 @@ impl Shares {
         let (value, method) =
             (value.transpose()?, self.method.map(|name| name.method(None)).transpose()?);
         terminal::check_plot(self.plot.as_deref())?;
+        let (seeds, seed_warnings) = self.seeds.read()?;
         let mean = Mean::new(Problem::squares(self.order, self.class))
             .vocabulary(FLAGS)
-            .seeds(self.seeds.read()?.0)
+            .seeds(seeds)
             .simd(self.simd)
             .set_if(method, Mean::method)
             .set_if(self.stops.trials, Mean::trials)
@@ -101,7 +102,9 @@ impl Shares {
             plot::shares(&shares, value.unwrap_or(1))
         });
         match (self.format, value) {
-            (FormatFlags { json: true, .. }, _) => terminal::print_json(&shares),
+            (FormatFlags { json: true, .. }, _) => {
+                terminal::print_json_with(&shares, &seed_warnings)
+            }
             (FormatFlags { csv: true, .. }, _) => {
                 terminal::print(csv::shares(&shares, value.unwrap_or(1)..=value.unwrap_or(area)))
             }
