@@ -50,10 +50,8 @@ impl ProblemRequest {
         if kept.len() > 1 {
             kept.retain(|kept| !kept.as_ref().is_ok_and(|problem| self.amend(problem) != *problem));
         }
-        let (holds, remedy) = (
-            stored::describe(store.stored_runs()),
-            message!("name the problem with ", Remedy::EstimateProblem),
-        );
+        let holds = stored::describe(store.stored_runs());
+        let remedy = message!("name the problem with ", Remedy::EstimateProblem);
         match &kept[..] {
             [Ok(problem)] => Ok(self.amend(problem)),
             [Err(newer)] => Err(RawError::input(format!("{path}: {newer}"))),
@@ -69,7 +67,11 @@ impl ProblemRequest {
                     fault.message()
                 )),
                 None => RawError::input(
-                    store.newer_files().map(|file| file.1.clone()).take(1).collect::<String>(),
+                    store
+                        .newer_files()
+                        .map(|(_, warning)| warning.clone())
+                        .take(1)
+                        .collect::<String>(),
                 ),
             }),
         }

@@ -188,7 +188,7 @@ impl Replay {
         let is_wanted =
             |seed: &u64| self.seeds.is_empty() || self.seeds.binary_search(seed).is_ok();
         let streams: Vec<_> =
-            stored_run.ledger.streams(name).filter(|stream| is_wanted(&stream.0)).collect();
+            stored_run.ledger.streams(name).filter(|(seed, _)| is_wanted(seed)).collect();
         let origin = Origin::of(name, problem);
         let count =
             SavedCount::all(problem, stored_run).into_iter().find(|count| count.name == *name);

@@ -275,10 +275,11 @@ impl BlockRunner<'_> {
     ) -> Result<Option<Stop>, RawError> {
         let sampler = self.sampler;
         let worker = |interrupt: &Cancel| {
-            let (mut worker, interrupt) = (sampler.solution_worker(), interrupt.clone());
+            let mut worker = sampler.solution_worker();
+            let interrupt = interrupt.clone();
             move |number: u64, emit: Emit<'_, BlockResult>| {
-                let (mut draws, mut block) =
-                    (block_generator(name, seed, number), BlockResult::default());
+                let mut draws = block_generator(name, seed, number);
+                let mut block = BlockResult::default();
                 for _ in 0..sampler.block_size() {
                     let value = worker.trial(&mut draws, &interrupt);
                     if interrupt.is_cancelled() {

@@ -61,7 +61,8 @@ impl SavedTask {
             .stored_runs()
             .find_map(|run| Some((run, run.latest_attempts().find(|task| task.first_id() == id)?)));
         let Some((run, task)) = found else {
-            let (directory, id) = (directory.display(), quoted(id));
+            let directory = directory.display();
+            let id = quoted(id);
             return Err(RawError::input(message!(
                 "{directory} has no task {id}, or a later task has taken over its work: ",
                 Remedy::Status,

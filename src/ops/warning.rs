@@ -141,7 +141,8 @@ impl Warning<'_> {
             ),
             Self::UnfinishedSeeds { seeds, trials } => {
                 const SHOWN: usize = 8;
-                let (count, trials) = (counted(seeds.len(), "earlier seed"), grouped(trials));
+                let count = counted(seeds.len(), "earlier seed");
+                let trials = grouped(trials);
                 let list = Vec::from_iter(seeds.iter().take(SHOWN).map(u64::to_string)).join(", ");
                 let more = if seeds.len() > SHOWN { ", …" } else { "" };
                 message!(
@@ -208,14 +209,16 @@ impl Warning<'_> {
                 earlier.map(|method| how_to_continue(directory, method)).unwrap_or_default()
             ),
             Self::FilesMoved { directory, trials } => {
-                let (directory, trials) = (directory.display(), counted(trials as usize, "trial"));
+                let directory = directory.display();
+                let trials = counted(trials as usize, "trial");
                 message!(
                     "files were moved out of {directory} during the run, so the figures leave out \
                      their {trials}; this run's own seeds are saved whole"
                 )
             }
             Self::UnreadTasks { directory, tasks } => {
-                let (directory, tasks) = (directory.display(), counted(tasks, "other task"));
+                let directory = directory.display();
+                let tasks = counted(tasks, "other task");
                 message!(
                     "the figures leave out the work of {tasks} in {directory}, which has too many \
                      files for every task to read: ",
@@ -244,7 +247,8 @@ fn method_choice(method: Method) -> Message {
 }
 
 fn how_to_continue(directory: &Path, method: Method) -> Message {
-    let (name, directory) = (method.name(), shell_word(directory));
+    let name = method.name();
+    let directory = shell_word(directory);
     message!(
         ". To continue {name} instead, use: ",
         Remedy::ResumeIn,

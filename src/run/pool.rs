@@ -48,8 +48,10 @@ impl Pool {
     ) -> R {
         // Each task has a channel for its items, and those channels queue up in the tasks' order.
         let (queue, outputs) = sync_channel(ahead.tasks * self.threads());
-        let (closed, interrupt) = (&Cancel::new(), &Cancel::new());
-        let (tasks, worker) = (&Mutex::new(tasks), &worker);
+        let closed = &Cancel::new();
+        let interrupt = &Cancel::new();
+        let tasks = &Mutex::new(tasks);
+        let worker = &worker;
         self.0.in_place_scope(|scope| {
             scope.spawn_broadcast(move |_, _| {
                 let mut work = None;

@@ -23,7 +23,8 @@ pub(super) fn read(path: &Path, kind: FileKind) -> io::Result<Option<Vec<u8>>> {
     if !matches!(kind, FileKind::Finished(_)) && !path.is_file() {
         return Ok(None);
     }
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    let mut file = File::open(path)?;
+    let mut bytes = Vec::new();
     if kind == FileKind::Unknown {
         file.by_ref().take(64).read_to_end(&mut bytes)?;
         let has = |text: &[u8]| memchr::memmem::find(&bytes, text).is_some();
@@ -75,12 +76,13 @@ fn rename(from: &Path, to: &Path) -> io::Result<()> {
 /// plain one, and some file systems take neither.
 fn sync(file: &File) -> io::Result<()> {
     #[cfg(unix)]
-    let (refusals, plain_sync) =
-        ([libc::ENOTSUP, libc::EOPNOTSUPP, libc::EINVAL, libc::ENOSYS, libc::ENOTTY], || {
-            rustix::fs::fsync(file).map_err(io::Error::from)
-        });
+    let refusals = [libc::ENOTSUP, libc::EOPNOTSUPP, libc::EINVAL, libc::ENOSYS, libc::ENOTTY];
     #[cfg(not(unix))]
-    let (refusals, plain_sync) = ([0; 0], || file.sync_data());
+    let refusals = [0; 0];
+    #[cfg(unix)]
+    let plain_sync = || rustix::fs::fsync(file).map_err(io::Error::from);
+    #[cfg(not(unix))]
+    let plain_sync = || file.sync_data();
     let is_refusal = |error: &io::Error| {
         matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
             || error.raw_os_error().is_some_and(|code| refusals.contains(&code))

@@ -170,7 +170,8 @@ impl Contents {
     fn add_record(&mut self, line: &[u8]) {
         let Some(line) = self.parse::<RecordLine>(line) else { return };
         let RecordLine { workload, cpu_seconds, wall_seconds, abandoned_seconds, .. } = line;
-        let (version, tally) = (line.version.into_owned().into(), line.tally.into_owned());
+        let version = line.version.into_owned().into();
+        let tally = line.tally.into_owned();
         let work = Work { tally, cpu_seconds, wall_seconds, abandoned_seconds };
         match line.seed.parse() {
             Ok(seed) => self.records.push(Record { workload, seed, version, work, source: None }),
@@ -210,9 +211,11 @@ impl Contents {
     }
 
     fn read_format_2(&mut self, lines: &[&[u8]]) -> Result<(), NewerFormat> {
-        let (mut first_damaged, mut lost, mut repairs) = (None, Vec::new(), 0);
+        let mut first_damaged = None;
+        let mut lost = Vec::new();
+        let mut repairs = 0;
         let mut objects = Vec::new();
-        for (number, &line) in (1..).zip(lines).filter(|line| !line.1.is_empty()) {
+        for (number, &line) in (1..).zip(lines).filter(|(_, line)| !line.is_empty()) {
             let mut bodies = Vec::from_iter(Checksum::LINE.verified_body(line).map(Cow::from));
             if bodies.is_empty() {
                 first_damaged.get_or_insert(number);
@@ -267,7 +270,8 @@ impl Contents {
     /// same.
     fn add_objects(&mut self, objects: &[(usize, Vec<u8>)]) -> Result<LineCounts, NewerFormat> {
         let mut counts = LineCounts::default();
-        let (mut open_header, mut seen) = (None, HashSet::new());
+        let mut open_header = None;
+        let mut seen = HashSet::new();
         for (line, object) in objects {
             if !object.starts_with(HEADER_OPENING) {
                 if seen.insert(object) {

@@ -84,10 +84,8 @@ impl Merge {
         self.newer_files
             .extend(store.newer_files().map(|(path, text)| (path.into(), text.clone())));
         for (key, StoredRun { problem, ledger: added, jobs, tasks }) in store.stored_runs {
-            let (stored_run, overlap) = (
-                stored_run_for(&mut self.stored_runs, &problem),
-                self.overlaps.entry(key).or_default(),
-            );
+            let stored_run = stored_run_for(&mut self.stored_runs, &problem);
+            let overlap = self.overlaps.entry(key).or_default();
             add_jobs(&mut stored_run.jobs, &jobs);
             add_tasks(&mut stored_run.tasks, tasks.values());
             for (_, head) in added.workloads().flat_map(|workload| added.heads(workload)) {
@@ -140,7 +138,7 @@ impl Merge {
         target.save(ledger.records().cloned().collect())?;
 
         let mut kept: Vec<_> =
-            target.newer_files().filter_map(|file| fs::read(file.0).ok()).collect();
+            target.newer_files().filter_map(|(path, _)| fs::read(path).ok()).collect();
         for (path, _) in &self.newer_files {
             let copied = fs::read(path).and_then(|bytes| {
                 if !kept.contains(&bytes) {

@@ -98,10 +98,11 @@ impl Store {
     pub fn refresh(&mut self, seeds: &[u64]) -> Result<(), RawError> {
         self.read_all_of(seeds)?;
         let mut others = if seeds.is_empty() { Vec::new() } else { self.new_files(|_| true) };
-        others.sort_by_key(|file| {
-            writer_of(&file.1).and_then(|w| self.scan.read_at.get(&w).copied())
+        others.sort_by_key(|(_, kind)| {
+            writer_of(kind).and_then(|writer| self.scan.read_at.get(&writer).copied())
         });
-        let (began, mut any_vanished) = (Instant::now(), false);
+        let began = Instant::now();
+        let mut any_vanished = false;
         for (path, kind) in others.iter().take_while(|_| began.elapsed() < TIME_FOR_OTHERS) {
             any_vanished |= !self.add_file(path, *kind, disk::read(&self.fixed(path), *kind))?;
         }
@@ -136,11 +137,14 @@ impl Store {
                 return Ok(());
             }
             // Names sort by writer and then by save, so each writer's latest is the one that stays.
-            let finished = self.scan.listing.iter().filter(|file| !is_draft(file.1));
+            let finished = self.scan.listing.iter().filter(|(_, kind)| !is_draft(kind));
             let latest: HashMap<u64, &PathBuf> =
                 finished.filter_map(|(path, kind)| Some((writer_of(kind)?, path))).collect();
             done.extend(
-                latest.iter().filter(|each| self.files.contains_key(*each.1)).map(|each| each.0),
+                latest
+                    .iter()
+                    .filter(|(_, path)| self.files.contains_key(**path))
+                    .map(|(writer, _)| writer),
             );
         }
         Err(RawError::failure(format!(
@@ -184,7 +188,8 @@ impl Store {
     }
 
     fn add(&mut self, path: &Path, kind: FileKind, contents: Contents) -> File {
-        let (name, Contents { header, records, damage, is_newer }) = (path.display(), contents);
+        let name = path.display();
+        let Contents { header, records, damage, is_newer } = contents;
         let state = match damage {
             // A file with a foreign name and no valid header may never have been ours.
             Some(_) if kind == FileKind::Unknown && header.is_none() => FileState::Foreign,
@@ -206,7 +211,8 @@ impl Store {
         let stored_run = stored_run_for(&mut self.stored_runs, &header.problem());
         add_jobs(&mut stored_run.jobs, &header.jobs);
         add_tasks(&mut stored_run.tasks, &header.tasks);
-        let (keys, source) = (records.iter().map(|record| record.key()).collect(), Arc::from(path));
+        let keys = records.iter().map(|record| record.key()).collect();
+        let source = Arc::from(path);
         for mut record in records {
             record.source = Some(Arc::clone(&source));
             stored_run.ledger.insert(record);

@@ -58,8 +58,8 @@ impl Store {
     pub fn begin(&mut self, problem: &StoredProblem, workload: &WorkloadName, seeds: &[u64]) {
         stored_run_for(&mut self.stored_runs, problem);
         // Drafts are what crashes left. A live writer whose draft goes simply writes it again.
-        let drafts = self.scan.listing.iter().filter(|file| {
-            matches!(file.1, FileKind::Draft(id) if id.is_none_or(|l| l.may_hold_any(seeds)))
+        let drafts = self.scan.listing.iter().filter(|(_, kind)| {
+            matches!(kind, FileKind::Draft(id) if id.is_none_or(|id| id.may_hold_any(seeds)))
         });
         self.writer = Some(Writer {
             problem: problem.clone(),
@@ -68,7 +68,7 @@ impl Store {
             jobs: Vec::new(),
             tasks: BTreeMap::new(),
             carried: self.only_in_damaged_files(problem),
-            replaced: drafts.map(|file| file.0.clone()).collect(),
+            replaced: drafts.map(|(path, _)| path.clone()).collect(),
             last_id: None,
             has_saved: false,
         });
@@ -76,7 +76,7 @@ impl Store {
         // Replace each file in which at least half the records are our own or superseded. Then at
         // most half of what remains is waste, and no process rewrites the whole of a large shared
         // directory.
-        let is_ours = |key: &Key| key.0 == *workload && seeds.binary_search(&key.1).is_ok();
+        let is_ours = |(name, seed, _): &Key| name == workload && seeds.binary_search(seed).is_ok();
         self.take_over(|ledger, keys| {
             let wanted = keys.iter().filter(|key| is_ours(key) || ledger.get(key).is_none());
             2 * wanted.count() >= keys.len()
@@ -209,8 +209,8 @@ impl Store {
         })?;
         writer.has_saved = true;
         let path = self.path.join(id.file_name(FINISHED));
-        let (problem, keys) =
-            (Some(writer.problem.key.clone()), writer.carried.iter().cloned().collect());
+        let problem = Some(writer.problem.key.clone());
+        let keys = writer.carried.iter().cloned().collect();
         let file =
             File { problem, keys, jobs: writer.jobs.clone(), tasks, state: FileState::Sound };
         self.files.insert(path.clone(), file);
@@ -248,7 +248,8 @@ impl Store {
         self.save(updates)?;
         self.list()?;
         let writer = self.writer.as_ref().expect("`begin` comes first");
-        let (seeds, key) = (writer.seeds.clone(), writer.problem.key.clone());
+        let seeds = writer.seeds.clone();
+        let key = writer.problem.key.clone();
         if !self.scan.has_lost_files {
             return self.refresh(&seeds).map(|()| 0);
         }
@@ -258,15 +259,15 @@ impl Store {
         let all_trials = |store: &Self| {
             let ledger = store.ledger(&key);
             let heads = ledger.workloads().flat_map(|workload| ledger.heads(workload));
-            heads.fold(0u64, |sum, head| sum.saturating_add(head.1.trials()))
+            heads.fold(0u64, |sum, (_, head)| sum.saturating_add(head.trials()))
         };
         let mut fresh =
             Self { path: self.path.clone(), base: self.base.clone(), ..Self::default() };
         fresh.refresh(&seeds)?;
         let own = self.ledger(&key).streams(&writer.workload);
-        let own = own.filter(|stream| seeds.binary_search(&stream.0).is_ok());
+        let own = own.filter(|(seed, _)| seeds.binary_search(seed).is_ok());
         let missing = own
-            .flat_map(|stream| stream.1)
+            .flat_map(|(_, records)| records)
             .filter(|record| fresh.ledger(&key).get(&record.key()).is_none());
         let missing = missing.cloned().collect();
         (fresh.writer, fresh.task) = (self.writer.take(), self.task.take());

@@ -230,7 +230,8 @@ impl ComparisonRow {
 
     /// The 95% interval of the variance.
     pub(crate) fn variance_interval95(&self) -> Option<[f64; 2]> {
-        let (variance, margin) = (self.variance?.to_f64(), self.cost?.log_margin);
+        let variance = self.variance?.to_f64();
+        let margin = self.cost?.log_margin;
         Some([variance / margin.exp(), variance * margin.exp()])
     }
 
@@ -267,7 +268,8 @@ impl ComparisonRow {
 /// deviation over the mean. Those moments depend on the few largest trials, so Student's t gets
 /// only that many degrees of freedom.
 fn log_margin(tally: &Tally) -> Option<f64> {
-    let (moments, higher_moments) = (tally.moments()?, tally.higher_moments()?);
+    let moments = tally.moments()?;
+    let higher_moments = tally.higher_moments()?;
     let c = moments.variance?.sqrt().ratio(moments.mean);
     let variance = (higher_moments.kurtosis - 1.0 - 4.0 * c * higher_moments.skewness
         + 4.0 * c * c)

@@ -82,7 +82,8 @@ fn sampler_called(text: &str, store: &Store, problem: &Problem) -> Result<Spec, 
         Vec::from_iter(past_samplers(store, problem).iter().filter_map(Origin::spec).cloned());
     saved.iter().find(|spec| spec.is_called(text)).cloned().ok_or_else(|| {
         let names = Vec::from_iter(saved.iter().map(|spec| spec.name().to_string())).join(", ");
-        let (text, names) = (quoted(text), if names.is_empty() { "none" } else { &names });
+        let text = quoted(text);
+        let names = if names.is_empty() { "none" } else { &names };
         RawError::input(message!(
             "the directory has no sampler {text} to continue (it has {names}): start one with ",
             Remedy::EstimateWithMethod

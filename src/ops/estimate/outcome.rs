@@ -39,7 +39,7 @@ impl Outcome {
 
     /// The seeds of the sampler that ran, in ascending order.
     pub fn seeds(&self) -> Vec<u64> {
-        self.own().into_iter().flat_map(|found| &found.seeds).map(|seed| seed.0).collect()
+        self.own().into_iter().flat_map(|found| &found.seeds).map(|(seed, _)| *seed).collect()
     }
 
     /// The findings of the sampler that ran, unless a proof made that needless.

@@ -101,7 +101,8 @@ impl Serialize for Shares {
             let rows = self.orbits.of_cell.chunks(self.order);
             rows.map(|row| row.iter().map(|&orbit| &of_orbits[orbit][..]).collect()).collect()
         });
-        let (reliable, exact) = (self.is_reliable(), self.is_exact());
+        let reliable = self.is_reliable();
+        let exact = self.is_exact();
         OfCells { run: Run::of(self.means()), reliable, exact, shares, standard_errors }
             .serialize(serializer)
     }

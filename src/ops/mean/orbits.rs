@@ -16,7 +16,8 @@ pub(super) const CENTRE: &str = "centre";
 
 impl Orbits {
     pub fn new(order: usize, class: Class) -> Self {
-        let (mut of_cell, mut names) = (Vec::new(), Vec::new());
+        let mut of_cell = Vec::new();
+        let mut names = Vec::new();
         for cell in 0..order * order {
             let name = name_of_orbit(order, class, cell / order, cell % order);
             of_cell.push(names.iter().position(|known| *known == name).unwrap_or(names.len()));

@@ -68,7 +68,8 @@ fn plan(orbits: &Orbits, is_associative: bool) -> (Vec<Vec<Share>>, usize) {
     let are_all_alike = orbits.names.len() - fixed.iter().len() == 1;
     let mut functions = 0;
     let of_orbit = |orbit: usize| {
-        let (size, mut shares) = (orbits.size(orbit) as f64, Vec::new());
+        let size = orbits.size(orbit) as f64;
+        let mut shares = Vec::new();
         for value in 1..=area {
             // Complementing every value keeps the class, so a value and its complement share a
             // function.

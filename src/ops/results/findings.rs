@@ -191,7 +191,8 @@ impl Findings {
         counts.sort_by(|a, b| a.share_done().total_cmp(&b.share_done()));
         let Some(count) = counts.pop() else { return };
         let progress @ CountProgress { parts, parts_done, cpu_seconds } = count.progress();
-        let (proof, mut warnings) = (count.proof(&self.problem), Vec::new());
+        let proof = count.proof(&self.problem);
+        let mut warnings = Vec::new();
         for other in counts.iter().filter(|other| other.share_done() > 0.0) {
             match (&proof, other.proof(&self.problem)) {
                 (Ok(Some(own)), Ok(Some(theirs))) if own.count == theirs.count => {}

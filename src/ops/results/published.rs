@@ -128,7 +128,7 @@ fn look_up(problem: &Problem) -> Option<Published> {
 
 fn parse(text: &str) -> Wide {
     let (digits, power) = text.split_once('e').unwrap_or((text, "0"));
-    let decimals = digits.split_once('.').map_or(0, |parts| parts.1.len() as u32);
+    let decimals = digits.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32);
     let power: u32 = power.parse().expect("a published power");
     Wide::from_decimal(digits.replace('.', "").parse().expect("published digits"), power - decimals)
 }

@@ -45,7 +45,8 @@ impl Report {
     ) -> Result<Self, Error> {
         let paths: Vec<PathBuf> = paths.into_iter().map(Into::into).collect();
         let merge = Merge::read(&paths).map_err(|error| error.worded(vocabulary))?;
-        let mut warnings: Vec<_> = merge.newer_files.iter().map(|file| file.1.clone()).collect();
+        let mut warnings: Vec<_> =
+            merge.newer_files.iter().map(|(_, warning)| warning.clone()).collect();
         let mut results = Vec::new();
         for stored_run in merge.stored_runs.values() {
             match stored::problem(stored_run) {

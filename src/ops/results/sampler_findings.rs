@@ -70,7 +70,8 @@ impl SamplerFindings {
 
     /// Each seed in ascending order, with all that it has measured.
     pub fn seed_findings(&self) -> impl Iterator<Item = SeedFindings> {
-        let (calibration, all) = (self.origin.calibration(), self.work.tally.moments());
+        let calibration = self.origin.calibration();
+        let all = self.work.tally.moments();
         self.seeds.iter().map(move |(seed, work)| SeedFindings {
             seed: *seed,
             summary: Summary::new(work, calibration),
@@ -115,7 +116,7 @@ impl SamplerFindings {
         let origin = Origin::of(name, problem);
         let heads = ledger.heads(name).map(|(seed, record)| (seed, record.work.clone()));
         let seeds: Vec<(u64, Work)> = heads.collect();
-        let work: Work = seeds.iter().map(|seed| &seed.1).sum();
+        let work: Work = seeds.iter().map(|(_, work)| work).sum();
         let means = seeds.iter().map(|(_, Work { tally, .. })| {
             (tally.moments().map_or(Wide::ZERO, |moments| moments.mean), tally.trials)
         });

@@ -80,7 +80,8 @@ fn run_on_gpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), R
         let target = Target::of(&problem)?;
         let spec = Spec::new(problem, Method::Lines, Device::Gpu);
         let sampler = GpuSampler::new(spec.name().to_string(), target, machine.adapter.as_deref())?;
-        let (adapter, threads) = (sampler.adapter().unwrap_or_default(), sampler.threads(1));
+        let adapter = sampler.adapter().unwrap_or_default();
+        let threads = sampler.threads(1);
         // These straddle the carry into the high word of the trial's number.
         let difference =
             sampler.first_difference(SEED, (1 << 32) - COMPARED / 2..(1 << 32) + COMPARED / 2)?;

@@ -53,7 +53,8 @@ pub(super) fn check(
 ) -> Result<(), RawError> {
     let pins: Vec<Pin> = pins().filter(|pin| pin.spec.device == device).collect();
     for family in pins.chunk_by(|a, b| a.spec.family() == b.spec.family()) {
-        let (mut all, mut changes) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut changes = Vec::new();
         for pin in family {
             let bytes = digits(&pin.spec, pin.trials, machine)?;
             let found = short_hash(&bytes);

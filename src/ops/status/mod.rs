@@ -45,7 +45,8 @@ impl Status {
         vocabulary: Vocabulary,
     ) -> Result<Self, Error> {
         let paths: Vec<PathBuf> = paths.into_iter().map(Into::into).collect();
-        let (mut runs, mut warnings) = (Vec::new(), Vec::new());
+        let mut runs = Vec::new();
+        let mut warnings = Vec::new();
         let read = for_each_store(&paths, &mut |path, store| {
             warnings.extend(store.faults().map(|fault| fault.message().worded(vocabulary)));
             warnings.extend(store.newer_files().map(|(_, warning)| warning.clone()));
