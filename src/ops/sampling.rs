@@ -75,7 +75,7 @@ impl Collector for Sampling<'_> {
         let whole = self.summary(total);
         if whole.meets(precision) {
             Outlook::Met
-        } else if whole.is_stalled(self.sampler.batch_size()) {
+        } else if whole.is_stalled(self.sampler.block_size()) {
             Outlook::Hopeless
         } else {
             Outlook::Needs(trials_for(precision, &whole, total))

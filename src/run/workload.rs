@@ -82,7 +82,7 @@ impl Workload for Trials<'_> {
     }
 
     fn block_size(&self) -> u64 {
-        self.sampler.batch_size()
+        self.sampler.block_size()
     }
 
     fn worker(

@@ -32,7 +32,7 @@ pub(crate) trait Sampler: Send + Sync {
 
     /// The size of a block, which is a power of two. The trials that a worker is given at once all
     /// lie in one block.
-    fn batch_size(&self) -> u64;
+    fn block_size(&self) -> u64;
 
     /// One thread's working state.
     fn worker(&self) -> Box<dyn Worker + '_>;

@@ -125,7 +125,7 @@ impl Sampler for CellSampler {
         "scalar".into()
     }
 
-    fn batch_size(&self) -> u64 {
+    fn block_size(&self) -> u64 {
         self.schedule.block_size()
     }
 
@@ -135,7 +135,7 @@ impl Sampler for CellSampler {
 
     fn warning(&self, seconds: Option<f64>) -> Option<Message> {
         const DAY: f64 = 86_400.0;
-        if self.batch_size() > 1 {
+        if self.block_size() > 1 {
             return None;
         }
         let needed = predict::Times::of(self.filler).seconds_per_trial(self.schedule);
@@ -162,7 +162,7 @@ impl Worker for &CellSampler {
         accumulator: &mut Accumulator,
     ) -> Result<(), RawError> {
         let schedule = self.schedule;
-        let (generator, replayed) = block_start(&self.name, self.batch_size(), seed, &trials);
+        let (generator, replayed) = block_start(&self.name, self.block_size(), seed, &trials);
         let mut context = Context::new(schedule, generator, cancel);
         let weights = Case::BOTH.map(|case| Wide::new(schedule.weight(case)));
         let mut cells = [0; 36];

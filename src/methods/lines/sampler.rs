@@ -79,7 +79,7 @@ impl Sampler for LineSampler {
         self.simd.to_string()
     }
 
-    fn batch_size(&self) -> u64 {
+    fn block_size(&self) -> u64 {
         self.block_size
     }
 
@@ -153,7 +153,7 @@ impl Worker for LineWorker<'_> {
         accumulator: &mut Accumulator,
     ) -> Result<(), RawError> {
         let (mut draws, replayed) =
-            block_start(&self.sampler.name, self.sampler.batch_size(), seed, &trials);
+            block_start(&self.sampler.name, Sampler::block_size(self.sampler), seed, &trials);
         for trial in replayed.take_while(|_| !cancel.is_cancelled()) {
             let value = self.trial(&mut draws, cancel);
             if trials.contains(&trial) {

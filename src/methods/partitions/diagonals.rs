@@ -86,7 +86,7 @@ impl<const N: usize> SmallOrder<N> {
     }
 }
 
-enum Counter<const N: usize> {
+enum Diagonals<const N: usize> {
     /// For semi-magic squares, whose diagonals do not matter.
     None,
     Small(SmallOrder<N>),
@@ -94,9 +94,9 @@ enum Counter<const N: usize> {
 }
 
 /// Takes semi-magic squares, and counts their pairs of diagonals or else the squares themselves.
-pub(super) struct Batch<S: Simd, const N: usize> {
+pub(super) struct PendingSquares<S: Simd, const N: usize> {
     simd: S,
-    counter: Counter<N>,
+    counter: Diagonals<N>,
     /// For each column, its values in each of the squares that are held.
     columns: Box<[[[u8; 8]; BATCH]; N]>,
     held: usize,
@@ -104,12 +104,12 @@ pub(super) struct Batch<S: Simd, const N: usize> {
     found: u64,
 }
 
-impl<S: Simd, const N: usize> Batch<S, N> {
+impl<S: Simd, const N: usize> PendingSquares<S, N> {
     pub fn new(simd: S, has_diagonals: bool) -> Self {
         let counter = match N {
-            _ if !has_diagonals => Counter::None,
-            6 => Counter::Six(DiagonalPairs::new()),
-            _ => Counter::Small(SmallOrder::new()),
+            _ if !has_diagonals => Diagonals::None,
+            6 => Diagonals::Six(DiagonalPairs::new()),
+            _ => Diagonals::Small(SmallOrder::new()),
         };
         let cells = vec![Cell::splat(simd, 0); BATCH / Cell::<S>::LANES * N * N];
         Self { simd, counter, columns: Box::new([[[0; _]; _]; _]), held: 0, cells, found: 0 }
@@ -133,11 +133,11 @@ impl<S: Simd, const N: usize> Batch<S, N> {
             || {
                 self.transpose();
                 self.found += u64::from(match &mut self.counter {
-                    Counter::Six(pairs) if N == 6 => {
+                    Diagonals::Six(pairs) if N == 6 => {
                         let slots: [u16; 36] = std::array::from_fn(|cell| cell as u16);
                         pairs.count(simd, &self.cells, 36, &slots, magic_sum(N))
                     }
-                    Counter::Small(pairs) if N < 6 => pairs.count(simd, &self.cells),
+                    Diagonals::Small(pairs) if N < 6 => pairs.count(simd, &self.cells),
                     _ => unreachable!("only a counter of this order holds squares"),
                 });
             },
@@ -172,10 +172,10 @@ impl<S: Simd, const N: usize> Batch<S, N> {
     }
 }
 
-impl<S: Simd, const N: usize> Sink<N> for Batch<S, N> {
+impl<S: Simd, const N: usize> Sink<N> for PendingSquares<S, N> {
     #[inline(always)]
     fn take(&mut self, count: usize, columns: impl Fn(usize) -> [Column; N]) {
-        if let Counter::None = self.counter {
+        if let Diagonals::None = self.counter {
             return self.found += count as u64;
         }
         let mut done = 0;

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::columns::ColumnSearch;
-use super::diagonals::Batch;
+use super::diagonals::PendingSquares;
 use super::line::{Line, complement};
 use super::list::List;
 use crate::Cancel;
@@ -25,7 +25,7 @@ pub(super) struct RowSearch<S: Simd, const N: usize> {
     mirror: Line,
     search: ColumnSearch,
     /// For the squares that stand for their complements too, and for those that do not.
-    batches: [Batch<S, N>; 2],
+    batches: [PendingSquares<S, N>; 2],
 }
 
 impl<S: Simd, const N: usize> RowSearch<S, N> {
@@ -39,7 +39,7 @@ impl<S: Simd, const N: usize> RowSearch<S, N> {
             candidates: lists(),
             mirror: 0,
             search: ColumnSearch::new(),
-            batches: [(); 2].map(|()| Batch::new(simd, has_diagonals)),
+            batches: [(); 2].map(|()| PendingSquares::new(simd, has_diagonals)),
         }
     }
 

@@ -125,7 +125,7 @@ impl Sampler for SearchSampler {
         self.simd.to_string()
     }
 
-    fn batch_size(&self) -> u64 {
+    fn block_size(&self) -> u64 {
         self.block_size
     }
 

@@ -104,7 +104,7 @@ impl Sampler for SeriesSampler {
         self.simd.to_string()
     }
 
-    fn batch_size(&self) -> u64 {
+    fn block_size(&self) -> u64 {
         1 << (BLOCK / (self.draws_in_trial * operations(self.linearised.geometry))).max(1).ilog2()
     }
 
@@ -132,7 +132,7 @@ impl Worker for SeriesWorker<'_> {
         accumulator: &mut Accumulator,
     ) -> Result<(), RawError> {
         let SeriesSampler { name, linearised, symmetries, draws_in_trial, simd } = self.sampler;
-        let (mut draws, replayed) = block_start(name, self.sampler.batch_size(), seed, &trials);
+        let (mut draws, replayed) = block_start(name, self.sampler.block_size(), seed, &trials);
         let level = simd.level_or_baseline();
         for trial in replayed.take_while(|_| !cancel.is_cancelled()) {
             let mut sum = 0.0;

@@ -49,21 +49,21 @@ impl Contest<'_> {
 
     /// Measures the plan's entrants in turns, until the time is up or all have their trials.
     pub fn measure(&mut self, plan: &mut Plan, store: &mut Store) -> Result<Stop, RawError> {
-        let mut unfinished = Vec::from_iter(0..plan.entries.len());
-        unfinished.retain(|&entry| plan.entries[entry].measurement.is_some());
+        let mut unfinished = Vec::from_iter(0..plan.rows.len());
+        unfinished.retain(|&planned| plan.rows[planned].measurement.is_some());
         let mut turn = *TURN_SECONDS.start();
         while !unfinished.is_empty() {
             let round = std::mem::take(&mut unfinished);
             let is_last = self.seconds_left() < 2.0 * turn * round.len() as f64;
-            for (place, &entry) in round.iter().enumerate() {
+            for (place, &planned) in round.iter().enumerate() {
                 let fair_share = self.seconds_left() / (round.len() - place) as f64;
                 let seconds = if is_last { fair_share } else { turn };
                 if let Some(stop) = Stop::due(self.driver.deadline(), self.driver.cancel) {
                     return Ok(stop);
                 }
-                let measurement = plan.entries[entry].measurement.as_mut().expect("it is measured");
+                let measurement = plan.rows[planned].measurement.as_mut().expect("it is measured");
                 if !self.advance(measurement, seconds, store)? {
-                    unfinished.push(entry);
+                    unfinished.push(planned);
                 }
                 store.set_result(json!(plan));
             }

@@ -167,24 +167,24 @@ impl Compare {
 
         let vocabulary = self.settings.vocabulary;
         let rows_of = |plan: &Plan| {
-            let row = |entry| {
+            let row = |planned| {
                 ComparisonRow::new(
-                    entry,
+                    planned,
                     plan.is_survey,
                     store.stored_run(&key),
                     &conditions,
                     vocabulary,
                 )
             };
-            Vec::from_iter(plan.entries.iter().map(row))
+            Vec::from_iter(plan.rows.iter().map(row))
         };
         let mut rows = rows_of(&plan);
-        let lacks_prediction = |(row, entry): (&ComparisonRow, &plan::Entry)| {
+        let lacks_prediction = |(row, planned): (&ComparisonRow, &plan::PlannedRow)| {
             row.status == RowStatus::TooFewHits
                 && row.method.schedule().is_some()
-                && entry.prediction.is_none()
+                && planned.prediction.is_none()
         };
-        if rows.iter().zip(&plan.entries).any(lacks_prediction) {
+        if rows.iter().zip(&plan.rows).any(lacks_prediction) {
             contest.predict_the_rest(&mut plan)?;
             rows = rows_of(&plan);
         }

@@ -16,11 +16,11 @@ use crate::store::{StoredRun, Task, TaskKind, seed_list};
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Plan {
     pub is_survey: bool,
-    pub entries: Vec<Entry>,
+    pub rows: Vec<PlannedRow>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Entry {
+pub(super) struct PlannedRow {
     pub entrant: Entrant,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prediction: Option<Prediction>,
@@ -71,7 +71,7 @@ impl Prediction {
     }
 }
 
-impl Entry {
+impl PlannedRow {
     pub fn new(method: Method) -> Self {
         Self { entrant: Entrant(method), prediction: None, measurement: None }
     }
@@ -115,7 +115,7 @@ impl Conditions {
         let name = spec.name();
         let has_run = |task: &&Task| {
             let plan = Plan::of(task).unwrap_or_default();
-            let mut measurements = plan.entries.iter().flat_map(|entry| &entry.measurement);
+            let mut measurements = plan.rows.iter().flat_map(|planned| &planned.measurement);
             task.workload == name || measurements.any(|each| each.sampler == name)
         };
         let tasks = Vec::from_iter(run.tasks.values().filter(has_run).map(Self::of));
@@ -132,15 +132,16 @@ impl Plan {
 
     /// Forgets the times that were taken under other conditions than those `now`.
     pub fn under(mut self, then: &Conditions, now: &Conditions) -> Self {
-        for entry in self.entries.iter_mut().filter(|entry| then.differ_for(entry.method(), now)) {
-            if let Some(measurement) = &mut entry.measurement {
+        for planned in self.rows.iter_mut().filter(|planned| then.differ_for(planned.method(), now))
+        {
+            if let Some(measurement) = &mut planned.measurement {
                 (measurement.trials, measurement.cpu_seconds) = (0, 0.0);
             }
         }
         self
     }
 
-    pub fn entry(&self, method: Method) -> Option<&Entry> {
-        self.entries.iter().find(|entry| entry.method() == method)
+    pub fn row(&self, method: Method) -> Option<&PlannedRow> {
+        self.rows.iter().find(|planned| planned.method() == method)
     }
 }

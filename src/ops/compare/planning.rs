@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::contest::Contest;
 use super::distinct;
-use super::plan::{Entry, Measurement, Plan, Prediction};
+use super::plan::{Measurement, Plan, PlannedRow, Prediction};
 use crate::figure::Problem;
 use crate::methods::cells::optimise::cheapest_schedules;
 use crate::methods::cells::predict::Probes;
@@ -61,10 +61,10 @@ impl Contest<'_> {
                 .extend(cheapest.into_iter().chain([CellSchedule::default()]).map(Method::Cells));
         }
         let mut plan =
-            Plan { is_survey, entries: distinct(entrants).into_iter().map(Entry::new).collect() };
+            Plan { is_survey, rows: distinct(entrants).into_iter().map(PlannedRow::new).collect() };
         self.predict(&mut plan, &probes);
         let measured = if is_survey { self.finalists(&plan) } else { self.measurable(&plan) };
-        if measured.len() < plan.entries.len() && probes.is_empty() {
+        if measured.len() < plan.rows.len() && probes.is_empty() {
             let probes = self.probe_for(self.seconds_left() / (measured.len() + 1) as f64)?;
             self.predict(&mut plan, &probes);
         }
@@ -72,11 +72,11 @@ impl Contest<'_> {
         // Entrants that have no seeds yet share theirs.
         let ledger = store.ledger(&Problem::MAGIC_6.key());
         let fresh = fresh_seed();
-        for entry in plan.entries.iter_mut().filter(|entry| measured.contains(&entry.method())) {
-            let spec = stored_spec(store, Problem::MAGIC_6, entry.method(), Device::Cpu);
+        for planned in plan.rows.iter_mut().filter(|planned| measured.contains(&planned.method())) {
+            let spec = stored_spec(store, Problem::MAGIC_6, planned.method(), Device::Cpu);
             let seeds =
                 seed_list::runs_of(&sampling::seeds(&self.settings.seeds, &spec, ledger, fresh));
-            entry.measurement = Some(Measurement {
+            planned.measurement = Some(Measurement {
                 sampler: spec.name(),
                 seeds,
                 backend: None,
@@ -89,9 +89,9 @@ impl Contest<'_> {
 
     /// Gives each schedule that lacks one a prediction, if there are probes.
     fn predict(&self, plan: &mut Plan, probes: &[Probes]) {
-        for entry in plan.entries.iter_mut().filter(|entry| entry.prediction.is_none()) {
-            let schedule = entry.method().schedule().filter(|_| !probes.is_empty());
-            entry.prediction =
+        for planned in plan.rows.iter_mut().filter(|planned| planned.prediction.is_none()) {
+            let schedule = planned.method().schedule().filter(|_| !probes.is_empty());
+            planned.prediction =
                 schedule.map(|schedule| Prediction::new(schedule, self.times(), probes));
         }
     }
@@ -107,18 +107,19 @@ impl Contest<'_> {
         let share = self.seconds_left() / FINALISTS as f64;
         let is_quick = |range| self.can_finish(range, FINALIST_TRIALS, share);
         let mut quick = Vec::from_iter(
-            plan.entries.iter().filter(|entry| entry.method().schedule().is_some_and(is_quick)),
+            plan.rows.iter().filter(|planned| planned.method().schedule().is_some_and(is_quick)),
         );
-        let cost =
-            |entry: &Entry| entry.prediction.and_then(Prediction::cost).unwrap_or(f64::INFINITY);
+        let cost = |planned: &PlannedRow| {
+            planned.prediction.and_then(Prediction::cost).unwrap_or(f64::INFINITY)
+        };
         quick.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
-        quick.into_iter().take(FINALISTS).map(Entry::method).collect()
+        quick.into_iter().take(FINALISTS).map(PlannedRow::method).collect()
     }
 
     fn measurable(&self, plan: &Plan) -> Vec<Method> {
-        let share = self.seconds_left() / plan.entries.len() as f64;
+        let share = self.seconds_left() / plan.rows.len() as f64;
         let is_quick = |schedule| self.can_finish(schedule, MIN_TRIALS, share);
-        let methods = plan.entries.iter().map(Entry::method);
+        let methods = plan.rows.iter().map(PlannedRow::method);
         methods.filter(|method| method.schedule().is_none_or(is_quick)).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::plan::{Conditions, Entry, Prediction};
+use super::plan::{Conditions, PlannedRow, Prediction};
 use crate::figure::Problem;
 use crate::methods::{Method, Origin, Spec};
 use crate::ops::SamplerFindings;
@@ -133,21 +133,21 @@ impl ComparisonRow {
         self.cost.map(Cost::interval95)
     }
 
-    /// An entry's row: measured if it can be, and else with its prediction.
+    /// A row: measured if it can be, and else with its prediction.
     pub(super) fn new(
-        entry: &Entry,
+        planned: &PlannedRow,
         is_survey: bool,
         run: Option<&StoredRun>,
         conditions: &Conditions,
         vocabulary: Vocabulary,
     ) -> Self {
-        let row = Self::measured(entry, run, conditions, vocabulary);
-        let Some(prediction) = entry.prediction.filter(|_| row.status == RowStatus::TooFewHits)
+        let row = Self::measured(planned, run, conditions, vocabulary);
+        let Some(prediction) = planned.prediction.filter(|_| row.status == RowStatus::TooFewHits)
         else {
             return row;
         };
-        let predicted = Self::predicted(entry.method(), prediction);
-        let was_run = entry.measurement.is_some() || row.found.summary.trials > 0;
+        let predicted = Self::predicted(planned.method(), prediction);
+        let was_run = planned.measurement.is_some() || row.found.summary.trials > 0;
         if is_survey || !was_run {
             return predicted;
         }
@@ -157,15 +157,15 @@ impl ComparisonRow {
 
     /// The variance is that of all the saved trials, and the time is that under the conditions.
     fn measured(
-        entry: &Entry,
+        planned: &PlannedRow,
         run: Option<&StoredRun>,
         conditions: &Conditions,
         vocabulary: Vocabulary,
     ) -> Self {
-        let method = entry.method();
+        let method = planned.method();
         let no_records = Ledger::default();
         let ledger = run.map_or(&no_records, |run| &run.ledger);
-        let measurement = entry.measurement.as_ref();
+        let measurement = planned.measurement.as_ref();
         let saved = || {
             saved_samplers(ledger)
                 .filter(|spec| spec.method == method)
@@ -220,7 +220,7 @@ impl ComparisonRow {
                 time_error: MODEL_ERROR,
             }),
             ..Self::measured(
-                &Entry::new(method),
+                &PlannedRow::new(method),
                 None,
                 &Conditions::default(),
                 Vocabulary::default(),

@@ -1,6 +1,6 @@
 //! The comparison that a run directory holds.
 
-use super::plan::{Conditions, Entry, Plan};
+use super::plan::{Conditions, Plan, PlannedRow};
 use super::row::saved_samplers;
 use crate::RawError;
 use crate::methods::{Filler, Method};
@@ -26,7 +26,7 @@ pub(super) fn saved_plan(
 
     let mut all = methods.to_vec();
     if all.is_empty() {
-        all.extend(latest.iter().flat_map(|(_, plan)| &plan.entries).map(Entry::method));
+        all.extend(latest.iter().flat_map(|(_, plan)| &plan.rows).map(PlannedRow::method));
         all.extend(
             run.into_iter().flat_map(|run| saved_samplers(&run.ledger)).map(|spec| spec.method),
         );
@@ -36,14 +36,14 @@ pub(super) fn saved_plan(
             "the directory holds no trials from a CPU to compare: run a comparison in it first",
         ));
     }
-    let entry = |method| {
+    let planned = |method| {
         let alike = comparisons
             .iter()
             .filter(|(task, _)| !Conditions::of(task).differ_for(method, &conditions));
-        let saved = alike.filter_map(|(_, plan)| plan.entry(method)).next();
-        saved.cloned().unwrap_or_else(|| Entry::new(method))
+        let saved = alike.filter_map(|(_, plan)| plan.row(method)).next();
+        saved.cloned().unwrap_or_else(|| PlannedRow::new(method))
     };
     let is_survey = methods.is_empty() && latest.is_some_and(|(_, plan)| plan.is_survey);
-    let entries = super::distinct(all).into_iter().map(entry).collect();
-    Ok((Plan { is_survey, entries }, conditions))
+    let rows = super::distinct(all).into_iter().map(planned).collect();
+    Ok((Plan { is_survey, rows }, conditions))
 }

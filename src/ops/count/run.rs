@@ -134,7 +134,7 @@ impl Count {
             Some(stop) => Ok(stop),
             None => {
                 store.create()?;
-                let run = Run {
+                let run = ShardRun {
                     problem: &problem,
                     count: &count,
                     counter: &*counter,
@@ -201,7 +201,7 @@ impl Count {
     }
 }
 
-struct Run<'a> {
+struct ShardRun<'a> {
     problem: &'a Problem,
     count: &'a SavedCount,
     counter: &'a dyn PartCounter,
@@ -210,7 +210,7 @@ struct Run<'a> {
     settings: &'a Settings,
 }
 
-impl Run<'_> {
+impl ShardRun<'_> {
     /// Adds the parts that the shards lack, and saves them.
     fn add_parts(
         self,

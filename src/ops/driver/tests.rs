@@ -22,7 +22,7 @@ impl Sampler for Counting {
         "test".into()
     }
 
-    fn batch_size(&self) -> u64 {
+    fn block_size(&self) -> u64 {
         4
     }
 

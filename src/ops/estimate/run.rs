@@ -314,7 +314,7 @@ pub(super) mod tests {
             "none".into()
         }
 
-        fn batch_size(&self) -> u64 {
+        fn block_size(&self) -> u64 {
             1
         }
 

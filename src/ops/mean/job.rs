@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::batch::Batch;
 use super::means::Means;
-use super::run::{Evaluation, Run};
+use super::run::{Evaluation, MeanRun};
 use crate::figure::Problem;
 use crate::methods::{Method, Spec};
 use crate::ops::drawing;
@@ -165,7 +165,7 @@ impl Mean {
         driver.check_symmetries(problem)?;
         let sampler =
             driver.set_up(|interrupt| spec.solution_sampler(&self.settings.machine, interrupt))?;
-        let mut run = Run::new(&spec, seeds, functions, evaluation);
+        let mut run = MeanRun::new(&spec, seeds, functions, evaluation);
         let stop = match sampler {
             SetUp::Ready(sampler) => run.run(&*sampler, threads, &mut driver)?,
             SetUp::Proven(proof) => return Err(proof.refusal(problem)),

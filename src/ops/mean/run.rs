@@ -26,7 +26,7 @@ pub(super) enum Evaluation<'a> {
     Needless,
 }
 
-pub(super) struct Run<'a, 'e> {
+pub(super) struct MeanRun<'a, 'e> {
     spec: &'a Spec,
     name: String,
     seeds: Vec<u64>,
@@ -36,7 +36,7 @@ pub(super) struct Run<'a, 'e> {
     total: Work,
 }
 
-impl<'a, 'e> Run<'a, 'e> {
+impl<'a, 'e> MeanRun<'a, 'e> {
     pub fn new(
         spec: &'a Spec,
         seeds: Vec<u64>,
@@ -104,7 +104,7 @@ impl<'a, 'e> Run<'a, 'e> {
     }
 }
 
-impl Collector for Run<'_, '_> {
+impl Collector for MeanRun<'_, '_> {
     type Detail = std::thread::Result<Evaluated>;
 
     fn summary(&self, total: &Work) -> Summary {

@@ -35,7 +35,7 @@ pub(super) fn digits(spec: &Spec, trials: u64, machine: &Machine) -> Result<Vec<
     let mut bytes = Vec::new();
     // A GPU's blocks adapt to its speed, and change no digit.
     if spec.device == Device::Cpu {
-        bytes.extend(sampler.batch_size().to_le_bytes());
+        bytes.extend(sampler.block_size().to_le_bytes());
     }
     if trials > 0 {
         let threads = sampler.threads(allowed_threads(machine.threads)?);

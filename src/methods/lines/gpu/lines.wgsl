@@ -10,7 +10,7 @@ const MAGIC_SUM = ORDER * (AREA - 1u) / 2u;
 const RESULT_WORDS = STEPS + 4u;
 const NO_RANK = 0xffffffffu;
 
-struct Batch {
+struct Dispatch {
     key: array<vec4<u32>, 2>,
     first_trial: vec2<u32>,
 }
@@ -29,7 +29,7 @@ struct Step {
     inner: SumTable,
 }
 
-@group(0) @binding(0) var<uniform> batch: Batch;
+@group(0) @binding(0) var<uniform> dispatch: Dispatch;
 @group(0) @binding(1) var<storage, read> program: array<u32>;
 @group(0) @binding(2) var<storage, read_write> found: array<u32>;
 
@@ -54,8 +54,8 @@ fn rotated(x: vec4<u32>, by: u32) -> vec4<u32> {
 fn seed_generator(trial: vec2<u32>, step: u32) {
     let constants = vec4(0x61707865u, 0x3320646eu, 0x79622d32u, 0x6b206574u);
     var a = constants;
-    var b = batch.key[0];
-    var c = batch.key[1];
+    var b = dispatch.key[0];
+    var c = dispatch.key[1];
     var d = vec4(step, 0u, trial);
     for (var round = 0u; round < 8u; round++) {
         a += b; d = rotated(d ^ a, 16u);
@@ -335,8 +335,8 @@ fn sum_up_to(lane: u32, matches: u32) -> u32 {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let low = batch.first_trial.x + group.x;
-    let trial = vec2(low, batch.first_trial.y + u32(low < group.x));
+    let low = dispatch.first_trial.x + group.x;
+    let trial = vec2(low, dispatch.first_trial.y + u32(low < group.x));
     if lane < STEPS { draw_step(trial, lane); }
     for (var word = 0u; word < WORDS; word++) {
         squares[lane + word * MAX_PARTICLES] = program[STEPS * 17u + lane + word * LANES];
@@ -375,7 +375,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     // The last thread wrote all the counts, and now stamps them with the key and the trial. After a
     // failed dispatch the buffer still has the stamps of other trials, which the host notices.
     if lane == LANES - 1u {
-        let stamp = vec4(batch.key[0].xy, trial);
+        let stamp = vec4(dispatch.key[0].xy, trial);
         for (var word = 0u; word < 4u; word++) {
             found[group.x * RESULT_WORDS + STEPS + word] = stamp[word];
         }

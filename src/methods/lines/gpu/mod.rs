@@ -1,6 +1,6 @@
 //! The line method on a graphics card, through wgpu.
 //!
-//! To the runner this is one more sampler. Each of a few host threads submits a dispatch and waits
+//! To the driver this is one more sampler. Each of a few host threads submits a dispatch and waits
 //! for it, so the card has the next ones queued while the host adds up the last.
 
 mod adapter;
@@ -41,14 +41,14 @@ pub(crate) struct GpuSampler {
     plan: Plan,
     card: Card,
     /// Every trial is keyed by its own number, so this changes no digit.
-    batch_size: AtomicU64,
+    block_size: AtomicU64,
 }
 
 impl GpuSampler {
     pub fn new(name: String, target: Target, adapter: Option<&str>) -> Result<Self, RawError> {
         let plan = program::plan(target);
         let card = Card::new(&adapter::choose(adapter)?, &plan)?;
-        Ok(Self { name, plan, card, batch_size: AtomicU64::new(4) })
+        Ok(Self { name, plan, card, block_size: AtomicU64::new(4) })
     }
 
     pub fn is_software(&self) -> bool {
@@ -79,8 +79,8 @@ impl Sampler for GpuSampler {
         "gpu".into()
     }
 
-    fn batch_size(&self) -> u64 {
-        self.batch_size.load(Ordering::Relaxed)
+    fn block_size(&self) -> u64 {
+        self.block_size.load(Ordering::Relaxed)
     }
 
     fn worker(&self) -> Box<dyn Worker + '_> {
@@ -119,7 +119,7 @@ impl Worker for GpuWorker<'_> {
         cancel: &Cancel,
         accumulator: &mut Accumulator,
     ) -> Result<(), RawError> {
-        let GpuSampler { plan, batch_size, .. } = self.sampler;
+        let GpuSampler { plan, block_size, .. } = self.sampler;
         let (began, length) = (Instant::now(), trials.end - trials.start);
         let found = self.buffers.run(key(&self.sampler.name, seed), trials, cancel)?;
         let resized = match began.elapsed() {
@@ -128,7 +128,7 @@ impl Worker for GpuWorker<'_> {
             _ => length,
         };
         // A dispatch of another size says nothing about the current size, and is ignored.
-        let _ = batch_size.compare_exchange(length, resized, Ordering::Relaxed, Ordering::Relaxed);
+        let _ = block_size.compare_exchange(length, resized, Ordering::Relaxed, Ordering::Relaxed);
         accumulator
             .extend(found.chunks_exact(program::steps(plan)).map(|matches| plan.value(matches)));
         Ok(())

@@ -56,7 +56,7 @@ impl Sampler for Emulator {
         "scalar".into()
     }
 
-    fn batch_size(&self) -> u64 {
+    fn block_size(&self) -> u64 {
         16
     }
 
