@@ -3,6 +3,7 @@
 
 mod compare;
 mod count;
+mod cuts;
 mod drawing;
 mod driver;
 mod estimate;

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::cuts::cuts;
 use super::driver::{Collector, Driver, Outlook, Saving};
 use super::hit_file::HitFile;
 use super::stored;
@@ -22,6 +23,7 @@ pub(super) struct Sampling<'a> {
     /// The work in the directory that this run does not add to. It counts towards the precision.
     other_seeds: Work,
     other_samplers: Vec<Summary>,
+    cuts: u64,
 }
 
 impl<'a> Sampling<'a> {
@@ -39,6 +41,7 @@ impl<'a> Sampling<'a> {
             seeds: Vec::new(),
             other_seeds: Work::default(),
             other_samplers: Vec::new(),
+            cuts: 0,
         }
     }
 
@@ -60,7 +63,7 @@ impl Collector for Sampling<'_> {
 
     fn summary(&self, total: &Work) -> Summary {
         let own = Summary::new(&[total, &self.other_seeds].into_iter().sum(), self.calibration);
-        let all = [self.other_samplers.as_slice(), &[own]].concat();
+        let all = [self.other_samplers.as_slice(), &[own.with_cuts(self.cuts)]].concat();
         pool(&all, self.calibration.approximation.is_some()).summary
     }
 
@@ -88,13 +91,15 @@ impl Collector for Sampling<'_> {
 
     fn refresh(&mut self, store: &Store) {
         let problem = &self.spec.problem;
-        let ledger = store.ledger(&problem.key());
+        let Some(run) = store.stored_run(&problem.key()) else { return };
+        let ledger = &run.ledger;
+        self.cuts = cuts(run, &self.name);
         let other_seeds =
             ledger.heads(&self.name).filter(|(seed, _)| self.seeds.binary_search(seed).is_err());
         self.other_seeds = other_seeds.map(|(_, head)| &head.work).sum();
         let summary = |name| {
             let work = ledger.heads(name).map(|(_, head)| &head.work).sum();
-            Summary::new(&work, Origin::of(name, problem).calibration())
+            Summary::new(&work, Origin::of(name, problem).calibration()).with_cuts(cuts(run, name))
         };
         let others = stored::samplers(ledger, problem).filter(|&name| *name != self.name);
         self.other_samplers = others.map(summary).collect();

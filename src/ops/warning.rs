@@ -300,6 +300,11 @@ fn explain(doubt: Doubt) -> Message {
             "{BAR} about {dominant_trials:.0} trials carry the variance where {needed:.0} are needed, as \
              happens when few solutions have a property, or few lack it; run longer"
         ),
+        Doubt::Cuts { cuts, bias } => message!(
+            "{BAR} {cuts} tasks were cut off in mid-run, and the slow trials that they left out tend to \
+             have large values, so the estimate may be low by up to {bias:.1} standard errors; run them \
+             longer, or let them finish"
+        ),
         Doubt::Abandoned { share } => {
             let percent = share * 100.0;
             message!(

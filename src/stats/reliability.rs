@@ -42,6 +42,9 @@ const MAX_VARIANCE_OF_VARIANCE: f64 = 0.1;
 /// values, so cutting them off lowers the mean.
 const MAX_ABANDONED_SHARE: f64 = 0.05;
 
+/// The largest bias, in standard errors, that the tasks which were cut off may cause.
+pub(super) const MAX_BIAS_OF_CUTS: f64 = 0.5;
+
 /// Trials whose relative spread is below this differ only by their rounding.
 pub(super) const ROUNDING: f64 = 1e-12;
 
@@ -68,6 +71,11 @@ pub(crate) enum Doubt {
     },
     Abandoned {
         share: f64,
+    },
+    /// So many tasks were cut off that the estimate may be low by this many standard errors.
+    Cuts {
+        cuts: u64,
+        bias: f64,
     },
     /// A function had the same mean in every trial.
     ConstantFunction,

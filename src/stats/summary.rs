@@ -2,6 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::reliability::MAX_BIAS_OF_CUTS;
 use super::{Calibration, Doubt, Wide, Work};
 
 /// An estimate with its error bar. What is not known, as with no hits, is `None`.
@@ -98,22 +99,35 @@ impl Summary {
 
     /// The total of `all` things over `divisor`, from a sample of them without replacement. Its
     /// error falls to zero as the sample grows to be all of them.
-    pub(crate) fn of_total(sample: &Work, all: u64, divisor: Wide) -> Self {
+    pub(crate) fn of_total(sample: &Work, all: u64, divisor: Wide, cuts: u64) -> Self {
         /// The parts of a count are about as skewed as the trials of a search.
         const MIN_HITS: u64 = 400;
         let mean = Self::new(sample, Calibration::with_hits(MIN_HITS));
         let (scale, unseen) =
             (Wide::new(all as f64) / divisor, all.saturating_sub(mean.trials) as f64 / all as f64);
-        Self {
+        let total = Self {
             estimate: mean.estimate.map(|mean| mean * scale),
             standard_error: mean.standard_error.map(|error| error * scale * unseen.sqrt()),
+            ..mean
+        };
+        Self {
             // A part is no trial, and more of them do not lower the error as trials would.
             sampling_error: None,
             variance: None,
             skewness: None,
             kurtosis: None,
-            ..mean
+            ..total.with_cuts(cuts)
         }
+    }
+
+    /// The same, doubted if so many tasks were cut off that it may be biased. Where a trial's time
+    /// and value rise together, each cut lowers the mean by up to its squared sampling error.
+    pub(crate) fn with_cuts(self, cuts: u64) -> Self {
+        let errors =
+            self.sampling_error.zip(self.relative_error()).filter(|(_, error)| *error > 0.0);
+        let bias = errors.map_or(0.0, |(sampling, whole)| cuts as f64 * sampling.powi(2) / whole);
+        let doubt = (bias >= MAX_BIAS_OF_CUTS).then_some(Doubt::Cuts { cuts, bias });
+        Self { doubt: self.doubt.or(doubt), ..self }
     }
 
     /// A count that is proven.
@@ -186,6 +200,7 @@ impl Summary {
             Some(Doubt::Newer | Doubt::Unsupported(_)) => return None,
             Some(Doubt::FewHits { hits, needed }) => needed as f64 / hits as f64,
             Some(Doubt::FewEffectiveTrials { effective, needed }) => needed / effective,
+            Some(Doubt::Cuts { bias, .. }) => (bias / MAX_BIAS_OF_CUTS).powi(2),
             _ => 1.0,
         };
         let needed = (self.sampling_error? / self.sampling_error_for(precision)?).powi(2);

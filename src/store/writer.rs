@@ -225,6 +225,8 @@ impl Store {
         } else {
             writer.replaced.push(path);
         }
+        let known = &mut stored_run_for(&mut self.stored_runs, &writer.problem).tasks;
+        add_tasks(known, self.task.as_ref().map(|own| &own.task));
         Ok(())
     }
 

@@ -244,3 +244,19 @@ fn flags_that_a_count_ignores_are_named() {
             && warnings.contains("--device has no effect")
     );
 }
+
+#[test]
+fn many_tasks_that_the_clock_cut_off_are_not_reliable_until_they_are_continued() {
+    let shell = Shell::new();
+    let job = "estimate --order 5 --method search --trials 60";
+    shell.script(&format!(
+        "for seed in $(seq 80); do $M {job} --seed $seed --time 1h --run run; done"
+    ));
+    let whole = shell.report("run");
+    assert!(whole["reliable"] == true && number(&whole["relative_error"]) * 80.0 > 0.5, "{whole}");
+    shell.forge("run", |text| text.replace(r#""stops":{"trials":60"#, r#""stops":{"trials":null"#));
+    let cut = shell.run("report run");
+    assert!(cut.stderr.contains("80 tasks were cut off"), "{}", cut.stderr);
+    assert_eq!(shell.report("run")["reliable"], false);
+    assert_eq!(shell.json("resume run --trials 61")["reliable"], true);
+}

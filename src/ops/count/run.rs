@@ -126,7 +126,7 @@ impl Count {
         // If the threads cannot start, nothing has been written yet.
         let pool = Pool::new(resources.threads)?;
         let early_stop = if share_left > 0.0 {
-            count.check_parts(&*counter, store.path(), driver, &pool)?
+            count.check_parts(&*counter, &store, &problem, driver, &pool)?
         } else {
             None
         };
@@ -146,7 +146,10 @@ impl Count {
         };
 
         // Other processes may have finished further shards meanwhile.
-        let count = count.with_records(store.ledger(&problem.key()));
+        let count = match store.stored_run(&problem.key()) {
+            Some(run) => count.read_from(run),
+            None => count,
+        };
         let result = count.proof(&problem)?.ok_or(*ended.as_ref().unwrap_or(&Stop::Failure));
         let failures = store.faults().chain(ended.err());
         Ok(Counted {
@@ -220,8 +223,10 @@ impl ShardRun<'_> {
     ) -> Result<Stop, RawError> {
         let Self { problem, count, counter, shards, settings } = self;
         stored::warn_of_files(store, &mut driver.observer);
-        let mut streams = Streams::new(shards.iter().map(|&shard| count.stream(shard)));
+        let ledger = store.ledger(&problem.key());
+        let mut streams = Streams::new(shards.iter().map(|&shard| count.stream(shard, ledger)));
         let numbers = streams.seeds();
+        let others = count.work_besides(&numbers, ledger);
         let mut saving = Saving::new(store, problem, count.name.clone(), &numbers);
         // Readers of every release take the number of parts from the job.
         saving.add_job(Stops { trials: Some(count.parts), ..Stops::default() }, settings);
@@ -234,7 +239,6 @@ impl ShardRun<'_> {
         );
         saving.store.set_backend(counter.backend());
 
-        let others = count.work_besides(&numbers);
         let mut estimate =
             |own: &Work| count.estimate_from(&[own, &others].into_iter().sum(), problem);
         let parts = Parts { counter, shards: count.id.shards };

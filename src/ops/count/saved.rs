@@ -6,7 +6,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 use rangemap::RangeInclusiveSet;
 
@@ -16,10 +15,11 @@ use super::parts::Parts;
 use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::{CountName, PartCounter, Proof};
+use crate::ops::cuts::cuts;
 use crate::ops::driver::Driver;
 use crate::run::{Pool, Stop, Stream, Streams, WorkloadName};
 use crate::stats::{Summary, Wide, Work};
-use crate::store::{Ledger, Record, StoredRun};
+use crate::store::{Ledger, Record, Store, StoredRun};
 
 /// Release 0.2.0 saved no digest, so this many of its parts are counted again as a check.
 const PARTS_CHECKED: u64 = 16;
@@ -29,15 +29,22 @@ pub(crate) struct SavedCount {
     pub name: WorkloadName,
     pub id: CountName,
     pub parts: u64,
-    /// For each shard that was begun, by ascending number of parts.
-    records: BTreeMap<u64, Vec<Record>>,
+    /// The finished parts of each shard that was begun.
+    parts_done: BTreeMap<u64, u64>,
+    /// The total of those parts.
+    work: Work,
+    cuts: u64,
 }
 
 impl SavedCount {
     /// A count that has not begun.
     pub fn new(problem: &Problem, counter: &dyn PartCounter, shards: u64) -> Self {
         let id = CountName { digest: Some(counter.digest()), shards };
-        Self { name: id.stored(problem), id, parts: counter.parts(), records: BTreeMap::new() }
+        Self::unread(id.stored(problem), id, counter.parts())
+    }
+
+    fn unread(name: WorkloadName, id: CountName, parts: u64) -> Self {
+        Self { name, id, parts, parts_done: BTreeMap::new(), work: Work::default(), cuts: 0 }
     }
 
     /// The counts of a problem in a run directory, the latest last. They differ in their parts or
@@ -45,18 +52,26 @@ impl SavedCount {
     pub fn all(problem: &Problem, stored_run: &StoredRun) -> Vec<Self> {
         let counts = stored_run.jobs.iter().filter_map(|job| {
             let id = CountName::parse(&job.workload, problem)?;
-            let parts = job.stops.trials?;
-            let unread = Self { name: job.workload.clone(), id, parts, records: BTreeMap::new() };
-            Some(unread.with_records(&stored_run.ledger))
+            Some(Self::unread(job.workload.clone(), id, job.stops.trials?).read_from(stored_run))
         });
         counts.collect()
     }
 
-    /// This count, as a ledger has it now.
-    pub fn with_records(self, ledger: &Ledger) -> Self {
-        let streams = ledger.streams(&self.name).filter(|(shard, _)| *shard < self.id.shards);
-        let records = streams.map(|(shard, records)| (shard, records.to_vec())).collect();
-        Self { records, ..self }
+    /// This count, as a stored run has it now.
+    pub fn read_from(self, run: &StoredRun) -> Self {
+        Self {
+            parts_done: self
+                .heads(&run.ledger)
+                .map(|(shard, head)| (shard, head.trials()))
+                .collect(),
+            work: self.heads(&run.ledger).map(|(_, head)| &head.work).sum(),
+            cuts: cuts(run, &self.name),
+            ..self
+        }
+    }
+
+    fn heads<'a>(&self, ledger: &'a Ledger) -> impl Iterator<Item = (u64, &'a Record)> {
+        ledger.heads(&self.name).filter(|(shard, _)| *shard < self.id.shards)
     }
 
     /// The one of these that has come furthest.
@@ -66,27 +81,27 @@ impl SavedCount {
 
     /// The shards that were begun.
     pub fn shards(&self) -> impl Iterator<Item = Shard> {
-        self.records.keys().map(|&number| Shard { number, of: self.id.shards })
-    }
-
-    fn head(&self, shard: Shard) -> Option<&Record> {
-        self.records.get(&shard.number)?.last()
+        self.parts_done.keys().map(|&number| Shard { number, of: self.id.shards })
     }
 
     /// The finished parts of a shard, with all its parts as the goal.
-    pub fn stream(&self, shard: Shard) -> Stream {
-        let work = self.head(shard).map(|head| head.work.clone()).unwrap_or_default();
-        Stream { seed: shard.number, work, goals: vec![shard.parts(self.parts)] }
+    pub fn stream(&self, shard: Shard, ledger: &Ledger) -> Stream {
+        let work = ledger.head(&self.name, shard.number).map(|head| head.work.clone());
+        Stream {
+            seed: shard.number,
+            work: work.unwrap_or_default(),
+            goals: vec![shard.parts(self.parts)],
+        }
     }
 
     /// The total of the shards that are not among these sorted ones.
-    pub fn work_besides(&self, shards: &[u64]) -> Work {
-        let others = self.records.iter().filter(|(shard, _)| shards.binary_search(shard).is_err());
-        others.filter_map(|(_, records)| Some(&records.last()?.work)).sum()
+    pub fn work_besides(&self, shards: &[u64], ledger: &Ledger) -> Work {
+        let others = self.heads(ledger).filter(|(shard, _)| shards.binary_search(shard).is_err());
+        others.map(|(_, head)| &head.work).sum()
     }
 
     pub fn parts_left(&self, shard: Shard) -> u64 {
-        shard.parts(self.parts).saturating_sub(self.head(shard).map_or(0, Record::trials))
+        shard.parts(self.parts).saturating_sub(*self.parts_done.get(&shard.number).unwrap_or(&0))
     }
 
     /// The runs of shards that have parts left.
@@ -104,13 +119,8 @@ impl SavedCount {
         shards.gaps(&(0..=self.id.shards.min(self.parts).saturating_sub(1))).collect()
     }
 
-    /// The total of the finished parts.
-    pub fn work(&self) -> Work {
-        self.work_besides(&[])
-    }
-
     pub fn progress(&self) -> CountProgress {
-        let Work { tally, cpu_seconds, .. } = self.work();
+        let Work { ref tally, cpu_seconds, .. } = self.work;
         CountProgress { parts: self.parts, parts_done: tally.trials, cpu_seconds }
     }
 
@@ -121,22 +131,22 @@ impl SavedCount {
     /// The count, if every part is there once.
     pub fn proof(&self, problem: &Problem) -> Result<Option<Proof>, RawError> {
         let is_finished = self.progress().is_finished() && self.unfinished_shards().is_empty();
-        is_finished.then(|| Proof::by_search(self.work().tally.whole_sum(), problem)).transpose()
+        is_finished.then(|| Proof::by_search(self.work.tally.whole_sum(), problem)).transpose()
     }
 
     /// The estimate of the count from its finished parts. Each shard has an unbroken run of them,
     /// so the slow parts, which are the rich ones, have their due share.
     pub fn estimate(&self, problem: &Problem) -> Summary {
-        self.estimate_from(&self.work(), problem)
+        self.estimate_from(&self.work, problem)
     }
 
     pub fn estimate_from(&self, finished: &Work, problem: &Problem) -> Summary {
-        Summary::of_total(finished, self.parts, Wide::from_integer(&problem.divisor(), 0))
-    }
-
-    /// The release that last worked on it.
-    fn release(&self) -> &str {
-        self.records.values().flatten().last().map_or(crate::VERSION, |record| &record.version)
+        Summary::of_total(
+            finished,
+            self.parts,
+            Wide::from_integer(&problem.divisor(), 0),
+            self.cuts,
+        )
     }
 
     pub fn is_of_0_2_0(&self) -> bool {
@@ -153,13 +163,15 @@ impl SavedCount {
     pub(super) fn check_parts(
         &self,
         counter: &dyn PartCounter,
-        directory: &Path,
+        store: &Store,
+        problem: &Problem,
         driver: &mut Driver<'_>,
         pool: &Pool,
     ) -> Result<Option<Stop>, RawError> {
         let mut matches = self.may_match(counter);
-        let short =
-            self.records.values().flatten().rfind(|record| record.trials() <= PARTS_CHECKED);
+        let streams = store.ledger(&problem.key()).streams(&self.name);
+        let records = Vec::from_iter(streams.flat_map(|(_, records)| records));
+        let short = records.iter().rfind(|record| record.trials() <= PARTS_CHECKED);
         if let Some(saved) = short.filter(|_| matches && self.is_of_0_2_0()) {
             let mut again = Streams::new([Stream::new(saved.seed, vec![saved.trials()])]);
             let stop = self.recount(counter, &mut again, driver, pool)?;
@@ -174,8 +186,8 @@ impl SavedCount {
         Err(RawError::input(format!(
             "the count in {} was cut into other parts than this release cuts it into, so going on would \
              give a wrong total: finish it with magicount {}, or start again in another directory",
-            directory.display(),
-            self.release().escape_debug()
+            store.path().display(),
+            records.last().map_or(crate::VERSION, |record| &record.version).escape_debug()
         )))
     }
 

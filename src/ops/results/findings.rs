@@ -6,6 +6,7 @@ use super::sampler_findings::SamplerFindings;
 use crate::figure::Problem;
 use crate::methods::Proof;
 use crate::ops::count::saved::SavedCount;
+use crate::ops::cuts::cuts;
 use crate::ops::warning::Warning;
 use crate::ops::{CountProgress, stored};
 use crate::run::WorkloadName;
@@ -165,13 +166,14 @@ impl Findings {
         let samplers = stored::samplers(ledger, problem);
         let samplers = samplers.map(|name| SamplerFindings::new(problem, name, ledger, vocabulary));
         let mut samplers = Vec::from_iter(samplers);
-        for found in
-            samplers.iter_mut().filter(|found| found.summary.doubt == Some(Doubt::NoTrials))
-        {
+        for found in &mut samplers {
             let mut own = stored_run.tasks.values().filter(|task| task.workload == found.name);
-            if just_run.is_none() && own.any(|task| task.finished.is_none()) {
-                found.set_doubt(Doubt::NothingSaved, vocabulary);
-            }
+            let is_awaited = just_run.is_none() && own.any(|task| task.finished.is_none());
+            let doubt = match found.summary.clone().with_cuts(cuts(stored_run, &found.name)).doubt {
+                Some(Doubt::NoTrials) if is_awaited => Some(Doubt::NothingSaved),
+                doubt => doubt,
+            };
+            doubt.into_iter().for_each(|doubt| found.set_doubt(doubt, vocabulary));
         }
         let mut findings = Self::pooling(problem.clone(), samplers, just_run, vocabulary);
         let computers = stored_run.tasks.values().map(|task| task.computer.clone());
