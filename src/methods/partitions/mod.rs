@@ -3,8 +3,7 @@
 //! The rows of a square are a partition of its values into lines. The columns are a second one, in
 //! which each line meets each row once. Such an unordered pair of partitions stands for 2 · n!²
 //! arrangements that are semi-magic, and each pair of magic diagonals in it for 32 that are magic,
-//! or at order 6 for
-//! 192. `docs/exact-counts.md` has the details.
+//! or at order 6 for 192. `docs/exact-counts.md` has the details.
 
 mod columns;
 mod diagonals;
@@ -53,8 +52,9 @@ impl Partitions {
             _ => return None,
         };
         let multiplicity = match class {
-            Class::Magic if order == 6 => 192,
-            Class::Magic => 32,
+            // Rows and columns can move together in any way that keeps opposite pairs, the
+            // diagonals can change places, and the square can be transposed.
+            Class::Magic => (1 << (order / 2)) * (1..=order as u32 / 2).product::<u32>() * 2 * 2,
             Class::SemiMagic => 2 * orders_of_rows * orders_of_rows,
             Class::Associative | Class::Pandiagonal | Class::Ultramagic => return None,
         };
@@ -109,9 +109,15 @@ impl PartCounter for Partitions {
     }
 
     fn digest(&self) -> String {
-        short_hash(
-            serde_json::json!(["partitions", self.radices, self.lines, self.part(0).1]).to_string(),
-        )
+        /// Release 0.3.0 had these multiplicities at orders 4 to 6, and left them out of its
+        /// digests. Any other one goes into the digest, so it can never be added to those counts.
+        const RELEASED: [[u32; 3]; 2] = [[1152, 28_800, 1_036_800], [32, 32, 192]];
+        let parts = serde_json::json!(["partitions", self.radices, self.lines, self.part(0).1]);
+        if self.multiplicity == RELEASED[usize::from(self.has_diagonals)][self.order - 4].into() {
+            short_hash(parts.to_string())
+        } else {
+            short_hash(format!("{parts}{}", self.multiplicity))
+        }
     }
 
     fn backend(&self) -> String {

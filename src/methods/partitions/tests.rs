@@ -1,6 +1,9 @@
 use super::line::{all_values, magic_sum};
 use super::*;
 use crate::methods::search::{Counter, SearchParts};
+use crate::methods::{Machine, Method, Spec};
+use crate::sampler::Device;
+use crate::sampler::rng::block_generator;
 use crate::stats::{Summary, Wide, Work};
 
 fn partitions(order: usize, class: Class, simd: Simd) -> Partitions {
@@ -128,6 +131,69 @@ fn some_parts_of_order_5_and_a_small_one_of_order_6_equal_a_plain_count() {
     let counter = partitions(6, Class::SemiMagic, Simd::available()[0]);
     let small = (0..).find(|&part| (1000..60_000).contains(&finds(&counter, part..part + 1)[0]));
     assert_equals_plain_count_at_every_level(6, small.unwrap());
+}
+
+/// The magic arrangements of a square's rows and columns, by trying every order of both, and the
+/// transpose of each.
+fn magic_arrangements(rows: &[Line], columns: &[Line]) -> u64 {
+    let n = rows.len();
+    let mut orders = vec![Vec::new()];
+    for next in 0..n {
+        let insert =
+            |order: &Vec<usize>, place| [&order[..place], &[next], &order[place..]].concat();
+        orders = orders
+            .iter()
+            .flat_map(|order| (0..=next).map(move |place| insert(order, place)))
+            .collect();
+    }
+    let is_magic = |down: &[usize], across: &[usize]| {
+        let value = |row: usize, column: usize| {
+            (rows[down[row]] & columns[across[column]]).trailing_zeros() as usize
+        };
+        (0..n).map(|i| value(i, i)).sum::<usize>() == magic_sum(n)
+            && (0..n).map(|i| value(i, n - 1 - i)).sum::<usize>() == magic_sum(n)
+    };
+    2 * orders
+        .iter()
+        .map(|down| orders.iter().filter(|across| is_magic(down, across)).count() as u64)
+        .sum::<u64>()
+}
+
+/// The count of order 6 rests on this factor, and no finished count can confirm it.
+#[test]
+fn each_pair_of_diagonals_stands_for_as_many_arrangements_as_brute_force_finds() {
+    for order in 4..=6 {
+        let counter = partitions(order, Class::Magic, Simd::Scalar);
+        let mut pairs_seen = 0;
+        let spec = Spec::new(Problem::squares(order, Class::Magic), Method::Lines, Device::Cpu);
+        let sampler = spec
+            .solution_sampler(&Machine::default(), &Cancel::new())
+            .unwrap()
+            .ready(&spec.problem)
+            .unwrap();
+        let mut worker = sampler.solution_worker();
+        let mut draws = block_generator("test", 0, 0);
+        for _ in 0..6 {
+            while worker.trial(&mut draws, &Cancel::new()).is_zero() {}
+            let square = worker.solution(&mut draws);
+            let line = |first: usize, step: usize| {
+                (0..order).map(|i| 1 << (square[first + i * step] - 1)).sum::<Line>()
+            };
+            let rows = Vec::from_iter((0..order).map(|row| line(row * order, 1)));
+            let columns = Vec::from_iter((0..order).map(|column| line(column, order)));
+            let pairs = diagonal_pairs(&rows, &columns);
+            assert_eq!(&counter.multiplicity * pairs, magic_arrangements(&rows, &columns).into());
+            pairs_seen += pairs;
+        }
+        assert!(pairs_seen >= 6);
+    }
+}
+
+#[test]
+fn another_multiplicity_has_another_digest() {
+    let counter = partitions(6, Class::Magic, Simd::Scalar);
+    let released = counter.digest();
+    assert_ne!(Partitions { multiplicity: 96u8.into(), ..counter }.digest(), released);
 }
 
 /// Only in a large part do the candidates for a column overflow a word.

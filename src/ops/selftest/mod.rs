@@ -1,5 +1,6 @@
 //! Checks an installed binary on its own processor or GPU.
 
+mod counts;
 mod pinned;
 
 use serde::Serialize;
@@ -59,6 +60,7 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), R
         }
     }
     pinned::check(Device::Cpu, machine, observe)?;
+    counts::check(observe)?;
     for (spec, trials) in TABLE.iter().flat_map(|entry| (entry.exact_checks)()) {
         let sampler = spec.sampler(machine, &Cancel::new())?;
         observe(agrees_with_exact_count(&spec, &*sampler, trials, threads)?);
