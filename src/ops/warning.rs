@@ -61,6 +61,12 @@ pub(super) enum Warning<'a> {
     CountsDisagree {
         counts: [&'a WorkloadName; 2],
     },
+    /// A finished count is not the published exact one.
+    WrongCount {
+        found: &'a BigUint,
+        published: &'a str,
+        source: &'a str,
+    },
     SlowCount {
         prediction: &'a str,
     },
@@ -171,6 +177,14 @@ impl Warning<'_> {
                 "the finished counts {one} and {other} have different totals: run ",
                 Remedy::Replay,
                 " on each, and move the wrong one away"
+            ),
+            Self::WrongCount { found, published, source } => message!(
+                "the count gave {found}, but the published exact count is {published} ({source}), so a \
+                 machine may be faulty: run ",
+                Remedy::SelfTest,
+                " there, and ",
+                Remedy::Replay,
+                " on another"
             ),
             Self::SlowCount { prediction } => {
                 message!("{prediction}: ", Remedy::Estimate, " gives an estimate in seconds")

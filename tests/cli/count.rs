@@ -345,3 +345,41 @@ fn the_shard_of_the_fixture_adds_up_with_one_of_today() {
     shell.copy_in(&Path::new(FIXTURES).join("count-shard"), "run");
     assert_eq!(shell.json("count --shard 0/2 --run run")["count"], "880");
 }
+
+#[test]
+fn a_count_that_is_not_the_published_one_is_a_failure() {
+    let shell = Shell::new();
+    shell.json("count --order 4 --run run");
+    // 7,040 arrangements become 7,048, as on a faulty machine.
+    shell.forge("run", |text| text.replace(r#""sums":["0x37p7""#, r#""sums":["0x371p3""#));
+    for command in ["count --run run", "report run", "status run"] {
+        let ran = shell.run(command);
+        assert_eq!(ran.code, Some(1), "{command}");
+        assert!(
+            ran.stderr.contains("gave 881, but the published exact count is 880"),
+            "{}",
+            ran.stderr
+        );
+    }
+    assert_eq!(shell.run("report run --json").json(1)["results"][0]["reliable"], false);
+}
+
+#[test]
+fn status_fails_on_shards_that_disagree() {
+    let shell = Shell::new();
+    let fixture = std::path::Path::new(crate::FIXTURES).join("count-shard");
+    shell.copy_in(&fixture, "all/theirs");
+    // Only an early record differs.
+    shell.forge("all/theirs", |text| text.replace("0x1p14", "0x1p15"));
+    shell.json("count --order 4 --shard 1/2 --run all/mine");
+    shell.copy_in(&shell.path("all/mine"), "mixed");
+    shell.copy_in(&shell.path("all/theirs"), "mixed");
+    for command in ["status all", "status mixed", "report all", "report mixed"] {
+        let ran = shell.run(command);
+        assert!(
+            ran.code == Some(1) && ran.stderr.contains("disagree on the first 4"),
+            "{command}: {}",
+            ran.stderr
+        );
+    }
+}

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::parts::Parts;
 use super::prediction::{MAX_PREDICTION, Resources};
-use super::saved::SavedCount;
+use super::saved::{SavedCount, contradiction};
 use super::{Count, Counted, Shard};
 use crate::figure::Problem;
 use crate::methods::search::Counter;
@@ -151,7 +151,8 @@ impl Count {
             None => count,
         };
         let result = count.proof(&problem)?.ok_or(*ended.as_ref().unwrap_or(&Stop::Failure));
-        let failures = store.faults().chain(ended.err());
+        let wrong = result.as_ref().ok().and_then(|proof| contradiction(&problem, proof));
+        let failures = store.faults().chain(ended.err()).chain(wrong.map(RawError::failure));
         Ok(Counted {
             progress: Some(count.progress()),
             estimate: result.is_err().then(|| count.estimate(&problem)),

@@ -17,9 +17,12 @@ use crate::figure::Problem;
 use crate::methods::{CountName, PartCounter, Proof};
 use crate::ops::cuts::cuts;
 use crate::ops::driver::Driver;
+use crate::ops::published::Published;
+use crate::ops::warning::Warning;
 use crate::run::{Pool, Stop, Stream, Streams, WorkloadName};
 use crate::stats::{Summary, Wide, Work};
 use crate::store::{Ledger, Record, Store, StoredRun};
+use crate::text::Message;
 
 /// Release 0.2.0 saved no digest, so this many of its parts are counted again as a check.
 const PARTS_CHECKED: u64 = 16;
@@ -203,4 +206,18 @@ impl SavedCount {
             |total: &Work| Summary { trials: total.tally.trials, ..Summary::unknown() };
         driver.run(pool, &Parts { counter, shards: self.id.shards }, streams, &mut parts_done, None)
     }
+}
+
+/// The fault, if a finished count is not the published exact one.
+pub(in crate::ops) fn contradiction(problem: &Problem, proof: &Proof) -> Option<Message> {
+    let known = Published::of(problem)
+        .filter(|known| known.is_exact() && known.text() != proof.count.to_string())?;
+    Some(
+        Warning::WrongCount {
+            found: &proof.count,
+            published: known.text(),
+            source: known.source(),
+        }
+        .message(),
+    )
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::sampler_findings::SamplerFindings;
 use crate::figure::Problem;
 use crate::methods::Proof;
-use crate::ops::count::saved::SavedCount;
+use crate::ops::count::saved::{SavedCount, contradiction};
 use crate::ops::cuts::cuts;
 use crate::ops::warning::Warning;
 use crate::ops::{CountProgress, stored};
@@ -26,8 +26,8 @@ pub struct Findings {
     /// The exact count that the run directory holds, finished or not.
     pub(crate) count: Option<CountProgress>,
     pub(crate) computers: Vec<Computer>,
-    /// Finished counts that contradict each other.
-    pub(super) disputes: Vec<Message>,
+    /// Finished counts that contradict each other, or the published one.
+    pub(crate) disputes: Vec<Message>,
 }
 
 /// The job that has just run, when the findings are its result.
@@ -207,7 +207,13 @@ impl Findings {
             }
         }
         match proof {
-            Ok(Some(proof)) if self.disputes.is_empty() => self.set_proof(proof),
+            Ok(Some(proof)) if self.disputes.is_empty() => {
+                self.disputes.extend(contradiction(&self.problem, &proof));
+                self.set_proof(proof);
+                if !self.disputes.is_empty() {
+                    self.summary.doubt = Some(Doubt::Unsupported("it is not the published count"));
+                }
+            }
             Ok(Some(_)) => {}
             Ok(None) => {
                 let shards =
