@@ -89,10 +89,10 @@ impl<'py> Keywords<'py> {
     }
 
     /// The items of a list, each read from its `str`.
-    pub fn each<T>(
+    pub fn each<T, E: Display>(
         &self,
         name: &str,
-        parse: impl Fn(&str) -> Result<T, String>,
+        parse: impl Fn(&str) -> Result<T, E>,
     ) -> PyResult<Vec<T>> {
         let item = |item: Bound<'_, PyAny>| {
             parse(&item.str()?.extract::<String>()?).map_err(|cause| wrong(name, cause))
