@@ -44,6 +44,11 @@ pub(crate) struct CountName {
 }
 
 impl CountName {
+    /// Whether a name is that of a count of any problem.
+    pub fn is_count(name: &WorkloadName) -> bool {
+        name.as_str().starts_with("count-")
+    }
+
     pub fn stored(&self, problem: &Problem) -> WorkloadName {
         let digest = self.digest.as_ref().map(|digest| format!("-{digest}")).unwrap_or_default();
         let shards = if self.shards > 1 { format!("-of-{}", self.shards) } else { String::new() };

@@ -47,7 +47,7 @@ impl Request {
     }
 
     pub fn saved_in(task: &Task) -> Option<Self> {
-        Self::deserialize(task.request.as_ref()?).ok()
+        task.request.as_ref()?.read()
     }
 
     /// Release 0.3.0 saved no request, so this is the nearest that its records allow.

@@ -1,7 +1,5 @@
 //! What estimates and counts share in their use of a run directory.
 
-use serde::Deserialize;
-
 use super::event::Observer;
 use crate::RawError;
 use crate::figure::{Figure, Problem};
@@ -63,7 +61,6 @@ pub(super) fn samplers<'a>(
 
 /// The proof with which a task ended before it had anything to run.
 pub(super) fn proof(run: &StoredRun) -> Option<Proof> {
-    let proof =
-        run.tasks.values().find_map(|task| Proof::deserialize(task.result.as_ref()?).ok())?;
+    let proof = run.tasks.values().find_map(|task| task.result.as_ref()?.read::<Proof>())?;
     Some(Proof { reason: printable(&proof.reason), ..proof })
 }

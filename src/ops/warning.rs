@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use crate::methods::{CellSchedule, Method};
 use crate::run::WorkloadName;
 use crate::stats::Doubt;
-use crate::text::words::{counted, grouped, runs, shell_word};
+use crate::text::words::{counted, first_runs, grouped, shell_word};
 use crate::text::{Message, Remedy, message};
 
 /// Something that the user should know, and that does not stop the work.
@@ -163,7 +163,7 @@ impl Warning<'_> {
                     [] => message!(Remedy::ResumeCount, " continues it"),
                     _ => message!(
                         "these of its {of} shards are missing or unfinished: ",
-                        runs(shards),
+                        first_runs(shards),
                         ". Count each with ",
                         Remedy::Shard
                     ),

@@ -10,7 +10,7 @@ use super::Wide;
 
 /// `integer` × 2^`exponent`, with an odd or zero integer so that equal numbers compare equal.
 /// It is stored as a hexadecimal floating-point literal, such as `0x1a3p-7`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub(crate) struct Exact {
     integer: BigUint,

@@ -9,7 +9,7 @@ use super::Wide;
 use super::exact::{Exact, PowerSums};
 
 /// The totals of some trials.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub trials: u64,
     /// The trials above zero.

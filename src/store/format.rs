@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::checksum::Checksum;
-use super::{LastJob, Record, StoredProblem, Task};
+use super::{Abridges, LastJob, Record, StoredProblem, Task};
 use crate::run::WorkloadName;
 use crate::stats::{Tally, Work};
 use crate::text::words::{counted, grouped};
@@ -158,6 +158,18 @@ fn refuse_newer(header: &[u8]) -> Result<(), NewerFormat> {
 }
 
 impl Contents {
+    pub fn abridge(&mut self, abridges: Abridges) {
+        let streams = self.records.chunk_by(|a, b| {
+            (&a.workload, a.seed) == (&b.workload, b.seed)
+                && a.trials() < b.trials()
+                && abridges(&a.workload)
+        });
+        let abridged = |stream: &[Record]| {
+            if abridges(&stream[0].workload) { Record::abridged(stream) } else { stream[0].clone() }
+        };
+        self.records = streams.map(abridged).collect();
+    }
+
     /// Parses a line whose checksum is right. Anything unknown in it must come from a later
     /// release.
     fn parse<T: DeserializeOwned>(&mut self, line: &[u8]) -> Option<T> {
@@ -174,7 +186,7 @@ impl Contents {
         let tally = line.tally.into_owned();
         let work = Work { tally, cpu_seconds, wall_seconds, abandoned_seconds };
         match line.seed.parse() {
-            Ok(seed) => self.records.push(Record { workload, seed, version, work, source: None }),
+            Ok(seed) => self.records.push(Record { version, ..Record::new(&workload, seed, work) }),
             Err(_) => self.is_newer = true,
         }
     }

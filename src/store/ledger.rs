@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,6 +20,9 @@ pub(crate) struct Record {
     pub work: Work,
     /// The file that it was read from.
     pub(super) source: Option<Arc<Path>>,
+    /// If its stream is abridged, a hash of each milestone that it stands for, by the logarithm of
+    /// its length, or 0. They serve to find contradictions.
+    pub(super) milestones: Box<[u64]>,
 }
 
 /// Names a record: its workload, seed and length.
@@ -32,6 +36,7 @@ impl Record {
             version: crate::VERSION.into(),
             work,
             source: None,
+            milestones: Box::default(),
         }
     }
 
@@ -48,14 +53,34 @@ impl Record {
     pub fn is_milestone(&self) -> bool {
         self.trials().is_power_of_two()
     }
+
+    /// The longest of one stream's records, standing for them all.
+    pub(super) fn abridged(stream: &[Self]) -> Self {
+        let head = stream.iter().max_by_key(|record| record.trials()).expect("a record");
+        let mut milestones =
+            vec![0; head.trials().checked_ilog2().map_or(0, |last| last as usize + 1)];
+        for record in stream.iter().filter(|record| record.is_milestone()) {
+            let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&record.work.tally);
+            milestones[record.trials().ilog2() as usize] = hash;
+        }
+        Self { milestones: milestones.into(), ..head.clone() }
+    }
+
+    /// The first length at which two records of one stream are known to differ.
+    fn first_difference(&self, other: &Self) -> Option<u64> {
+        let mut pairs = self.milestones.iter().zip(&other.milestones);
+        let milestone = pairs.position(|(&a, &b)| a != b && a != 0 && b != 0);
+        let differs = self.trials() == other.trials() && self.work.tally != other.work.tally;
+        milestone.map(|place| 1 << place).or(differs.then_some(self.trials()))
+    }
 }
 
 /// Two tallies of the same trials that differ, in words.
-fn contradiction(first: &Record, second: &Record) -> Message {
+fn contradiction(first: &Record, second: &Record, trials: u64) -> Message {
     let [a, b] = [first, second].map(|record| {
         record.source.as_ref().map_or("this run".into(), |path| path.display().to_string())
     });
-    let (workload, seed, trials) = first.key();
+    let Record { workload, seed, .. } = first;
     message!(
         "{a} and {b} disagree on the first {trials} trials of seed {seed} of {workload}: run ",
         Remedy::Replay,
@@ -78,13 +103,19 @@ impl Ledger {
     }
 
     /// Adds a record, unless a longer one makes it needless.
-    pub fn insert(&mut self, record: Record) {
+    pub fn insert(&mut self, mut record: Record) {
+        if let Some((name, _)) = self.workloads.get_key_value(&record.workload) {
+            // All the records share one copy of the name.
+            record.workload = name.clone();
+        }
         let records = self.stream_mut(&record);
+        let difference = |known| Some((known, record.first_difference(known)?));
+        if let Some((known, trials)) = records.iter().find_map(difference) {
+            let message = contradiction(known, &record, trials);
+            self.disputes.entry((record.workload, record.seed)).or_insert(message);
+            return;
+        }
         match records.binary_search_by_key(&record.trials(), Record::trials) {
-            Ok(place) if records[place].work.tally != record.work.tally => {
-                let message = contradiction(&records[place], &record);
-                self.disputes.entry((record.workload, record.seed)).or_insert(message);
-            }
             Ok(place) => {
                 let abandoned = &mut records[place].work.abandoned_seconds;
                 *abandoned = abandoned.max(record.work.abandoned_seconds);

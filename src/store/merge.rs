@@ -6,7 +6,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::name::{FileId, FileKind};
-use super::{Store, StoredRun, StoredRuns, add_jobs, add_tasks, disk, no_run, stored_run_for};
+use super::{
+    Abridges, Store, StoredRun, StoredRuns, Task, add_jobs, add_tasks, disk, no_run, scan,
+};
 use crate::RawError;
 
 /// How far below a parent folder runs are looked for.
@@ -32,10 +34,11 @@ pub(crate) struct Merge {
 /// Reads run directories, folders of them, and single files. Each goes to `take` with its path.
 pub(crate) fn for_each_store(
     paths: &[PathBuf],
+    abridges: Option<Abridges>,
     take: &mut dyn FnMut(&Path, Store),
 ) -> Result<(), RawError> {
     for path in paths {
-        if !take_all_in(path, MAX_DEPTH, take)? {
+        if !take_all_in(path, MAX_DEPTH, abridges, take)? {
             return Err(no_run(path));
         }
     }
@@ -46,14 +49,15 @@ pub(crate) fn for_each_store(
 fn take_all_in(
     path: &Path,
     depth: usize,
+    abridges: Option<Abridges>,
     take: &mut dyn FnMut(&Path, Store),
 ) -> Result<bool, RawError> {
     let mut store = Store::default();
     if path.is_file() {
         let kind = FileKind::of(path).unwrap_or(FileKind::Unknown);
-        store.add_file(path, kind, disk::read(path, kind))?;
+        store.add_file(path, kind, scan::read(path, kind, abridges))?;
     } else {
-        store = Store::open(path, &[])?;
+        store = Store::open_with(path, &[], abridges)?;
     }
     if !store.is_empty() {
         take(path, store);
@@ -64,30 +68,41 @@ fn take_all_in(
     let mut folders: Vec<_> =
         entries.filter(|p| depth > 0 && p.is_dir() && !is_hidden(p)).collect();
     folders.sort();
-    folders.iter().try_fold(false, |any, folder| Ok(take_all_in(folder, depth - 1, take)? || any))
+    folders
+        .iter()
+        .try_fold(false, |any, folder| Ok(take_all_in(folder, depth - 1, abridges, take)? || any))
 }
 
 impl Merge {
     /// Reads run directories, folders of them, and single files.
-    pub fn read(paths: &[PathBuf]) -> Result<Self, RawError> {
+    pub fn read(paths: &[PathBuf], abridges: Option<Abridges>) -> Result<Self, RawError> {
         let mut merge = Self::default();
-        for_each_store(paths, &mut |_, store| merge.add(store))?;
-        for StoredRun { ledger, .. } in merge.stored_runs.values_mut() {
-            ledger.remove_disputed();
-            merge.faults.extend(ledger.disputes.values().cloned().map(RawError::failure));
-        }
+        for_each_store(paths, abridges, &mut |_, store| merge.add(store))?;
+        merge.settle();
         Ok(merge)
     }
 
-    fn add(&mut self, store: Store) {
+    /// Leaves out the streams that are disputed, once every store has been added.
+    pub fn settle(&mut self) {
+        for StoredRun { ledger, .. } in self.stored_runs.values_mut() {
+            ledger.remove_disputed();
+            self.faults.extend(ledger.disputes.values().cloned().map(RawError::failure));
+        }
+    }
+
+    pub fn add(&mut self, store: Store) {
         self.faults.extend(store.damage().cloned().map(RawError::failure));
         self.newer_files
             .extend(store.newer_files().map(|(path, text)| (path.into(), text.clone())));
-        for (key, StoredRun { problem, ledger: added, jobs, tasks }) in store.stored_runs {
-            let stored_run = stored_run_for(&mut self.stored_runs, &problem);
-            let overlap = self.overlaps.entry(key).or_default();
+        for (key, added) in store.stored_runs {
+            let overlap = self.overlaps.entry(key.clone()).or_default();
+            let Some(stored_run) = self.stored_runs.get_mut(&key) else {
+                self.stored_runs.insert(key, added);
+                continue;
+            };
+            let StoredRun { ledger: added, jobs, tasks, .. } = added;
             add_jobs(&mut stored_run.jobs, &jobs);
-            add_tasks(&mut stored_run.tasks, tasks.values());
+            add_tasks(&mut stored_run.tasks, tasks.into_values().map(|task| *task));
             for (_, head) in added.workloads().flat_map(|workload| added.heads(workload)) {
                 if let Some(known) = stored_run.ledger.head(&head.workload, head.seed) {
                     let shorter = if head.trials() < known.trials() { head } else { known };
@@ -133,7 +148,7 @@ impl Merge {
         }
         let writer = target.writer.as_mut().expect("begun above");
         add_jobs(&mut writer.jobs, jobs);
-        add_tasks(&mut writer.tasks, tasks.values());
+        add_tasks(&mut writer.tasks, tasks.values().map(|task| Task::clone(task)));
         target.take_over(|_, _| true);
         target.save(ledger.records().cloned().collect())?;
 

@@ -12,6 +12,7 @@ mod format;
 mod ledger;
 mod merge;
 mod name;
+mod process;
 mod scan;
 mod task;
 #[cfg(test)]
@@ -33,8 +34,8 @@ pub(crate) use ledger::{Ledger, Record};
 pub(crate) use merge::{Merge, Overlap, for_each_store};
 use scan::Scan;
 pub use task::Computer;
-use task::{OwnTask, add_tasks};
-pub(crate) use task::{Task, TaskKind, TaskStart, seed_list, timestamp};
+pub(crate) use task::{Opaque, Task, TaskKind, TaskStart, seed_list, timestamp};
+use task::{OwnTask, Tasks, add_tasks};
 use writer::Writer;
 
 /// What a run counts.
@@ -64,14 +65,14 @@ pub(crate) struct StoredRun {
     /// One for each workload, the latest last.
     pub jobs: Vec<LastJob>,
     /// The processes that have worked on it, by their ids. Releases before 0.3.0 recorded none.
-    pub tasks: BTreeMap<String, Task>,
+    pub tasks: Tasks,
 }
 
 impl StoredRun {
     /// Each task once, as its latest attempt.
     pub fn latest_attempts(&self) -> impl Iterator<Item = &Task> {
         let mut latest = BTreeMap::<&str, &Task>::new();
-        for task in self.tasks.values() {
+        for task in self.tasks.values().map(Box::as_ref) {
             let known = latest.entry(task.first_id()).or_insert(task);
             if task.saves > known.saves {
                 *known = task;
@@ -153,7 +154,12 @@ pub(crate) struct Store {
     scan: Scan,
     writer: Option<Writer>,
     task: Option<OwnTask>,
+    abridges: Option<Abridges>,
 }
+
+/// Picks the workloads of which a reader needs only the latest record of each stream. A store that
+/// is opened with this takes a fraction of the memory, and is never written to.
+pub(crate) type Abridges = fn(&WorkloadName) -> bool;
 
 impl Store {
     /// Reads a directory, which need not exist yet. Nothing is written.
@@ -161,10 +167,14 @@ impl Store {
     /// With no seeds it reads every file. With some seeds it reads every file that may hold them,
     /// and as many of the others as it can in a moment.
     pub fn open(path: &Path, seeds: &[u64]) -> Result<Self, RawError> {
+        Self::open_with(path, seeds, None)
+    }
+
+    fn open_with(path: &Path, seeds: &[u64], abridges: Option<Abridges>) -> Result<Self, RawError> {
         if path.as_os_str().is_empty() {
             return Err(RawError::input("the run directory's name is empty: give a path"));
         }
-        let mut store = Self { path: path.into(), ..Self::in_memory() };
+        let mut store = Self { path: path.into(), abridges, ..Self::in_memory() };
         store.refresh(seeds)?;
         Ok(store)
     }
@@ -214,10 +224,12 @@ impl Store {
 
     /// When the file of a task's latest save was written, by the clock of the file system.
     pub fn file_time_of(&self, task: &Task) -> Option<SystemTime> {
-        let is_latest = |own: &Task| (&own.id, own.saves) == (&task.id, task.saves);
-        let (path, _) =
-            self.files.iter().find(|(_, file)| file.tasks.first().is_some_and(is_latest))?;
-        disk::modified(&self.fixed(path))
+        disk::modified(&self.fixed(task.source.as_ref()?))
+    }
+
+    /// When the reading began. A task may have saved again since, however long ago that is.
+    pub fn read_at(&self) -> SystemTime {
+        self.scan.began.unwrap_or_else(SystemTime::now)
     }
 
     /// When any of its files was last written.

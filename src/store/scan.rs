@@ -4,15 +4,17 @@
 //! and does not need the directory to stand still. A running task must read the files of its own
 //! seeds. It spends only a fixed time on the others, which bounds its load on the file system.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
 use super::format::{self, Contents, FORMAT, NewerFormat};
 use super::name::FileKind;
-use super::{File, FileState, Store, add_jobs, add_tasks, disk, stored_run_for};
+use super::{
+    Abridges, Computer, File, FileState, Store, add_jobs, add_tasks, disk, stored_run_for,
+};
 use crate::RawError;
 
 /// A bound on how often the directory is listed. Each listing leaves fewer writers to read, so it
@@ -21,6 +23,7 @@ const MAX_LISTINGS: usize = 1000;
 
 /// On a network an open is mostly waiting, so this many go on at once.
 const READERS: usize = 32;
+const FILES_PER_READER: usize = 32;
 
 /// The time that one scan spends on the files of other seeds.
 const TIME_FOR_OTHERS: Duration = Duration::from_millis(500);
@@ -40,6 +43,9 @@ pub(super) struct Scan {
     unread: usize,
     /// Whether a file has vanished without a later file of the same writer in its place.
     pub has_lost_files: bool,
+    pub began: Option<SystemTime>,
+    /// Thousands of tasks may share one.
+    computers: BTreeSet<Arc<Computer>>,
 }
 
 fn writer_of(kind: &FileKind) -> Option<u64> {
@@ -96,6 +102,7 @@ impl Store {
     /// Reads the files that are new since the last scan. With no seeds it reads them all. Otherwise
     /// it reads all that may hold these seeds, and as many others as there is time for.
     pub fn refresh(&mut self, seeds: &[u64]) -> Result<(), RawError> {
+        self.scan.began = Some(SystemTime::now());
         self.read_all_of(seeds)?;
         let mut others = if seeds.is_empty() { Vec::new() } else { self.new_files(|_| true) };
         others.sort_by_key(|(_, kind)| {
@@ -104,7 +111,8 @@ impl Store {
         let began = Instant::now();
         let mut any_vanished = false;
         for (path, kind) in others.iter().take_while(|_| began.elapsed() < TIME_FOR_OTHERS) {
-            any_vanished |= !self.add_file(path, *kind, disk::read(&self.fixed(path), *kind))?;
+            any_vanished |=
+                !self.add_file(path, *kind, read(&self.fixed(path), *kind, self.abridges))?;
         }
         // A small directory is read whole, whatever was going on in it.
         if any_vanished && (began.elapsed() < TIME_FOR_OTHERS / 2 || self.stored_runs.is_empty()) {
@@ -128,9 +136,11 @@ impl Store {
                 })
             });
             let mut any_vanished = false;
-            for files in wanted.chunks(READERS) {
-                for ((path, kind), bytes) in files.iter().zip(read_together(&self.base, files)) {
-                    any_vanished |= !self.add_file(path, *kind, bytes)?;
+            for files in wanted.chunks(READERS * FILES_PER_READER) {
+                for ((path, kind), reading) in
+                    files.iter().zip(read_together(&self.base, files, self.abridges))
+                {
+                    any_vanished |= !self.add_file(path, *kind, reading)?;
                 }
             }
             if !any_vanished {
@@ -158,10 +168,10 @@ impl Store {
         &mut self,
         path: &Path,
         kind: FileKind,
-        bytes: io::Result<Option<Vec<u8>>>,
+        reading: Reading,
     ) -> Result<bool, RawError> {
         let name = path.display();
-        let file = match bytes.map(|bytes| bytes.map(|bytes| format::read(&bytes))) {
+        let file = match reading {
             Err(error) if disk::is_gone(&error) && !self.fixed(path).is_symlink() => {
                 return Ok(false);
             }
@@ -207,38 +217,67 @@ impl Store {
             None if matches!(kind, FileKind::Finished(_)) => FileState::Sound,
             None => FileState::Foreign,
         };
-        let Some(header) = header else { return File { state, ..File::default() } };
+        let Some(mut header) = header else { return File { state, ..File::default() } };
+        let source = Arc::<Path>::from(path);
         let stored_run = stored_run_for(&mut self.stored_runs, &header.problem());
+        let mut file =
+            File { problem: Some(stored_run.problem.key.clone()), state, ..File::default() };
+        // Only a writer needs to know what each file holds.
+        if self.abridges.is_none() {
+            file.keys = records.iter().map(|record| record.key()).collect();
+            file.jobs.clone_from(&header.jobs);
+            file.tasks.clone_from(&header.tasks);
+        }
         add_jobs(&mut stored_run.jobs, &header.jobs);
-        add_tasks(&mut stored_run.tasks, &header.tasks);
-        let keys = records.iter().map(|record| record.key()).collect();
-        let source = Arc::from(path);
+        for task in &mut header.tasks {
+            self.scan.computers.insert(task.computer.clone());
+            task.computer = self.scan.computers.get(&task.computer).expect("just added").clone();
+        }
+        if let Some(writer) = header.tasks.first_mut() {
+            writer.source = Some(source.clone());
+        }
+        add_tasks(&mut stored_run.tasks, header.tasks);
         for mut record in records {
-            record.source = Some(Arc::clone(&source));
+            record.source = Some(source.clone());
             stored_run.ledger.insert(record);
         }
-        File {
-            problem: Some(stored_run.problem.key.clone()),
-            keys,
-            jobs: header.jobs,
-            tasks: header.tasks,
-            state,
-        }
+        file
     }
 }
 
-/// Reads each file on a thread of its own, or on this one if no more can be had.
-fn read_together(base: &Path, files: &[(PathBuf, FileKind)]) -> Vec<io::Result<Option<Vec<u8>>>> {
+/// What came of reading a file. It is `None` if that turns out not to be one of ours.
+type Reading = io::Result<Option<Result<Contents, NewerFormat>>>;
+
+pub(super) fn read(path: &Path, kind: FileKind, abridges: Option<Abridges>) -> Reading {
+    let mut parsed = disk::read(path, kind)?.map(|bytes| format::read(&bytes));
+    if let (Some(Ok(contents)), Some(abridges)) = (&mut parsed, abridges) {
+        contents.abridge(abridges);
+    }
+    Ok(parsed)
+}
+
+/// Shares the files among some threads, and reads them on this one if no more can be had.
+fn read_together(
+    base: &Path,
+    files: &[(PathBuf, FileKind)],
+    abridges: Option<Abridges>,
+) -> Vec<Reading> {
     std::thread::scope(|scope| {
-        let readers = files.iter().map(|(path, kind)| {
-            let read = move || disk::read(&base.join(path), *kind);
-            let thread =
-                (files.len() > 2).then(|| std::thread::Builder::new().spawn_scoped(scope, read));
-            (read, thread.and_then(Result::ok))
+        let readers = files.chunks(files.len().div_ceil(READERS)).map(|own| {
+            let read_own = move || {
+                Vec::from_iter(
+                    own.iter().map(|(path, kind)| read(&base.join(path), *kind, abridges)),
+                )
+            };
+            let thread = (files.len() > 2)
+                .then(|| std::thread::Builder::new().spawn_scoped(scope, read_own));
+            (read_own, thread.and_then(Result::ok))
         });
         let readers = readers.collect::<Vec<_>>().into_iter();
         readers
-            .map(|(read, thread)| thread.and_then(|t| t.join().ok()).unwrap_or_else(read))
+            .flat_map(|(read_own, thread)| {
+                thread.and_then(|t| t.join().ok()).unwrap_or_else(read_own)
+            })
             .collect()
     })
 }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::sync::LazyLock;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
+use super::process::{PID_SPACE, has_died};
 use crate::run::{Stops, WorkloadName};
 use crate::text::words;
 
@@ -67,6 +70,33 @@ impl Computer {
     }
 }
 
+/// JSON that means nothing to the store. It is kept as text, which takes the least memory.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "Value", into = "Value")]
+pub(crate) struct Opaque(Box<str>);
+
+impl Opaque {
+    pub fn of(data: &impl Serialize) -> Self {
+        serde_json::json!(data).into()
+    }
+
+    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(&self.0).ok()
+    }
+}
+
+impl From<Value> for Opaque {
+    fn from(value: Value) -> Self {
+        Self(value.to_string().into())
+    }
+}
+
+impl From<Opaque> for Value {
+    fn from(opaque: Opaque) -> Self {
+        opaque.read().unwrap_or_default()
+    }
+}
+
 /// One process's work in a run directory, as of one of its saves.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Task {
@@ -77,8 +107,11 @@ pub(crate) struct Task {
     /// Its saves so far. Unlike a time, this tells which of two copies is the later.
     pub saves: u64,
     pub kind: TaskKind,
-    pub computer: Computer,
+    pub computer: Arc<Computer>,
     pub pid: u32,
+    /// Where that id has its meaning. Release 0.3.0 did not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pid_space: Option<String>,
     pub slurm_job: Option<String>,
     #[serde(rename = "sampler")]
     pub workload: WorkloadName,
@@ -86,13 +119,12 @@ pub(crate) struct Task {
     #[serde(with = "seed_list")]
     pub seeds: Vec<RangeInclusive<u64>>,
     pub stops: Stops,
-    /// The rest of what it was asked to do, which means nothing to the store. Release 0.3.0 saved
-    /// none.
+    /// The rest of what it was asked to do. Release 0.3.0 saved none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub request: Option<Value>,
-    /// Likewise, what it has found that is in no record.
+    pub request: Option<Opaque>,
+    /// What it has found that is in no record.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub result: Option<Value>,
+    pub result: Option<Opaque>,
     /// It is later than every job and task before it, whatever their clocks say.
     pub started: u64,
     /// By its own clock.
@@ -104,6 +136,9 @@ pub(crate) struct Task {
     pub trials_per_second: f64,
     /// Once it has ended, whether it got to one of its stops.
     pub finished: Option<bool>,
+    /// The file that it wrote this to, if that is where it was read.
+    #[serde(skip)]
+    pub(super) source: Option<Arc<Path>>,
 }
 
 /// Seeds as text, such as `1..8,11`, since JSON readers round large numbers.
@@ -144,6 +179,12 @@ impl Task {
         self.resumes.as_ref().unwrap_or(&self.id)
     }
 
+    /// Whether it never ended, and its process is known to be gone.
+    pub fn has_died(&self) -> bool {
+        let is_here = self.pid_space.is_some() && self.pid_space == *PID_SPACE;
+        self.finished.is_none() && is_here && has_died(self.pid)
+    }
+
     pub fn seed_list(&self) -> String {
         words::runs(&self.seeds)
     }
@@ -159,14 +200,14 @@ impl Task {
     }
 }
 
+/// Tasks by their ids.
+pub(super) type Tasks = BTreeMap<String, Box<Task>>;
+
 /// Keeps the latest copy of each task.
-pub(super) fn add_tasks<'a>(
-    tasks: &mut BTreeMap<String, Task>,
-    more: impl IntoIterator<Item = &'a Task>,
-) {
+pub(super) fn add_tasks(tasks: &mut Tasks, more: impl IntoIterator<Item = Task>) {
     for task in more {
         if tasks.get(&task.id).is_none_or(|known| known.saves < task.saves) {
-            tasks.insert(task.id.clone(), task.clone());
+            tasks.insert(task.id.clone(), task.into());
         }
     }
 }
@@ -174,7 +215,7 @@ pub(super) fn add_tasks<'a>(
 /// What is known of a task when it starts.
 pub(crate) struct TaskStart<'a> {
     pub kind: TaskKind,
-    pub request: Value,
+    pub request: Opaque,
     pub stops: Stops,
     /// When this attempt began.
     pub began: Instant,
@@ -209,7 +250,9 @@ impl OwnTask {
             resumes: resumes.map(|earlier| earlier.first_id().into()),
             saves: resumes.map_or(0, |earlier| earlier.saves),
             kind,
-            computer: Computer::this(),
+            computer: Computer::this().into(),
+            pid_space: PID_SPACE.clone(),
+            source: None,
             pid: std::process::id(),
             slurm_job: slurm_job(),
             workload: workload.clone(),

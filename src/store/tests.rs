@@ -145,7 +145,7 @@ fn contradictions_are_named_once_for_each_stream_with_both_files() {
         directory
     });
     let paths = directories.each_ref().map(|directory| directory.path().to_owned());
-    let merge = Merge::read(&paths).unwrap();
+    let merge = Merge::read(&paths, None).unwrap();
     assert_eq!(
         (merge.faults.len(), merge.stored_runs["anything"].ledger.records().count()),
         (20_000, 0)

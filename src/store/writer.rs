@@ -6,15 +6,16 @@
 //! So the directory grows with the seeds and the doublings, and the time of a save depends only on
 //! the seeds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::{fs, io};
 
-use serde_json::Value;
+use serde::Serialize;
 
 use super::name::{FINISHED, FileId, FileKind};
 use super::{File, FileState, Key, LastJob, Ledger, Record, Store, StoredProblem};
-use super::{OwnTask, Task, TaskKind, TaskStart, add_tasks};
+use super::{Opaque, OwnTask, Task, TaskKind, TaskStart, Tasks, add_tasks};
 use super::{add_jobs, disk, format, stored_run_for};
 use crate::RawError;
 use crate::run::{Stops, WorkloadName};
@@ -30,7 +31,7 @@ pub(super) struct Writer {
     /// Its own job, and those of the files that it has taken over.
     pub(super) jobs: Vec<LastJob>,
     /// The tasks of the files that it has taken over.
-    pub(super) tasks: BTreeMap<String, Task>,
+    pub(super) tasks: Tasks,
     /// Records that the next file must hold, unless longer ones have made them needless.
     carried: BTreeSet<Key>,
     /// Files that the next one replaces.
@@ -49,7 +50,10 @@ impl Writer {
     fn tasks_with(&self, own: Option<&Task>) -> Vec<Task> {
         let is_needed =
             |task: &&Task| own.is_none_or(|own| task.id != own.id && !task.is_repeated_by(own));
-        own.into_iter().chain(self.tasks.values().filter(is_needed)).cloned().collect()
+        own.into_iter()
+            .chain(self.tasks.values().map(Box::as_ref).filter(is_needed))
+            .cloned()
+            .collect()
     }
 }
 
@@ -66,7 +70,7 @@ impl Store {
             workload: workload.clone(),
             seeds: seeds.to_vec(),
             jobs: Vec::new(),
-            tasks: BTreeMap::new(),
+            tasks: Tasks::new(),
             carried: self.only_in_damaged_files(problem),
             replaced: drafts.map(|(path, _)| path.clone()).collect(),
             last_id: None,
@@ -125,11 +129,11 @@ impl Store {
     }
 
     pub fn set_backend(&mut self, backend: String) {
-        self.amend_task(|task| task.computer.backend = backend);
+        self.amend_task(|task| Arc::make_mut(&mut task.computer).backend = backend);
     }
 
-    pub fn set_result(&mut self, result: Value) {
-        self.amend_task(|task| task.result = Some(result));
+    pub fn set_result(&mut self, result: &impl Serialize) {
+        self.amend_task(|task| task.result = Some(Opaque::of(result)));
     }
 
     /// Has the next save say that the task has ended, and whether it got to one of its stops.
@@ -163,7 +167,7 @@ impl Store {
                 writer.replaced.push(path.clone());
                 writer.carried.extend(file.keys.iter().cloned());
                 add_jobs(&mut writer.jobs, &file.jobs);
-                add_tasks(&mut writer.tasks, &file.tasks);
+                add_tasks(&mut writer.tasks, file.tasks.iter().cloned());
             }
         }
     }
@@ -226,7 +230,7 @@ impl Store {
             writer.replaced.push(path);
         }
         let known = &mut stored_run_for(&mut self.stored_runs, &writer.problem).tasks;
-        add_tasks(known, self.task.as_ref().map(|own| &own.task));
+        add_tasks(known, self.task.as_ref().map(|own| own.task.clone()));
         Ok(())
     }
 

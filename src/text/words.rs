@@ -93,6 +93,16 @@ pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 
+/// The first few [`runs`], for a message that must stay short.
+pub(crate) fn first_runs(all: &[RangeInclusive<u64>]) -> String {
+    const SHOWN: usize = 10;
+    let (shown, rest) = all.split_at(all.len().min(SHOWN));
+    match rest.iter().map(|run| run.end() - run.start() + 1).sum() {
+        0 => runs(shown),
+        more => format!("{} and {} more", runs(shown), grouped(more)),
+    }
+}
+
 /// Runs of numbers, such as `1..8,11`.
 pub(crate) fn runs(runs: &[RangeInclusive<u64>]) -> String {
     let runs = runs.iter().map(|run| match (run.start(), run.end()) {

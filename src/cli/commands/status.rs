@@ -16,10 +16,14 @@ use crate::{Error, ops};
 const MIN_PAUSE: Duration = Duration::from_secs(2);
 const PAUSE_PER_LOOK: u32 = 10;
 
+/// How long `--watch` waits for a run that is just starting.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 /// Show how saved runs are going, and which of their tasks have died
 ///
-/// A task is silent if it has not saved for 30 seconds and never ended, and the exit code is then
-/// 1. Nothing is written.
+/// A task is silent if it never ended, and has not saved for 30 seconds or its process on this host
+/// is gone. The exit code is then 1, as it is if a file is damaged or results contradict each other.
+/// Nothing is written.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -42,9 +46,18 @@ impl Status {
         let cancel = self.watch.then(signals::cancel_on_signal).unwrap_or_default();
         let mut screen =
             (*terminal::PRINTS_TO_TERMINAL && !self.json).then(terminal::Screen::default);
+        let watched = Instant::now();
         let status = loop {
             let began = Instant::now();
-            let status = ops::Status::read_with(&self.paths, FLAGS)?;
+            let status = match ops::Status::read_with(&self.paths, FLAGS) {
+                Err(Error::Input(_))
+                    if self.watch && watched.elapsed() < PATIENCE && !cancel.is_cancelled() =>
+                {
+                    std::thread::sleep(4 * TICK);
+                    continue;
+                }
+                status => status?,
+            };
             if !self.watch || !status.is_active() || cancel.is_cancelled() {
                 break status;
             }
@@ -64,7 +77,7 @@ impl Status {
         Ok(if cancel.is_cancelled() {
             Exit::Signalled
         } else {
-            Exit::passed(!status.has_silent_task())
+            Exit::passed(!status.has_silent_task() && status.faults.is_empty())
         })
     }
 }

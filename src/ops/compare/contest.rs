@@ -3,8 +3,6 @@
 use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use serde_json::json;
-
 use super::plan::{Measurement, Plan};
 use super::row::MIN_TIMED_TRIALS;
 use crate::RawError;
@@ -65,7 +63,7 @@ impl Contest<'_> {
                 if !self.advance(measurement, seconds, store)? {
                     unfinished.push(planned);
                 }
-                store.set_result(json!(plan));
+                store.set_result(&plan);
             }
             if is_last && !unfinished.is_empty() {
                 break;

@@ -7,8 +7,6 @@ mod planning;
 mod row;
 mod saved;
 
-use serde_json::json;
-
 use super::driver::{Driver, Saving};
 use super::estimate::stored_spec;
 use super::event::Event;
@@ -191,7 +189,7 @@ impl Compare {
         rows.sort_by(ComparisonRow::best_first);
 
         if keeps_plan {
-            store.set_result(json!(plan));
+            store.set_result(&plan);
         }
         if !self.reads_only {
             store.end_task(ended.as_ref().is_ok_and(|stop| stop.is_planned()));
@@ -227,12 +225,12 @@ impl Compare {
         let earlier = settings.resumes.as_deref();
         let earlier =
             earlier.and_then(|task| Some(Plan::of(task)?.under(&Conditions::of(task), conditions)));
-        earlier.iter().for_each(|plan| store.set_result(json!(plan)));
+        earlier.iter().for_each(|plan| store.set_result(&plan));
         store.save(Vec::new())?;
         let plan =
             earlier.map_or_else(|| contest.plan(&self.entrants, self.optimises, store), Ok)?;
         if !contest.driver.cancel.is_cancelled() {
-            store.set_result(json!(plan));
+            store.set_result(&plan);
         }
         Ok(plan)
     }

@@ -118,7 +118,8 @@ impl Conditions {
             let mut measurements = plan.rows.iter().flat_map(|planned| &planned.measurement);
             task.workload == name || measurements.any(|each| each.sampler == name)
         };
-        let tasks = Vec::from_iter(run.tasks.values().filter(has_run).map(Self::of));
+        let tasks =
+            Vec::from_iter(run.tasks.values().map(Box::as_ref).filter(has_run).map(Self::of));
         let all_agree_with =
             |one: &Self| !tasks.iter().any(|other| one.differ_for(spec.method, other));
         all_agree_with(self) && tasks.first().is_none_or(all_agree_with)
@@ -127,7 +128,7 @@ impl Conditions {
 
 impl Plan {
     pub fn of(task: &Task) -> Option<Self> {
-        Self::deserialize(task.result.as_ref().filter(|_| task.kind == TaskKind::Compare)?).ok()
+        task.result.as_ref().filter(|_| task.kind == TaskKind::Compare)?.read()
     }
 
     /// Forgets the times that were taken under other conditions than those `now`.

@@ -2,8 +2,6 @@
 
 use std::time::Instant;
 
-use serde_json::json;
-
 use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::Proof;
@@ -13,7 +11,7 @@ use crate::ops::settings::Settings;
 use crate::ops::stored;
 use crate::ops::warning::Warning;
 use crate::run::{Stop, Stops, Streams, WorkloadName};
-use crate::store::{Record, Store, TaskKind, TaskStart};
+use crate::store::{Opaque, Record, Store, TaskKind, TaskStart};
 
 /// A run of this many seconds is worth a warning if it is not saved.
 const LONG_RUN: f64 = 600.0;
@@ -55,7 +53,7 @@ impl<'a> Saving<'a> {
         let resumes = settings.resumes.as_deref();
         self.store.begin_task(TaskStart {
             kind: request.kind(),
-            request: json!(request),
+            request: Opaque::of(request),
             stops,
             began,
             resumes,
@@ -64,7 +62,7 @@ impl<'a> Saving<'a> {
 
     /// Ends a task that had nothing to run.
     pub fn finish_with(self, proof: &Proof) -> Result<(), RawError> {
-        self.store.set_result(json!(proof));
+        self.store.set_result(proof);
         self.store.end_task(true);
         self.store.save(Vec::new())
     }

@@ -61,7 +61,7 @@ pub(in crate::ops) fn stored_spec(
 /// come after those that have one.
 fn past_workloads<'a>(store: &'a Store, problem: &Problem) -> Vec<&'a WorkloadName> {
     let Some(run) = store.stored_run(&problem.key()) else { return Vec::new() };
-    let mut tasks: Vec<&Task> = run.tasks.values().collect();
+    let mut tasks: Vec<&Task> = run.latest_attempts().collect();
     tasks.sort_by_key(|task| task.started);
     let oldest_first = run
         .ledger

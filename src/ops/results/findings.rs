@@ -27,7 +27,7 @@ pub struct Findings {
     pub(crate) count: Option<CountProgress>,
     pub(crate) computers: Vec<Computer>,
     /// Finished counts that contradict each other, or the published one.
-    pub(crate) disputes: Vec<Message>,
+    pub(super) disputes: Vec<Message>,
 }
 
 /// The job that has just run, when the findings are its result.
@@ -176,8 +176,8 @@ impl Findings {
             doubt.into_iter().for_each(|doubt| found.set_doubt(doubt, vocabulary));
         }
         let mut findings = Self::pooling(problem.clone(), samplers, just_run, vocabulary);
-        let computers = stored_run.tasks.values().map(|task| task.computer.clone());
-        findings.computers = BTreeSet::from_iter(computers).into_iter().collect();
+        let computers = stored_run.tasks.values().map(|task| &*task.computer);
+        findings.computers = BTreeSet::from_iter(computers).into_iter().cloned().collect();
         if just_run.is_none() {
             findings.add_counts(SavedCount::all(problem, stored_run), vocabulary);
             if let Some(proof) = stored::proof(stored_run) {
@@ -185,6 +185,13 @@ impl Findings {
             }
         }
         findings
+    }
+
+    /// What is wrong with the finished counts in a stored run.
+    pub(crate) fn disputes_in(problem: &Problem, stored_run: &StoredRun) -> Vec<Message> {
+        let mut findings = Self::unknown(problem.clone());
+        findings.add_counts(SavedCount::all(problem, stored_run), Vocabulary::default());
+        findings.disputes
     }
 
     /// Takes the count that has come furthest. Counts with other parts or shards cannot be added to

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::findings::Findings;
 use super::sampler_findings::SamplerFindings;
+use crate::methods::CountName;
 use crate::ops::stored;
 use crate::store::{Ledger, Merge, Overlap, Store};
 use crate::text::Vocabulary;
@@ -24,6 +25,8 @@ use crate::{Error, RawError};
 /// ```
 #[derive(Debug)]
 pub struct Report {
+    /// Absolute, for reading all their records if they are to be written.
+    paths: Vec<PathBuf>,
     merge: Merge,
     results: Vec<Findings>,
     warnings: Vec<String>,
@@ -44,7 +47,9 @@ impl Report {
         vocabulary: Vocabulary,
     ) -> Result<Self, Error> {
         let paths: Vec<PathBuf> = paths.into_iter().map(Into::into).collect();
-        let merge = Merge::read(&paths).map_err(|error| error.worded(vocabulary))?;
+        // Only a sampler's earlier records are shown, in a plot.
+        let merge = Merge::read(&paths, Some(CountName::is_count))
+            .map_err(|error| error.worded(vocabulary))?;
         let mut warnings: Vec<_> =
             merge.newer_files.iter().map(|(_, warning)| warning.clone()).collect();
         let mut results = Vec::new();
@@ -70,7 +75,9 @@ impl Report {
             .chain(disputes)
             .map(|fault| fault.worded(vocabulary))
             .collect();
-        Ok(Self { merge, results, warnings, faults, vocabulary, precision: None })
+        let paths =
+            paths.into_iter().map(|path| std::path::absolute(&path).unwrap_or(path)).collect();
+        Ok(Self { paths, merge, results, warnings, faults, vocabulary, precision: None })
     }
 
     /// Adds to its JSON how much more time each result needs for this relative error.
@@ -145,7 +152,7 @@ impl Report {
         self.results
             .iter()
             .try_for_each(|findings| stored::check_problem(&target, &findings.problem))?;
-        self.merge.write_into(target)
+        Merge::read(&self.paths, None)?.write_into(target)
     }
 
     /// The records behind one of the results.

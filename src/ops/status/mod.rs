@@ -3,13 +3,14 @@
 mod run;
 mod task;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use crate::Error;
-use crate::ops::stored;
-use crate::store::for_each_store;
+use crate::ops::{Findings, stored};
+use crate::store::{Merge, Store, for_each_store};
 use crate::text::Vocabulary;
 pub use run::RunStatus;
 pub use task::{State, TaskStatus};
@@ -29,8 +30,11 @@ pub use task::{State, TaskStatus};
 pub struct Status {
     /// One for each problem in each directory.
     pub runs: Vec<RunStatus>,
-    /// What is damaged, or was written by a later release.
+    /// What is damaged or wrong, or was written by a later release.
     pub warnings: Vec<String>,
+    /// Those of the warnings that make a [`Report`](crate::Report) fail too: damaged files, and
+    /// results that contradict each other or a published exact count.
+    pub faults: Vec<String>,
 }
 
 impl Status {
@@ -47,18 +51,33 @@ impl Status {
         let paths: Vec<PathBuf> = paths.into_iter().map(Into::into).collect();
         let mut runs = Vec::new();
         let mut warnings = Vec::new();
-        let read = for_each_store(&paths, &mut |path, store| {
-            warnings.extend(store.faults().map(|fault| fault.message().worded(vocabulary)));
+        let mut merge = Merge::default();
+        let read = for_each_store(&paths, Some(|_| true), &mut |path, mut store| {
+            let dead = dead_tasks(&mut store);
             warnings.extend(store.newer_files().map(|(_, warning)| warning.clone()));
             for stored_run in store.stored_runs() {
                 match stored::problem(stored_run) {
-                    Ok(problem) => runs.push(RunStatus::new(path, &store, &problem, vocabulary)),
+                    Ok(problem) => {
+                        runs.push(RunStatus::new(path, &store, &problem, &dead, vocabulary))
+                    }
                     Err(newer) => warnings.push(newer),
                 }
             }
+            merge.add(store);
         });
         read.map_err(|error| error.worded(vocabulary))?;
-        Ok(Self { runs, warnings })
+
+        // Shards in different directories may contradict each other too.
+        merge.settle();
+        let mut faults =
+            Vec::from_iter(merge.faults.drain(..).map(|fault| fault.message().worded(vocabulary)));
+        for stored_run in merge.stored_runs.values() {
+            let disputes = stored::problem(stored_run)
+                .map(|problem| Findings::disputes_in(&problem, stored_run));
+            faults.extend(disputes.iter().flatten().map(|dispute| dispute.worded(vocabulary)));
+        }
+        warnings.extend_from_slice(&faults);
+        Ok(Self { runs, warnings, faults })
     }
 
     /// Whether any task has fallen silent.
@@ -70,4 +89,14 @@ impl Status {
     pub fn is_active(&self) -> bool {
         self.runs.iter().any(RunStatus::is_active)
     }
+}
+
+/// The ids of the tasks whose processes are known to be gone.
+fn dead_tasks(store: &mut Store) -> BTreeSet<String> {
+    let tasks = store.stored_runs().flat_map(|run| run.tasks.values());
+    let dead =
+        BTreeSet::from_iter(tasks.filter(|task| task.has_died()).map(|task| task.id.clone()));
+    // One may have ended in good order since its file was read, and its last save would say so.
+    let is_known = dead.is_empty() || store.is_on_disk() && store.refresh(&[]).is_ok();
+    if is_known { dead } else { BTreeSet::new() }
 }

@@ -1,5 +1,6 @@
 //! The state of one run: its estimate, its progress and its tasks.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -169,11 +170,12 @@ impl RunStatus {
         path: &Path,
         store: &Store,
         problem: &Problem,
+        dead: &BTreeSet<String>,
         vocabulary: Vocabulary,
     ) -> Self {
         let stored_run = store.stored_run(&problem.key()).expect("the problem is this store's");
         let findings = Findings::of(problem, stored_run, None, vocabulary);
-        let tasks = current_tasks(path, store, problem, vocabulary);
+        let tasks = current_tasks(path, store, problem, dead, vocabulary);
         let progress = Progress { findings: &findings, stored_run, tasks: &tasks };
 
         // The task that the run is described by: the latest of those that have work left, if any.
@@ -215,8 +217,9 @@ impl RunStatus {
             seconds_left: times_left
                 .and_then(|all| all.into_iter().reduce(f64::max))
                 .or(is_finished.then_some(0.0)),
-            seconds_since_save: last_save
-                .or_else(|| Some(seconds_since(timestamp(store.last_change()?)).max(0.0))),
+            seconds_since_save: last_save.or_else(|| {
+                Some(seconds_since(timestamp(store.last_change()?), store.read_at()).max(0.0))
+            }),
             tasks: tasks.into_iter().map(|(_, status)| status).collect(),
             missing_shards: missing
                 .as_ref()

@@ -1,6 +1,6 @@
 //! The state of one process in a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -26,7 +26,7 @@ const MAX_SECONDS_AHEAD: f64 = 5.0;
 pub enum State {
     /// It has saved in the last 30 seconds, and has not ended.
     Running,
-    /// It has not saved for 30 seconds, and never ended.
+    /// It never ended, and has not saved for 30 seconds or its process is known to be gone.
     Silent,
     /// It saved and ended early, on a signal or a failure, or as a count that ran out of time.
     Stopped,
@@ -66,21 +66,21 @@ pub struct TaskStatus {
     pub(crate) has_hit_file: bool,
 }
 
-pub(super) fn seconds_since(timestamp_then: u64) -> f64 {
-    (timestamp(SystemTime::now()) as f64 - timestamp_then as f64) / 1e3
+pub(super) fn seconds_since(timestamp_then: u64, now: SystemTime) -> f64 {
+    (timestamp(now) as f64 - timestamp_then as f64) / 1e3
 }
 
 /// Two clocks have timed a save: the task's own, and that of the file system. The later time
 /// counts, unless it lies in the future. So one wrong clock can neither silence a task nor keep it
-/// alive.
+/// alive. The age is that at the start of the reading, so a slow one silences nobody.
 fn seconds_since_save(task: &Task, store: &Store) -> f64 {
-    let own = seconds_since(task.saved);
-    if (-MAX_SECONDS_AHEAD..SILENT_AFTER).contains(&own) || task.finished.is_some() {
-        return own.max(0.0);
+    let age = |time: u64| seconds_since(time, store.read_at()).max(0.0);
+    let is_believable = |time: &u64| seconds_since(*time, SystemTime::now()) >= -MAX_SECONDS_AHEAD;
+    if task.finished.is_some() || is_believable(&task.saved) && age(task.saved) < SILENT_AFTER {
+        return age(task.saved);
     }
-    let times = [Some(own), store.file_time_of(task).map(|time| seconds_since(timestamp(time)))];
-    let believable = times.into_iter().flatten().filter(|&seconds| seconds >= -MAX_SECONDS_AHEAD);
-    believable.reduce(f64::min).unwrap_or(0.0).max(0.0)
+    let times = [Some(task.saved), store.file_time_of(task).map(timestamp)];
+    times.into_iter().flatten().filter(is_believable).max().map_or(0.0, age)
 }
 
 /// The run's tasks in the order of their seeds, without those whose seeds others have taken over.
@@ -88,6 +88,7 @@ pub(super) fn current_tasks<'a>(
     path: &Path,
     store: &'a Store,
     problem: &Problem,
+    dead: &BTreeSet<String>,
     vocabulary: Vocabulary,
 ) -> Vec<(&'a Task, TaskStatus)> {
     let stored_run = store.stored_run(&problem.key()).expect("the problem is this store's");
@@ -96,7 +97,7 @@ pub(super) fn current_tasks<'a>(
         let state = match task.finished {
             Some(true) => State::Finished,
             Some(false) => State::Stopped,
-            None if seconds_since_save < SILENT_AFTER => State::Running,
+            None if seconds_since_save < SILENT_AFTER && !dead.contains(&task.id) => State::Running,
             None => State::Silent,
         };
         let needs_restart = matches!(state, State::Silent | State::Stopped);
@@ -106,7 +107,7 @@ pub(super) fn current_tasks<'a>(
             id: task.first_id().into(),
             has_hit_file: hit_file.is_some(),
             state,
-            computer: task.computer.clone(),
+            computer: Computer::clone(&task.computer),
             pid: task.pid,
             slurm_job: task.slurm_job.clone(),
             sampler: task.workload.to_string(),
@@ -120,7 +121,7 @@ pub(super) fn current_tasks<'a>(
         (task, status)
     });
     let mut tasks = Vec::from_iter(tasks);
-    tasks.sort_by_key(|(task, status)| {
+    tasks.sort_unstable_by_key(|(task, status)| {
         (status.state != State::Running, std::cmp::Reverse(task.started))
     });
 
@@ -129,8 +130,8 @@ pub(super) fn current_tasks<'a>(
     tasks.retain(|(task, status)| {
         // Only the same comparison can take over from another.
         let work = match task.kind {
-            TaskKind::Compare => serde_json::json!(task.request).to_string(),
-            TaskKind::Estimate | TaskKind::Count => task.workload.to_string(),
+            TaskKind::Compare => (None, task.request.as_ref()),
+            TaskKind::Estimate | TaskKind::Count => (Some(&task.workload), None),
         };
         let is_first = !claimed.contains_key(&work);
         let claimed = claimed.entry(work).or_default();
@@ -139,7 +140,9 @@ pub(super) fn current_tasks<'a>(
         claimed.extend(task.seeds.iter().cloned());
         has_own_seeds || status.state == State::Running
     });
-    tasks.sort_by_key(|(task, _)| (task.seeds.first().map(|run| *run.start()), task.started));
+    tasks.sort_unstable_by_key(|(task, _)| {
+        (task.seeds.first().map(|run| *run.start()), task.started)
+    });
     tasks
 }
 

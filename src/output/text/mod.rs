@@ -46,7 +46,9 @@ pub(crate) fn table(
     rows: impl IntoIterator<Item = Vec<String>>,
     alignment: CellAlignment,
 ) -> String {
-    arranged(rows, alignment, ContentArrangement::Dynamic)
+    let arrangement =
+        terminal_width().map_or(ContentArrangement::Disabled, |_| ContentArrangement::Dynamic);
+    arranged(rows, alignment, arrangement)
 }
 
 /// Rows whose cells never wrap, since they are numbers.
@@ -80,9 +82,9 @@ fn arranged(
     table.trim_fmt()
 }
 
-/// The width of the terminal, if standard output is one.
+/// The width of the terminal, if standard output is one and reports any.
 fn terminal_width() -> Option<usize> {
-    Table::new().width().map(usize::from)
+    Table::new().width().map(usize::from).filter(|&width| width > 0)
 }
 
 fn or_dash(text: Option<String>) -> String {

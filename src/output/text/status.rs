@@ -3,14 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use comfy_table::CellAlignment;
+use rangemap::RangeInclusiveSet;
 
 use super::results::short_estimate;
 use super::{fitted, or_dash, table, wide_table};
 use crate::ops::{RunStatus, State, Status, TaskStatus};
-use crate::text::words::{counted, grouped, printable, rough, rough_duration, runs};
+use crate::text::words::{counted, first_runs, grouped, printable, rough, rough_duration, runs};
 
-/// Healthy tasks are listed one by one only if there are no more than this.
-const MAX_HEALTHY_LISTED: usize = 4;
+/// No more tasks than this are listed, and no more runs are shown in full, so that the text stays
+/// within a screen.
+const MAX_TASKS: usize = 4;
+const MAX_RUNS: usize = 3;
+
+/// A longer list for `sbatch --array` is left out.
+const MAX_ARRAY_TEXT: usize = 160;
 
 /// A longer list of seeds is cut short in the table of tasks.
 const MAX_SEED_TEXT: usize = 44;
@@ -29,12 +35,30 @@ fn ago(seconds: f64) -> String {
 }
 
 pub(crate) fn status(status: &Status) -> String {
-    Vec::from_iter(status.runs.iter().map(run)).join("\n")
+    let mut unfinished =
+        Vec::from_iter(status.runs.iter().filter(|run| run.state != Some(State::Finished)));
+    unfinished.sort_by_key(|run| run.tasks.iter().all(|task| task.restart.is_none()));
+    let finished = status.runs.iter().filter(|run| run.state == Some(State::Finished));
+    let (in_full, in_brief) = unfinished.split_at(unfinished.len().min(MAX_RUNS));
+    let lines = String::from_iter(finished.chain(in_brief.iter().copied()).map(one_line));
+    let pages = in_full.iter().map(|shown| run(shown));
+    Vec::from_iter([lines].into_iter().filter(|lines| !lines.is_empty()).chain(pages)).join("\n")
 }
 
-fn run(run: &RunStatus) -> String {
-    let (findings, summary) = (&run.findings, run.findings.summary());
-    let result = match (&findings.proof, findings.count) {
+fn heading(run: &RunStatus) -> String {
+    let state = run.state.map_or("state unknown", name);
+    printable(&format!("{}: {}, {state}", run.path.display(), run.findings.problem()))
+}
+
+fn one_line(run: &RunStatus) -> String {
+    let (label, result) = result(run);
+    format!("{}; {label} {result}\n", heading(run))
+}
+
+/// What a run has found so far, with its label.
+fn result(run: &RunStatus) -> (&'static str, String) {
+    let summary = run.findings.summary();
+    match (&run.findings.proof, run.findings.count) {
         (Some(proof), _) => ("count", format!("{}, exactly", proof.count)),
         (None, Some(count)) if run.is_count => (
             "parts",
@@ -43,20 +67,18 @@ fn run(run: &RunStatus) -> String {
         _ if summary.trials == 0 => ("estimate", "nothing is saved yet".into()),
         _ => {
             let doubt = if summary.is_reliable() { "" } else { ", not reliable" };
-            (
-                "estimate",
-                format!(
-                    "{}{doubt}, from {} trials",
-                    short_estimate(summary),
-                    grouped(summary.trials)
-                ),
-            )
+            let trials = grouped(summary.trials);
+            ("estimate", format!("{}{doubt}, from {trials} trials", short_estimate(summary)))
         }
-    };
+    }
+}
+
+fn run(run: &RunStatus) -> String {
+    let (label, result) = result(run);
     let unit = if run.is_count { "parts" } else { "trials" };
     let is_running = run.state == Some(State::Running);
     let lines = [
-        (result.0, Some(result.1)),
+        (label, Some(result)),
         ("stops at", run.stopping_rule.map(|rule| rule.to_string())),
         // Rounded down, so that 100% means done.
         ("done", run.share_done.map(|share| format!("{:.1}%", (share * 1e3).floor() / 10.0))),
@@ -70,8 +92,7 @@ fn run(run: &RunStatus) -> String {
         ("missing", missing_shards(run)),
     ];
     let lines = lines.into_iter().filter_map(|(label, text)| Some(vec![label.into(), text?]));
-    let (path, state) = (run.path.display(), run.state.map_or("state unknown", name));
-    let heading = fitted(&printable(&format!("{path}: {}, {state}", findings.problem())));
+    let heading = fitted(&heading(run));
     format!(
         "{heading}\n{}\n{}{}",
         table(lines, CellAlignment::Left),
@@ -82,8 +103,7 @@ fn run(run: &RunStatus) -> String {
 
 fn missing_shards(run: &RunStatus) -> Option<String> {
     let missing = counted(run.missing_shards.filter(|&missing| missing > 0)? as usize, "shard");
-    let numbers = runs(&run.missing_runs);
-    let numbers = console::truncate_str(&numbers, MAX_SEED_TEXT, "…");
+    let numbers = first_runs(&run.missing_runs);
     let of = run.shards;
     Some(format!("{missing} that no task has begun: {numbers}. Count each with --shard I/{of}"))
 }
@@ -106,10 +126,10 @@ fn task_counts(tasks: &[TaskStatus]) -> String {
 }
 
 fn task_table(tasks: &[TaskStatus]) -> String {
-    let healthy = tasks.iter().filter(|task| task.restart.is_none()).count();
-    let listed =
-        tasks.iter().filter(|task| task.restart.is_some() || healthy <= MAX_HEALTHY_LISTED);
-    let rows = listed.map(|task| {
+    let listed = Vec::from_iter(
+        tasks.iter().filter(|task| task.restart.is_some() || tasks.len() <= MAX_TASKS),
+    );
+    let rows = listed.into_iter().take(MAX_TASKS).map(|task| {
         let seeds = task
             .seeds
             .as_ref()
@@ -138,28 +158,31 @@ fn restarts(tasks: &[TaskStatus]) -> String {
     if ailing.is_empty() {
         return String::new();
     }
-    let commands = ailing.iter().flat_map(|task| &task.restart);
+    let commands = ailing.iter().take(MAX_TASKS).flat_map(|task| &task.restart);
     let commands = String::from_iter(commands.map(|command| format!("  {}\n", printable(command))));
-    let in_array = ailing
-        .iter()
-        .filter_map(|task| task.slurm_job.as_ref()?.split_once('_')?.1.parse::<u32>().ok());
-    let array = match Vec::from_iter(in_array.map(|number| number.to_string())).join(",") {
-        numbers if numbers.is_empty() => numbers,
-        numbers => format!(
-            "{}\n",
-            fitted(&format!("Or repeat your sbatch command with --array={numbers}"))
-        ),
-    };
-    let folder = if ailing.iter().any(|task| task.has_hit_file) {
-        format!(
-            "{}\n",
-            fitted("The folder of a file of hits is not saved, so add it after --trials-out.")
-        )
-    } else {
-        String::new()
-    };
-    format!(
-        "\nTo restart {}:\n{commands}{folder}{array}",
-        if ailing.len() == 1 { "it" } else { "them" }
-    )
+    let more = ailing.len().saturating_sub(MAX_TASKS);
+    let notes = [
+        (more > 0).then(|| format!("--json has the commands for {}.", counted(more, "more task"))),
+        ailing.iter().any(|task| task.has_hit_file).then(|| {
+            "The folder of a file of hits is not saved, so add it after --trials-out.".into()
+        }),
+        array_of(&ailing)
+            .map(|array| format!("Or repeat your sbatch command with --array={array}")),
+    ];
+    let notes = String::from_iter(notes.into_iter().flatten().map(|note| fitted(&note) + "\n"));
+    format!("\nTo restart {}:\n{commands}{notes}", if ailing.len() == 1 { "it" } else { "them" })
+}
+
+/// The places of these tasks in their Slurm array, if they are all of one.
+fn array_of(tasks: &[&TaskStatus]) -> Option<String> {
+    let mut jobs = BTreeSet::new();
+    let mut places = RangeInclusiveSet::<u32>::new();
+    for (job, place) in tasks.iter().filter_map(|task| task.slurm_job.as_ref()?.split_once('_')) {
+        jobs.insert(job);
+        places.extend(place.parse().map(|place| place..=place));
+    }
+    let places =
+        Vec::from_iter(places.iter().map(|run| u64::from(*run.start())..=u64::from(*run.end())));
+    Some(runs(&places).replace("..", "-"))
+        .filter(|text| jobs.len() == 1 && text.len() <= MAX_ARRAY_TEXT)
 }
