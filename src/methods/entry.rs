@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{CellSchedule, Machine, Method, Prepared, Spec};
+use super::{Machine, Method, Prepared, Spec};
 use crate::figure::{Class, Problem};
 use crate::sampler::{Device, Sampler, SolutionSampler};
 use crate::{Cancel, RawError};
@@ -15,8 +15,8 @@ pub(crate) struct Entry {
     pub name: &'static str,
     /// A line of help, with the problems that it serves.
     pub about: &'static str,
-    /// Only Trump's method keeps the schedule.
-    pub method: fn(CellSchedule) -> Method,
+    /// With its default settings.
+    pub method: Method,
     pub(super) is_unbiased: bool,
     /// The versions that this release can run. Any change to what a seed draws needs a new version,
     /// and the self-test's digests catch an accidental one.

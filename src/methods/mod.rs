@@ -12,6 +12,7 @@ mod series;
 mod shuffle;
 mod spec;
 
+use std::mem::discriminant;
 use std::ops::RangeInclusive;
 
 use crate::figure::{Class, Problem, ProblemKind};
@@ -65,12 +66,11 @@ impl Machine {
 impl Method {
     /// Every method, and Trump's with its default schedule.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        TABLE.into_iter().map(|entry| (entry.method)(CellSchedule::default()))
+        TABLE.into_iter().map(|entry| entry.method)
     }
 
     pub(crate) fn entry(self) -> &'static Entry {
-        let is_own =
-            |entry: &&Entry| (entry.method)(self.schedule().unwrap_or(CellSchedule::NONE)) == self;
+        let is_own = |entry: &&Entry| discriminant(&entry.method) == discriminant(&self);
         TABLE.into_iter().find(is_own).expect("every method has a row")
     }
 
@@ -133,8 +133,8 @@ impl Method {
     /// The inverse of [`Self::name`] and [`Self::schedule`]. A test checks it for every method.
     fn from_name(name: &str, schedule: Option<CellSchedule>) -> Option<Self> {
         let entry = TABLE.into_iter().find(|entry| entry.name == name)?;
-        Some((entry.method)(schedule.unwrap_or_default()))
-            .filter(|method| method.schedule() == schedule)
+        let fits = entry.method.schedule().is_some() == schedule.is_some();
+        fits.then(|| schedule.map_or(entry.method, Self::Cells))
     }
 
     pub(crate) fn schedule(self) -> Option<CellSchedule> {

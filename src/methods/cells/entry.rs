@@ -9,7 +9,7 @@ use crate::sampler::Device;
 pub(crate) const ENTRY: Entry = Entry {
     name: "cells",
     about: "Walter Trump's backtracking with random cells: magic squares of order 6",
-    method: Method::Cells,
+    method: Method::Cells(CellSchedule::DEFAULT),
     is_unbiased: true,
     versions: |_, _| 1..=1,
     // A trial follows a single path, and even its hits are skewed.

@@ -38,7 +38,7 @@ type DrawsByCell = [u8; FREE_CELLS + 1];
 impl Default for CellSchedule {
     /// 2..15. No range whose trials are quick has measured cheaper beyond the noise.
     fn default() -> Self {
-        Self::range(2, 15)
+        Self::DEFAULT
     }
 }
 
@@ -53,6 +53,8 @@ impl CellSchedule {
     /// trials.
     pub const TUNED: Self =
         Self::of([0, 0, 0, 1, 2, 2, 2, 2, 1, 1, 2, 2, 2, 4, 2, 1, 1, 0, 0, 0, 0, 0, 0, 0]);
+
+    pub(super) const DEFAULT: Self = Self::range(2, 15);
 
     /// No random cell at all: a full search.
     pub(crate) const NONE: Self = Self::of([0; _]);
@@ -69,8 +71,14 @@ impl CellSchedule {
     }
 
     /// One draw for each cell from `first` to `last`.
-    pub(crate) fn range(first: usize, last: usize) -> Self {
-        Self::of(std::array::from_fn(|cell| (first..=last).contains(&cell).into()))
+    pub(crate) const fn range(first: usize, last: usize) -> Self {
+        let mut draws = [0; _];
+        let mut cell = first;
+        while cell <= last {
+            draws[cell] = 1;
+            cell += 1;
+        }
+        Self::of(draws)
     }
 
     pub(crate) fn is_range(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::sampler::{Device, Simd};
 pub(crate) const ENTRY: Entry = Entry {
     name: "lines",
     about: "A whole line at a time: magic and semi-magic squares up to order 30",
-    method: |_| Method::Lines,
+    method: Method::Lines,
     is_unbiased: true,
     versions: |_, device| if device == Device::Gpu { 1..=1 } else { VERSIONS },
     // A trial averages hundreds of particles and is nearly normal.

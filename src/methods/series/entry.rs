@@ -7,7 +7,7 @@ use crate::methods::entry::Entry;
 pub(crate) const ENTRY: Entry = Entry {
     name: "series",
     about: "An approximation from exact moments: any class, from order 7 to 1000",
-    method: |_| Method::Series,
+    method: Method::Series,
     is_unbiased: false,
     versions: |_, _| 1..=1,
     // After the control variates are subtracted, a trial has a long lower tail.
