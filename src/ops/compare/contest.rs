@@ -1,6 +1,7 @@
 //! A comparison as it runs: its clock, its task, and the turns in which the entrants are measured.
 
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 use std::time::Instant;
 
 use super::plan::{Measurement, Plan};
@@ -25,7 +26,7 @@ const MIN_TIMED_SECONDS: f64 = 0.2;
 
 pub(super) struct Contest<'a> {
     pub settings: &'a Settings,
-    pub threads: usize,
+    pub pool: Rc<Pool>,
     /// Its stops are those of the whole comparison: a time, or trials, or both.
     pub driver: Driver<'a>,
 }
@@ -120,7 +121,7 @@ impl Contest<'_> {
             None => seconds.max(0.0),
         };
         let settings = self.settings;
-        let pool = Pool::new(self.threads)?;
+        let pool = self.pool.clone();
         let activity = format!("measuring {}", spec.method.label());
         let mut show = |event: Event<'_>| {
             if let Event::Progress { .. } = event {

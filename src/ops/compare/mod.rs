@@ -16,7 +16,7 @@ use super::stored;
 use crate::figure::Problem;
 use crate::methods::{CellSchedule, Method};
 use crate::ops::settings::{Settings, setters};
-use crate::run::{Stop, allowed_threads};
+use crate::run::{Pool, Stop, allowed_threads};
 use crate::sampler::Device;
 use crate::store::{Computer, Store};
 use crate::text::{Remedy, message};
@@ -142,11 +142,12 @@ impl Compare {
             )));
         }
         let threads = allowed_threads(self.settings.machine.threads)?;
+        let pool = Pool::new(threads)?.into();
         let mut store = self.open()?;
         if driver.stops.if_any().is_none() {
             driver.stops.seconds = Some(DEFAULT_SECONDS);
         }
-        let mut contest = Contest { settings: &self.settings, threads, driver };
+        let mut contest = Contest { settings: &self.settings, pool, driver };
         let key = Problem::MAGIC_6.key();
         let filler = self.settings.machine.filler;
         let (mut plan, conditions) = if self.reads_only {

@@ -130,7 +130,7 @@ impl Contest<'_> {
             (None, Some(trials)) => (trials as f64, MAX_SECONDS_FOR_TRIALS),
             _ => (trials, seconds),
         };
-        self.times().seconds_per_trial(schedule) * (trials / self.threads as f64).max(10.0)
+        self.times().seconds_per_trial(schedule) * (trials / self.pool.threads() as f64).max(10.0)
             <= seconds
     }
 
@@ -155,7 +155,7 @@ impl Contest<'_> {
         };
         let mut probes = Vec::new();
         // A batch cannot be cut short, so more threads than cores would overrun the time.
-        let pool = Pool::new(self.threads.min(cores()))?;
+        let pool = Pool::new(self.pool.threads().min(cores()))?;
         pool.for_each(batches, None, &Cancel::new(), worker, |batch| {
             probes.push(batch);
             self.show("probing");
