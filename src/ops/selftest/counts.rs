@@ -11,8 +11,8 @@ use crate::{Cancel, RawError};
 /// Each order with the number of its first parts that are counted. Order 4 has no more.
 const PARTS: [(usize, u64); 3] = [(4, 76), (5, 16), (6, 3)];
 
-/// That of the arrangements in those parts, as release 0.3.0 counted them.
-const DIGEST: &str = "0";
+/// That of the arrangements in those parts. Saved counts rest on them, so they never change.
+const DIGEST: &str = "b360e0a42cfaea15";
 
 pub(super) fn check(observe: &mut dyn FnMut(Check)) -> Result<(), RawError> {
     for simd in Simd::available() {
