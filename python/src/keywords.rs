@@ -13,6 +13,7 @@ use magicount::{Error, Method, Problem, parse};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use same_file::is_same_file;
 
 use crate::vocabulary::KEYWORDS;
 use crate::{MagicountWarning, exception};
@@ -120,6 +121,24 @@ impl<'py> Keywords<'py> {
             .map(|value| as_path(name, value))
             .collect::<PyResult<Vec<_>>>()?;
         if paths.is_empty() { Err(wrong(name, "give a run directory")) } else { Ok(paths) }
+    }
+
+    /// The file for the hits, which must not be one that the call reads.
+    pub fn trials_out(&self) -> PyResult<Option<PathBuf>> {
+        let Some(hits) = self.path("trials_out")? else { return Ok(None) };
+        for name in ["figure", "seed_file"] {
+            // A figure may also be a dict. Opening a pipe to compare it could block.
+            let input = self.path(name).ok().flatten().filter(|input| input.is_file());
+            if hits.is_file()
+                && input.is_some_and(|input| is_same_file(input, &hits).unwrap_or(false))
+            {
+                return Err(wrong(
+                    "trials_out",
+                    format_args!("it would overwrite {name}: name another file"),
+                ));
+            }
+        }
+        Ok(Some(hits))
     }
 
     /// The run directory of a call that must have one.

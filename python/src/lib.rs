@@ -60,7 +60,7 @@ fn run_job(job: Job, keywords: &Keywords) -> PyResult<Printed> {
         .set_if(keywords.parsed("simd", choice)?, Job::simd)
         .set_if(keywords.parsed("filler", choice)?, Job::filler)
         .set_if(keywords.parsed("device", choice)?, Job::device)
-        .set_if(keywords.path("trials_out")?, Job::trials_out);
+        .set_if(keywords.trials_out()?, Job::trials_out);
     let outcome =
         background::run(keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
     keywords.warn_of(outcome.warnings())?;
@@ -114,12 +114,14 @@ fn report(keywords: Keywords) -> PyResult<Printed> {
 
 #[pyfunction]
 fn compare(keywords: Keywords) -> PyResult<Printed> {
-    let compare =
-        with_seeds_and_stops!(Compare::new(keywords.each("entrants", magicount::parse::entrant)?), keywords)
-            .set_if(keywords.flag("optimize")?, |compare, ()| compare.optimize())
-            .set_if(keywords.flag("saved")?, |compare, ()| compare.saved())
-            .set_if(keywords.parsed("filler", choice)?, Compare::filler)
-            .set_if(keywords.path("run")?, Compare::directory);
+    let compare = with_seeds_and_stops!(
+        Compare::new(keywords.each("entrants", magicount::parse::entrant)?),
+        keywords
+    )
+    .set_if(keywords.flag("optimize")?, |compare, ()| compare.optimize())
+    .set_if(keywords.flag("saved")?, |compare, ()| compare.saved())
+    .set_if(keywords.parsed("filler", choice)?, Compare::filler)
+    .set_if(keywords.path("run")?, Compare::directory);
     let comparison =
         background::run(&keywords, |link| compare.run_with(link.cancel, |event| link.tell(event)))?;
     keywords.warn_of(comparison.failures())?;
@@ -237,7 +239,7 @@ fn write_hits(keywords: Keywords) -> PyResult<()> {
         .vocabulary(KEYWORDS)
         .seeds(keywords.seeds()?)
         .set_if(keywords.parsed("threads", number)?, Replay::threads)
-        .set_if(keywords.path("trials_out")?, Replay::trials_out);
+        .set_if(keywords.trials_out()?, Replay::trials_out);
     let replayed =
         background::run(&keywords, |link| replay.run_with(link.cancel, |event| link.tell(event)))?;
     if replayed.passed() {

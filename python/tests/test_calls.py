@@ -188,3 +188,11 @@ except KeyboardInterrupt:
         assert child.wait(timeout=120) == 7
     if "run=" in call:
         assert magicount.report("run").trials > 0
+
+
+def test_the_hits_never_overwrite_the_seed_file(tmp_path):
+    seeds = tmp_path / "seeds.txt"
+    seeds.write_text("1\n2\n")
+    with pytest.raises(ValueError, match="would overwrite seed_file"):
+        magicount.estimate(seed_file=seeds, trials=1, trials_out=seeds)
+    assert seeds.read_text() == "1\n2\n"

@@ -39,7 +39,7 @@ pub(super) struct ProblemFlags {
     class: Option<Class>,
     /// A TOML file that describes a figure of your own, in place of an order and a class
     #[arg(long, value_name = "FILE", conflicts_with_all = ["order", "class"])]
-    figure: Option<PathBuf>,
+    pub figure: Option<PathBuf>,
 }
 
 impl ProblemFlags {
@@ -108,7 +108,7 @@ pub(super) struct SeedFlags {
     seeds: Option<Seeds>,
     /// A file of seeds, or a table with a `seed` column; - is standard input
     #[arg(long, value_name = "FILE", group = "seeding")]
-    seed_file: Option<PathBuf>,
+    pub seed_file: Option<PathBuf>,
     /// Which column of that file holds the seeds: its number from 1, its header, or `all`
     #[arg(long, value_name = "COLUMN", requires = "seed_file", conflicts_with_all = ["seed", "seeds"], value_parser = seeds::Column::parse)]
     seed_column: Option<seeds::Column>,

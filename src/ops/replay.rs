@@ -171,7 +171,7 @@ impl Replay {
                 )?);
             }
         }
-        hit_file.as_mut().map_or(Ok(()), HitFile::flush)?;
+        hit_file.map_or(Ok(()), |file| file.close(driver))?;
         let faults = store.faults().map(|fault| fault.worded(self.settings.vocabulary)).collect();
         Ok(Replayed { streams, faults })
     }
@@ -269,7 +269,7 @@ fn hit_file(path: &Path, store: &Store) -> Result<HitFile, RawError> {
         );
     }
     let cases = methods.iter().map(|method| method.cases()).max_by_key(Vec::len);
-    HitFile::create(&store.fixed(path), &cases.unwrap_or_default(), methods.len() > 1)
+    HitFile::create(path, store, &cases.unwrap_or_default(), methods.len() > 1)
 }
 
 /// Tallies by seed and length.

@@ -85,8 +85,8 @@ impl Collector for Sampling<'_> {
         }
     }
 
-    fn flush(&mut self) -> Result<(), RawError> {
-        self.hit_file.as_mut().map_or(Ok(()), |file| file.flush())
+    fn has_room(&self) -> bool {
+        self.hit_file.as_ref().is_none_or(|file| file.has_room())
     }
 
     fn refresh(&mut self, store: &Store) {

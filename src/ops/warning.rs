@@ -85,6 +85,10 @@ pub(super) enum Warning<'a> {
     HitsNotWritten {
         name: &'a Path,
     },
+    /// The reader of a pipe had not taken all its hits when the run stopped.
+    HitsNotRead {
+        path: &'a Path,
+    },
     /// A long run has no run directory.
     NotSaved,
     AddedSampler {
@@ -210,6 +214,14 @@ impl Warning<'_> {
                 message!(
                     "this task wrote its hits to {name}, which will lack the rest: name it with ",
                     Remedy::TrialsOut
+                )
+            }
+            Self::HitsNotRead { path } => {
+                let path = path.display();
+                message!(
+                    "the last hits were not read from {path} in time: ",
+                    Remedy::Replay,
+                    " can write those of a saved run"
                 )
             }
             Self::NotSaved => message!(

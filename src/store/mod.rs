@@ -232,6 +232,14 @@ impl Store {
         self.scan.began.unwrap_or_else(SystemTime::now)
     }
 
+    /// Whether a path, however it is spelled, is one of the files that hold its work.
+    pub fn has_file(&self, path: &Path) -> bool {
+        let Ok(real) = fs::canonicalize(self.fixed(path)) else { return false };
+        let own = self.path.join(real.file_name().unwrap_or_default());
+        self.files.get(&own).is_some_and(|file| file.problem.is_some())
+            && same_file::is_same_file(self.fixed(&own), real).unwrap_or(false)
+    }
+
     /// When any of its files was last written.
     pub fn last_change(&self) -> Option<SystemTime> {
         let ours = self.files.iter().filter(|(_, file)| file.problem.is_some());

@@ -12,6 +12,7 @@ mod estimate;
 mod figures;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod hits;
 mod measured;
 mod newer;
 mod release_0_3;

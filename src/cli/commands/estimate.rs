@@ -1,8 +1,9 @@
 //! `estimate` and `resume`, which differ only in where the sampler comes from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use same_file::{Handle, is_same_file};
 
 use super::{compare, count};
 use crate::Error;
@@ -106,6 +107,7 @@ impl Estimate {
         if self.flags.machine.adapter.is_some() && self.flags.device != Some(Device::Gpu) {
             return Err(Error::Input("--adapter chooses a GPU: add --device gpu".into()));
         }
+        self.flags.spare_input(self.problem.figure.as_deref())?;
         let job = self.problem.job()?.set_if(method, Job::method);
         self.flags.run(job.set_if(self.run.as_ref(), Job::directory), self.run.is_some())
     }
@@ -139,6 +141,24 @@ impl Resume {
 }
 
 impl RunFlags {
+    /// Refuses to write the hits over a file that the command reads. `-` is standard input.
+    fn spare_input(&self, input: Option<&Path>) -> Result<(), Error> {
+        let hits = self.trials_out.as_deref().filter(|path| path.is_file());
+        let Some((input, hits)) = input.zip(hits) else { return Ok(()) };
+        let is_same = if input == Path::new("-") {
+            Handle::stdin().and_then(|stdin| Ok(stdin == Handle::from_path(hits)?))
+        } else {
+            Ok(input.is_file() && is_same_file(input, hits).unwrap_or(false))
+        };
+        if is_same.unwrap_or(false) {
+            let hits = hits.display();
+            return Err(Error::Input(format!(
+                "--trials-out would overwrite {hits}, which this command reads: name another file"
+            )));
+        }
+        Ok(())
+    }
+
     /// Warns of the flags that were given and belong to an estimate.
     fn warn_of_unused(&self, job: &str) {
         let flags = [
@@ -174,6 +194,7 @@ impl RunFlags {
     }
 
     fn run(self, job: Job, is_saved: bool) -> Result<Exit, Error> {
+        self.spare_input(self.seeds.seed_file.as_deref())?;
         // Until standard input has been read, a signal should just end the program.
         let (seeds, seed_warnings) = self.seeds.read()?;
         let cancel = signals::cancel_on_signal();

@@ -34,9 +34,9 @@ pub(in crate::ops) trait Collector {
         Outlook::Needs(None)
     }
 
-    /// Writes out what it has taken. This comes before each save.
-    fn flush(&mut self) -> Result<(), RawError> {
-        Ok(())
+    /// Whether it can take another block now. The stops and the saves go on while it cannot.
+    fn has_room(&self) -> bool {
+        true
     }
 
     /// Takes note of what else the directory holds now.

@@ -66,8 +66,6 @@ impl<'a> Driver<'a> {
                 pass.run(results, W::FINISHES_BLOCKS)
             })
         };
-        let flushed = collector.flush();
-        let ended = ended.and_then(|stop| flushed.map(|()| stop));
         match saving {
             Some(saving) => saving.finish(streams, ended, &mut self.observer),
             None => ended,

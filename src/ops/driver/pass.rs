@@ -93,7 +93,10 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
                 return Ok(stop);
             }
             let left = deadline.map_or(TICK, |end| end.saturating_duration_since(Instant::now()));
-            if let Next::Item(finished) = results.next(left.min(TICK))?
+            if !self.collector.has_room() {
+                self.waited = Duration::ZERO;
+                std::thread::sleep(TICK / 10);
+            } else if let Next::Item(finished) = results.next(left.min(TICK))?
                 && self.count(finished?)?.is_break()
             {
                 return Ok(Stop::Cancelled);
@@ -182,8 +185,6 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
         }
         if is_save_due {
             self.last_save = Instant::now();
-            // A file of hits must never lack one that is saved.
-            self.collector.flush()?;
             saving.save(self.streams)?;
         }
         // The work of other processes counts towards a precision.

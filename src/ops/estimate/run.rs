@@ -10,17 +10,20 @@ use crate::RawError;
 use crate::methods::{Method, Origin, Proof, Spec};
 use crate::ops::driver::{Driver, Saving, SetUp};
 use crate::ops::event::Observer;
-use crate::ops::hit_file::HitFile;
+use crate::ops::hit_file::{HitFile, Opening};
 use crate::ops::request::Request;
 use crate::ops::results::JustRun;
 use crate::ops::sampling::{self, Sampling};
 use crate::ops::settings::Settings;
 use crate::ops::warning::Warning;
 use crate::ops::{Findings, stored};
-use crate::run::{Pool, RuleSource, Stop, StoppingRule, Stops, WorkloadName, allowed_threads};
+use crate::run::{
+    Pool, RuleSource, Stop, StoppingRule, Stops, Streams, WorkloadName, allowed_threads,
+};
 use crate::sampler::Sampler;
 use crate::sampler::rng::fresh_seed;
 use crate::store::{Ledger, Store};
+use crate::text::words::counted;
 use crate::text::{Remedy, message};
 
 pub(super) fn estimate(
@@ -137,9 +140,19 @@ impl<'a> Estimate<'a> {
         }
         // If the threads cannot start, nothing has been said or written yet.
         let pool = Pool::new(threads)?;
-        let mut hit_file = self.open_hit_file(&mut driver.observer)?;
+        let (mut hit_file, missing) = self.open_hit_file(&mut driver.observer)?.unzip();
         self.store.create()?;
         self.announce(sampler.ok(), &mut driver.observer);
+        let early_stop = match (sampler, hit_file.as_mut().zip(missing)) {
+            (Ok(sampler), Some((file, missing))) => {
+                self.catch_up(sampler, file, missing, driver, &pool)?
+            }
+            (Ok(_), None) => None,
+            (Err(stop), _) => {
+                driver.observer.warn(Warning::SetUpUnfinished);
+                Some(stop)
+            }
+        };
 
         let mut streams = sampling::streams(self.ledger(), &self.name, &self.seeds, stops.trials);
         let spec = self.spec.clone();
@@ -150,16 +163,15 @@ impl<'a> Estimate<'a> {
         if let Stops { trials: None, seconds: Some(seconds), precision: None } = stops {
             saving.warn_if_long_and_unsaved(seconds, &mut driver.observer);
         }
-        let ended = match sampler {
+        let ended = match early_stop.map_or(sampler, Err) {
             Ok(sampler) => {
                 let sampling = Sampling::new(&spec, sampler, hit_file.as_mut());
                 sampling.run(driver, &pool, &mut streams, Some(saving))
             }
-            Err(stop) => {
-                driver.observer.warn(Warning::SetUpUnfinished);
-                saving.finish(&mut streams, Ok(stop), &mut driver.observer)
-            }
+            Err(stop) => saving.finish(&mut streams, Ok(stop), &mut driver.observer),
         };
+        let closed = hit_file.map_or(Ok(()), |file| file.close(driver));
+        let ended = ended.and_then(|stop| closed.map(|()| stop));
 
         let problem = &spec.problem;
         let vocabulary = self.settings.vocabulary;
@@ -183,32 +195,45 @@ impl<'a> Estimate<'a> {
         })
     }
 
-    /// Opens the file of hits, and keeps the rows of the trials that are saved.
-    fn open_hit_file(&self, observer: &mut Observer<'_>) -> Result<Option<HitFile>, RawError> {
+    /// The file of hits, with the saved trials whose rows it lacks.
+    fn open_hit_file(
+        &self,
+        observer: &mut Observer<'_>,
+    ) -> Result<Option<(HitFile, Streams)>, RawError> {
         let earlier = self.earlier_request();
         let earlier_file = earlier.as_ref().and_then(Request::hit_file);
-        let Some(given) = &self.settings.trials_out else {
+        let Some(path) = &self.settings.trials_out else {
             earlier_file.inspect(|name| observer.warn(Warning::HitsNotWritten { name }));
             return Ok(None);
         };
-        let path = &self.store.fixed(given);
-        if earlier_file.is_some() && !path.exists() {
-            let given = given.display();
-            return Err(RawError::input(message!(
-                "there is no file {given} to add this task's hits to: give ",
-                Remedy::TrialsOut,
-                " the folder that it is in, too"
-            )));
+        let Self { store, spec, seeds, .. } = self;
+        Opening { path, store, spec, seeds, is_expected: earlier_file.is_some() }
+            .open(observer)
+            .map(Some)
+    }
+
+    /// Computes the rows that a file of hits lacks, and gives the stop if one comes first.
+    fn catch_up(
+        &self,
+        sampler: &dyn Sampler,
+        file: &mut HitFile,
+        mut missing: Streams,
+        driver: &mut Driver<'_>,
+        pool: &Pool,
+    ) -> Result<Option<Stop>, RawError> {
+        if missing.trials_left == 0 {
+            return Ok(None);
         }
-        let cases = self.spec.method.cases();
-        let has_hits = self.ledger().heads(&self.name).any(|(_, head)| head.work.tally.hits > 0);
-        if (has_hits || earlier_file.is_some()) && HitFile::exists(path) {
-            return HitFile::resume(path, &cases, self.ledger(), &self.name, &self.seeds).map(Some);
-        }
-        if has_hits {
-            observer.warn(Warning::EarlierHits { path: given });
-        }
-        HitFile::create(path, &cases, false).map(Some)
+        let trials = counted(missing.trials_left as usize, "trial");
+        driver.observer.note(format!(
+            "The file of hits is behind the run, so {trials} will be computed again."
+        ));
+        let stops = driver.stops;
+        driver.stops.precision = None;
+        let ended =
+            Sampling::new(&self.spec, sampler, Some(file)).run(driver, pool, &mut missing, None);
+        driver.stops = stops;
+        Ok(Some(ended?).filter(|&stop| stop != Stop::Trials))
     }
 
     /// Says what the user should know before a long run, and not after it.

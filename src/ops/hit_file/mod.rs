@@ -1,0 +1,165 @@
+//! The CSV file with a row for each hit of a run.
+
+mod held;
+mod opening;
+mod pipe;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::driver::Driver;
+use super::warning::Warning;
+use crate::RawError;
+use crate::run::{Block, Stop, WorkloadName};
+use crate::stats::Hit;
+use crate::store::Store;
+pub(super) use opening::Opening;
+use pipe::Pipe;
+
+/// The run waits while a pipe's reader is this many bytes behind.
+const MAX_WAITING: usize = 4 << 20;
+
+/// After a stop, the time that the reader gets to take the last rows.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+pub(super) struct HitFile {
+    path: PathBuf,
+    out: Output,
+    cases: usize,
+    names_samplers: bool,
+}
+
+enum Output {
+    File(File),
+    Pipe(Pipe),
+}
+
+impl Output {
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::File(file) => file,
+            Self::Pipe(pipe) => pipe,
+        }
+    }
+
+    fn waiting(&self) -> usize {
+        match self {
+            Self::File(_) => 0,
+            Self::Pipe(pipe) => pipe.waiting(),
+        }
+    }
+}
+
+fn header(cases: &[&str], names_samplers: bool) -> String {
+    let sampler = &["sampler"][..names_samplers.into()];
+    [&["seed", "trial", "value", "log10_value"], cases, sampler].concat().join(",") + "\n"
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> String {
+    let path = path.display();
+    format!(
+        "cannot write the trials to {path} ({error}): name a file on a disk with room that you can write to"
+    )
+}
+
+impl HitFile {
+    /// Starts the file afresh, with a column for each case and, if there are several, for the
+    /// sampler.
+    pub fn create(
+        path: &Path,
+        store: &Store,
+        cases: &[&str],
+        names_samplers: bool,
+    ) -> Result<Self, RawError> {
+        if store.has_file(path) {
+            let path = path.display();
+            return Err(RawError::input(format!(
+                "{path} is one of the run's own files: name another for the hits"
+            )));
+        }
+        let fixed = store.fixed(path);
+        let is_pipe = fs::metadata(&fixed).is_ok_and(|file| !file.is_file() && !file.is_dir());
+        let out = if is_pipe {
+            Pipe::open(fixed).map(Output::Pipe)
+        } else {
+            File::create(fixed).map(Output::File)
+        };
+        let out = out.and_then(|mut out| {
+            out.writer().write_all(header(cases, names_samplers).as_bytes()).map(|()| out)
+        });
+        let out = out.map_err(|error| RawError::input(unwritable(path, &error)))?;
+        Ok(Self { path: path.into(), out, cases: cases.len(), names_samplers })
+    }
+
+    /// Goes on after the first bytes of a file.
+    fn append(path: &Path, store: &Store, cases: &[&str], length: u64) -> Result<Self, RawError> {
+        let fixed = store.fixed(path);
+        let cut = File::options().write(true).open(&fixed).and_then(|file| file.set_len(length));
+        let file = cut.and_then(|()| File::options().append(true).open(&fixed));
+        let file = file.map_err(|error| RawError::input(unwritable(path, &error)))?;
+        Ok(Self {
+            path: path.into(),
+            out: Output::File(file),
+            cases: cases.len(),
+            names_samplers: false,
+        })
+    }
+
+    fn failure(&self, error: &io::Error) -> RawError {
+        RawError::failure(unwritable(&self.path, error))
+    }
+
+    /// Adds the hits of a block. Those of a file are written before the block can be saved.
+    pub fn add(
+        &mut self,
+        sampler: &WorkloadName,
+        block: &Block,
+        hits: &[Hit],
+    ) -> Result<(), RawError> {
+        let mut rows = Vec::new();
+        let written =
+            hits.iter().try_for_each(|hit| self.write_row(&mut rows, sampler, block, hit));
+        written
+            .and_then(|()| self.out.writer().write_all(&rows))
+            .map_err(|error| self.failure(&error))
+    }
+
+    fn write_row(
+        &self,
+        out: &mut Vec<u8>,
+        sampler: &WorkloadName,
+        block: &Block,
+        hit: &Hit,
+    ) -> io::Result<()> {
+        let Hit { place, value, cases } = hit;
+        write!(out, "{},{},{value},{}", block.seed, block.trials.start + place, value.log10())?;
+        for case in 0..self.cases {
+            write!(out, ",{}", cases.get(case).map(ToString::to_string).unwrap_or_default())?;
+        }
+        if self.names_samplers {
+            write!(out, ",{sampler}")?;
+        }
+        writeln!(out)
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.out.waiting() < MAX_WAITING
+    }
+
+    /// Waits for a pipe's reader to take the last rows, but only for a moment past a stop.
+    pub fn close(mut self, driver: &mut Driver<'_>) -> Result<(), RawError> {
+        let mut unstopped = Instant::now();
+        while self.out.waiting() > 0 {
+            if Stop::due(driver.deadline(), driver.cancel).is_none() {
+                unstopped = Instant::now();
+            } else if unstopped.elapsed() > PATIENCE {
+                driver.observer.warn(Warning::HitsNotRead { path: &self.path });
+                break;
+            }
+            std::thread::sleep(PATIENCE / 100);
+        }
+        self.out.writer().flush().map_err(|error| self.failure(&error))
+    }
+}

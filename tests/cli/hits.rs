@@ -1,0 +1,98 @@
+//! `--trials-out` loses nothing.
+
+use std::fs;
+
+use rustix::process::Signal;
+
+use crate::{FIGURES, Shell, number, signal};
+
+fn rows(shell: &Shell, name: &str) -> Vec<String> {
+    let mut rows =
+        Vec::from_iter(fs::read_to_string(shell.path(name)).unwrap().lines().map(String::from));
+    rows.sort();
+    rows
+}
+
+#[test]
+fn the_hits_of_another_sampler_are_kept() {
+    for (first, second) in [
+        ("--mc-cells 2..14 --trials 20000", "--mc-cells 2..15 --trials 20000"),
+        // Every trial of both is a hit, so only the values tell their files apart.
+        ("--sampler-version 1 --trials 100", "--sampler-version 2 --trials 100"),
+    ] {
+        let shell = Shell::new();
+        shell.json(&format!("estimate {first} --seed 1 --run run --trials-out a.csv"));
+        fs::copy(shell.path("a.csv"), shell.path("renamed.csv")).unwrap();
+        for _ in ["before it has hits", "and after"] {
+            for name in ["a.csv", "renamed.csv"] {
+                shell
+                    .run(&format!("estimate {second} --run run --trials-out {name}"))
+                    .assert_refused("another sampler");
+            }
+            shell.json(&format!("estimate {second} --run run"));
+        }
+        assert!(
+            rows(&shell, "a.csv").len() > 1 && rows(&shell, "a.csv") == rows(&shell, "renamed.csv")
+        );
+        // Any other file may be overwritten.
+        shell.json(&format!("estimate {second} --seed 1 --run other --trials-out a.csv"));
+    }
+}
+
+#[test]
+fn no_input_of_the_command_is_overwritten() {
+    let shell = Shell::new();
+    fs::write(shell.path("seeds.csv"), "1\n2\n").unwrap();
+    let figure = fs::read_dir(FIGURES).unwrap().next().unwrap().unwrap().path();
+    fs::copy(figure, shell.path("figure.toml")).unwrap();
+    for flags in [
+        "--seed-file seeds.csv --trials-out ./seeds.csv",
+        "--seed-file - --trials-out seeds.csv < seeds.csv",
+        "--figure figure.toml --trials-out figure.toml",
+    ] {
+        shell
+            .script(&format!("$M estimate --trials 1 {flags}"))
+            .assert_refused("which this command reads");
+    }
+    shell.json("estimate --trials 1 --run run");
+    let own = shell.files("run").remove(0);
+    shell.run(&format!("replay run --trials-out {}", own.display())).assert_refused("own files");
+}
+
+#[test]
+fn a_file_that_is_behind_the_run_catches_up() {
+    for method in ["--order 5 --trials 3000", "--mc-cells 2..15 --trials 100000"] {
+        let shell = Shell::new();
+        shell.json(&format!("estimate {method} --seeds 1,2 --run run --trials-out whole.csv"));
+        let whole = fs::read(shell.path("whole.csv")).unwrap();
+        let header = whole.iter().position(|&byte| byte == b'\n').unwrap() + 1;
+        for length in [header, header + 5, whole.len() / 3, whole.len() - 1] {
+            fs::write(shell.path("cut.csv"), &whole[..length]).unwrap();
+            shell.json("resume run --trials-out cut.csv");
+            assert!(
+                rows(&shell, "cut.csv") == rows(&shell, "whole.csv"),
+                "{method}, {length} bytes"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_reader_that_stalls_blocks_neither_a_save_nor_a_stop() {
+    let shell = Shell::new();
+    shell.script("mkfifo pipe");
+    let timed = shell.run("estimate --order 4 --time 0.3 --trials-out pipe --run timed --json");
+    assert!(timed.json(0)["stopped_by"] == "time" && timed.stderr.contains("not read from pipe"));
+    assert!(number(&shell.report("timed")["trials"]) > 0.0);
+
+    let _reader = fs::File::options().read(true).write(true).open(shell.path("pipe")).unwrap();
+    let child = shell.start("estimate --order 4 --time 1h --trials-out pipe", "run");
+    assert_eq!(signal(child, Signal::TERM).code, Some(75));
+}
+
+#[test]
+fn a_slow_reader_gets_every_row() {
+    let shell = Shell::new();
+    let ran = shell.script("$M estimate --order 3 --trials 150000 --trials-out >(sleep 1; wc -l >&2) >/dev/null; wait $!");
+    assert!(ran.stderr.trim_end().ends_with("150001"), "{}", ran.stderr);
+}
