@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use crate::methods::{CellSchedule, Method};
 use crate::run::WorkloadName;
 use crate::stats::Doubt;
-use crate::text::words::{counted, first_runs, grouped, shell_word};
+use crate::text::words::{counted, first_runs, grouped, rough_duration, shell_word};
 use crate::text::{Message, Remedy, message};
 
 /// Something that the user should know, and that does not stop the work.
@@ -20,6 +20,8 @@ pub(super) enum Warning<'a> {
         schedule: Option<CellSchedule>,
         /// Whether the run stops by precision already, and needs no advice to do so.
         has_precision: bool,
+        /// The CPU time for the hits that it needs, at its rate so far or at one hit in its time.
+        seconds_for_hits: f64,
     },
     /// Of `all` means so many are not reliable, the first of them for this reason.
     DoubtedMeans {
@@ -122,8 +124,10 @@ impl From<Warning<'_>> for Message {
 impl Warning<'_> {
     pub fn message(&self) -> Message {
         match *self {
-            Self::Doubt { doubt, schedule, has_precision } => {
-                explain(doubt) + further_remedy(doubt, schedule, has_precision)
+            Self::Doubt { doubt, schedule, has_precision, seconds_for_hits } => {
+                explain(doubt)
+                    + further_remedy(doubt, schedule, has_precision)
+                    + outlook(doubt, seconds_for_hits)
             }
             Self::DoubtedMeans { doubt, doubted, all } if doubted == all => explain(doubt),
             Self::DoubtedMeans { doubt, doubted, all } => {
@@ -355,5 +359,34 @@ fn further_remedy(doubt: Doubt, schedule: Option<CellSchedule>, has_precision: b
             message!(", or use ", Remedy::Precision)
         }
         _ => message!(),
+    }
+}
+
+/// The time that a run which is short of hits can expect to need, where that is long.
+fn outlook(doubt: Doubt, seconds: f64) -> Message {
+    const NOTABLE_SECONDS: f64 = 60.0;
+    let time = rough_duration(seconds);
+    match doubt {
+        _ if seconds < NOTABLE_SECONDS => message!(),
+        Doubt::FewHits { .. } => message!(". Expect to need about {time} of CPU time in all"),
+        Doubt::NoTrials | Doubt::NoHits => message!(
+            ". Expect to need more than {time} of CPU time in all, and it may be out of reach"
+        ),
+        _ => message!(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_that_is_far_from_its_hits_says_what_time_to_expect() {
+        let said = |doubt, seconds| outlook(doubt, seconds).worded(Default::default());
+        let few = Doubt::FewHits { hits: 4, needed: 400 };
+        assert!(said(few, 7200.0).contains(&format!("about {}", rough_duration(7200.0))));
+        assert!(said(Doubt::NoHits, 7200.0).contains("out of reach"));
+        assert!(said(Doubt::NoTrials, 7200.0).contains("out of reach"));
+        assert_eq!(said(few, 5.0), "");
     }
 }

@@ -141,6 +141,14 @@ impl SamplerFindings {
 
     pub(super) fn doubt(&self, has_precision: bool) -> Option<Warning<'static>> {
         let schedule = self.origin.method().and_then(Method::schedule);
-        Some(Warning::Doubt { doubt: self.summary.doubt?, schedule, has_precision })
+        let seconds = self.work.cpu_seconds + self.work.abandoned_seconds;
+        let seconds_a_hit = seconds / self.work.tally.hits.max(1) as f64;
+        let seconds_for_hits = seconds_a_hit * self.origin.calibration().min_hits as f64;
+        Some(Warning::Doubt {
+            doubt: self.summary.doubt?,
+            schedule,
+            has_precision,
+            seconds_for_hits,
+        })
     }
 }
