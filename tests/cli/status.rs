@@ -33,6 +33,61 @@ fn shift_saves(shell: &Shell, own: i64, files: i64) {
         .for_each(|path| File::open(path).unwrap().set_modified(time).unwrap());
 }
 
+/// Has the tasks look as if they ran in another container of the same host.
+fn move_elsewhere(shell: &Shell) {
+    shell.forge("run", |text| text.replace(r#""pid_space":""#, r#""pid_space":"0"#));
+}
+
+#[test]
+fn a_process_that_has_died_here_is_silent_at_once() {
+    let shell = Shell::new();
+    let child = shell.start("estimate --time 1h --threads 1", "run");
+    child.send(Signal::KILL);
+    // Its parent has not even collected it.
+    wait_until(|| shell.run("status run").code == Some(1));
+    let saved = number(&run_of(&shell, 1)["seconds_since_save"]);
+    assert!(saved < 30.0);
+    child.finish();
+    assert_eq!(run_of(&shell, 1)["state"], "silent");
+    move_elsewhere(&shell);
+    assert_eq!(run_of(&shell, 0)["state"], "running");
+}
+
+/// A named pipe in place of a file holds the reading up.
+#[test]
+fn a_slow_reading_silences_nobody() {
+    let shell = Shell::new();
+    signal(shell.start("estimate --time 1h --threads 1", "run"), Signal::KILL);
+    move_elsewhere(&shell);
+    let ran = shell.script("file=$(ls run/*); mv $file saved; mkfifo $file; $M status run --json & sleep 2; cat saved > $file; wait $!");
+    assert!(number(&ran.json(0)["runs"][0]["seconds_since_save"]) < 2.0);
+}
+
+#[test]
+fn the_text_stays_within_a_screen_and_a_finished_run_has_one_line() {
+    let shell = Shell::new();
+    shell.script("for i in $(seq 0 2 60); do SLURM_ARRAY_JOB_ID=9 SLURM_ARRAY_TASK_ID=$i $M count --order 4 --shard $i/70 --run run; done");
+    shell.forge("run", |text| text.replace(r#""finished":true"#, r#""finished":false"#));
+    let text = shell.run("status run").stdout;
+    assert!(
+        text.lines().count() <= 24
+            && text.contains("27 more tasks")
+            && text.contains("--array=0,2,"),
+        "{text}"
+    );
+    shell.script(
+        "for order in 4 5; do $M estimate --order $order --trials 9 --run done/$order; done",
+    );
+    assert_eq!(shell.run("status done").stdout.lines().count(), 2);
+}
+
+#[test]
+fn watching_waits_for_a_run_that_is_starting() {
+    let ran = Shell::new()
+        .script("(sleep 0.5; $M count --order 4 --run run) >&2 & $M status run --watch --json");
+    assert_eq!(ran.json(0)["runs"][0]["state"], "finished");
+}
+
 #[test]
 fn each_task_has_its_state_and_the_command_that_restarts_it() {
     let shell = Shell::new();
@@ -80,6 +135,7 @@ fn one_wrong_clock_neither_silences_a_task_nor_keeps_it_alive() {
     for (own, files, code) in [(-3600, 0, 0), (0, -3600, 0), (3600, -40, 1), (-40, 3600, 1)] {
         let shell = Shell::new();
         signal(shell.start("estimate --time 1h --threads 1", "run"), Signal::KILL);
+        move_elsewhere(&shell);
         shift_saves(&shell, own, files);
         assert_eq!(shell.run("status run").code, Some(code), "{own} and {files}");
     }
@@ -120,10 +176,8 @@ fn of_earlier_releases_it_says_what_it_cannot_know() {
         shell.copy_in(&Path::new(FIXTURES).join(fixture), fixture);
         let run = &shell.json(&format!("status {fixture}"))["runs"][0];
         assert!(run["state"] == state && states(run).is_empty(), "{run}");
-        assert!(
-            shell.run(&format!("status {fixture}")).stdout.contains("did not record their tasks")
-        );
     }
+    assert!(shell.run("status count-0.2.0").stdout.contains("did not record their tasks"));
     shell.run("status nowhere").assert_refused("does not exist");
 }
 

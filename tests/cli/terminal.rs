@@ -122,3 +122,13 @@ fn a_background_job_draws_no_bar() {
         assert_eq!(String::from_utf8_lossy(&terminal.written).contains('░'), has_bar, "{script}");
     }
 }
+
+#[test]
+fn watching_needs_no_width_and_waits_for_a_run_that_is_starting() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!(
+        "cd {}; stty cols 0; (sleep 0.3; $M estimate --trials 9 --run d -q &>/dev/null) & $M status d --watch",
+        folder.path().display()
+    );
+    Terminal::run(120, &script).wait_for("finished");
+}
