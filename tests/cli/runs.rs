@@ -46,11 +46,15 @@ fn the_size_does_not_grow_with_requeues() {
     let shell = Shell::new();
     let size = || shell.contents("run").concat().len();
     shell.json("estimate --order 3 --seeds 1..12 --trials 1100 --run run");
-    let first = size();
-    for round in 0..30 {
-        shell.json(&format!("resume run --seeds {}..12 --trials {}", 1 + round % 12, 1101 + round));
-    }
-    assert!(size() < 2 * first, "{first} became {}", size());
+    // One task is kept for each list of seeds.
+    let [first, last] = [0..12, 12..36].map(|rounds| {
+        for round in rounds {
+            let (seed, trials) = (1 + round % 12, 1101 + round);
+            shell.json(&format!("resume run --seeds {seed}..12 --trials {trials}"));
+        }
+        size()
+    });
+    assert!(last < first + first / 20, "{first} became {last}");
 }
 
 #[test]

@@ -186,9 +186,10 @@ fn a_task_keeps_its_filler_and_its_file_of_hits() {
     std::fs::write(shell.path("hits.csv"), "notes").unwrap();
     shell.run(&command).assert_refused("does not hold");
 
-    let resumed = shell.json(&command.replace("hits.csv", "private/hits.csv"));
-    let fast = shell.json(&format!("{job} --trials-out whole.csv"));
-    assert!(resumed["backend"] == "scalar" && fast["backend"] != "scalar");
+    shell.json(&command.replace("hits.csv", "private/hits.csv"));
+    let saved = String::from_utf8(shell.contents("run").concat()).unwrap();
+    assert!(saved.contains(r#""filler":"plain""#) && !saved.contains(r#""filler":"fast""#));
+    shell.json(&format!("{job} --trials-out whole.csv"));
     let [own, whole] =
         ["private/hits.csv", "whole.csv"].map(|name| std::fs::read(shell.path(name)).unwrap());
     assert!(own == whole);
@@ -248,15 +249,15 @@ fn flags_that_a_count_ignores_are_named() {
 #[test]
 fn many_tasks_that_the_clock_cut_off_are_not_reliable_until_they_are_continued() {
     let shell = Shell::new();
-    let job = "estimate --order 5 --method search --trials 60";
+    let job = "estimate --order 5 --method search --trials 30";
     shell.script(&format!(
         "for seed in $(seq 80); do $M {job} --seed $seed --time 1h --run run; done"
     ));
     let whole = shell.report("run");
     assert!(whole["reliable"] == true && number(&whole["relative_error"]) * 80.0 > 0.5, "{whole}");
-    shell.forge("run", |text| text.replace(r#""stops":{"trials":60"#, r#""stops":{"trials":null"#));
+    shell.forge("run", |text| text.replace(r#""stops":{"trials":30"#, r#""stops":{"trials":null"#));
     let cut = shell.run("report run");
     assert!(cut.stderr.contains("80 tasks were cut off"), "{}", cut.stderr);
     assert_eq!(shell.report("run")["reliable"], false);
-    assert_eq!(shell.json("resume run --trials 61")["reliable"], true);
+    assert_eq!(shell.json("resume run --trials 31")["reliable"], true);
 }
