@@ -13,6 +13,9 @@
 #
 #   sbatch --array=0-7 scripts/slurm-array.sh DIR count 8 --order 5
 #
+# Slurm's default limit on an array is 1,000 tasks. With FIRST_SHARD=f, task t counts shard f + t, so
+# that several arrays can share a count.
+#
 # A task that is requeued, or submitted again, goes on from its saved work. Shortly before its time
 # limit a task saves and requeues itself, so a job may need many times that limit. A `--time` after
 # BASE is the time of one start, so it must end two minutes before the limit, and such a task does not
@@ -40,7 +43,8 @@ shift 2
 [[ -n ${SLURM_ARRAY_TASK_ID:-} ]] || refuse "submit this as a job array"
 if [[ $base == count ]]; then
     [[ ${1:-} =~ ^[1-9][0-9]{0,8}$ ]] || refuse "give the number of shards after the word count"
-    work=(count --shard "$SLURM_ARRAY_TASK_ID/$1")
+    [[ ${FIRST_SHARD:=0} =~ ^[0-9]{1,9}$ ]] || refuse "FIRST_SHARD must be a whole number of up to 9 digits"
+    work=(count --shard "$((10#$FIRST_SHARD + SLURM_ARRAY_TASK_ID))/$1")
     shift
 else
     # The shell's arithmetic is signed 64-bit.

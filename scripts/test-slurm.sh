@@ -115,8 +115,9 @@ grep -q 'stopped by *time' bare.out
 # It was submitted without -c, and this Slurm does not pin its tasks.
 grep -q 'ran on *1 thread' bare.out
 
-# A count in three shards, of which one is requeued in the middle of its work.
-id=$(sbatch --parsable --array=0-2 -c 1 "$array_script" counted count 3 --order 5 --simd scalar)
+# A count of three shards in two arrays. One shard is requeued in the middle of its work.
+id=$(sbatch --parsable --array=0-1 -c 1 "$array_script" counted count 3 --order 5 --simd scalar)
+FIRST_SHARD=2 sbatch --quiet --array=0 -c 1 "$array_script" counted count 3 --order 5 --simd scalar
 await has_tasks counted 'running running'
 scontrol requeue "${id}_0"
 await queue_is_empty
@@ -127,7 +128,6 @@ grep -q 'stopped by *a signal' "slurm-${id}_0.out"
 id=$(sbatch --parsable --array=0-1 -c 1 "$array_script" watched 1 --order 7 --trials 1e15)
 await has_tasks watched 'running running'
 pkill -KILL --full -- "^$MAGICOUNT estimate --run watched --seeds 2..2"
-sleep 25
 await has_tasks watched 'running silent'
 "$MAGICOUNT" status watched >status.out && exit 1
 grep -q "silent .* ${id}_1 " status.out
