@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Machine, Method, Prepared, Spec};
 use crate::figure::{Class, Problem};
-use crate::sampler::{Device, Sampler, SolutionSampler};
+use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
 use crate::{Cancel, RawError};
 
 /// Makes a sampler, or says why the method cannot take the problem.
@@ -40,4 +40,14 @@ pub(crate) struct OracleCheck {
     pub plain: Machine,
     /// Each with the name of its check.
     pub fast: Vec<(String, Machine)>,
+}
+
+impl OracleCheck {
+    /// For a family of samplers whose oracle is the scalar level.
+    pub(super) fn of_every_level(family: &str, trials: Vec<(Spec, u64)>) -> Self {
+        let levels = Simd::available().into_iter().filter(|&simd| simd != Simd::Scalar);
+        let fast =
+            |simd| (format!("{simd} equals the scalar oracle in {family}"), Machine::with(simd));
+        Self { trials, plain: Machine::with(Simd::Scalar), fast: levels.map(fast).collect() }
+    }
 }

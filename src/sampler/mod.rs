@@ -12,6 +12,7 @@ use crate::stats::Accumulator;
 use crate::text::Message;
 use crate::{Cancel, RawError};
 pub use simd::Simd;
+pub(crate) use simd::{at_level, vectorized};
 pub(crate) use solutions::{SolutionSampler, SolutionWorker, TrialBound};
 
 /// What runs the trials.

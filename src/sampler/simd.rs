@@ -8,6 +8,36 @@ use fearless_simd::Level;
 use crate::RawError;
 use crate::text::{Remedy, message};
 
+/// Makes a phase a function of its own, compiled for this SIMD level.
+macro_rules! vectorized {
+    ($simd:expr, $phase:expr) => {
+        $simd.vectorize(
+            #[inline(always)]
+            || $phase,
+        )
+    };
+}
+
+/// Evaluates `make` with the token of a level, if that is one of [`Simd`]. fearless_simd's own
+/// `dispatch!` would also compile it for levels that cannot be chosen, such as SSE2.
+macro_rules! at_level {
+    ($level:expr, $simd:ident => $make:expr) => {
+        match $level {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            fearless_simd::Level::Avx512($simd) => Some($make),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            fearless_simd::Level::Avx2($simd) => Some($make),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            fearless_simd::Level::Sse4_2($simd) => Some($make),
+            #[cfg(target_arch = "aarch64")]
+            fearless_simd::Level::Neon($simd) => Some($make),
+            _ => None,
+        }
+    };
+}
+
+pub(crate) use {at_level, vectorized};
+
 /// A SIMD level. Every level gives the same digits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 #[non_exhaustive]

@@ -5,7 +5,7 @@ use crate::RawError;
 use crate::figure::{Class, Problem};
 use crate::methods::entry::{Entry, OracleCheck};
 use crate::methods::{Machine, Method, Prepared, Spec};
-use crate::sampler::{Device, Simd};
+use crate::sampler::Device;
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "lines",
@@ -40,15 +40,8 @@ fn specs(orders: impl IntoIterator<Item = usize>, version: u32) -> impl Iterator
 }
 
 fn oracle_check(version: u32) -> OracleCheck {
-    let levels = Simd::available().into_iter().filter(|&simd| simd != Simd::Scalar);
-    let fast = |simd| {
-        (format!("{simd} equals the scalar oracle in lines-v{version}"), Machine::with(simd))
-    };
-    OracleCheck {
-        trials: specs([3, 4, 5, 6, 7, 8, 9, 11, 12], version).map(|spec| (spec, 4)).collect(),
-        plain: Machine::with(Simd::Scalar),
-        fast: levels.map(fast).collect(),
-    }
+    let trials = specs([3, 4, 5, 6, 7, 8, 9, 11, 12], version).map(|spec| (spec, 4));
+    OracleCheck::of_every_level(&format!("lines-v{version}"), trials.collect())
 }
 
 /// Enough for a standard error near 0.1%, so that a bias of 1% stands out.

@@ -19,20 +19,11 @@ use crate::methods::lines::plan::step::{STIR_BITS, Step};
 use crate::methods::lines::plan::tuning::{Lane, Resampling};
 use crate::methods::lines::plan::{ISLAND_BYTES, Plan};
 use crate::sampler::rng::{Draws, Generator};
+use crate::sampler::vectorized;
 
 /// The most matches of one particle that the lanes can count and rank. Plans expect far fewer, and
 /// a trial in which a particle has more is run again by the oracle.
 const MAX_MATCHES: u32 = 127;
-
-/// Makes a phase a function of its own, compiled for this SIMD level.
-macro_rules! vectorized {
-    ($simd:expr, $phase:expr) => {
-        $simd.vectorize(
-            #[inline(always)]
-            || $phase,
-        )
-    };
-}
 
 /// `VECTORS` is the number of vectors in a pack. `MAX_PACKS` is a power of two that is at least the
 /// number of packs in a cohort.

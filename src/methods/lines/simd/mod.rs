@@ -18,6 +18,7 @@ use fearless_simd::{Level, Simd};
 use super::engine::Engine;
 use super::plan::Plan;
 use super::plan::tuning::Lane;
+use crate::sampler::at_level;
 pub(crate) use diagonal_pairs::{BATCH, DiagonalPairs};
 use kernel::Kernel;
 pub(crate) use lanes::Pack;
@@ -32,16 +33,5 @@ pub(super) fn kernel(plan: &Plan, level: Level) -> Option<Box<dyn Engine + '_>> 
             Box::new(Kernel::<S, u8, 4, 256>::new(simd, plan))
         }
     }
-    // `dispatch!` would also compile it for levels that cannot be chosen, such as SSE2.
-    match level {
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx512(simd) => Some(for_level(simd, plan)),
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx2(simd) => Some(for_level(simd, plan)),
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Sse4_2(simd) => Some(for_level(simd, plan)),
-        #[cfg(target_arch = "aarch64")]
-        Level::Neon(simd) => Some(for_level(simd, plan)),
-        _ => None,
-    }
+    at_level!(level, simd => for_level(simd, plan))
 }
