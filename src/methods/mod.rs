@@ -10,6 +10,7 @@ mod proof;
 pub(crate) mod search;
 mod series;
 mod shuffle;
+mod solution_list;
 mod spec;
 
 use std::mem::discriminant;
@@ -24,6 +25,7 @@ pub use cells::{CellRange, CellSchedule, Filler};
 pub(crate) use counter::{CountName, PartCounter};
 pub(crate) use entry::Entry;
 pub(crate) use proof::{Prepared, Proof};
+use solution_list::SolutionList;
 pub(crate) use spec::{Origin, Spec};
 
 /// How the squares are sampled.

@@ -31,11 +31,10 @@ mod walker;
 
 use std::sync::Arc;
 
-use super::{Machine, Prepared, Proof, Spec};
+use super::{Machine, Prepared, Proof, SolutionList, Spec};
 use crate::figure::{Figure, MAX_CELLS, Problem};
 use crate::run::allowed_threads;
-use crate::sampler::rng::{Draws, Generator};
-use crate::sampler::{Simd, SolutionSampler, SolutionWorker, TrialBound};
+use crate::sampler::{Simd, SolutionSampler};
 use crate::stats::Wide;
 use crate::text::message;
 use crate::{Cancel, RawError};
@@ -142,7 +141,7 @@ pub(super) fn solution_sampler(
     let symmetries = Wide::from_integer(&problem.divisor(), 0);
     if let Some(paths) = all_solutions(&plan, cancel) {
         let solutions = paths.iter().map(|path| plan.solution(path)).collect();
-        let list = SolutionList { solutions, symmetries };
+        let list = SolutionList::new(solutions, problem);
         return Ok(if paths.is_empty() {
             Prepared::Proven(Proof::by_search(0u8.into(), problem)?)
         } else {
@@ -154,47 +153,5 @@ pub(super) fn solution_sampler(
     match counted_instead(&sampler, spec, machine, cancel)? {
         Some(counted) => counted.into_sampler(problem),
         None => Ok(Prepared::Ready(Box::new(sampler))),
-    }
-}
-
-/// All the solutions of a small figure.
-struct SolutionList {
-    solutions: Vec<Vec<i64>>,
-    symmetries: Wide,
-}
-
-impl SolutionSampler for SolutionList {
-    fn block_size(&self) -> u64 {
-        1024
-    }
-
-    fn trial_bound(&self) -> TrialBound {
-        TrialBound::Constant
-    }
-
-    fn scale(&self) -> Wide {
-        Wide::new(self.solutions.len() as f64) / self.symmetries
-    }
-
-    fn is_exhaustive(&self) -> bool {
-        true
-    }
-
-    fn solution_worker(&self) -> Box<dyn SolutionWorker + '_> {
-        Box::new(self)
-    }
-}
-
-impl SolutionWorker for &SolutionList {
-    fn trial(&mut self, _: &mut Generator, _: &Cancel) -> Wide {
-        Wide::new(1.0)
-    }
-
-    fn solution(&mut self, draws: &mut Generator) -> Vec<i64> {
-        self.solutions[draws.below(self.solutions.len())].clone()
-    }
-
-    fn add_solutions(&mut self, _: &mut Generator, cells: &mut Vec<i64>) {
-        cells.extend(self.solutions.iter().flatten());
     }
 }
