@@ -17,7 +17,8 @@ pub(crate) struct Entry {
     pub about: &'static str,
     /// With its default settings.
     pub method: Method,
-    pub(super) is_unbiased: bool,
+    /// Whether it has an unbiased estimate of order 6, whose cost means the same as the others'.
+    pub(super) can_be_compared: bool,
     /// The versions that this release can run. Any change to what a seed draws needs a new version,
     /// and the self-test's digests catch an accidental one.
     pub(super) versions: fn(&Problem, Device) -> RangeInclusive<u32>,

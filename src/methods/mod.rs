@@ -4,6 +4,7 @@
 pub(crate) mod cells;
 mod counter;
 mod entry;
+pub(crate) mod lifting;
 pub(crate) mod lines;
 mod partitions;
 mod proof;
@@ -41,10 +42,18 @@ pub enum Method {
     Search,
     /// The moment series: an approximation, for any class from order 7 to 1,000.
     Series,
+    /// A bit plane at a time: pandiagonal squares up to order 9, and associative and ultramagic
+    /// ones up to 11.
+    Lifting,
 }
 
-pub(crate) const TABLE: [&Entry; 4] =
-    [&lines::entry::ENTRY, &cells::entry::ENTRY, &search::entry::ENTRY, &series::entry::ENTRY];
+pub(crate) const TABLE: [&Entry; 5] = [
+    &lines::entry::ENTRY,
+    &cells::entry::ENTRY,
+    &search::entry::ENTRY,
+    &series::entry::ENTRY,
+    &lifting::entry::ENTRY,
+];
 
 /// The settings that change the speed and no digit.
 #[derive(Clone, Debug, Default)]
@@ -122,9 +131,8 @@ impl Method {
         }
     }
 
-    /// Whether it is unbiased, so that its cost means the same as the others'.
     pub(crate) fn can_be_compared(self) -> bool {
-        self.entry().is_unbiased
+        self.entry().can_be_compared
     }
 
     /// The advice to use this method.
@@ -219,13 +227,16 @@ impl Spec {
         cancel: &Cancel,
     ) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
         let make = self.method.entry().solution_sampler.ok_or_else(|| {
-            let (lines, search) = (Method::Lines.remedy(), Method::Search.remedy());
+            let [lines, search, lifting] =
+                [Method::Lines, Method::Search, Method::Lifting].map(Method::remedy);
             RawError::input(message!(
                 self.method.name(),
                 " cannot draw squares: use ",
                 lines,
+                ", ",
+                search,
                 " or ",
-                search
+                lifting
             ))
         })?;
         make(self, machine, cancel)

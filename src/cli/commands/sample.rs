@@ -34,7 +34,7 @@ pub(crate) struct Sample {
     /// The seed, decimal or 0x hex [default: a fresh one, which is shown]
     #[arg(long, value_name = "S", value_parser = seeds::seed, allow_negative_numbers = true)]
     seed: Option<u64>,
-    /// The method, lines or search [default: lines where it applies]
+    /// The method, lines, search or lifting [default: by the class and the order]
     #[arg(long, value_enum, ignore_case = true, hide_possible_values = true)]
     method: Option<MethodName>,
     /// The version of the search for a figure; 1 draws what release 0.2.0 drew [default: the latest]

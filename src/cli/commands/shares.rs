@@ -38,7 +38,7 @@ pub(crate) struct Shares {
     /// Show the grid of this value alone; the JSON always has every value
     #[arg(long, value_name = "V", allow_negative_numbers = true)]
     value: Option<i64>,
-    /// The method, lines or search [default: lines where it applies]
+    /// The method, lines, search or lifting [default: by the class and the order]
     #[arg(long, value_enum, ignore_case = true, hide_possible_values = true)]
     method: Option<MethodName>,
     #[command(flatten)]

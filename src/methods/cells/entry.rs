@@ -10,7 +10,7 @@ pub(crate) const ENTRY: Entry = Entry {
     name: "cells",
     about: "Walter Trump's backtracking with random cells: magic squares of order 6",
     method: Method::Cells(CellSchedule::DEFAULT),
-    is_unbiased: true,
+    can_be_compared: true,
     versions: |_, _| 1..=1,
     // A trial follows a single path, and even its hits are skewed.
     min_hits: 400,

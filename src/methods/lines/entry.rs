@@ -11,7 +11,7 @@ pub(crate) const ENTRY: Entry = Entry {
     name: "lines",
     about: "A whole line at a time: magic and semi-magic squares up to order 30",
     method: Method::Lines,
-    is_unbiased: true,
+    can_be_compared: true,
     versions: |_, device| if device == Device::Gpu { 1..=1 } else { VERSIONS },
     // A trial averages hundreds of particles and is nearly normal.
     min_hits: 200,

@@ -9,7 +9,7 @@ pub(crate) const ENTRY: Entry = Entry {
     name: "search",
     about: "Guided backtracking: any class up to order 16, and any figure",
     method: Method::Search,
-    is_unbiased: true,
+    can_be_compared: true,
     versions: |problem, _| if problem.as_figure().is_some() { 1..=2 } else { 1..=1 },
     // Where few trials hit, the weights of their solutions differ widely.
     min_hits: 400,

@@ -8,7 +8,7 @@ pub(crate) const ENTRY: Entry = Entry {
     name: "series",
     about: "An approximation from exact moments: any class, from order 7 to 1000",
     method: Method::Series,
-    is_unbiased: false,
+    can_be_compared: false,
     versions: |_, _| 1..=1,
     // After the control variates are subtracted, a trial has a long lower tail.
     min_hits: 2000,

@@ -138,7 +138,8 @@ impl Compare {
         if let Some(method) = self.entrants.iter().find(|method| !method.can_be_compared()) {
             let name = method.name();
             return Err(RawError::input(format!(
-                "{name} is an approximation, so its cost cannot be compared: leave it out"
+                "{name} has no unbiased estimate of the magic squares of order 6, so its cost cannot \
+                 be compared: leave it out"
             )));
         }
         let threads = allowed_threads(self.settings.machine.threads)?;
