@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// Such as `lines-v1-magic-6` or `count-v1-magic-5`. It may be that of a sampler which this release
 /// does not have, so the run directory gives it no meaning.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub(crate) struct WorkloadName(Arc<str>);
 

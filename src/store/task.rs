@@ -1,6 +1,7 @@
 //! What a process records about itself with each save: where it runs, and how it is doing.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -28,7 +29,7 @@ pub(crate) fn timestamp(time: SystemTime) -> u64 {
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum TaskKind {
     Estimate,
@@ -37,7 +38,7 @@ pub(crate) enum TaskKind {
 }
 
 /// What computed some trials.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Computer {
     /// The release of magicount.
@@ -71,7 +72,7 @@ impl Computer {
 }
 
 /// JSON that means nothing to the store. It is kept as text, which takes the least memory.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "Value", into = "Value")]
 pub(crate) struct Opaque(Box<str>);
 
@@ -189,14 +190,9 @@ impl Task {
         words::runs(&self.seeds)
     }
 
-    /// Whether a later task's record says all that this one's does about who computed what.
-    pub(super) fn is_repeated_by(&self, later: &Self) -> bool {
-        (self.started, self.saves) < (later.started, later.saves)
-            && self.kind == later.kind
-            && self.request == later.request
-            && self.computer == later.computer
-            && self.workload == later.workload
-            && self.seeds == later.seeds
+    /// Who computed what. Of the tasks that agree in this, the last says all that the others do.
+    pub(super) fn assignment(&self) -> impl Hash + Eq {
+        (self.kind, &self.request, &self.computer, &self.workload, &self.seeds)
     }
 }
 

@@ -6,7 +6,8 @@
 //! So the directory grows with the seeds and the doublings, and the time of a save depends only on
 //! the seeds.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
@@ -46,14 +47,15 @@ impl Writer {
         heads.fold(0, |sum, head| sum.saturating_add(head.trials()))
     }
 
-    /// The tasks for the next file: its own, and then those that it adds something to.
+    /// The tasks for the next file: its own, and then the last that had each other assignment.
     fn tasks_with(&self, own: Option<&Task>) -> Vec<Task> {
-        let is_needed =
-            |task: &&Task| own.is_none_or(|own| task.id != own.id && !task.is_repeated_by(own));
-        own.into_iter()
-            .chain(self.tasks.values().map(Box::as_ref).filter(is_needed))
-            .cloned()
-            .collect()
+        let mut all = Vec::from_iter(self.tasks.values().map(Box::as_ref).chain(own));
+        all.sort_by_key(|task| Reverse((task.started, task.saves)));
+        let mut seen = HashSet::new();
+        all.retain(|task| {
+            seen.insert(task.assignment()) && own.is_none_or(|own| task.id != own.id)
+        });
+        own.into_iter().chain(all).cloned().collect()
     }
 }
 
