@@ -92,13 +92,14 @@ impl Method {
             ProblemKind::Squares { order, class } => (order, class),
             ProblemKind::Figure(_) => return Self::Search,
         };
-        let (unbiased, largest) = match class {
-            Class::Magic | Class::SemiMagic => (Self::Lines, *lines::ORDERS.end()),
-            Class::Associative => (Self::Search, 16),
-            Class::Ultramagic => (Self::Search, 9),
-            Class::Pandiagonal => (Self::Search, 6),
-        };
-        if order <= largest { unbiased } else { Self::Series }
+        match (class, order) {
+            (Class::Magic | Class::SemiMagic, _) if order <= *lines::ORDERS.end() => Self::Lines,
+            (Class::Pandiagonal, 7 | 8) | (Class::Ultramagic, 7..=9 | 11) => Self::Lifting,
+            (Class::Associative, ..=16) | (Class::Pandiagonal | Class::Ultramagic, ..=6) => {
+                Self::Search
+            }
+            _ => Self::Series,
+        }
     }
 
     /// The systematic error that the series would have, where it is known to be small.
@@ -136,7 +137,7 @@ impl Method {
     }
 
     /// The advice to use this method.
-    fn remedy(self) -> Remedy {
+    pub(crate) fn remedy(self) -> Remedy {
         Remedy::Method(self.name())
     }
 

@@ -1,15 +1,26 @@
 //! Which method hands over the solutions of a problem, for samples and for means.
 
 use crate::RawError;
-use crate::figure::Problem;
+use crate::figure::{Class, Problem};
 use crate::methods::Method;
 
-/// The method for a caller who has chosen none: `lines` where it applies and the order is at least
-/// `first_order_of_lines`, and else `search`.
-pub(super) fn default_method(problem: &Problem, first_order_of_lines: usize) -> Method {
-    let has_lines = Method::default_for(problem) == Method::Lines
-        && problem.order() >= Some(first_order_of_lines);
-    if has_lines { Method::Lines } else { Method::Search }
+/// A seed must give the same squares in every release, so `lifting` draws only those that the search
+/// cannot find.
+pub(super) fn default_for_samples(problem: &Problem) -> Method {
+    match problem.as_squares() {
+        Some((7..=9, Class::Pandiagonal) | (11, Class::Ultramagic)) => Method::Lifting,
+        Some((3.., _)) if Method::default_for(problem) == Method::Lines => Method::Lines,
+        _ => Method::Search,
+    }
+}
+
+pub(super) fn default_for_means(problem: &Problem) -> Method {
+    match Method::default_for(problem) {
+        Method::Lifting => Method::Lifting,
+        // The search lists the few squares of order 3, which makes their means exact.
+        _ if problem.order() == Some(3) => Method::Search,
+        _ => default_for_samples(problem),
+    }
 }
 
 /// Refuses an order that no method takes. A method that was `chosen` gives its own limits.

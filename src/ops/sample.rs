@@ -13,7 +13,7 @@ use super::driver::{Driver, SetUp};
 use super::event::Event;
 use super::warning::Warning;
 use crate::figure::Problem;
-use crate::methods::{Method, Prepared, Spec, lines};
+use crate::methods::{Method, Prepared, Spec};
 use crate::ops::settings::{Settings, setters};
 use crate::run::{Emit, Pool, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
@@ -108,7 +108,8 @@ impl Sample {
         }
     }
 
-    /// [`Method::Lines`] or [`Method::Search`]. The first is the default where it applies.
+    /// [`Method::Lines`], [`Method::Search`] or [`Method::Lifting`]. The first is the default where it
+    /// applies, and the last for pandiagonal orders 7 to 9 and ultramagic order 11.
     pub fn method(mut self, method: Method) -> Self {
         self.method = Some(method);
         self
@@ -137,8 +138,7 @@ impl Sample {
 
     /// The method that was set, or else the default for the problem.
     pub fn chosen_method(&self) -> Method {
-        self.method
-            .unwrap_or_else(|| drawing::default_method(&self.problem, *lines::ORDERS.start()))
+        self.method.unwrap_or_else(|| drawing::default_for_samples(&self.problem))
     }
 
     /// All the solutions, each with its values in the order of [`Problem::cell_names`].

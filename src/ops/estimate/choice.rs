@@ -33,13 +33,24 @@ impl Choice {
             None => self.problem.resumes.then(|| last_sampler(store, &problem)).transpose()?,
         };
         let method = self.method.or(last.as_ref().map(|last| last.method));
-        let method = method.unwrap_or_else(|| Method::default_for(&problem));
+        let method = method.unwrap_or_else(|| default_method(store, &problem));
         let device = self.device.or(last.map(|last| last.device)).unwrap_or_default();
         let spec = stored_spec(store, problem, method, device);
         match self.version {
             Some(version) => spec.in_version(version),
             None => Ok(spec),
         }
+    }
+}
+
+/// Lifting has replaced other defaults, and the command that began a run with one of those must still
+/// go on with it.
+fn default_method(store: &Store, problem: &Problem) -> Method {
+    match Method::default_for(problem) {
+        Method::Lifting => {
+            past_samplers(store, problem).iter().find_map(Origin::method).unwrap_or(Method::Lifting)
+        }
+        method => method,
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::choice::{self, Choice};
 use super::outcome::Outcome;
 use crate::RawError;
-use crate::methods::{Method, Origin, Proof, Spec};
+use crate::methods::{Method, Origin, Proof, Spec, lifting};
 use crate::ops::driver::{Driver, Saving, SetUp};
 use crate::ops::event::Observer;
 use crate::ops::hit_file::{HitFile, Opening};
@@ -245,6 +245,13 @@ impl<'a> Estimate<'a> {
                 "This run continues with {own}. {latest} is cheaper: set ",
                 Remedy::SamplerVersion,
                 " to {version} to add its trials to the same estimate."
+            ));
+        }
+        if self.spec.method == Method::Series && lifting::served(&self.spec.problem).is_some() {
+            observer.note(message!(
+                "The series is an approximation. For an unbiased estimate use ",
+                Method::Lifting.remedy(),
+                "."
             ));
         }
         if self.spec.can_starve() {

@@ -17,9 +17,6 @@ use crate::sampler::Device;
 use crate::sampler::rng::fresh_seed;
 use crate::{Cancel, Error, RawError};
 
-/// The search lists the few squares of order 3, which makes their means exact.
-const FIRST_ORDER_OF_LINES: usize = 4;
-
 /// Each waiting block of trials holds a mean of every function, which then takes up to 80 MB.
 const MAX_FUNCTIONS: usize = 10_000;
 
@@ -52,7 +49,8 @@ impl Mean {
         Self { problem, method: None, settings: Settings::default() }
     }
 
-    /// [`Method::Lines`], which is the default where it applies, or the slower [`Method::Search`].
+    /// [`Method::Lines`], [`Method::Lifting`] or [`Method::Search`]. The default is that of an
+    /// estimate, wherever that is one of these.
     pub fn method(mut self, method: Method) -> Self {
         self.method = Some(method);
         self
@@ -158,8 +156,7 @@ impl Mean {
         if seeds.is_empty() {
             seeds.push(fresh_seed());
         }
-        let method =
-            self.method.unwrap_or_else(|| drawing::default_method(problem, FIRST_ORDER_OF_LINES));
+        let method = self.method.unwrap_or_else(|| drawing::default_for_means(problem));
         let spec = Spec::new(problem.clone(), method, Device::Cpu);
 
         driver.check_symmetries(problem)?;
