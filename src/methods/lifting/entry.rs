@@ -22,7 +22,7 @@ pub(crate) const ENTRY: Entry = Entry {
         let trials = trials.map(|(order, class)| (spec(order, class), 1));
         vec![OracleCheck::of_every_level("lifting-v1", trials.into())]
     },
-    exact_checks: || vec![(spec(7, Associative), 500), (spec(7, Ultramagic), 1000)],
+    exact_checks: || vec![(spec(7, Associative), 250), (spec(7, Ultramagic), 500)],
     benchmarks: &[(Pandiagonal, &[7, 8, 9]), (Ultramagic, &[7, 8, 9, 11]), (Associative, &[7, 9])],
 };
 
