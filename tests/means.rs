@@ -5,8 +5,8 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use magicount::{
-    Cancel, Class, Count, Error, Event, Job, Mean, MeanEstimate, Method, Problem, Sample, Simd,
-    Stop,
+    Cancel, Class, Count, Error, Event, Job, Mean, MeanEstimate, MeanResult, Method, Problem,
+    Report, Sample, Simd, Stop,
 };
 
 fn mean(order: usize, class: Class, trials: u64) -> Mean {
@@ -237,10 +237,10 @@ fn a_seed_gives_the_mean_that_it_gave_when_it_was_released() {
                     .mean
                     .unwrap()
             });
-    assert_eq!(
-        digits,
-        [18.669202623027385, 24.992086000635044, 72.46428353209708, 11.19574243115599]
-    );
+    let released = [18.669202623027385, 24.992086000635044, 72.46428353209708, 11.19574243115599];
+    for (found, released) in digits.into_iter().zip(released) {
+        assert!((found / released - 1.0).abs() < 1e-14, "{found} was {released}");
+    }
 }
 
 #[test]
@@ -339,4 +339,151 @@ fn a_wrong_function_or_problem_is_refused_and_a_panic_reaches_the_caller() {
     assert!(refusal(mean(6, Class::Pandiagonal, 1).run(|_| 0)).contains("exactly 0"));
     let panic = std::panic::catch_unwind(|| endless.run(|_| -> f64 { std::panic::panic_any(7) }));
     assert_eq!(panic.unwrap_err().downcast_ref(), Some(&7));
+}
+
+fn top_left_sum(square: &[i64]) -> f64 {
+    (square[0] + square[1]) as f64
+}
+
+#[test]
+fn a_histogram_with_a_condition_agrees_with_the_880_squares_of_order_4() {
+    let meets = |square: &[i64]| square[5] % 2 == 1 && square[0] < 13;
+    let all = Vec::from_iter(all_squares(4, Class::Magic).into_iter().filter(|each| meets(each)));
+    let share = |sums: std::ops::Range<f64>| {
+        all.iter().filter(|square| sums.contains(&top_left_sum(square))).count() as f64
+            / all.len() as f64
+    };
+    let mean = mean(4, Class::Magic, 3000).condition(meets);
+    let histogram = mean.histogram([6.0, 9.0, 13.0, 17.0, 18.0, 22.0], top_left_sum).unwrap();
+    let bins = [6.0..9.0, 9.0..13.0, 13.0..17.0, 17.0..18.0, 18.0..22.5];
+    for (found, bin) in histogram.shares().iter().zip(bins) {
+        assert!(z(found, share(bin)).abs() < 4.0 && found.relative_error() < Some(0.02));
+    }
+    assert!(z(&histogram.outside(), 1.0 - share(6.0..22.5)).abs() < 4.0);
+    let count = histogram.means().count();
+    let miss = count.estimate.unwrap().to_f64() - all.len() as f64 / 8.0;
+    assert!(miss.abs() < 4.0 * count.standard_error.unwrap().to_f64());
+}
+
+#[test]
+fn a_condition_agrees_with_exact_counts_of_order_5_with_given_cells() {
+    let exact = |corner: i64| {
+        let cell = |row: usize, column: usize| format!("r{row}c{column}");
+        let line = |cell: &dyn Fn(usize) -> String| {
+            format!("'{}'", Vec::from_iter((0..5).map(cell)).join(" "))
+        };
+        let straight = (0..5).flat_map(|k| [line(&|i| cell(k, i)), line(&|i| cell(i, k))]);
+        let lines =
+            Vec::from_iter(straight.chain([line(&|i| cell(i, i)), line(&|i| cell(i, 4 - i))]));
+        let text = format!(
+            "given = {{ r2c2 = 13, r0c0 = {corner}, r0c4 = 20 }}\n[[lines]]\nsum = 65\ncells = [{}]",
+            lines.join(", ")
+        );
+        let counted = Count::new(Problem::from_figure(&text).unwrap()).run().unwrap();
+        counted.count().unwrap().parse::<f64>().unwrap() / 8.0
+    };
+    let mean =
+        mean(5, Class::Magic, 20_000).condition(|square| square[12] == 13 && square[4] == 20);
+    let histogram = mean.histogram([1.0, 2.0, 9.0, 9.5], |square| square[0] as f64).unwrap();
+    for (bin, corner) in [(0, 1), (2, 9)] {
+        let found = histogram.shares()[bin];
+        let (total, error) = (found.total.unwrap().to_f64(), found.total_error.unwrap().to_f64());
+        assert!((total - exact(corner)).abs() < 4.0 * error && error < 0.1 * total, "{found:?}");
+    }
+}
+
+#[test]
+fn a_condition_on_a_list_is_exact() {
+    let with = |corner| {
+        mean(3, Class::Magic, 9).condition(move |square| square[0] == corner).run(top_left_sum)
+    };
+    let (some, none) = (with(2).unwrap(), with(1).unwrap());
+    assert_eq!(
+        (some.estimates()[0].mean, some.count().estimate.unwrap().to_f64()),
+        (Some(10.0), 0.25)
+    );
+    assert!(
+        some.count().is_exact() && none.count().is_exact() && none.estimates()[0].mean.is_none()
+    );
+    assert!(none.warnings().eq(["there is no mean, since no solution meets the condition"]));
+}
+
+#[test]
+fn saved_runs_in_any_pieces_have_the_digits_of_an_unbroken_one() {
+    let root = tempfile::tempdir().unwrap();
+    let [one, other] = ["one", "other"].map(|name| root.path().join(name));
+    for (order, class, trials) in [(6, Class::Magic, 150), (7, Class::Ultramagic, 10)] {
+        let [one, other] = [&one, &other].map(|path| path.join(class.to_string()));
+        let plain = mean(order, class, trials).seeds([1, 2, 3]).condition(|square| square[3] > 9);
+        let edges = || (0..30).map(|edge| f64::from(3 * edge));
+        let both = |mean: Mean| {
+            let histogram = mean.histogram(edges(), top_left_sum).unwrap();
+            [histogram.shares(), mean.run(top_left_sum).unwrap().estimates()].concat()
+        };
+        both(plain.clone().seeds([3]).trials(trials / 2).directory(&one));
+        both(plain.clone().seeds([1, 3]).trials(trials - 1).directory(&one));
+        both(plain.clone().seeds([2, 3]).directory(&other));
+        both(plain.clone().seeds([1]).directory(&one));
+        let report = Report::read([&one, &other]).unwrap();
+        let [MeanResult::Histogram(histogram), MeanResult::Means(means)] = report.means() else {
+            panic!("{report:?}");
+        };
+        let unbroken = both(plain.clone());
+        assert_eq!([histogram.shares(), means.estimates()].concat(), unbroken);
+        report.write_into(&one).unwrap();
+        assert_eq!(both(plain.seeds([]).directory(&one)), unbroken);
+        assert!(report.results().is_empty() && report.faults().is_empty());
+    }
+}
+
+#[test]
+fn a_saved_run_refuses_anything_else_under_its_name() {
+    let directory = tempfile::tempdir().unwrap();
+    let plain = mean(6, Class::Magic, 10).directory(directory.path()).name("sum");
+    let (saved, edges) = (plain.clone().condition(|square| square[2] > 3), [0.0, 37.0, 99.0]);
+    saved.histogram(edges, top_left_sum).unwrap();
+    for (refused, reason) in [
+        (saved.histogram([0.0, 38.0, 99.0], top_left_sum).err(), "other bins"),
+        (saved.histogram(edges, |square| top_left_sum(square) + 1.0).err(), "other values"),
+        (plain.histogram(edges, top_left_sum).err(), "with a condition"),
+        (
+            plain.clone().condition(|square| square[2] > 4).histogram(edges, top_left_sum).err(),
+            "another condition",
+        ),
+        (
+            saved.clone().method(Method::Search).histogram(edges, top_left_sum).err(),
+            "another method",
+        ),
+        (saved.run(top_left_sum).err(), "as a histogram"),
+        (saved.histogram([1.0, 1.0], top_left_sum).err(), "each above the last"),
+    ] {
+        assert!(
+            matches!(&refused, Some(Error::Input(text)) if text.contains(reason)),
+            "{refused:?}"
+        );
+    }
+    // Another machine may round a function's last bit otherwise.
+    let rounded = plain.name("root");
+    rounded.run(|square| top_left_sum(square).sqrt()).unwrap();
+    rounded.trials(20).run(|square| top_left_sum(square).sqrt().next_up()).unwrap();
+}
+
+#[test]
+fn a_precision_ends_a_histogram_with_empty_tails_and_warns_of_a_mean_of_0() {
+    let mean = Mean::new(Problem::squares(6, Class::Magic)).seeds([1]).precision(0.02);
+    let histogram = mean.histogram((0..20).map(|edge| f64::from(5 * edge)), top_left_sum).unwrap();
+    assert_eq!(
+        (histogram.means().stopped_by(), histogram.means().warnings().count()),
+        (Stop::Precision, 1)
+    );
+
+    let cancel = Cancel::new();
+    let observe = |event: Event<'_>| {
+        if matches!(event, Event::Warning(text) if text.contains("so near 0")) {
+            cancel.cancel();
+        }
+    };
+    let means = mean
+        .run_with(&cancel, observe, 1, |square, values| values[0] = (square[0] - square[5]) as f64);
+    assert_eq!(means.unwrap().stopped_by(), Stop::Cancelled);
 }

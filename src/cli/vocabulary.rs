@@ -34,6 +34,12 @@ fn flag_or_command(remedy: Remedy) -> String {
         Remedy::Status => "`magicount status`",
         Remedy::Task => "--task",
         Remedy::TrialsOut => "--trials-out",
+        Remedy::Shares => "`magicount shares --run DIR`",
+        Remedy::Mean => "the call that began it, `magicount.mean(function, run=DIR)` in Python",
+        Remedy::Histogram => {
+            "the call that began it, `magicount.histogram(function, bins=…, run=DIR)` in Python"
+        }
+        Remedy::Name => "--run DIR",
         Remedy::Adapter => "--adapter",
         Remedy::LayoutOrder => "--order",
         Remedy::LayoutLabels => "--labels",

@@ -30,7 +30,7 @@ pub(crate) use count::CountProgress;
 pub use count::{Count, Counted, Shard};
 pub use estimate::{Job, Outcome};
 pub use event::Event;
-pub use mean::{Batch, Mean, Means, Shares, WeightedTrial};
+pub use mean::{Batch, BatchFunction, Histogram, Mean, MeanResult, Means, Shares, WeightedTrial};
 pub use published::Published;
 pub use replay::{Agreement, Replay, Replayed, ReplayedStream};
 pub use results::{CaseEstimate, Findings, Report, SamplerFindings, SeedFindings};

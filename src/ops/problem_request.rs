@@ -28,6 +28,11 @@ impl ProblemRequest {
         Self { resumes: true, ..Self::default() }
     }
 
+    /// Whether it leaves nothing to the directory.
+    pub fn is_complete(&self) -> bool {
+        self.problem.is_some() || self.order.is_some() && self.class.is_some()
+    }
+
     /// Opens the run directory, if there is one.
     pub fn open(&self, directory: Option<&Path>, seeds: &[u64]) -> Result<Store, RawError> {
         match directory {
@@ -40,10 +45,8 @@ impl ProblemRequest {
     /// The problem that is meant. It is never guessed: if the directory has files, they must settle
     /// whatever was not given.
     pub fn resolve(&self, store: &Store) -> Result<Problem, RawError> {
-        match (&self.problem, self.order, self.class) {
-            (Some(problem), ..) => return Ok(self.amend(problem)),
-            (None, Some(order), Some(class)) => return Ok(Problem::squares(order, class)),
-            _ => {}
+        if self.is_complete() {
+            return Ok(self.amend(self.problem.as_ref().unwrap_or(&Problem::MAGIC_6)));
         }
         let path = store.path().display();
         let mut kept: Vec<_> = store.stored_runs().map(stored::problem).collect();

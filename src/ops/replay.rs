@@ -8,6 +8,7 @@ use super::count::Shard;
 use super::count::saved::SavedCount;
 use super::driver::{Driver, SetUp};
 use super::hit_file::HitFile;
+use super::mean::{self, SavedMean};
 use super::sampling::Sampling;
 use super::{Event, stored};
 use crate::figure::Problem;
@@ -172,6 +173,9 @@ impl Replay {
             }
         }
         hit_file.map_or(Ok(()), |file| file.close(driver))?;
+        if let ([], Some(advice)) = (&streams[..], driver.observer.warnings.last()) {
+            return Err(RawError::input(format!("nothing there can be replayed, since {advice}")));
+        }
         let faults = store.faults().map(|fault| fault.worded(self.settings.vocabulary)).collect();
         Ok(Replayed { streams, faults })
     }
@@ -192,8 +196,16 @@ impl Replay {
         let origin = Origin::of(name, problem);
         let count =
             SavedCount::all(problem, stored_run).into_iter().find(|count| count.name == *name);
+        let mean = SavedMean::read(problem, stored_run, name);
+        if let Some(mean) = mean.as_ref().filter(|mean| !mean.is_shares()) {
+            driver.observer.warn(mean.advice());
+            return Ok(Vec::new());
+        }
         let recomputed = match (&count, &origin) {
             _ if streams.is_empty() => None,
+            _ if mean.is_some() => {
+                mean.map(|shares| self.shares_again(&shares, &streams, driver)).transpose()?
+            }
             (Some(count), _) => self.count_again(problem, count, &streams, driver)?,
             (None, Origin::Current(spec)) => {
                 Some(self.sample_again(spec, &streams, hit_file, driver)?)
@@ -229,6 +241,17 @@ impl Replay {
         let pool = Pool::new(sampler.threads(allowed_threads(self.settings.machine.threads)?))?;
         let mut streams = streams_up_to(saved, |_| u64::MAX);
         Sampling::new(spec, &*sampler, hit_file).run(driver, &pool, &mut streams, None)?;
+        Ok(tallies(streams))
+    }
+
+    fn shares_again(
+        &self,
+        shares: &SavedMean,
+        saved: &[(u64, &[Record])],
+        driver: &mut Driver<'_>,
+    ) -> Result<Recomputed, RawError> {
+        let mut streams = streams_up_to(saved, |_| u64::MAX);
+        mean::shares_again(shares, &self.settings, &mut streams, driver)?;
         Ok(tallies(streams))
     }
 

@@ -27,6 +27,8 @@ pub(super) enum Request {
         optimize: bool,
         filler: Filler,
     },
+    /// Its records say what it measures.
+    Mean,
 }
 
 impl Request {
@@ -35,6 +37,7 @@ impl Request {
             Self::Estimate { .. } => TaskKind::Estimate,
             Self::Count { .. } => TaskKind::Count,
             Self::Compare { .. } => TaskKind::Compare,
+            Self::Mean => TaskKind::Mean,
         }
     }
 
@@ -55,6 +58,7 @@ impl Request {
         let filler = Filler::default();
         Some(match task.kind {
             TaskKind::Estimate => Self::Estimate { filler, trials_out: None },
+            TaskKind::Mean => Self::Mean,
             TaskKind::Count => {
                 Self::Count { shards: CountName::parse(&task.workload, problem)?.shards }
             }
@@ -70,7 +74,7 @@ impl Request {
     pub fn filler(&self) -> Option<Filler> {
         match self {
             Self::Estimate { filler, .. } | Self::Compare { filler, .. } => Some(*filler),
-            Self::Count { .. } => None,
+            Self::Count { .. } | Self::Mean => None,
         }
     }
 

@@ -8,7 +8,7 @@ use super::hit_file::HitFile;
 use super::stored;
 use crate::RawError;
 use crate::methods::{Origin, Spec};
-use crate::run::{Block, MAX_TRIALS, Pool, Stop, Stream, Streams, Trials, WorkloadName};
+use crate::run::{Finished, MAX_TRIALS, Pool, Stop, Stream, Streams, Trials, WorkloadName};
 use crate::sampler::Sampler;
 use crate::stats::{Calibration, Hit, Summary, Work, pool};
 use crate::store::{Ledger, Store};
@@ -67,10 +67,15 @@ impl Collector for Sampling<'_> {
         pool(&all, self.calibration.approximation.is_some()).summary
     }
 
-    fn take(&mut self, block: &Block, hits: Vec<Hit>) -> Result<ControlFlow<()>, RawError> {
+    fn take(
+        &mut self,
+        Finished { block, tally, detail: hits, cpu_seconds }: Finished<Vec<Hit>>,
+        streams: &mut Streams,
+    ) -> Result<ControlFlow<()>, RawError> {
         if let Some(file) = &mut self.hit_file {
-            file.add(&self.name, block, &hits)?;
+            file.add(&self.name, &block, &hits)?;
         }
+        streams.count(&block, tally, cpu_seconds);
         Ok(ControlFlow::Continue(()))
     }
 

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use super::mean::SavedMean;
 use super::request::Request;
 use super::settings::Settings;
-use super::{Compare, Count, Job, stored};
+use super::{Compare, Count, Job, Mean, stored};
 use crate::methods::{Machine, Origin};
 use crate::store::{Store, Task};
 use crate::text::words::quoted;
@@ -38,6 +39,8 @@ pub enum SavedTask {
     Count(Count),
     /// It was a comparison.
     Compare(Compare),
+    /// It was a run of [`Mean::shares`]. Any other mean goes on by the call that began it.
+    Shares(Mean),
 }
 
 impl SavedTask {
@@ -53,6 +56,17 @@ impl SavedTask {
         vocabulary: Vocabulary,
     ) -> Result<Self, Error> {
         Self::find(directory.as_ref(), id, vocabulary).map_err(|error| error.worded(vocabulary))
+    }
+
+    /// The shares of a directory that has no estimate or count to go on with.
+    pub(crate) fn only_shares_in(directory: &Path) -> Option<Mean> {
+        let store = Store::open(directory, &[0]).ok()?;
+        let run =
+            store.stored_runs().next().filter(|run| run.ledger.workloads().all(stored::is_mean))?;
+        let shares = SavedMean::all(&stored::problem(run).ok()?, run)
+            .into_iter()
+            .find(SavedMean::is_shares)?;
+        Some(Mean::resuming(shares, Settings::default()).directory(directory))
     }
 
     fn find(directory: &Path, id: &str, vocabulary: Vocabulary) -> Result<Self, RawError> {
@@ -87,6 +101,11 @@ impl SavedTask {
                     Self::Estimate(Job::resuming(spec, settings))
                 }
                 Origin::Newer => return Err(of_newer_release(task)),
+            },
+            Request::Mean => match SavedMean::read(&problem, run, &task.workload) {
+                Some(saved) if saved.is_shares() => Self::Shares(Mean::resuming(saved, settings)),
+                Some(saved) => return Err(RawError::input(saved.advice())),
+                None => return Err(of_newer_release(task)),
             },
             Request::Count { shards } => Self::Count(Count::resuming(problem, shards, settings)?),
             Request::Compare { entrants, optimize, .. } => Self::Compare(Compare::resuming(

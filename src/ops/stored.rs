@@ -1,4 +1,4 @@
-//! What estimates and counts share in their use of a run directory.
+//! What estimates, counts and means share in their use of a run directory.
 
 use super::event::Observer;
 use crate::RawError;
@@ -7,6 +7,14 @@ use crate::methods::{CountName, Proof};
 use crate::run::WorkloadName;
 use crate::store::{Ledger, Store, StoredProblem, StoredRun};
 use crate::text::words::{printable, quoted};
+
+/// How the workload of a mean begins. Release 0.3.0 reads no name with a colon, and so can neither
+/// take such records for estimates nor copy them without their sums.
+pub(super) const MEAN_PREFIX: &str = "mean:";
+
+pub(super) fn is_mean(workload: &WorkloadName) -> bool {
+    workload.as_str().starts_with(MEAN_PREFIX)
+}
 
 pub(super) fn stored_form(problem: &Problem) -> StoredProblem {
     StoredProblem { key: problem.key(), definition: problem.as_figure().map(Figure::to_text) }
@@ -51,12 +59,14 @@ pub(super) fn warn_of_files(store: &Store, observer: &mut Observer<'_>) {
     store.newer_files().for_each(|(_, warning)| observer.warn(warning.as_str()));
 }
 
-/// The samplers in a ledger. It may hold exact counts too, which are left out.
+/// The samplers in a ledger. It may hold exact counts and means too, which are left out.
 pub(super) fn samplers<'a>(
     ledger: &'a Ledger,
     problem: &Problem,
 ) -> impl Iterator<Item = &'a WorkloadName> {
-    ledger.workloads().filter(move |name| CountName::parse(name, problem).is_none())
+    ledger
+        .workloads()
+        .filter(move |name| !is_mean(name) && CountName::parse(name, problem).is_none())
 }
 
 /// The proof with which a task ended before it had anything to run.

@@ -29,6 +29,16 @@ pub(super) enum Warning<'a> {
         doubted: usize,
         all: usize,
     },
+    /// The count is reliable, but so many bins of a histogram are too rare for that.
+    DoubtedBins {
+        doubted: usize,
+        all: usize,
+    },
+    ConditionNotMet {
+        is_proven: bool,
+    },
+    /// The only stop is a precision, and a mean may be 0.
+    NearZero,
     /// A sampler is no part of the pooled estimate, for the reason in another warning.
     LeftOut {
         sampler: &'a WorkloadName,
@@ -133,6 +143,21 @@ impl Warning<'_> {
             Self::DoubtedMeans { doubt, doubted, all } => {
                 message!("for {doubted} of the {all} means ", explain(doubt))
             }
+            Self::DoubtedBins { doubted, all } => message!(
+                "{doubted} of the {all} bins have no reliable error bar, because too few trials met \
+                 them or missed them: run longer, or use other bins"
+            ),
+            Self::ConditionNotMet { is_proven: true } => {
+                message!("there is no mean, since no solution meets the condition")
+            }
+            Self::ConditionNotMet { is_proven: false } => message!(
+                "there is no mean: no solution has met the condition so far; if some do, run longer"
+            ),
+            Self::NearZero => message!(
+                "a mean is so near 0 that its relative error may never be small, and this run has no \
+                 other stop: add ",
+                Remedy::EstimateTime
+            ),
             Self::LeftOut { sampler, reason } => {
                 message!("{sampler} is left out of the estimate, because ", reason.message())
             }

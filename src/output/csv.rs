@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 
 use super::table::{ResultRow, in_notation};
 use crate::ops::{
-    CaseEstimate, Comparison, Findings, Published, SamplerFindings, SeedFindings, Shares,
+    CaseEstimate, Comparison, Findings, MeanResult, Published, SamplerFindings, SeedFindings,
+    Shares,
 };
-use crate::stats::{Summary, Wide};
+use crate::stats::{MeanEstimate, Summary, Wide};
 
 fn lines(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
@@ -18,18 +19,32 @@ fn lines(rows: impl IntoIterator<Item = Vec<String>>) -> String {
 /// A column's heading and its cell in one row.
 type Column = (&'static str, String);
 
-/// The rows under the headings of the first.
+/// The rows under their headings. A cell is empty where its row lacks that column.
 fn with_header(rows: impl Iterator<Item = Vec<Column>>) -> String {
-    let mut rows = rows.peekable();
-    let header = rows.peek().map(|row| row.iter().map(|column| column.0.into()).collect());
-    lines(
-        header.into_iter().chain(rows.map(|row| row.into_iter().map(|column| column.1).collect())),
-    )
+    let mut header = Vec::new();
+    let mut place = |heading| {
+        header.iter().position(|&known| known == heading).unwrap_or_else(|| {
+            header.push(heading);
+            header.len() - 1
+        })
+    };
+    let placed = |row: Vec<Column>| {
+        Vec::from_iter(row.into_iter().map(|(heading, cell)| (place(heading), cell)))
+    };
+    let rows = Vec::from_iter(rows.map(placed));
+    let filled = |row: Vec<(usize, String)>| {
+        let mut cells = vec![String::new(); header.len()];
+        row.into_iter().for_each(|(place, cell)| cells[place] = cell);
+        cells
+    };
+    let headings =
+        Some(header.iter().map(|&heading| heading.into()).collect()).filter(|_| !rows.is_empty());
+    lines(headings.into_iter().chain(rows.into_iter().map(filled)))
 }
 
 /// A spreadsheet evaluates text that begins like a formula, unless an apostrophe comes first.
 fn as_text(text: &str) -> String {
-    format!("{}{text}", if text.starts_with(['=', '+', '-', '@']) { "'" } else { "" })
+    format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
 }
 
 pub(crate) fn header(names: &[String]) -> String {
@@ -185,7 +200,14 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
 
 /// A row for each cell and each of these values. Rows and columns are numbered from 1.
 pub(crate) fn shares(shares: &Shares, values: RangeInclusive<usize>) -> String {
-    with_header(shares.orbits.of_cell.iter().enumerate().flat_map(|(place, &orbit)| {
+    with_header(rows_of_shares(shares, values))
+}
+
+fn rows_of_shares(
+    shares: &Shares,
+    values: RangeInclusive<usize>,
+) -> impl Iterator<Item = Vec<Column>> {
+    shares.orbits.of_cell.iter().enumerate().flat_map(move |(place, &orbit)| {
         values.clone().map(move |value| {
             let share = &shares.of_orbits[orbit][value - 1];
             vec![
@@ -198,5 +220,47 @@ pub(crate) fn shares(shares: &Shares, values: RangeInclusive<usize>) -> String {
                 ("exact", share.is_exact().to_string()),
             ]
         })
+    })
+}
+
+/// A row for each value of a mean, each bin of a histogram and each share.
+pub(crate) fn means(results: &[MeanResult]) -> String {
+    let figures = |heading, estimate: &MeanEstimate| {
+        vec![
+            (heading, cell(estimate.mean)),
+            ("standard_error", float(estimate.standard_error)),
+            ("reliable", estimate.is_reliable().to_string()),
+            ("exact", estimate.is_exact().to_string()),
+            ("total", cell(estimate.total)),
+            ("total_error", cell(estimate.total_error)),
+        ]
+    };
+    with_header(results.iter().flat_map(|result| {
+        let means = result.means();
+        let rows: Vec<_> = match result {
+            MeanResult::Shares(shares) => rows_of_shares(shares, 1..=shares.order.pow(2)).collect(),
+            MeanResult::Histogram(histogram) => {
+                let edges = |low: f64, high: f64| {
+                    vec![("low", low.to_string()), ("high", high.to_string())]
+                };
+                histogram
+                    .bins()
+                    .map(|(low, high, bin)| [edges(low, high), figures("share", bin)].concat())
+                    .collect()
+            }
+            MeanResult::Means(_) => {
+                let number = |number: usize| vec![("number", number.to_string())];
+                (1..)
+                    .zip(means.estimates())
+                    .map(|(place, mean)| [number(place), figures("mean", mean)].concat())
+                    .collect()
+            }
+        };
+        let subject = vec![
+            ("name", cell(means.name().map(as_text))),
+            ("order", cell(means.problem.order())),
+            ("class", means.problem.class_name()),
+        ];
+        rows.into_iter().map(move |row| [subject.clone(), row].concat())
     }))
 }

@@ -23,7 +23,7 @@ impl TryFrom<String> for WorkloadName {
     /// Only plain names are read, so they are safe in CSV, SVG and a terminal.
     fn try_from(name: String) -> Result<Self, Self::Error> {
         let is_plain = name.starts_with(|first: char| first.is_ascii_lowercase())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._:".contains(&byte));
         if is_plain { Ok(Self(name.into())) } else { Err("a sampler's name is not plain text") }
     }
 }

@@ -88,6 +88,12 @@ impl Streams {
         })
     }
 
+    /// The tally of all the streams and that of a block's own, for what is added trial by trial
+    /// before the block counts.
+    pub fn tallies_mut(&mut self, block: &Block) -> [&mut Tally; 2] {
+        [&mut self.total.tally, &mut self.streams[block.stream].work.tally]
+    }
+
     /// Counts the next block in the order, or the first trials of it.
     pub fn count(&mut self, block: &Block, tally: Tally, cpu_seconds: f64) {
         let now = Instant::now();

@@ -62,6 +62,13 @@ impl From<u64> for Exact {
     }
 }
 
+impl From<Wide> for Exact {
+    fn from(magnitude: Wide) -> Self {
+        let (integer, exponent) = magnitude.to_integer();
+        Self::new(integer.into(), exponent)
+    }
+}
+
 impl AddAssign<&Exact> for Exact {
     fn add_assign(&mut self, other: &Exact) {
         let (a, b, exponent) = self.aligned(other);

@@ -5,6 +5,7 @@
 //! comes from whole trials, by the delta method: the variance of R is Σd² / (ΣZ)², where d = Z·(F −
 //! R).
 
+use super::mean_sums::{FunctionSums, MeanSums};
 use super::reliability::{Doubt, ROUNDING};
 use super::summary::student_95;
 use super::{Summary, Wide};
@@ -68,56 +69,14 @@ impl MeanEstimate {
     }
 }
 
-/// What is kept of one function. With w a trial's weight and g = (F − `origin`) / `unit`, these are
-/// the sums that give Σd² and Σd⁴ once R is known. Adding in the same order gives the same bits.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct MeanSums {
-    /// The first F. Taking it away first keeps a large mean from swamping a small spread.
-    origin: Option<f64>,
-    /// The largest distance from the origin so far, so that no power of g overflows.
-    unit: f64,
-    /// Σw·gᵏ, Σw²·gᵏ and Σw⁴·gᵏ, for each k from 0.
-    first: [f64; 2],
-    second: [f64; 3],
-    fourth: [f64; 5],
-}
-
-/// `first`, `first`·`ratio`, `first`·`ratio`², …
-fn powers(first: f64, ratio: f64) -> impl Iterator<Item = f64> {
-    std::iter::successors(Some(first), move |term| Some(term * ratio))
-}
-
 impl MeanSums {
-    /// Adds a hit. Its `weight` is Z in any fixed unit of about Z's size, and its `mean` is F.
-    pub fn add(&mut self, weight: f64, mean: f64) {
-        let distance = mean - *self.origin.get_or_insert(mean);
-        if distance.abs() > self.unit {
-            let shrinkage = self.unit / distance.abs();
-            for sums in [&mut self.first[..], &mut self.second, &mut self.fourth] {
-                sums.iter_mut()
-                    .zip(powers(1.0, shrinkage))
-                    .for_each(|(sum, factor)| *sum *= factor);
-            }
-            self.unit = distance.abs();
-        }
-        let g = if self.unit > 0.0 { distance / self.unit } else { 0.0 };
-        let add = |sums: &mut [f64], weight| {
-            sums.iter_mut().zip(powers(weight, g)).for_each(|(sum, term)| *sum += term);
-        };
-        add(&mut self.first, weight);
-        add(&mut self.second, weight * weight);
-        add(&mut self.fourth, (weight * weight) * (weight * weight));
-    }
-
-    /// R, if there was a hit.
-    pub fn mean(&self) -> Option<f64> {
-        Some(self.origin? + self.unit * (self.first[1] / self.first[0]))
-    }
-
-    /// The estimate, given that of the count from the same trials.
-    pub fn estimate(&self, count: &Summary) -> MeanEstimate {
+    /// The estimate for the function with this number, given that of the count from the same trials.
+    pub fn estimate(&self, function: usize, count: &Summary) -> MeanEstimate {
+        let FunctionSums(origin, unit, [first, s1, s2, f1, f2, f3, f4]) =
+            self.functions.get(function).copied().unwrap_or_default();
+        let [weights, s0, f0] = self.weights;
         let mut estimate = MeanEstimate {
-            mean: self.mean(),
+            mean: (self.solutions > 0).then(|| origin + unit * (first / weights)),
             standard_error: None,
             total: None,
             total_error: None,
@@ -135,9 +94,7 @@ impl MeanSums {
         }
 
         // The binomial theorem gives Σd·w, Σd² and Σd⁴, with d in the sums' own units.
-        let ([weights, _], [s0, s1, s2], [f0, f1, f2, f3, f4]) =
-            (self.first, self.second, self.fourth);
-        let (trials, r) = (count.trials as f64, self.first[1] / weights);
+        let (trials, r) = (count.trials as f64, first / weights);
         let cross = s1 - r * s0;
         let squares = s2 - r * (2.0 * s1 - r * s0);
         let fourths = f4 - r * (4.0 * f3 - r * (6.0 * f2 - r * (4.0 * f1 - r * f0)));
@@ -145,12 +102,13 @@ impl MeanSums {
             |squares: Wide| (squares.max(Wide::ZERO) * (trials / (trials - 1.0))).sqrt() / weights;
 
         // ZF less its mean is d + R·(Z less its mean).
-        let (unit, level) = (Wide::new(self.unit), Wide::new(mean));
+        let is_constant = unit <= ROUNDING * mean.abs() || squares <= 0.0;
+        let (unit, level) = (Wide::new(unit), Wide::new(mean));
         let of_total = unit.squared() * squares
             + unit * level * (2.0 * cross)
             + level.squared() * (s0 - weights * weights / trials);
         estimate.total_error = Some(all * error_of(of_total)).filter(|error| !error.is_zero());
-        if self.unit <= ROUNDING * mean.abs() {
+        if is_constant {
             estimate.doubt = Some(Doubt::ConstantFunction);
             return estimate;
         }
@@ -168,17 +126,26 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::stats::{Calibration, Work};
+    use crate::stats::{Calibration, TrialMeans, Work};
 
     /// Each trial is Z and F.
-    fn estimate(trials: &[(f64, f64)]) -> MeanEstimate {
+    fn estimate(trials: &[(f64, f64)], trials_a_seed: usize, is_sparse: bool) -> MeanEstimate {
         let mut sums = MeanSums::default();
-        trials.iter().filter(|trial| trial.0 > 0.0).for_each(|&(z, f)| sums.add(z / 3.0, f));
+        for seed in trials.chunks(trials_a_seed) {
+            let mut own = MeanSums::default();
+            for &(z, f) in seed.iter().filter(|trial| trial.0 > 0.0) {
+                let sparse = Vec::from_iter(Some((0, f)).filter(|_| f != 0.0));
+                let means =
+                    if is_sparse { TrialMeans::Sparse(sparse) } else { TrialMeans::All(vec![f]) };
+                own.add(Wide::new(z), 1, &means);
+            }
+            sums.merge(&own);
+        }
         let work = Work {
             tally: trials.iter().map(|trial| Wide::new(trial.0)).collect(),
             ..Work::default()
         };
-        sums.estimate(&Summary::new(&work, Calibration::with_hits(1)))
+        sums.estimate(0, &Summary::new(&work, Calibration::with_hits(1)))
     }
 
     fn is_close(found: f64, expected: f64) -> bool {
@@ -189,10 +156,12 @@ mod tests {
         #![proptest_config(crate::testing::seeded(200))]
 
         #[test]
-        fn the_sums_give_what_two_passes_give_at_any_scale(
+        fn the_sums_give_what_two_passes_give_at_any_scale_and_however_they_are_merged(
             trials in prop::collection::vec((prop_oneof![Just(0.0), 1.0..9.0], -1.0..1.0), 60),
             shift in prop_oneof![Just(0.0), Just(-3.0), Just(1e7)],
             scale in prop_oneof![Just(1.0), Just(1e-250), Just(1e250)],
+            trials_a_seed in 1..70_usize,
+            is_sparse: bool,
         ) {
             let trials = Vec::from_iter(trials.iter().map(|&(z, f): &(f64, f64)| (z, f + shift)));
             let sum = |term: &dyn Fn(f64, f64) -> f64| trials.iter().map(|&(z, f)| term(z, f)).sum::<f64>();
@@ -202,7 +171,7 @@ mod tests {
             let total_error = (sum(&|z, f| (z * f - total).powi(2)) / n / (n - 1.0)).sqrt();
             let dominant = squares * squares / sum(&|z, f| (z * (f - mean)).powi(4));
 
-            let found = estimate(&Vec::from_iter(trials.iter().map(|&(z, f)| (z, f * scale))));
+            let found = estimate(&Vec::from_iter(trials.iter().map(|&(z, f)| (z, f * scale))), trials_a_seed, is_sparse && shift == 0.0);
             prop_assert!(is_close(found.mean.unwrap(), mean * scale));
             prop_assert!(is_close(found.standard_error.unwrap(), (squares * n / (n - 1.0)).sqrt() / weights * scale));
             prop_assert!(is_close(found.total.unwrap().to_f64(), total * scale));
@@ -218,7 +187,7 @@ mod tests {
     fn a_property_is_reliable_once_enough_trials_have_it_and_enough_lack_it() {
         let with = |having: usize| {
             let trial = |t: usize| (1.0 + (t % 3) as f64 / 100.0, f64::from(t < having));
-            estimate(&Vec::from_iter((0..10_000).map(trial)))
+            estimate(&Vec::from_iter((0..10_000).map(trial)), 999, true)
         };
         let reliable = [0, 40, 60, 9940, 9960, 10_000].map(|having| with(having).is_reliable());
         assert_eq!(reliable, [false, false, true, true, false, false]);

@@ -2,6 +2,7 @@
 
 mod exact;
 mod mean;
+mod mean_sums;
 mod moments;
 mod pool;
 mod reliability;
@@ -12,7 +13,7 @@ mod tests;
 mod wide;
 
 pub use mean::MeanEstimate;
-pub(crate) use mean::MeanSums;
+pub(crate) use mean_sums::{MeanSums, TrialMeans};
 pub(crate) use moments::Moments;
 pub use pool::Spread;
 pub(crate) use pool::pool;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use super::Wide;
 use super::exact::{Exact, PowerSums};
+use super::{MeanSums, Wide};
 
 /// The totals of some trials.
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -22,6 +22,9 @@ pub(crate) struct Tally {
     /// For an approximation, the bound on the relative error from cutting it off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cutoff: Option<Exact>,
+    /// For a mean. These alone depend on the order of merging, in their last bits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub means: Option<Box<MeanSums>>,
 }
 
 impl Tally {
@@ -38,6 +41,11 @@ impl Tally {
         self.sums[0].floor()
     }
 
+    /// Those that the functions of a mean were given.
+    pub fn solutions(&self) -> u64 {
+        self.means.as_ref().map_or(0, |sums| sums.solutions)
+    }
+
     pub fn merge(&mut self, other: &Tally) {
         fn add_all(sums: &mut [Exact], others: &[Exact]) {
             sums.iter_mut().zip(others).for_each(|(sum, other)| *sum += other);
@@ -46,6 +54,9 @@ impl Tally {
         self.hits = self.hits.saturating_add(other.hits);
         add_all(&mut self.sums, &other.sums);
         self.cutoff = self.cutoff.take().or_else(|| other.cutoff.clone());
+        if let Some(sums) = &other.means {
+            self.means.get_or_insert_default().merge(sums);
+        }
         for (name, sums) in &other.cases {
             add_all(self.cases.entry(name.clone()).or_default(), sums);
         }
@@ -111,10 +122,8 @@ impl Accumulator {
             hits: self.hits,
             sums: self.sums.totals(),
             cases: cases.collect(),
-            cutoff: self.cutoff.map(|error| {
-                let (integer, exponent) = Wide::new(error).to_integer();
-                Exact::new(integer.into(), exponent)
-            }),
+            cutoff: self.cutoff.map(|error| Wide::new(error).into()),
+            means: None,
         }
     }
 }

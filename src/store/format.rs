@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::checksum::Checksum;
-use super::{Abridges, LastJob, Record, StoredProblem, Task};
+use super::{Abridges, LastJob, Opaque, Record, StoredProblem, Task};
 use crate::run::WorkloadName;
 use crate::stats::{Tally, Work};
 use crate::text::words::{counted, grouped};
@@ -72,6 +72,8 @@ struct RecordLine<'a> {
     cpu_seconds: f64,
     wall_seconds: f64,
     abandoned_seconds: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subject: Option<Opaque>,
 }
 
 /// The parts of a file whose checksums are right.
@@ -114,7 +116,7 @@ pub(super) fn write(
         tasks: tasks.to_vec(),
     };
     write_line(out, &header)?;
-    for Record { workload, seed, version, work, .. } in records {
+    for Record { workload, seed, version, work, subject, .. } in records {
         let line = RecordLine {
             workload: workload.clone(),
             seed: seed.to_string(),
@@ -123,6 +125,7 @@ pub(super) fn write(
             cpu_seconds: work.cpu_seconds,
             wall_seconds: work.wall_seconds,
             abandoned_seconds: work.abandoned_seconds,
+            subject: subject.clone(),
         };
         write_line(out, &line)?;
     }
@@ -186,7 +189,11 @@ impl Contents {
         let tally = line.tally.into_owned();
         let work = Work { tally, cpu_seconds, wall_seconds, abandoned_seconds };
         match line.seed.parse() {
-            Ok(seed) => self.records.push(Record { version, ..Record::new(&workload, seed, work) }),
+            Ok(seed) => self.records.push(Record {
+                version,
+                subject: line.subject,
+                ..Record::new(&workload, seed, work)
+            }),
             Err(_) => self.is_newer = true,
         }
     }

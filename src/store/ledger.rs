@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::task::Opaque;
 use crate::run::WorkloadName;
 use crate::stats::Work;
 use crate::text::{Message, Remedy, message};
@@ -18,6 +19,8 @@ pub(crate) struct Record {
     /// The release that computed it.
     pub version: Cow<'static, str>,
     pub work: Work,
+    /// For a mean, what it measures.
+    pub subject: Option<Opaque>,
     /// The file that it was read from.
     pub(super) source: Option<Arc<Path>>,
     /// If its stream is abridged, a hash of each milestone that it stands for, by the logarithm of
@@ -35,6 +38,7 @@ impl Record {
             seed,
             version: crate::VERSION.into(),
             work,
+            subject: None,
             source: None,
             milestones: Box::default(),
         }
@@ -126,6 +130,10 @@ impl Ledger {
             }
             Err(place) if record.is_milestone() => records.insert(place, record),
             Err(_) => {}
+        }
+        // The sums of a mean are large, so it keeps only one earlier record to fall back on.
+        if records[0].subject.is_some() {
+            records.drain(..records.len().saturating_sub(2));
         }
     }
 

@@ -35,6 +35,7 @@ pub(crate) enum TaskKind {
     Estimate,
     Count,
     Compare,
+    Mean,
 }
 
 /// What computed some trials.

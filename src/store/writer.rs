@@ -38,6 +38,9 @@ pub(super) struct Writer {
     /// Files that the next one replaces.
     replaced: Vec<PathBuf>,
     last_id: Option<FileId>,
+    /// That of its last file without records. Those have a writer of their own, since a reader takes
+    /// a writer's latest file for all its work.
+    last_sign_of_life: Option<FileId>,
     has_saved: bool,
 }
 
@@ -76,6 +79,7 @@ impl Store {
             carried: self.only_in_damaged_files(problem),
             replaced: drafts.map(|(path, _)| path.clone()).collect(),
             last_id: None,
+            last_sign_of_life: None,
             has_saved: false,
         });
 
@@ -233,6 +237,27 @@ impl Store {
         }
         let known = &mut stored_run_for(&mut self.stored_runs, &writer.problem).tasks;
         add_tasks(known, self.task.as_ref().map(|own| own.task.clone()));
+        Ok(())
+    }
+
+    /// Saves only the task, with its trials so far, if it is time to show that it is alive.
+    pub fn save_sign_of_life(&mut self, trials: u64) -> Result<(), RawError> {
+        let own = self.task.as_mut().filter(|own| own.is_due());
+        let Some((own, writer)) = own.zip(self.writer.as_mut()) else { return Ok(()) };
+        own.update(trials);
+        let directory = self.base.join(&self.path);
+        let seeds = writer.seeds[0]..=writer.seeds[writer.seeds.len() - 1];
+        let id = FileId::after(writer.last_sign_of_life, seeds);
+        let tasks = std::slice::from_ref(&own.task);
+        if let Err(error) =
+            disk::write(&directory, id, |out| format::write(out, &writer.problem, &[], tasks, &[]))
+        {
+            return Err(self.save_failure(&error));
+        }
+        if let Some(old) = writer.last_sign_of_life.replace(id) {
+            let _ = fs::remove_file(directory.join(old.file_name(FINISHED)));
+        }
+        writer.replaced.push(self.path.join(id.file_name(FINISHED)));
         Ok(())
     }
 

@@ -84,6 +84,14 @@ pub enum Remedy {
     Task,
     /// Writing the hits to the file whose name follows.
     TrialsOut,
+    /// Continuing saved shares.
+    Shares,
+    /// Continuing the saved mean of a function.
+    Mean,
+    /// Continuing a saved histogram.
+    Histogram,
+    /// Naming a saved mean.
+    Name,
 }
 
 impl fmt::Display for Remedy {
@@ -119,6 +127,10 @@ impl fmt::Display for Remedy {
             Self::TaskIn => "SavedTask::read",
             Self::Task => return f.write_str("with the id"),
             Self::TrialsOut => "Job::trials_out",
+            Self::Shares => "Mean::shares",
+            Self::Mean => "Mean::run",
+            Self::Histogram => "Mean::histogram",
+            Self::Name => "Mean::name",
             Self::Adapter => "Job::adapter",
             Self::LayoutOrder => "Layout::order",
             Self::LayoutLabels => "Layout::labels",

@@ -1,4 +1,7 @@
-use crate::{Shell, number};
+use rustix::process::Signal;
+use serde_json::Value;
+
+use crate::{Shell, number, signal};
 
 #[test]
 fn the_shares_of_a_cell_and_those_of_a_value_each_add_up_to_one() {
@@ -78,4 +81,29 @@ fn a_repeated_seed_has_the_warning_that_an_estimate_gives() {
         shell.json(&format!("{command} --order 5 --seeds 1,1 --trials 9"))["warnings"][0].take()
     });
     assert!(shares == estimate && shares.as_str().unwrap().contains("seed"), "{shares}");
+}
+
+#[test]
+fn saved_shares_survive_a_kill_and_a_damaged_record() {
+    let shell = Shell::new();
+    let job = "shares --order 7 --seeds 1,2 --trials 1100";
+    let figures =
+        |result: &Value| ["shares", "standard_errors", "trials"].map(|key| result[key].clone());
+    let unbroken = figures(&shell.json(job));
+    shell.json("shares --order 7 --seeds 1,2 --trials 300 --run run");
+    signal(shell.start(&format!("{job} --threads 1 --simd scalar"), "run"), Signal::KILL);
+    let task = shell.run("status run --json").json(1)["runs"][0]["tasks"][0].take();
+    let command = task["restart"].as_str().unwrap().strip_prefix("magicount ").unwrap();
+    assert_eq!(figures(&shell.json(command)), unbroken);
+    assert_eq!(shell.json("replay run")["passed"], true);
+
+    let [file] = &shell.files("run")[..] else { panic!("one file") };
+    let text = std::fs::read_to_string(file).unwrap();
+    assert_eq!(text.matches(r#""tally""#).count(), 4, "a seed has one record to fall back on");
+    std::fs::write(file, text.replacen(r#""trials":1100"#, "damage", 1)).unwrap();
+    assert_eq!(shell.run("report run --json").json(1)["means"][0]["trials"], 1024 + 1100);
+    assert_eq!(figures(&shell.run("resume run --json").json(1)), unbroken);
+    std::fs::remove_file(file).unwrap();
+    let report = shell.json("report run --plot shares.svg");
+    assert!(figures(&report["means"][0]) == unbroken && report["means"][0]["name"] == "shares");
 }

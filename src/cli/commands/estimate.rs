@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use same_file::{Handle, is_same_file};
 
-use super::{compare, count};
+use super::{compare, count, shares};
 use crate::Error;
 use crate::cli::flags::{
     MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, SetIf, StopFlags,
@@ -14,7 +14,7 @@ use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::methods::{CellSchedule, Method};
-use crate::ops::{Compare, Count, Job, SavedTask};
+use crate::ops::{Compare, Count, Job, Mean, SavedTask};
 use crate::run::Stop;
 use crate::sampler::Device;
 
@@ -48,7 +48,7 @@ pub(crate) struct Estimate {
     flags: RunFlags,
 }
 
-/// Continue a saved estimate or count
+/// Continue a saved estimate, count or run of shares
 ///
 /// With no flags it uses the method, the seeds and the stopping rule that were last used in the
 /// directory. Seeds that you give are the only ones run, and any stop replaces the whole rule.
@@ -120,6 +120,7 @@ impl Resume {
                 SavedTask::Estimate(job) => self.flags.run(job, true),
                 SavedTask::Count(count) => self.flags.count(count),
                 SavedTask::Compare(comparison) => self.flags.compare(comparison),
+                SavedTask::Shares(shares) => self.flags.shares(shares),
             };
         }
         let RunFlags { seeds, stops, sampler_version, .. } = &self.flags;
@@ -135,6 +136,9 @@ impl Resume {
             && sampler_version.is_none();
         if suits_a_count && Count::was_last_in(&self.directory) {
             return self.flags.count(Count::resume(self.directory));
+        }
+        if let Some(shares) = SavedTask::only_shares_in(&self.directory) {
+            return self.flags.shares(shares.set_if(method, Mean::method));
         }
         self.flags.run(Job::resume(self.directory).set_if(sampler, Job::saved_sampler), true)
     }
@@ -191,6 +195,23 @@ impl RunFlags {
             terminal::print(&comparison)
         }?;
         Ok(Exit::after(comparison.failures(), Some(comparison.stopped_by())))
+    }
+
+    fn shares(self, mean: Mean) -> Result<Exit, Error> {
+        self.warn_of_unused("shares");
+        let (seeds, seed_warnings) = self.seeds.read()?;
+        let mean = mean
+            .vocabulary(FLAGS)
+            .set_if(Some(seeds).filter(|seeds| !seeds.is_empty()), Mean::seeds)
+            .simd(self.machine.simd)
+            .set_if(self.machine.threads.threads, Mean::threads);
+        let shares = shares::measure(mean, &self.stops, self.output.quiet)?;
+        if self.output.json {
+            terminal::print_json_with(&shares, &seed_warnings)
+        } else {
+            terminal::print(&shares)
+        }?;
+        Ok(Exit::after(shares.means().failures(), Some(shares.means().stopped_by())))
     }
 
     fn run(self, job: Job, is_saved: bool) -> Result<Exit, Error> {

@@ -12,6 +12,7 @@ use crate::cli::{Exit, terminal};
 use crate::input::quantities;
 use crate::ops;
 use crate::output::{csv, plot, table};
+use crate::text::words::printable;
 
 /// Show the result of saved runs, merged into one estimate
 ///
@@ -27,7 +28,7 @@ pub(crate) struct Report {
     /// Run directories, folders of run directories, or single files from one
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Show only this sampler: its name, or enough to pick it out, such as lines, 2..16 or tuned
+    /// Show only this sampler: its name, or enough to pick it out, such as lines, 2..16 or tuned; or only the mean of this name
     #[arg(long, value_name = "NAME", conflicts_with = "into")]
     sampler: Option<String>,
     /// Print a table with one row for each order and class
@@ -74,7 +75,17 @@ impl Report {
             FormatFlags { csv: true, .. } if self.table => {
                 terminal::print(csv::table(results, precision))
             }
-            FormatFlags { csv: true, .. } => terminal::print(csv::report(results)),
+            FormatFlags { csv: true, .. } if results.is_empty() => {
+                terminal::print(csv::means(report.means()))
+            }
+            FormatFlags { csv: true, .. } => {
+                if !report.means().is_empty() {
+                    terminal::note(
+                        "This CSV has the counts. For that of a mean, give its name to --sampler.",
+                    );
+                }
+                terminal::print(csv::report(results))
+            }
             _ if self.paper.markdown => {
                 terminal::print(table::results(results, precision).markdown())
             }
@@ -88,6 +99,10 @@ impl Report {
             findings
                 .warnings()
                 .for_each(|warning| terminal::warn(format_args!("{problem}: {warning}")));
+        }
+        for means in report.means().iter().map(ops::MeanResult::means) {
+            let name = printable(means.name().unwrap_or_default());
+            means.warnings().for_each(|warning| terminal::warn(format_args!("{name}: {warning}")));
         }
         failures.extend(
             terminal::write_plot(self.plot.as_deref(), || plot::report(&report, self.plot_of))

@@ -9,9 +9,9 @@ use crate::cli::flags::{FormatFlags, MethodName, SeedFlags, SetIf, StopFlags, Th
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
-use crate::figure::{Class, Problem};
+use crate::figure::Class;
 use crate::input::quantities;
-use crate::ops::{Event, Mean};
+use crate::ops::{self, Event, Mean};
 use crate::output::{csv, plot, text};
 use crate::sampler::Simd;
 use crate::text::words::counted;
@@ -19,22 +19,23 @@ use crate::text::words::counted;
 /// Estimate the share of the squares that have each value in each cell
 ///
 /// Cells that symmetry makes alike are averaged, and so are a value and its complement. --precision
-/// applies to every share. Nothing is saved, so a run that is stopped cannot be resumed.
+/// applies to every share. Add --run DIR to save the work, so that the same command continues it.
 #[derive(Args)]
-#[command(mut_arg("trials", |flag| flag.help("Trials per seed: 100000, 100_000 or 1e5")))]
-#[command(mut_arg("seed", |flag| flag.help("One seed, decimal or 0x hex [default: a fresh one]")))]
 #[command(after_help = "\
 Examples:
   magicount shares
   magicount shares --order 7 --value 1 --plot ones.svg
   magicount shares --order 8 --seed 42 --precision 0.1% --csv")]
 pub(crate) struct Shares {
-    /// Order of the squares, which is their number of rows
-    #[arg(long, value_name = "N", default_value = "6", value_parser = quantities::order, allow_negative_numbers = true)]
-    order: usize,
-    /// Class of the squares
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    class: Class,
+    /// Order of the squares, which is their number of rows [default: the run directory's, or 6]
+    #[arg(long, value_name = "N", value_parser = quantities::order, allow_negative_numbers = true)]
+    order: Option<usize>,
+    /// Class of the squares [default: the run directory's, or magic]
+    #[arg(long, value_enum, ignore_case = true)]
+    class: Option<Class>,
+    /// Save the run in this directory, and continue any shares that are there
+    #[arg(long, value_name = "DIR")]
+    run: Option<PathBuf>,
     /// Show the grid of this value alone; the JSON always has every value
     #[arg(long, value_name = "V", allow_negative_numbers = true)]
     value: Option<i64>,
@@ -62,41 +63,29 @@ pub(crate) struct Shares {
 
 impl Shares {
     pub fn run(self) -> Result<Exit, Error> {
-        let area = self.order.saturating_mul(self.order);
-        let value = self.value.map(|value| {
-            usize::try_from(value).ok().filter(|value| (1..=area).contains(value)).ok_or_else(
-                || {
-                    Error::Input(format!(
-                        "a square of order {} has no {value}: give a value from 1 to {area}",
-                        self.order
-                    ))
-                },
-            )
-        });
-        let (value, method) =
-            (value.transpose()?, self.method.map(|name| name.method(None)).transpose()?);
+        let method = self.method.map(|name| name.method(None)).transpose()?;
         terminal::check_plot(self.plot.as_deref())?;
         let (seeds, seed_warnings) = self.seeds.read()?;
-        let mean = Mean::new(Problem::squares(self.order, self.class))
+        let mean = Mean::default()
             .vocabulary(FLAGS)
             .seeds(seeds)
             .simd(self.simd)
+            .set_if(self.order, Mean::order)
+            .set_if(self.class, Mean::class)
+            .set_if(self.run, Mean::directory)
             .set_if(method, Mean::method)
-            .set_if(self.stops.trials, Mean::trials)
-            .set_if(self.stops.time, Mean::time)
-            .set_if(self.stops.precision, Mean::precision)
             .set_if(self.threads.threads, Mean::threads);
-
-        let mut progress = Progress::new(self.quiet);
-        let shares = mean.shares_with(&signals::cancel_on_signal(), |event| match event {
-            Event::Progress { summary, elapsed, remaining } => {
-                progress.show(|| counted(summary.trials as usize, "trial"), elapsed, remaining);
-            }
-            // The result repeats the warnings.
-            Event::Warning(_) => {}
-            other => progress.observe(other),
-        })?;
-        drop(progress);
+        let order = mean.problem()?.order().unwrap_or(0);
+        let area = order.saturating_mul(order);
+        let value = self.value.map(|value| {
+            let refusal = || {
+                format!("a square of order {order} has no {value}: give a value from 1 to {area}")
+            };
+            let value = usize::try_from(value).ok().filter(|value| (1..=area).contains(value));
+            value.ok_or_else(|| Error::Input(refusal()))
+        });
+        let value = value.transpose()?;
+        let shares = measure(mean, &self.stops, self.quiet)?;
 
         let plotted = terminal::write_plot(self.plot.as_deref(), || {
             plot::shares(&shares, value.unwrap_or(1))
@@ -111,7 +100,28 @@ impl Shares {
             (_, Some(value)) => terminal::print(text::shares_of_value(&shares, value)),
             (_, None) => terminal::print(&shares),
         }?;
-        shares.means().warnings().for_each(terminal::warn);
-        Ok(Exit::after(plotted.err().as_slice(), Some(shares.means().stopped_by())))
+        let failures = [shares.means().failures(), plotted.err().as_slice()].concat();
+        Ok(Exit::after(&failures, Some(shares.means().stopped_by())))
     }
+}
+
+/// Runs the shares with their progress, and gives their warnings.
+pub(super) fn measure(mean: Mean, stops: &StopFlags, quiet: bool) -> Result<ops::Shares, Error> {
+    let mean = mean
+        .set_if(stops.trials, Mean::trials)
+        .set_if(stops.time, Mean::time)
+        .set_if(stops.precision, Mean::precision);
+    let (mut progress, mut warned) = (Progress::new(quiet), 0);
+    let shares = mean.shares_with(&signals::cancel_on_signal(), |event| {
+        warned += usize::from(matches!(event, Event::Warning(_)));
+        match event {
+            Event::Progress { summary, elapsed, remaining } => {
+                progress.show(|| counted(summary.trials as usize, "trial"), elapsed, remaining);
+            }
+            other => progress.observe(other),
+        }
+    })?;
+    drop(progress);
+    shares.means().warnings().skip(warned).for_each(terminal::warn);
+    Ok(shares)
 }

@@ -14,6 +14,7 @@ use super::driver::Driver;
 use super::event::Event;
 use super::problem_request::ProblemRequest;
 use super::settings::{Settings, setters};
+use super::stored;
 use crate::figure::{Class, Problem};
 use crate::methods::CountName;
 use crate::run::Stops;
@@ -75,7 +76,11 @@ impl Count {
     pub fn was_last_in(directory: impl AsRef<Path>) -> bool {
         let last_count = |store: Store| {
             let problem = ProblemRequest::default().resolve(&store).ok()?;
-            CountName::parse(&store.stored_run(&problem.key())?.jobs.last()?.workload, &problem)
+            let jobs = &store.stored_run(&problem.key())?.jobs;
+            CountName::parse(
+                &jobs.iter().rfind(|job| !stored::is_mean(&job.workload))?.workload,
+                &problem,
+            )
         };
         Store::open(directory.as_ref(), &[0]).ok().and_then(last_count).is_some()
     }

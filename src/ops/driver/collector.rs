@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::RawError;
-use crate::run::Block;
+use crate::run::{Finished, Streams};
 use crate::stats::{Summary, Work};
 use crate::store::Store;
 
@@ -15,6 +15,8 @@ pub(in crate::ops) enum Outlook {
     Needs(Option<f64>),
     /// Its trials give no error bar that could ever meet it.
     Hopeless,
+    /// What it estimates may be 0, and then no relative error will ever be small.
+    NearZero,
 }
 
 /// Takes the blocks that count, and says what they amount to. `total` is always the work of all the
@@ -25,8 +27,13 @@ pub(in crate::ops) trait Collector {
 
     fn summary(&self, total: &Work) -> Summary;
 
-    /// Takes what the next block made besides its tally. Breaking off cancels the run.
-    fn take(&mut self, _block: &Block, _detail: Self::Detail) -> Result<ControlFlow<()>, RawError> {
+    /// Counts the next block, and takes what it made besides its tally. Breaking off cancels the run.
+    fn take(
+        &mut self,
+        finished: Finished<Self::Detail>,
+        streams: &mut Streams,
+    ) -> Result<ControlFlow<()>, RawError> {
+        streams.count(&finished.block, finished.tally, finished.cpu_seconds);
         Ok(ControlFlow::Continue(()))
     }
 

@@ -7,6 +7,7 @@ use super::Driver;
 use super::collector::{Collector, Outlook};
 use super::saving::Saving;
 use crate::RawError;
+use crate::ops::warning::Warning;
 use crate::run::{Finished, Next, Results, Stop, Streams, TICK};
 
 /// After a stop, the time that running blocks get to finish before they are interrupted.
@@ -137,13 +138,8 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
     }
 
     fn count(&mut self, finished: Finished<C::Detail>) -> Result<ControlFlow<()>, RawError> {
-        let Finished { block, tally, detail, cpu_seconds } = finished;
         self.waited = Duration::ZERO;
-        let flow = self.collector.take(&block, detail)?;
-        if flow.is_continue() {
-            self.streams.count(&block, tally, cpu_seconds);
-        }
-        Ok(flow)
+        self.collector.take(finished, self.streams)
     }
 
     /// Records the work that is lost if nothing more counts.
@@ -162,7 +158,11 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
         match self.collector.outlook(&self.streams.total, precision) {
             Outlook::Met => Some(Stop::Precision),
             Outlook::Hopeless if !has_other_stop => Some(Stop::Stalled),
-            Outlook::Hopeless | Outlook::Needs(_) => None,
+            Outlook::NearZero if !has_other_stop => {
+                self.driver.observer.warn(Warning::NearZero);
+                None
+            }
+            Outlook::Hopeless | Outlook::NearZero | Outlook::Needs(_) => None,
         }
     }
 
@@ -185,7 +185,7 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
         }
         if is_save_due {
             self.last_save = Instant::now();
-            saving.save(self.streams)?;
+            saving.save_in_passing(self.streams)?;
         }
         // The work of other processes counts towards a precision.
         let is_refresh_due = self.last_refresh.elapsed() >= saving.store.pause_between_scans();
@@ -207,7 +207,7 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
         {
             Some(Outlook::Met) => Some(0.0),
             Some(Outlook::Needs(trials)) => trials,
-            Some(Outlook::Hopeless) | None => None,
+            Some(Outlook::Hopeless | Outlook::NearZero) | None => None,
         };
         // This is infinite until a trial has counted.
         let seconds_per_trial = self.started.elapsed().as_secs_f64()

@@ -1,6 +1,6 @@
 //! Where the driver puts the work that counts.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::RawError;
 use crate::figure::Problem;
@@ -16,10 +16,17 @@ use crate::store::{Opaque, Record, Store, TaskKind, TaskStart};
 /// A run of this many seconds is worth a warning if it is not saved.
 const LONG_RUN: f64 = 600.0;
 
+/// With the time to the driver's next turn, this keeps full saves under a minute apart.
+const MAX_PAUSE: Duration = Duration::from_secs(55);
+
 pub(in crate::ops) struct Saving<'a> {
     pub store: &'a mut Store,
     problem: &'a Problem,
     workload: WorkloadName,
+    /// For a mean, what it measures.
+    pub subject: Option<Opaque>,
+    /// Until then a mean saves only signs of life.
+    next_full_save: Instant,
 }
 
 impl<'a> Saving<'a> {
@@ -31,7 +38,7 @@ impl<'a> Saving<'a> {
         seeds: &[u64],
     ) -> Self {
         store.begin(&stored::stored_form(problem), &workload, seeds);
-        Self { store, problem, workload }
+        Self { store, problem, workload, subject: None, next_full_save: Instant::now() }
     }
 
     /// Makes these the stops that a plain resume goes on with. A later attempt at a task leaves
@@ -69,11 +76,27 @@ impl<'a> Saving<'a> {
 
     fn records(&self, streams: &mut Streams) -> Vec<Record> {
         let updates = streams.take_updates().into_iter();
-        updates.map(|(seed, work)| Record::new(&self.workload, seed, work)).collect()
+        let record = |(seed, work)| {
+            let mut record = Record::new(&self.workload, seed, work);
+            record.subject.clone_from(&self.subject);
+            record
+        };
+        updates.map(record).collect()
     }
 
     pub(super) fn save(&mut self, streams: &mut Streams) -> Result<(), RawError> {
         self.store.save(self.records(streams))
+    }
+
+    /// Saves during a run. The sums of a mean can be large, and then get a hundredth of the time.
+    pub(super) fn save_in_passing(&mut self, streams: &mut Streams) -> Result<(), RawError> {
+        let began = Instant::now();
+        if self.subject.is_some() && began < self.next_full_save {
+            return self.store.save_sign_of_life(streams.total.tally.trials);
+        }
+        self.save(streams)?;
+        self.next_full_save = began + (100 * began.elapsed()).min(MAX_PAUSE);
+        Ok(())
     }
 
     pub fn warn_if_long_and_unsaved(&self, seconds: f64, observer: &mut Observer<'_>) {
@@ -90,7 +113,7 @@ impl<'a> Saving<'a> {
         observer: &mut Observer<'_>,
     ) -> Result<Stop, RawError> {
         match self.store.task_kind() {
-            Some(TaskKind::Estimate) => {
+            Some(TaskKind::Estimate | TaskKind::Mean) => {
                 self.store.end_task(ended.as_ref().is_ok_and(|stop| stop.is_planned()))
             }
             Some(TaskKind::Count) => self.store.end_task(streams.trials_left == 0),

@@ -1,11 +1,14 @@
 //! From what was asked for, and what the run directory holds, to one sampler.
 
 use std::collections::BTreeSet;
+use std::ops::Add;
 
 use crate::RawError;
 use crate::figure::Problem;
 use crate::methods::{CountName, Method, Origin, Spec};
+use crate::ops::mean::SavedMean;
 use crate::ops::problem_request::ProblemRequest;
+use crate::ops::stored;
 use crate::run::{Stops, WorkloadName};
 use crate::sampler::Device;
 use crate::store::{Store, Task};
@@ -80,7 +83,8 @@ fn past_workloads<'a>(store: &'a Store, problem: &Problem) -> Vec<&'a WorkloadNa
         .chain(tasks.iter().map(|task| &task.workload))
         .chain(run.jobs.iter().map(|job| &job.workload));
     let mut seen = BTreeSet::new();
-    Vec::from_iter(oldest_first).into_iter().rev().filter(|&name| seen.insert(name)).collect()
+    let latest_first = Vec::from_iter(oldest_first).into_iter().rev();
+    latest_first.filter(|&name| !stored::is_mean(name) && seen.insert(name)).collect()
 }
 
 fn past_samplers(store: &Store, problem: &Problem) -> Vec<Origin> {
@@ -117,7 +121,13 @@ fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, RawError> {
              newer magicount, or start another sampler beside it with ",
             Remedy::EstimateWithMethod
         ),
-        None => message!("no estimate was run there: start one with ", Remedy::EstimateWithMethod),
+        None => {
+            let means = store.stored_run(&problem.key()).map(|run| SavedMean::all(problem, run));
+            let advice = means.iter().flatten().map(|mean| message!(". Or else ", mean.advice()));
+            let start =
+                message!("no estimate was run there: start one with ", Remedy::EstimateWithMethod);
+            advice.fold(start, Add::add)
+        }
     }))
 }
 

@@ -1,9 +1,9 @@
-//! The JSON of means and of shares.
+//! The JSON of means, histograms and shares.
 
 use serde::{Serialize, Serializer};
 
 use super::shared::{Heading, Identity, count};
-use crate::ops::{Means, Shares};
+use crate::ops::{Histogram, MeanResult, Means, Shares};
 use crate::run::Stop;
 use crate::stats::MeanEstimate;
 
@@ -14,11 +14,13 @@ struct Run<'a> {
     heading: Heading,
     #[serde(flatten)]
     identity: Identity<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
     seeds: Vec<String>,
     trials: u64,
     solutions: u64,
     cpu_seconds: f64,
-    stopped_by: Stop,
+    stopped_by: Option<Stop>,
     warnings: &'a [String],
 }
 
@@ -29,6 +31,7 @@ impl<'a> Run<'a> {
         Self {
             heading: Heading::new(),
             identity,
+            name: means.name(),
             seeds: means.seeds.iter().map(u64::to_string).collect(),
             trials: means.count.trials,
             solutions: means.solutions,
@@ -75,6 +78,50 @@ impl Serialize for Means {
             means: means.collect(),
         }
         .serialize(serializer)
+    }
+}
+
+#[derive(Serialize)]
+struct OfBins<'a> {
+    #[serde(flatten)]
+    run: Run<'a>,
+    count: Option<String>,
+    count_error: Option<String>,
+    exact: bool,
+    edges: &'a [f64],
+    shares: Vec<Option<f64>>,
+    standard_errors: Vec<Option<f64>>,
+    reliable: Vec<bool>,
+    outside: Option<f64>,
+    outside_error: Option<f64>,
+}
+
+impl Serialize for Histogram {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (means, bins) = (self.means(), self.shares().iter());
+        OfBins {
+            run: Run::of(means),
+            count: count(means.count.estimate),
+            count_error: count(means.count.standard_error),
+            exact: self.outside().is_exact(),
+            edges: self.edges(),
+            shares: bins.clone().map(|bin| bin.mean).collect(),
+            standard_errors: bins.clone().map(|bin| bin.standard_error).collect(),
+            reliable: bins.map(MeanEstimate::is_reliable).collect(),
+            outside: self.outside().mean,
+            outside_error: self.outside().standard_error,
+        }
+        .serialize(serializer)
+    }
+}
+
+impl Serialize for MeanResult {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Means(means) => means.serialize(serializer),
+            Self::Histogram(histogram) => histogram.serialize(serializer),
+            Self::Shares(shares) => shares.serialize(serializer),
+        }
     }
 }
 

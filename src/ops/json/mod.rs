@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{Method, Origin};
-use crate::ops::{Agreement, Counted, Findings, Outcome, Replayed, Report};
+use crate::ops::{Agreement, Counted, Findings, MeanResult, Outcome, Replayed, Report};
 use crate::ops::{Comparison, RowStatus};
 use crate::run::{Stop, StoppingRule};
 use crate::stats::Wide;
@@ -69,6 +69,7 @@ struct Reported<'a> {
     #[serde(flatten)]
     heading: Heading,
     results: Vec<ReportedProblem<'a>>,
+    means: &'a [MeanResult],
     faults: Vec<String>,
     warnings: Vec<String>,
 }
@@ -130,6 +131,7 @@ impl Serialize for Report {
         Reported {
             heading: Heading::new(),
             results: results.collect(),
+            means: self.means(),
             warnings: self.warnings().map(String::from).collect(),
             faults: self.faults().iter().map(Error::to_string).collect(),
         }

@@ -1,6 +1,12 @@
 //! The weighted solutions of some trials.
 
+use std::ops::ControlFlow;
+
 use crate::stats::Wide;
+
+/// Gives the values of the first solution of a batch, then those of the second, and so on. Or it
+/// breaks off, which cancels the run.
+pub type BatchFunction<'a, T> = &'a mut dyn FnMut(Batch) -> ControlFlow<(), Vec<T>>;
 
 /// The solutions of some consecutive trials of one seed.
 #[derive(Clone, Debug, Default)]
@@ -31,5 +37,31 @@ impl Batch {
     /// The number of solutions.
     pub fn solutions(&self) -> usize {
         self.trials.iter().map(|trial| trial.solutions).sum()
+    }
+
+    /// Keeps the solutions that meet a condition, in the trials from `first` on. A trial loses the
+    /// part of its value that the others had.
+    pub(super) fn retain(
+        &mut self,
+        first: usize,
+        area: usize,
+        mut meets: impl FnMut(&[i64]) -> bool,
+    ) {
+        let trials = &mut self.trials[first..];
+        let solutions: usize = trials.iter().map(|trial| trial.solutions).sum();
+        let mut end = self.cells.len() - solutions * area;
+        let mut starts = (end..).step_by(area);
+        for trial in trials.iter_mut().filter(|trial| trial.solutions > 0) {
+            let all = std::mem::take(&mut trial.solutions);
+            for start in starts.by_ref().take(all) {
+                if meets(&self.cells[start..start + area]) {
+                    self.cells.copy_within(start..start + area, end);
+                    end += area;
+                    trial.solutions += 1;
+                }
+            }
+            trial.value = trial.value * trial.solutions as f64 / all as f64;
+        }
+        self.cells.truncate(end);
     }
 }

@@ -1,24 +1,41 @@
 //! The settings of a run of means.
 
+use std::fmt;
 use std::ops::ControlFlow;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
-use super::batch::Batch;
+use super::batch::{Batch, BatchFunction};
+use super::block::Condition;
+use super::collector::Evaluation;
+use super::histogram::Histogram;
 use super::means::Means;
-use super::run::{Evaluation, MeanRun};
-use crate::figure::Problem;
+use super::run::{MeanRun, Question};
+use super::saved::{MeanResult, SavedMean};
+use super::shares::{Shares, with_functions};
+use super::subject::{Kind, MAX_FUNCTIONS, Subject};
+use crate::figure::{Class, Problem};
 use crate::methods::{Method, Spec};
-use crate::ops::drawing;
 use crate::ops::driver::{Driver, SetUp};
 use crate::ops::event::Event;
+use crate::ops::problem_request::ProblemRequest;
 use crate::ops::settings::{Settings, setters};
 use crate::ops::warning::Warning;
+use crate::ops::{drawing, stored};
 use crate::run::{Stops, allowed_threads};
 use crate::sampler::Device;
-use crate::sampler::rng::fresh_seed;
+use crate::stats::Work;
+use crate::store::Store;
 use crate::{Cancel, Error, RawError};
 
-/// Each waiting block of trials holds a mean of every function, which then takes up to 80 MB.
-const MAX_FUNCTIONS: usize = 10_000;
+#[derive(Clone)]
+struct SharedCondition(Arc<AssertUnwindSafe<Box<Condition>>>);
+
+impl fmt::Debug for SharedCondition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a function")
+    }
+}
 
 /// Estimates the mean of a function over all squares, or over all solutions of a figure.
 ///
@@ -35,18 +52,52 @@ const MAX_FUNCTIONS: usize = 10_000;
 /// assert!(share.is_reliable() && (0.04..0.07).contains(&share.mean.unwrap()));
 /// # Ok::<(), magicount::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Mean {
-    pub(super) problem: Problem,
+    problem: ProblemRequest,
     method: Option<Method>,
-    pub(super) settings: Settings,
+    name: Option<String>,
+    condition: Option<SharedCondition>,
+    settings: Settings,
 }
 
 impl Mean {
     /// Means over the solutions of a problem, from a fresh seed, on every allowed core.
+    /// [`Self::default`] takes the problem of its directory, or else the magic squares of order 6.
     pub fn new(problem: Problem) -> Self {
-        Self { problem, method: None, settings: Settings::default() }
+        Self { problem: ProblemRequest::of(problem), ..Self::default() }
+    }
+
+    pub(in crate::ops) fn resuming(saved: SavedMean, settings: Settings) -> Self {
+        let name = Some(saved.subject.name);
+        Self { name, settings, ..Self::new(saved.spec.problem).method(saved.spec.method) }
+    }
+
+    /// Takes the squares of this order.
+    pub fn order(mut self, order: usize) -> Self {
+        self.problem.order = Some(order);
+        self
+    }
+
+    /// Takes the squares of this class.
+    pub fn class(mut self, class: Class) -> Self {
+        self.problem.class = Some(class);
+        self
+    }
+
+    /// The name under which it is saved, so that one directory can hold several. The default is
+    /// `mean`, `histogram` or `shares`. A saved run refuses other bins, another condition and a
+    /// function that gives other values.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Takes only the solutions that meet a condition. [`Means::count`] is then their number.
+    pub fn condition(mut self, meets: impl Fn(&[i64]) -> bool + Send + Sync + 'static) -> Self {
+        self.condition = Some(SharedCondition(Arc::new(AssertUnwindSafe(Box::new(meets)))));
+        self
     }
 
     /// [`Method::Lines`], [`Method::Lifting`] or [`Method::Search`]. The default is that of an
@@ -61,12 +112,21 @@ impl Mean {
         trials,
         time,
         /// Every mean must have one. A mean that is truly zero never does, so give such a run
-        /// another stop too.
+        /// another stop too. For a histogram it is the largest error over the largest share.
         precision,
+        directory,
         threads,
         simd,
         vocabulary,
     );
+
+    /// The problem that was given, or else that of the directory.
+    pub fn problem(&self) -> Result<Problem, Error> {
+        let directory = self.settings.directory.as_deref().filter(|_| !self.problem.is_complete());
+        let store = self.problem.open(directory, &self.settings.seeds);
+        let problem = store.and_then(|store| self.problem.resolve(&store));
+        problem.map_err(|error| error.worded(self.settings.vocabulary))
+    }
 
     /// Estimates the mean of one function, which may return a number or a `bool`. It is called on
     /// every thread. A NaN, or a value beyond ±1e300, is an error.
@@ -93,7 +153,13 @@ impl Mean {
         functions: usize,
         evaluate: impl Fn(&[i64], &mut [f64]) + Sync,
     ) -> Result<Means, Error> {
-        self.estimate(cancel, &mut observe, functions, Evaluation::OnEachThread(&evaluate))
+        self.estimate(
+            cancel,
+            &mut observe,
+            Kind::Mean,
+            Some(functions),
+            Evaluation::OnEachThread(&evaluate),
+        )
     }
 
     /// Hands the weighted solutions to `evaluate` in batches, in order and on the calling thread,
@@ -122,55 +188,168 @@ impl Mean {
         functions: usize,
         mut evaluate: impl FnMut(Batch) -> ControlFlow<(), Vec<f64>>,
     ) -> Result<Means, Error> {
-        self.estimate(cancel, &mut observe, functions, Evaluation::InBatches(&mut evaluate))
+        let evaluation = Evaluation::InBatches { condition: None, function: &mut evaluate };
+        self.estimate(cancel, &mut observe, Kind::Mean, Some(functions), evaluation)
     }
 
-    pub(super) fn estimate(
+    /// The same for a front end whose condition takes batches too. The function is given only the
+    /// solutions that meet it. With `edges` the result is its histogram, and otherwise the means of
+    /// as many values as it gives.
+    pub fn run_batch_functions<'a>(
+        &self,
+        cancel: &Cancel,
+        mut observe: impl FnMut(Event<'_>),
+        edges: Option<Vec<f64>>,
+        condition: Option<BatchFunction<'a, bool>>,
+        function: BatchFunction<'a, f64>,
+    ) -> Result<MeanResult, Error> {
+        let (kind, values) =
+            edges.map_or((Kind::Mean, None), |edges| (Kind::Histogram(edges), Some(1)));
+        let evaluation = Evaluation::InBatches { condition, function };
+        self.estimate(cancel, &mut observe, kind, values, evaluation).map(MeanResult::of)
+    }
+
+    /// Estimates the share of the solutions for which a function lies in each of up to 10,000 bins.
+    /// A bin includes its lower edge, and the last one its upper edge too.
+    ///
+    /// ```
+    /// use magicount::{Class, Mean, Problem};
+    ///
+    /// let mean = Mean::new(Problem::squares(6, Class::Magic)).seeds([1]).trials(500);
+    /// let corner = mean.histogram([1.0, 19.0, 36.0], |square| square[0] as f64)?;
+    /// assert!((corner.shares()[0].mean.unwrap() - 0.5).abs() < 0.02);
+    /// # Ok::<(), magicount::Error>(())
+    /// ```
+    pub fn histogram(
+        &self,
+        edges: impl IntoIterator<Item = f64>,
+        function: impl Fn(&[i64]) -> f64 + Sync,
+    ) -> Result<Histogram, Error> {
+        self.histogram_with(&Cancel::new(), |_| {}, edges, function)
+    }
+
+    /// The same, until a stop or until cancelled, and tells `observe` how it goes.
+    pub fn histogram_with(
+        &self,
+        cancel: &Cancel,
+        mut observe: impl FnMut(Event<'_>),
+        edges: impl IntoIterator<Item = f64>,
+        function: impl Fn(&[i64]) -> f64 + Sync,
+    ) -> Result<Histogram, Error> {
+        let kind = Kind::Histogram(edges.into_iter().take(MAX_FUNCTIONS + 2).collect());
+        let evaluate = |solution: &[i64], values: &mut [f64]| values[0] = function(solution);
+        let evaluation = Evaluation::OnEachThread(&evaluate);
+        self.estimate(cancel, &mut observe, kind, Some(1), evaluation).map(Histogram)
+    }
+
+    /// Estimates the share of the squares that have each value in each cell. Cells and values that
+    /// symmetry makes alike are averaged, and a precision applies to every share.
+    ///
+    /// ```
+    /// use magicount::{Class, Mean, Problem};
+    ///
+    /// let shares = Mean::new(Problem::squares(6, Class::Magic)).seeds([1]).trials(500).shares()?;
+    /// let corner = shares.get(0, 0, 1).expect("a cell and a value of order 6");
+    /// assert!((corner.mean.unwrap() * 36.0 - 1.0).abs() < 0.2);
+    /// # Ok::<(), magicount::Error>(())
+    /// ```
+    pub fn shares(&self) -> Result<Shares, Error> {
+        self.shares_with(&Cancel::new(), |_| {})
+    }
+
+    /// The same, until a stop or until cancelled, and tells `observe` how it goes.
+    pub fn shares_with(
+        &self,
+        cancel: &Cancel,
+        mut observe: impl FnMut(Event<'_>),
+    ) -> Result<Shares, Error> {
+        let problem = self.problem()?;
+        let Some((order, class)) = problem.as_squares() else {
+            return Err(Error::Input(
+                "shares are for the classes of squares: choose one in place of the figure".into(),
+            ));
+        };
+        drawing::check_order(&problem, None)
+            .map_err(|error| error.worded(self.settings.vocabulary))?;
+        with_functions(order, class, |functions, evaluation| {
+            self.estimate(cancel, &mut observe, Kind::Shares, Some(functions), evaluation)
+                .map(Shares::of)
+        })
+    }
+
+    /// `values` is the number that the function gives for a solution, if that is known.
+    fn estimate(
         &self,
         cancel: &Cancel,
         observe: &mut dyn FnMut(Event<'_>),
-        functions: usize,
+        kind: Kind,
+        values: Option<usize>,
         evaluation: Evaluation<'_>,
     ) -> Result<Means, Error> {
-        self.try_estimate(Driver::new(&self.settings, cancel, observe), functions, evaluation)
-            .map_err(|error| error.worded(self.settings.vocabulary))
+        let condition = self.condition.as_ref().map(|shared| &*shared.0.0);
+        let has_condition = condition.is_some()
+            || matches!(evaluation, Evaluation::InBatches { condition: Some(_), .. });
+        let mut driver = Driver::new(&self.settings, cancel, observe);
+        let subject = Subject::new(self.name.as_deref(), kind, values, has_condition);
+        let question = subject.map(|subject| Question { subject, condition, evaluation, values });
+        let means = question.and_then(|question| self.answer(question, &mut driver));
+        means.map_err(|error| error.worded(self.settings.vocabulary))
     }
 
-    fn try_estimate(
+    fn answer(
         &self,
-        mut driver: Driver<'_>,
-        functions: usize,
-        evaluation: Evaluation<'_>,
+        question: Question<'_, '_>,
+        driver: &mut Driver<'_>,
     ) -> Result<Means, RawError> {
-        let problem = &self.problem;
-        driver.stops = self.settings.stops.if_any().unwrap_or(Stops::DEFAULT).check()?;
-        let threads = allowed_threads(self.settings.machine.threads)?;
-        self.settings.check()?;
-        drawing::check_order(problem, self.method)?;
-        if functions > MAX_FUNCTIONS {
-            return Err(RawError::input(format!(
-                "a run takes at most {MAX_FUNCTIONS} functions: use fewer"
-            )));
-        }
-        let mut seeds = self.settings.seeds.clone();
-        if seeds.is_empty() {
-            seeds.push(fresh_seed());
-        }
-        let method = self.method.unwrap_or_else(|| drawing::default_for_means(problem));
-        let spec = Spec::new(problem.clone(), method, Device::Cpu);
-
-        driver.check_symmetries(problem)?;
-        let sampler =
-            driver.set_up(|interrupt| spec.solution_sampler(&self.settings.machine, interrupt))?;
-        let mut run = MeanRun::new(&spec, seeds, functions, evaluation);
-        let stop = match sampler {
-            SetUp::Ready(sampler) => run.run(&*sampler, threads, &mut driver)?,
-            SetUp::Proven(proof) => return Err(proof.refusal(problem)),
-            SetUp::Stopped(stop) => {
-                driver.observer.warn(Warning::SetUpUnfinished);
-                stop
+        let settings = &self.settings;
+        settings.check()?;
+        allowed_threads(settings.machine.threads)?;
+        let store = self.problem.open(settings.directory.as_deref(), &settings.seeds)?;
+        let problem = self.problem.resolve(&store)?;
+        drawing::check_order(&problem, self.method)?;
+        stored::check_problem(&store, &problem)?;
+        let saved = store.stored_run(&problem.key()).map(|run| SavedMean::all(&problem, run));
+        let mut namesakes = saved.unwrap_or_default();
+        namesakes.retain(|saved| saved.subject.name == question.subject.name);
+        let spec = match namesakes.first().map(|saved| &saved.spec) {
+            Some(saved) if self.method.is_none_or(|method| method == saved.method) => saved.clone(),
+            _ => {
+                let method = self.method.unwrap_or_else(|| drawing::default_for_means(&problem));
+                Spec::new(problem.clone(), method, Device::Cpu)
             }
         };
-        Ok(run.finish(stop, driver.observer))
+        if settings.stops.if_any().is_none() {
+            driver.stops = namesakes
+                .first()
+                .and_then(|saved| saved_stops(saved, &store))
+                .unwrap_or(Stops::DEFAULT)
+                .check()?;
+        }
+
+        driver.check_symmetries(&problem)?;
+        let subject = question.subject.clone();
+        let stop =
+            match driver.set_up(|interrupt| spec.solution_sampler(&settings.machine, interrupt))? {
+                SetUp::Ready(sampler) => {
+                    let mut run = MeanRun::new(&spec, &*sampler, settings, question)?;
+                    let is_checked = store.is_on_disk() && subject.kind != Kind::Shares;
+                    match is_checked.then(|| run.identify(driver)).transpose()?.flatten() {
+                        Some(stop) => stop,
+                        None => return run.run(store, &namesakes, driver),
+                    }
+                }
+                SetUp::Proven(proof) => return Err(proof.refusal(&problem)),
+                SetUp::Stopped(stop) => stop,
+            };
+        driver.observer.warn(Warning::SetUpUnfinished);
+        let mut means = Means::new(&spec, &subject, &Work::default(), 0, settings.vocabulary);
+        means.warnings.splice(..0, driver.observer.warnings.clone());
+        Ok(Means { name: None, seeds: settings.seeds.clone(), stop: Some(stop), ..means })
     }
+}
+
+/// The stops with which it was last run.
+fn saved_stops(saved: &SavedMean, store: &Store) -> Option<Stops> {
+    let jobs = &store.stored_run(&saved.spec.problem.key())?.jobs;
+    Some(jobs.iter().find(|job| job.workload == saved.workload)?.stops)
 }

@@ -1,13 +1,20 @@
 //! What a run of means has found.
 
+use super::subject::{Kind, Subject};
+use crate::Error;
 use crate::figure::Problem;
-use crate::methods::Method;
+use crate::methods::{Method, Spec};
+use crate::ops::warning::Warning;
 use crate::run::Stop;
-use crate::stats::{MeanEstimate, Summary};
+use crate::stats::{MeanEstimate, Summary, Work};
+use crate::text::Vocabulary;
 
 /// The result of a [`Mean`](super::Mean).
 #[derive(Clone, Debug)]
 pub struct Means {
+    pub(crate) name: Option<String>,
+    pub(crate) kind: Kind,
+    pub(crate) has_condition: bool,
     pub(crate) problem: Problem,
     pub(crate) method: Method,
     pub(crate) sampler: String,
@@ -15,17 +22,67 @@ pub struct Means {
     pub(crate) count: Summary,
     pub(crate) solutions: u64,
     pub(crate) estimates: Vec<MeanEstimate>,
-    pub(crate) stop: Stop,
+    /// A result that was only read has none.
+    pub(crate) stop: Option<Stop>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) failures: Vec<Error>,
 }
 
 impl Means {
+    pub(super) fn sampler_of(spec: &Spec) -> String {
+        format!("mean-{}", spec.name())
+    }
+
+    pub(super) fn new(
+        spec: &Spec,
+        subject: &Subject,
+        total: &Work,
+        cuts: u64,
+        vocabulary: Vocabulary,
+    ) -> Self {
+        let count = subject.count(total, spec.calibration()).with_cuts(cuts);
+        let estimates = subject.estimates(total, &count);
+        let wanted = subject.wanted(&estimates);
+        let doubts = Vec::from_iter(wanted.iter().filter_map(|each| each.doubt));
+        let has_condition = subject.condition.is_some();
+        let warning = doubts.first().map(|&doubt| match subject.kind {
+            _ if has_condition && count.trials > 0 && count.hits == 0 => {
+                Warning::ConditionNotMet { is_proven: count.is_exact() }
+            }
+            Kind::Histogram(_) if count.is_reliable() => {
+                Warning::DoubtedBins { doubted: doubts.len(), all: wanted.len() }
+            }
+            _ => Warning::DoubtedMeans { doubt, doubted: doubts.len(), all: wanted.len() },
+        });
+        Self {
+            name: Some(subject.name.clone()),
+            kind: subject.kind.clone(),
+            has_condition,
+            problem: spec.problem.clone(),
+            method: spec.method,
+            sampler: Self::sampler_of(spec),
+            seeds: Vec::new(),
+            solutions: total.tally.solutions(),
+            stop: None,
+            warnings: Vec::from_iter(warning.map(|warning| warning.message().worded(vocabulary))),
+            failures: Vec::new(),
+            count,
+            estimates,
+        }
+    }
+
+    /// Its name in its run directory, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
     /// The estimate for each function, in order.
     pub fn estimates(&self) -> &[MeanEstimate] {
         &self.estimates
     }
 
-    /// The estimate of the count from the same trials, with their number and their CPU time.
+    /// The estimate of the count from the same trials, with their number and their CPU time. With a
+    /// condition it counts the solutions that meet it.
     pub fn count(&self) -> &Summary {
         &self.count
     }
@@ -40,9 +97,14 @@ impl Means {
         &self.seeds
     }
 
-    /// Why the run ended.
+    /// Why the run ended. What a [`Report`](crate::Report) has read ends at its saved trials.
     pub fn stopped_by(&self) -> Stop {
-        self.stop
+        self.stop.unwrap_or(Stop::Trials)
+    }
+
+    /// Damaged files, and a failure to save. The result is sound all the same.
+    pub fn failures(&self) -> &[Error] {
+        &self.failures
     }
 
     /// All that the user should know about the result.

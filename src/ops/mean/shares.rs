@@ -1,15 +1,12 @@
 //! The share of the squares that have each value in each cell.
 
-use super::job::Mean;
+use super::collector::Evaluation;
 use super::means::Means;
 use super::orbits::{CENTRE, Orbits};
-use super::run::Evaluation;
-use crate::ops::Event;
-use crate::ops::drawing;
+use crate::figure::Class;
 use crate::stats::MeanEstimate;
-use crate::{Cancel, Error};
 
-/// The result of [`Mean::shares`].
+/// The result of [`Mean::shares`](super::Mean::shares).
 #[derive(Clone, Debug)]
 pub struct Shares {
     pub(crate) order: usize,
@@ -20,6 +17,18 @@ pub struct Shares {
 }
 
 impl Shares {
+    pub(super) fn of(means: Means) -> Self {
+        let (order, class) = means.problem.as_squares().expect("shares are of squares");
+        let orbits = Orbits::new(order, class);
+        let estimate = |share: &Share| match *share {
+            Share::Known(share) => MeanEstimate::exact(share, &means.count),
+            Share::Measured { function, .. } => means.estimates[function],
+        };
+        let (shares, _) = plan(&orbits, class.is_associative());
+        let of_orbits = shares.iter().map(|shares| shares.iter().map(estimate).collect()).collect();
+        Self { order, orbits, of_orbits, means }
+    }
+
     /// The share of the squares that have `value`, from 1, in the cell with this row and column,
     /// from 0. It is `None` if there is no such cell or value.
     pub fn get(&self, row: usize, column: usize, value: usize) -> Option<MeanEstimate> {
@@ -92,52 +101,23 @@ fn plan(orbits: &Orbits, is_associative: bool) -> (Vec<Vec<Share>>, usize) {
     (shares, functions)
 }
 
-impl Mean {
-    /// Estimates the share of the squares that have each value in each cell. Cells and values that
-    /// symmetry makes alike are averaged, and a precision applies to every share.
-    ///
-    /// ```
-    /// use magicount::{Class, Mean, Problem};
-    ///
-    /// let shares = Mean::new(Problem::squares(6, Class::Magic)).seeds([1]).trials(500).shares()?;
-    /// let corner = shares.get(0, 0, 1).expect("a cell and a value of order 6");
-    /// assert!((corner.mean.unwrap() * 36.0 - 1.0).abs() < 0.2);
-    /// # Ok::<(), magicount::Error>(())
-    /// ```
-    pub fn shares(&self) -> Result<Shares, Error> {
-        self.shares_with(&Cancel::new(), |_| {})
-    }
-
-    /// The same, until a stop or until cancelled, and tells `observe` how it goes.
-    pub fn shares_with(
-        &self,
-        cancel: &Cancel,
-        mut observe: impl FnMut(Event<'_>),
-    ) -> Result<Shares, Error> {
-        let Some((order, class)) = self.problem.as_squares() else {
-            return Err(Error::Input(
-                "shares are for the classes of squares: choose one in place of the figure".into(),
-            ));
-        };
-        drawing::check_order(&self.problem, None)
-            .map_err(|error| error.worded(self.settings.vocabulary))?;
-        let orbits = Orbits::new(order, class);
-        let (shares, functions) = plan(&orbits, class.is_associative());
-        let evaluate = |square: &[i64], values: &mut [f64]| {
-            for (&orbit, &value) in orbits.of_cell.iter().zip(square) {
-                if let Share::Measured { function, weight } = shares[orbit][value as usize - 1] {
-                    values[function] += weight;
-                }
+/// Gives `run` the functions that the shares need, and their number.
+pub(super) fn with_functions<T>(
+    order: usize,
+    class: Class,
+    run: impl FnOnce(usize, Evaluation<'_>) -> T,
+) -> T {
+    let orbits = Orbits::new(order, class);
+    let (shares, functions) = plan(&orbits, class.is_associative());
+    let evaluate = |square: &[i64], values: &mut [f64]| {
+        for (&orbit, &value) in orbits.of_cell.iter().zip(square) {
+            if let Share::Measured { function, weight } = shares[orbit][value as usize - 1] {
+                values[function] += weight;
             }
-        };
-        let evaluation =
-            if functions == 0 { Evaluation::Needless } else { Evaluation::OnEachThread(&evaluate) };
-        let means = self.estimate(cancel, &mut observe, functions, evaluation)?;
-        let estimate = |share: &Share| match *share {
-            Share::Known(share) => MeanEstimate::exact(share, &means.count),
-            Share::Measured { function, .. } => means.estimates[function],
-        };
-        let of_orbits = shares.iter().map(|shares| shares.iter().map(estimate).collect()).collect();
-        Ok(Shares { order, orbits, of_orbits, means })
-    }
+        }
+    };
+    run(
+        functions,
+        if functions == 0 { Evaluation::Needless } else { Evaluation::OnEachThread(&evaluate) },
+    )
 }

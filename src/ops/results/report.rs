@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::findings::Findings;
 use super::sampler_findings::SamplerFindings;
 use crate::methods::CountName;
+use crate::ops::mean::{MeanResult, SavedMean};
 use crate::ops::stored;
 use crate::store::{Ledger, Merge, Overlap, Store};
 use crate::text::Vocabulary;
@@ -29,6 +30,7 @@ pub struct Report {
     paths: Vec<PathBuf>,
     merge: Merge,
     results: Vec<Findings>,
+    means: Vec<MeanResult>,
     warnings: Vec<String>,
     faults: Vec<Error>,
     vocabulary: Vocabulary,
@@ -52,17 +54,21 @@ impl Report {
             .map_err(|error| error.worded(vocabulary))?;
         let mut warnings: Vec<_> =
             merge.newer_files.iter().map(|(_, warning)| warning.clone()).collect();
-        let mut results = Vec::new();
-        for stored_run in merge.stored_runs.values() {
-            match stored::problem(stored_run) {
-                Ok(_)
-                    if stored_run.ledger.workloads().next().is_none()
-                        && stored::proof(stored_run).is_none() => {}
-                Ok(problem) => results.push(Findings::of(&problem, stored_run, None, vocabulary)),
-                Err(newer) => warnings.push(newer),
+        let (mut results, mut means) = (Vec::new(), Vec::new());
+        for run in merge.stored_runs.values() {
+            let Ok(problem) = stored::problem(run).map_err(|newer| warnings.push(newer)) else {
+                continue;
+            };
+            if !run.ledger.workloads().all(stored::is_mean) || stored::proof(run).is_some() {
+                results.push(Findings::of(&problem, run, None, vocabulary));
             }
+            let saved = SavedMean::all(&problem, run);
+            if saved.len() < run.ledger.workloads().filter(|name| stored::is_mean(name)).count() {
+                warnings.push(format!("a mean of {problem} was run by a newer release, and is left out: install a newer magicount"));
+            }
+            means.extend(saved.iter().map(|mean| mean.result(run, vocabulary)));
         }
-        if let ([], Some(newer)) = (&results[..], warnings.last()) {
+        if let ([], [], Some(newer)) = (&results[..], &means[..], warnings.last()) {
             return Err(Error::Input(newer.clone()));
         }
         results.sort_by(|a, b| a.problem.cmp(&b.problem));
@@ -77,7 +83,7 @@ impl Report {
             .collect();
         let paths =
             paths.into_iter().map(|path| std::path::absolute(&path).unwrap_or(path)).collect();
-        Ok(Self { paths, merge, results, warnings, faults, vocabulary, precision: None })
+        Ok(Self { paths, merge, results, means, warnings, faults, vocabulary, precision: None })
     }
 
     /// Adds to its JSON how much more time each result needs for this relative error.
@@ -89,11 +95,16 @@ impl Report {
 
     /// Keeps one sampler of each problem, and drops the problems that lack it. The sampler is given
     /// by its whole name, or by as much as picks it out: `lines-v2`, `cells`, `2..16` or `tuned`.
+    /// The name of a saved mean keeps just that mean.
     pub fn sampler(mut self, name: &str) -> Result<Self, Error> {
         let list = |samplers: &mut dyn Iterator<Item = &SamplerFindings>| {
             Vec::from_iter(samplers.map(SamplerFindings::name)).join(", ")
         };
-        let all = list(&mut self.results.iter().flat_map(Findings::samplers));
+        let samplers =
+            self.results.iter().flat_map(Findings::samplers).map(|found| found.name().into());
+        let means = self.means.iter().filter_map(|mean| mean.means().name().map(quoted));
+        let all = Vec::from_iter(samplers.chain(means)).join(", ");
+        self.means.retain(|mean| mean.means().name() == Some(name));
         let text = quoted(name);
         for Findings { problem, mut samplers, computers, .. } in std::mem::take(&mut self.results) {
             samplers.retain(|found| {
@@ -113,7 +124,7 @@ impl Report {
                 }
             }
         }
-        if self.results.is_empty() {
+        if self.results.is_empty() && self.means.is_empty() {
             return Err(Error::Input(format!(
                 "no sampler there is called {text}: choose one of {all}"
             )));
@@ -129,6 +140,11 @@ impl Report {
     /// A result for each problem, by order and then by class.
     pub fn results(&self) -> &[Findings] {
         &self.results
+    }
+
+    /// The saved means, histograms and shares, by problem and then by name.
+    pub fn means(&self) -> &[MeanResult] {
+        &self.means
     }
 
     /// Damaged files and records that contradict each other. The results are sound all the same.
@@ -149,9 +165,9 @@ impl Report {
             ));
         }
         let target = Store::open(directory, &[])?;
-        self.results
-            .iter()
-            .try_for_each(|findings| stored::check_problem(&target, &findings.problem))?;
+        for problem in self.merge.stored_runs.values().flat_map(stored::problem) {
+            stored::check_problem(&target, &problem)?;
+        }
         Merge::read(&self.paths, None)?.write_into(target)
     }
 

@@ -10,6 +10,7 @@ use super::task::{SILENT_AFTER, State, TaskStatus, current_tasks, seconds_since}
 use crate::figure::Problem;
 use crate::methods::CountName;
 use crate::ops::count::saved::SavedCount;
+use crate::ops::mean::SavedMean;
 use crate::ops::{Findings, MAX_SEEDS};
 use crate::run::{RuleSource, StoppingRule, Stops, WorkloadName};
 use crate::store::{LastJob, Store, StoredRun, Task, TaskKind, timestamp};
@@ -48,6 +49,9 @@ pub struct RunStatus {
     pub tasks: Vec<TaskStatus>,
     #[serde(skip)]
     pub(crate) is_count: bool,
+    /// The name of each saved mean, and its trials.
+    #[serde(skip)]
+    pub(crate) means: Vec<(String, u64)>,
 }
 
 fn as_text<S: Serializer>(path: &Path, out: S) -> Result<S::Ok, S::Error> {
@@ -85,6 +89,14 @@ impl Progress<'_> {
         )
     }
 
+    /// The precision of a mean is not that of the count, so nothing here can tell how near it is.
+    fn known_stops(task: &Task) -> Stops {
+        Stops {
+            precision: task.stops.precision.filter(|_| task.kind != TaskKind::Mean),
+            ..task.stops
+        }
+    }
+
     /// How far some work has come towards the nearest of its stops.
     fn share_of(&self, trials: Option<(f64, f64)>, seconds: f64, stops: Stops) -> Option<f64> {
         let by_trials = trials.map(|(done, all)| done / all);
@@ -114,7 +126,7 @@ impl Progress<'_> {
                 if status.state == State::Running { status.seconds_since_save } else { 0.0 };
             let share = match status.state {
                 State::Finished => 1.0,
-                _ => self.share_of(trials, task.seconds + unsaved, task.stops)?,
+                _ => self.share_of(trials, task.seconds + unsaved, Self::known_stops(task))?,
             };
             let done = trials.map_or(task.trials as f64, |(done, _)| done);
             let weight = Some(done / share).filter(|weight| weight.is_normal());
@@ -205,6 +217,9 @@ impl RunStatus {
         let times_left: Option<Vec<f64>> =
             running.map(|task| progress.seconds_left(task)).collect();
         let last_save = tasks.iter().map(|(_, status)| status.seconds_since_save).reduce(f64::min);
+        let means = SavedMean::all(problem, stored_run).into_iter();
+        let means =
+            means.map(|mean| (mean.subject.name.clone(), mean.total(stored_run).tally.trials));
         let is_finished = state == Some(State::Finished);
         Self {
             path: path.into(),
@@ -228,6 +243,7 @@ impl RunStatus {
             shards: count.map_or(1, |count| count.id.shards),
             findings,
             is_count,
+            means: means.collect(),
         }
     }
 

@@ -131,7 +131,7 @@ pub(super) fn current_tasks<'a>(
         // Only the same comparison can take over from another.
         let work = match task.kind {
             TaskKind::Compare => (None, task.request.as_ref()),
-            TaskKind::Estimate | TaskKind::Count => (Some(&task.workload), None),
+            TaskKind::Estimate | TaskKind::Count | TaskKind::Mean => (Some(&task.workload), None),
         };
         let is_first = !claimed.contains_key(&work);
         let claimed = claimed.entry(work).or_default();

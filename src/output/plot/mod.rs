@@ -3,6 +3,7 @@
 mod convergence;
 mod costs;
 mod heat_map;
+mod histogram;
 mod key;
 mod orders;
 mod seeds;
@@ -17,7 +18,9 @@ use plotters::coord::combinators::WithKeyPoints;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use crate::ops::{Comparison, ComparisonRow, Findings, Published, Report, SamplerFindings, Shares};
+use crate::ops::{
+    Comparison, ComparisonRow, Findings, MeanResult, Published, Report, SamplerFindings, Shares,
+};
 use crate::stats::Wide;
 use key::Mark;
 
@@ -62,12 +65,24 @@ pub(crate) fn report(report: &Report, view: Option<View>) -> String {
         return orders::svg(&squares);
     }
     let panels = Vec::from_iter(results.iter().flat_map(Panel::all));
-    svg((900, 440 * panels.len().max(1) as u32), |area| {
-        let mut areas = area.split_evenly((panels.len().max(1), 1)).into_iter().zip(&panels);
-        areas.try_for_each(|(area, panel)| match view {
+    let mut histograms = Vec::new();
+    for result in report.means() {
+        match result {
+            MeanResult::Histogram(histogram) => histograms.push(histogram),
+            MeanResult::Shares(only) if panels.len() + report.means().len() == 1 => {
+                return shares(only, 1);
+            }
+            MeanResult::Shares(_) | MeanResult::Means(_) => {}
+        }
+    }
+    let rows = (panels.len() + histograms.len()).max(1);
+    svg((900, 440 * rows as u32), |area| {
+        let mut areas = area.split_evenly((rows, 1)).into_iter();
+        panels.iter().zip(&mut areas).try_for_each(|(panel, area)| match view {
             Some(View::Seeds) => seeds::draw(&area, panel),
             _ => convergence::draw(&area, panel, report.ledger(panel.findings)),
-        })
+        })?;
+        areas.zip(histograms).try_for_each(|(area, histogram)| histogram::draw(&area, histogram))
     })
 }
 

@@ -1,13 +1,13 @@
-//! The means of a caller's functions, and the shares of each value in each cell.
+//! The means of a caller's functions, histograms, and the shares of each value in each cell.
 
 use comfy_table::CellAlignment;
 
 use super::page::{Page, seeds_in_brief, stopped_by};
 use super::{fitted, short_estimate, wide_table};
-use crate::ops::{Means, Shares};
+use crate::ops::{Histogram, MeanResult, Means, Shares};
 use crate::output::notation::{plain_with_error, with_error};
 use crate::stats::MeanEstimate;
-use crate::text::words::{capitalised, grouped, rough_duration};
+use crate::text::words::{capitalised, grouped, printable, rough_duration};
 
 fn add_run(page: &mut Page, means: &Means) {
     if means.count.trials > 0 && !means.estimates.iter().all(MeanEstimate::is_exact) {
@@ -17,7 +17,7 @@ fn add_run(page: &mut Page, means: &Means) {
         page.add("time", format!("{} of CPU", rough_duration(means.count.cpu_seconds)));
         page.add("sampler", format!("{}, {}", means.sampler, seeds_in_brief(&means.seeds)));
     }
-    page.add("stopped by", stopped_by(means.stop));
+    page.add("stopped by", means.stop.and_then(stopped_by));
 }
 
 fn exactly(number: f64) -> String {
@@ -49,13 +49,37 @@ pub(super) fn means(means: &Means) -> String {
         });
         page.add(&format!("total{number}"), total);
     }
+    under_heading(page, means)
+}
+
+/// The page with the count and the run.
+fn under_heading(mut page: Page, means: &Means) -> String {
     let count = match means.count.estimate {
         Some(count) if means.count.is_exact() => exactly(count.to_f64()),
         _ => short_estimate(&means.count),
     };
-    page.add("count", count);
+    page.add("count", count + if means.has_condition { ", that meet the condition" } else { "" });
     add_run(&mut page, means);
-    page.under(&means.problem.title())
+    let name = means.name().map(|name| printable(name) + ": ").unwrap_or_default();
+    page.under(&(name + &means.problem.title()))
+}
+
+/// A row for each bin that has been met.
+pub(super) fn histogram(histogram: &Histogram) -> String {
+    let met = histogram.bins().filter(|(_, _, share)| share.mean > Some(0.0));
+    let rows = met.map(|(low, high, share)| vec![format!("{low} to {high}"), mean(share, 100.0)]);
+    let header = vec!["bin".into(), "percentage".into()];
+    let outside = vec!["no bin".into(), mean(&histogram.outside(), 100.0)];
+    let table = wide_table([header].into_iter().chain(rows).chain([outside]), CellAlignment::Left);
+    format!("{}\n{table}\n", under_heading(Page::default(), histogram.means()))
+}
+
+pub(super) fn any(result: &MeanResult) -> String {
+    match result {
+        MeanResult::Means(result) => means(result),
+        MeanResult::Histogram(result) => histogram(result),
+        MeanResult::Shares(result) => shares(result),
+    }
 }
 
 fn with_run(shares: &Shares, what: &str, tables: &str) -> String {

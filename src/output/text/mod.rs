@@ -13,7 +13,7 @@ use std::fmt;
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
 
-use crate::ops::{Comparison, Counted, Means, Outcome, Report, Shares};
+use crate::ops::{Comparison, Counted, Histogram, MeanResult, Means, Outcome, Report, Shares};
 use crate::text::words::wrapped;
 pub(crate) use fill_order::fill_order;
 pub(crate) use means::shares_of_value;
@@ -36,6 +36,8 @@ display!(
     Comparison => comparison::comparison,
     Counted => results::count,
     Means => means::means,
+    Histogram => means::histogram,
+    MeanResult => means::any,
     Shares => means::shares,
     Outcome => results::estimate,
     Report => results::report

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::page::{Page, seeds_in_brief, stopped_by};
 use super::seeds::seeds;
-use super::{fitted, or_dash};
+use super::{fitted, means, or_dash};
 use crate::figure::Problem;
 use crate::methods::{CellSchedule, Method};
 use crate::ops::Published;
@@ -293,6 +293,6 @@ pub(super) fn report(report: &Report) -> String {
         page.add_computers(findings.computers());
         page.with_seeds(findings)
     });
-    let pages = pages.collect::<Vec<_>>().join("\n");
+    let pages = Vec::from_iter(pages.chain(report.means().iter().map(means::any))).join("\n");
     format!("{pages}{}", legend(&pages))
 }

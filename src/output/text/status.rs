@@ -64,6 +64,7 @@ fn result(run: &RunStatus) -> (&'static str, String) {
             "parts",
             format!("{} of {} are finished", grouped(count.parts_done), grouped(count.parts)),
         ),
+        _ if summary.trials == 0 && !run.means.is_empty() => ("means", means(run)),
         _ if summary.trials == 0 => ("estimate", "nothing is saved yet".into()),
         _ => {
             let doubt = if summary.is_reliable() { "" } else { ", not reliable" };
@@ -73,12 +74,20 @@ fn result(run: &RunStatus) -> (&'static str, String) {
     }
 }
 
+fn means(run: &RunStatus) -> String {
+    let mean = |(name, trials): &(String, u64)| {
+        format!("{} with {}", printable(name), counted(*trials as usize, "trial"))
+    };
+    Vec::from_iter(run.means.iter().map(mean)).join(", ")
+}
+
 fn run(run: &RunStatus) -> String {
     let (label, result) = result(run);
     let unit = if run.is_count { "parts" } else { "trials" };
     let is_running = run.state == Some(State::Running);
     let lines = [
         (label, Some(result)),
+        ("means", Some(means(run)).filter(|means| label != "means" && !means.is_empty())),
         ("stops at", run.stopping_rule.map(|rule| rule.to_string())),
         // Rounded down, so that 100% means done.
         ("done", run.share_done.map(|share| format!("{:.1}%", (share * 1e3).floor() / 10.0))),
