@@ -1,4 +1,5 @@
-//! What a share costs from `Mean`, and from the independent squares of `Sample`, on one thread.
+//! What a share costs from `Mean`, and from the independent squares of `Sample`, and what a
+//! histogram costs, on one thread.
 //!
 //! `cargo bench --bench mean`
 
@@ -34,7 +35,26 @@ fn seconds_for_a_sampled_square(problem: &Problem) -> Result<f64, Error> {
     Ok(first.map_or(f64::NAN, |first| (last - first).as_secs_f64() / squares))
 }
 
+/// The time of a histogram with 1,000 bins, over that of a mean of the same function. Nearly every
+/// square of a trial falls in a bin of its own, which is the worst case.
+fn histogram_over_mean() -> Result<f64, Error> {
+    let mean = Mean::new(Problem::squares(6, Class::Magic)).threads(1).time(TURN);
+    let function = |square: &[i64]| (36 * square[0] + square[1]) as f64;
+    let edges = (0..=1000).map(|edge| 37.0 + 1.3 * f64::from(edge));
+    let mut best = [f64::INFINITY; 2];
+    for _ in 0..TURNS {
+        best[0] = best[0].min(seconds_for_a_trial(mean.run(function)?.count()));
+        best[1] = best[1]
+            .min(seconds_for_a_trial(mean.histogram(edges.clone(), function)?.means().count()));
+    }
+    Ok(best[1] / best[0])
+}
+
 fn main() -> Result<(), Error> {
+    println!(
+        "A histogram of 1,000 bins takes {:.2} times as long as a mean.\n",
+        histogram_over_mean()?
+    );
     println!(
         "order        cost   cost of sample   ratio   squares a trial is worth   ns to finish one"
     );

@@ -71,5 +71,35 @@ fn main() -> Result<(), Error> {
             );
         }
     }
+    bins()
+}
+
+/// The top row of a semi-magic square is in each of its 720 orders equally often. This numbers them.
+fn number_of_order(square: &[i64]) -> f64 {
+    let smaller_later = |i: usize| square[i..6].iter().filter(|&&value| value < square[i]).count();
+    (0..6).fold(0, |number, i| number * (6 - i) + smaller_later(i)) as f64
+}
+
+fn bins() -> Result<(), Error> {
+    println!(
+        "\n| Share of a bin | Trials | Bins | Called reliable | Their coverage | Coverage of all |"
+    );
+    println!("|--:|--:|--:|--:|--:|--:|");
+    let edges = [0, 1, 2, 3, 4, 14, 24, 34, 44, 144, 244, 344, 444].map(f64::from);
+    for (trials, first) in [250, 1000].into_iter().zip((2 * FIRST_SEED..).step_by(SEEDS as usize)) {
+        let mean = Mean::new(Problem::squares(6, Class::SemiMagic)).trials(trials);
+        let runs = (first..first + SEEDS)
+            .map(|seed| mean.clone().seeds([seed]).histogram(edges, number_of_order));
+        let runs = runs.collect::<Result<Vec<_>, _>>()?;
+        for (width, bins) in [(100, 8..12), (10, 4..8), (1, 0..4)] {
+            let all =
+                Vec::from_iter(runs.iter().flat_map(|run| run.shares()[bins.clone()].to_vec()));
+            let reliable = Vec::from_iter(all.iter().copied().filter(MeanEstimate::is_reliable));
+            let [of_reliable, of_all] =
+                [&reliable, &all].map(|runs| coverage(runs, f64::from(width) / 720.0));
+            let (all, reliable) = (all.len(), reliable.len());
+            println!("| {width}/720 | {trials} | {all} | {reliable} | {of_reliable} | {of_all} |");
+        }
+    }
     Ok(())
 }
