@@ -12,16 +12,29 @@ the flags' notations too, such as ``time="1h30m"``. A wrong one raises ``ValueEr
 the run and raises ``KeyboardInterrupt``.
 """
 
-from ._api import cell_names, compare, count, estimate, hits, mean, report, resume, sample, shares
+from ._api import (
+    cell_names,
+    compare,
+    count,
+    estimate,
+    histogram,
+    hits,
+    mean,
+    report,
+    resume,
+    sample,
+    shares,
+)
 from ._keywords import Progress
 from ._native import VERSION, MagicountWarning
-from ._results import Comparison, Estimate, Mean, Report, Shares
+from ._results import Comparison, Estimate, Histogram, Mean, Report, Shares
 
 __version__ = VERSION
 
 __all__ = [
     "Comparison",
     "Estimate",
+    "Histogram",
     "MagicountWarning",
     "Mean",
     "Progress",
@@ -31,6 +44,7 @@ __all__ = [
     "compare",
     "count",
     "estimate",
+    "histogram",
     "hits",
     "mean",
     "report",

@@ -3,13 +3,13 @@
 import math
 import os
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
-import numpy
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._functions import Function, Squares, Values, edges, with_functions
 from ._keywords import (
     Callback,
     Figure,
@@ -18,14 +18,11 @@ from ._keywords import (
     Seed,
     Seeds,
     Time,
-    check_function,
     items,
     plain,
 )
-from ._results import Comparison, Estimate, Mean, Report, Shares
+from ._results import Comparison, Estimate, Histogram, Mean, Report, Shares
 from ._tables import read_hits
-
-Squares = NDArray[numpy.int64]
 
 
 def estimate(
@@ -105,7 +102,8 @@ def report(
     >>> report("order7").estimate == result.estimate
     True
     """
-    return Report(*_native.report(plain(locals())))
+    printed, means = _native.report(plain(locals()))
+    return Report(*printed, tuple(means))
 
 
 def compare(
@@ -189,8 +187,11 @@ def sample(
 
 
 def mean(
-    function: Callable[[Squares], ArrayLike],
+    function: Function,
     *,
+    where: Function | None = None,
+    run: Path | None = None,
+    name: str | None = None,
     order: int | None = None,
     class_: str | None = None,
     figure: Figure | None = None,
@@ -209,23 +210,63 @@ def mean(
     """Estimates the mean of a function over all squares, and its total.
 
     The function is given k squares at a time, as an ``int64`` array shaped like that of `sample`,
-    and returns k numbers or booleans. The squares are weighted and related, so it should treat each
-    by itself. It runs on the calling thread, while the other threads make the next squares.
+    and returns k numbers or booleans, or an array of shape (k, m). The squares are weighted and
+    related, so it should treat each by itself. It runs on the calling thread, while the other
+    threads make the next squares. ``where`` gives k booleans, and the function sees only the
+    squares that it lets through.
+
+    ``run`` is a directory in which the work is saved, under ``name`` or else the function's own.
+    The same call goes on with it.
 
     >>> share = mean(lambda squares: squares[:, 0, 0] < squares[:, 0, 1], seed=1, trials=500)
     >>> round(share.mean, 1), share.reliable
     (0.5, True)
     """
     keywords = plain(locals())
-    check_function("function", function)
-    keywords["evaluate"] = lambda rows: _numbers(function(_shaped(rows, figure)), len(rows))
-    return Mean(*_native.mean(keywords))
+    values = Values(function, may_have_columns=True)
+    return Mean(*_native.mean(with_functions(keywords, values)), values.has_columns)
+
+
+def histogram(
+    function: Function,
+    bins: ArrayLike,
+    *,
+    where: Function | None = None,
+    run: Path | None = None,
+    name: str | None = None,
+    order: int | None = None,
+    class_: str | None = None,
+    figure: Figure | None = None,
+    method: str | None = None,
+    seed: Seed | None = None,
+    seeds: Seeds | None = None,
+    seed_file: Path | None = None,
+    seed_column: int | str | None = None,
+    trials: Number | None = None,
+    time: Time | None = None,
+    precision: Number | None = None,
+    threads: int | None = None,
+    simd: str | None = None,
+    progress: Callback | None = None,
+) -> Histogram:
+    """Estimates the share of the squares for which a function lies in each bin, in one pass.
+
+    ``bins`` are the edges, as in ``numpy.histogram``. ``precision`` is the largest standard error
+    over the largest share. The rest is as for `mean`.
+
+    >>> corner = histogram(lambda squares: squares[:, 0, 0], [1, 19, 36], seed=1, trials=500)
+    >>> corner.shares.round(1), corner.outside
+    (array([0.5, 0.5]), 0.0)
+    """
+    keywords = with_functions(plain(locals()), Values(function, may_have_columns=False))
+    return Histogram(*_native.mean(keywords | {"edges": edges(bins)}))
 
 
 def shares(
     *,
     order: int | None = None,
     class_: str | None = None,
+    run: Path | None = None,
     method: str | None = None,
     seed: Seed | None = None,
     seeds: Seeds | None = None,
@@ -283,22 +324,3 @@ def cell_names(figure: Figure) -> list[str]:
 def _shaped(rows: Squares, figure: Figure | None) -> Squares:
     order = math.isqrt(rows.shape[1])
     return rows if figure is not None else rows.reshape(len(rows), order, order)
-
-
-def _numbers(result: ArrayLike, solutions: int) -> NDArray[numpy.float64]:
-    """What the user's function gave for a batch. The library refuses a NaN."""
-    values = numpy.asarray(result)
-    if values.shape != (solutions,):
-        raise ValueError(
-            f"the function gave a result of shape {values.shape} for {solutions} solutions: "
-            f"return one number for each, of shape ({solutions},)"
-        )
-    # Python's own integers and fractions come as objects.
-    if values.dtype.kind not in "biufO":
-        raise ValueError(
-            f"the function gave {values.dtype} values: return real numbers or booleans"
-        )
-    try:
-        return values.astype(numpy.float64)
-    except (OverflowError, TypeError, ValueError) as error:
-        raise ValueError(f"the function gave a value that no float holds: {error}") from None

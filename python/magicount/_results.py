@@ -49,17 +49,19 @@ class _Run(_Result):
         return float(self._figures["cpu_seconds"])
 
     @property
-    def reliable(self) -> bool:
-        """Whether the error bar can be trusted. If not, a warning has said why."""
-        return bool(self._figures["reliable"])
-
-    @property
     def exact(self) -> bool:
         """Whether the result is proven."""
         return bool(self._figures["exact"])
 
 
-class Estimate(_Run):
+class _Judged(_Run):
+    @property
+    def reliable(self) -> bool:
+        """Whether the error bar can be trusted. If not, a warning has said why."""
+        return bool(self._figures["reliable"])
+
+
+class Estimate(_Judged):
     """An estimate of a count. What is not known, as when no trial has hit, is ``None``."""
 
     @property
@@ -92,8 +94,22 @@ class Estimate(_Run):
         return [row(seed) for seed in self._figures["seeds"]]
 
 
+@dataclass(frozen=True, repr=False)
 class Report(Estimate):
     """Saved runs, merged. If they are all of one problem, it has that problem's estimate."""
+
+    _means: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def means(self) -> dict[str, "Mean | Histogram | Shares"]:
+        """The saved means, histograms and shares, by name. A name that recurs gets a number."""
+        means: dict[str, Mean | Histogram | Shares] = {}
+        names = [keys["name"] for keys in self._keys["means"]]
+        for place, (keys, printed) in enumerate(zip(self._keys["means"], self._means, strict=True)):
+            kind = Histogram if "edges" in keys else Shares if "shares" in keys else Mean
+            earlier = names[:place].count(keys["name"])
+            means[keys["name"] + (f" ({earlier + 1})" if earlier else "")] = kind(*printed)
+        return means
 
     @property
     def results(self) -> list[Row]:
@@ -104,7 +120,9 @@ class Report(Estimate):
     def _figures(self) -> dict[str, Any]:
         results: list[dict[str, Any]] = self._keys["results"]
         if len(results) != 1:
-            raise ValueError(f"the report has {len(results)} problems: use its `results`")
+            raise ValueError(
+                f"the report has {len(results)} problems: use its `results` or `means`"
+            )
         return results[0]
 
 
@@ -124,35 +142,89 @@ class Comparison(_Result):
         return schedule
 
 
-class Mean(_Run):
-    """The mean of a function over all squares. What is not known is ``None``."""
+class _OfFunction(_Run):
+    @property
+    def count(self) -> Decimal | None:
+        """The number of squares, or with ``where`` of those that meet it, one for each eight."""
+        return _decimal(self._keys["count"])
+
+    @property
+    def count_error(self) -> Decimal | None:
+        return _decimal(self._keys["count_error"])
+
+
+@dataclass(frozen=True, repr=False)
+class Mean(_OfFunction):
+    """The mean of a function over all squares. What is not known is ``None``.
+
+    For a function with several values each figure is an array, with NaN for what is not known.
+    """
+
+    _has_columns: bool = False
 
     @property
     def _figures(self) -> dict[str, Any]:
-        return self._keys | dict(self._keys["means"][0])
+        return self._keys | {"exact": all(each["exact"] for each in self._keys["means"])}
+
+    def _each(self, key: str, dtype: type) -> Any:
+        values = [each[key] for each in self._keys["means"]]
+        if dtype is object:
+            values = [_decimal(text) for text in values]
+        return numpy.array(values, dtype) if self._has_columns or len(values) > 1 else values[0]
 
     @property
-    def mean(self) -> float | None:
-        mean: float | None = self._figures["mean"]
-        return mean
+    def mean(self) -> Any:
+        return self._each("mean", float)
 
     @property
-    def standard_error(self) -> float | None:
-        """It is ``None`` until the function has been seen to vary."""
-        error: float | None = self._figures["standard_error"]
-        return error
+    def standard_error(self) -> Any:
+        """It is not known until the function has been seen to vary."""
+        return self._each("standard_error", float)
 
     @property
-    def total(self) -> Decimal | None:
-        """The mean times the count."""
-        return _decimal(self._figures["total"])
+    def reliable(self) -> Any:
+        """Whether the error bar can be trusted. If not, a warning has said why."""
+        return self._each("reliable", bool)
 
     @property
-    def total_error(self) -> Decimal | None:
-        return _decimal(self._figures["total_error"])
+    def total(self) -> Any:
+        """The mean times the count, as a ``Decimal``."""
+        return self._each("total", object)
+
+    @property
+    def total_error(self) -> Any:
+        return self._each("total_error", object)
 
 
-class Shares(_Run):
+class Histogram(_OfFunction):
+    """The share of the squares in each bin. What is not known is NaN in an array."""
+
+    @property
+    def edges(self) -> NDArray[numpy.float64]:
+        return numpy.array(self._keys["edges"], dtype=numpy.float64)
+
+    @property
+    def shares(self) -> NDArray[numpy.float64]:
+        return numpy.array(self._keys["shares"], dtype=numpy.float64)
+
+    @property
+    def standard_errors(self) -> NDArray[numpy.float64]:
+        """A bin that no trial has met has none."""
+        return numpy.array(self._keys["standard_errors"], dtype=numpy.float64)
+
+    @property
+    def reliable(self) -> NDArray[numpy.bool_]:
+        """For each bin, whether its error bar can be trusted."""
+        return numpy.array(self._keys["reliable"], dtype=bool)
+
+    @property
+    def outside(self) -> float | None:
+        """The share that fell in no bin."""
+        share: float | None = self._keys["outside"]
+        return share
+
+
+class Shares(_Judged):
     """The share of the squares that have each value in each cell."""
 
     @property

@@ -36,7 +36,7 @@ enum Request {
     Warn(String),
     Log(String),
     Show(Progress),
-    Evaluate(Batch, Sender<Vec<f64>>),
+    Evaluate { keyword: &'static str, cells: Vec<i64>, shape: Vec<usize>, reply: Sender<Vec<f64>> },
 }
 
 /// The library's end of the connection. Once the caller has raised an exception, nobody listens.
@@ -82,13 +82,21 @@ impl Link<'_> {
         }
     }
 
-    /// The values that the user's function gives a batch.
-    pub fn evaluate(&self, batch: Batch) -> ControlFlow<(), Vec<f64>> {
+    /// The values that the function under a keyword gives a batch. Squares have an `order`.
+    pub fn evaluate(
+        &self,
+        keyword: &'static str,
+        batch: Batch,
+        order: Option<usize>,
+    ) -> ControlFlow<(), Vec<f64>> {
         if batch.cells.is_empty() {
             return ControlFlow::Continue(Vec::new());
         }
         let (reply, values) = channel();
-        let _ = self.requests.send(Request::Evaluate(batch, reply));
+        let solutions = batch.solutions();
+        let shape =
+            order.map_or(vec![solutions, batch.cells.len() / solutions], |n| vec![solutions, n, n]);
+        let _ = self.requests.send(Request::Evaluate { keyword, cells: batch.cells, shape, reply });
         values.recv().map_or(ControlFlow::Break(()), ControlFlow::Continue)
     }
 }
@@ -133,10 +141,9 @@ fn serve(keywords: &Keywords, mut inbox: Receiver<Request>) -> PyResult<()> {
                     .map(|callback| callback.call1((progress,)))
                     .transpose()?;
             }
-            Ok(Request::Evaluate(batch, reply)) => {
-                let shape = [batch.solutions(), batch.cells.len() / batch.solutions()];
-                let function = keywords.get("evaluate")?.expect("only a mean has batches");
-                let values = function.call1((batch.cells.into_pyarray(py).reshape(shape)?,))?;
+            Ok(Request::Evaluate { keyword, cells, shape, reply }) => {
+                let function = keywords.get(keyword)?.expect("only a mean has batches");
+                let values = function.call1((cells.into_pyarray(py).reshape(shape)?,))?;
                 let _ = reply.send(values.extract::<PyReadonlyArray1<f64>>()?.as_array().to_vec());
             }
         }

@@ -8,7 +8,7 @@ mod vocabulary;
 use std::fmt::Display;
 use std::ops::ControlFlow;
 
-use magicount::{Compare, Count, Error, Job, Mean, Replay, Report, Sample, Stop};
+use magicount::{Compare, Count, Error, Job, Mean, MeanResult, Replay, Report, Sample, Stop};
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
 use pyo3::exceptions::{PyRuntimeError, PyTimeoutError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
@@ -90,7 +90,7 @@ fn resume(keywords: Keywords) -> PyResult<Printed> {
 }
 
 #[pyfunction]
-fn report(keywords: Keywords) -> PyResult<Printed> {
+fn report(keywords: Keywords) -> PyResult<(Printed, Vec<Printed>)> {
     let (paths, into) = (keywords.paths("paths")?, keywords.path("into")?);
     let (sampler, precision) =
         (keywords.text("sampler")?, keywords.parsed("precision", parse::precision)?);
@@ -108,8 +108,12 @@ fn report(keywords: Keywords) -> PyResult<Printed> {
             findings.warnings().map(|warning| format!("{}: {warning}", findings.problem())),
         )?;
     }
+    for means in report.means().iter().map(MeanResult::means) {
+        let name = means.name().unwrap_or_default();
+        keywords.warn_of(means.warnings().map(|warning| format!("{name}: {warning}")))?;
+    }
     keywords.warn_of(report.faults())?;
-    Ok(printed(&report))
+    Ok((printed(&report), report.means().iter().map(printed).collect()))
 }
 
 #[pyfunction]
@@ -206,21 +210,39 @@ fn sample<'py>(keywords: Keywords<'py>) -> PyResult<Bound<'py, PyArray2<i64>>> {
 }
 
 fn mean_of(keywords: &Keywords) -> PyResult<Mean> {
-    Ok(with_seeds_and_stops!(Mean::new(keywords.problem()?), keywords)
+    Ok(with_seeds_and_stops!(keywords.figure()?.map(Mean::new).unwrap_or_default(), keywords)
+        .set_if(keywords.parsed("order", number)?, Mean::order)
+        .set_if(keywords.parsed("class_", choice)?, Mean::class)
+        .set_if(keywords.path("run")?, Mean::directory)
+        .set_if(keywords.text("name")?, Mean::name)
         .set_if(keywords.parsed("precision", parse::precision)?, Mean::precision)
         .set_if(keywords.method()?, Mean::method)
         .set_if(keywords.parsed("simd", choice)?, Mean::simd))
 }
 
-/// The keyword `evaluate` takes a row for each solution, and gives an array of their values.
+/// A mean, or with `edges` a histogram. The keywords `function` and `where` take an array of
+/// solutions, and give a flat one of floats.
 #[pyfunction]
 fn mean(keywords: Keywords) -> PyResult<Printed> {
-    let mean = mean_of(&keywords)?;
-    let means = background::run(&keywords, |link| {
-        mean.run_batches(link.cancel, |event| link.tell(event), 1, |batch| link.evaluate(batch))
+    let (mean, has_condition) = (mean_of(&keywords)?, keywords.get("where")?.is_some());
+    let edges = keywords.get("edges")?.map(|edges| edges.extract()).transpose()?;
+    let result = background::run(&keywords, |link| {
+        let order = mean.problem()?.order();
+        let mut condition = |batch| {
+            let meets = link.evaluate("where", batch, order)?;
+            ControlFlow::Continue(meets.iter().map(|&each| each != 0.0).collect())
+        };
+        mean.run_batch_functions(
+            link.cancel,
+            |event| link.tell(event),
+            edges,
+            if has_condition { Some(&mut condition) } else { None },
+            &mut |batch| link.evaluate("function", batch, order),
+        )
     })?;
-    keywords.warn_of(means.warnings())?;
-    Ok(printed(&means))
+    keywords.warn_of(result.means().warnings())?;
+    keywords.warn_of(result.means().failures())?;
+    Ok(printed(&result))
 }
 
 #[pyfunction]
@@ -229,6 +251,7 @@ fn shares(keywords: Keywords) -> PyResult<Printed> {
     let shares =
         background::run(&keywords, |link| mean.shares_with(link.cancel, |event| link.tell(event)))?;
     keywords.warn_of(shares.means().warnings())?;
+    keywords.warn_of(shares.means().failures())?;
     Ok(printed(&shares))
 }
 

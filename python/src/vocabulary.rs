@@ -30,6 +30,10 @@ fn keyword_or_function(remedy: Remedy) -> String {
         Remedy::Precision => "precision=",
         Remedy::Threads => "threads=",
         Remedy::AutoSimd => "simd=\"auto\"",
+        Remedy::Shares => "`magicount.shares(run=…)`",
+        Remedy::Mean => "`magicount.mean(function, run=…)`",
+        Remedy::Histogram => "`magicount.histogram(function, bins=…, run=…)`",
+        Remedy::Name => "name=",
         Remedy::Cpu => "device=\"cpu\"",
         other => return other.to_string(),
     };
