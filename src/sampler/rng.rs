@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use rand::{Rng, SeedableRng};
+use rand::rngs::SysRng;
+use rand::{Rng, SeedableRng, TryRng};
 use sha2::{Digest, Sha256};
 
 pub(crate) type Generator = rand_xoshiro::Xoshiro256PlusPlus;
 
-/// A seed for a run that was given none.
+/// A seed for a run that was given none, or a name for a task or a writer. It comes straight from the
+/// operating system, since forked processes would share the state of any generator.
 pub(crate) fn fresh_seed() -> u64 {
-    rand::random()
+    SysRng.try_next_u64().expect("the system has random numbers")
 }
 
 /// The 256-bit key of one block of one stream. Hashing leaves neighbouring seeds unrelated.

@@ -4,6 +4,8 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use crate::sampler::rng::fresh_seed;
+
 const PREFIX: &str = "magicount-";
 pub(super) const FINISHED: &str = "jsonl";
 pub(super) const DRAFT: &str = "tmp";
@@ -35,7 +37,7 @@ impl FileId {
     pub fn after(last: Option<Self>, seeds: RangeInclusive<u64>) -> Self {
         let (writer, save) = match last.map(|last| (last.writer, low_bits(last.save + 1, 24))) {
             Some(next @ (_, 1..)) => next,
-            _ => (low_bits(rand::random(), 48), 0),
+            _ => (low_bits(fresh_seed(), 48), 0),
         };
         let span = (seeds.end() - seeds.start()).min(ANY_SEED);
         Self { writer, save, low_seed: low_bits(*seeds.start(), SEED_BITS), span }

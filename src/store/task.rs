@@ -14,6 +14,7 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::process::{PID_SPACE, has_died};
 use crate::run::{Stops, WorkloadName};
+use crate::sampler::rng::fresh_seed;
 use crate::text::words;
 
 /// A task saves this often even if it has nothing new, to show that it is alive.
@@ -243,7 +244,7 @@ impl OwnTask {
     pub fn new(start: TaskStart<'_>, workload: &WorkloadName, started: u64) -> Self {
         let TaskStart { kind, request, stops, began, resumes } = start;
         let task = Task {
-            id: format!("{:016x}", rand::random::<u64>()),
+            id: format!("{:016x}", fresh_seed()),
             resumes: resumes.map(|earlier| earlier.first_id().into()),
             saves: resumes.map_or(0, |earlier| earlier.saves),
             kind,
