@@ -47,7 +47,7 @@ fn the_size_does_not_grow_with_requeues() {
     let size = || shell.contents("run").concat().len();
     shell.json("estimate --order 3 --seeds 1..12 --trials 1100 --run run");
     // One task is kept for each list of seeds.
-    let [first, last] = [0..12, 12..36].map(|rounds| {
+    let [first, last] = [0..24, 24..48].map(|rounds| {
         for round in rounds {
             let (seed, trials) = (1 + round % 12, 1101 + round);
             shell.json(&format!("resume run --seeds {seed}..12 --trials {trials}"));
