@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use serde::{Serialize, Serializer};
+
 use super::Square;
 
 /// What a square is, and what is wrong with it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {
     /// Its rows, columns and both diagonals have one sum.
@@ -165,6 +167,12 @@ impl fmt::Display for Line {
             Self::MainDiagonal => f.write_str("the main diagonal"),
             Self::AntiDiagonal => f.write_str("the anti-diagonal"),
         }
+    }
+}
+
+impl Serialize for Fault {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
     }
 }
 

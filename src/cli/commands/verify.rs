@@ -89,14 +89,8 @@ impl Property {
 #[derive(Serialize)]
 struct Verified {
     order: usize,
-    magic: bool,
-    semi_magic: bool,
-    normal: bool,
-    associative: bool,
-    pandiagonal: bool,
-    ultramagic: bool,
-    sum: i128,
-    faults: Vec<String>,
+    #[serde(flatten)]
+    verdict: Verdict,
 }
 
 fn write_json(
@@ -105,30 +99,8 @@ fn write_json(
 ) -> io::Result<()> {
     write!(out, "{{\"squares\":[")?;
     for (index, (order, verdict)) in verdicts.enumerate() {
-        let Verdict {
-            magic,
-            semi_magic,
-            normal,
-            associative,
-            pandiagonal,
-            ultramagic,
-            sum,
-            faults,
-        } = verdict;
-        let faults = faults.iter().map(ToString::to_string).collect();
         write!(out, "{}", if index > 0 { "," } else { "" })?;
-        let verified = Verified {
-            order,
-            magic,
-            semi_magic,
-            normal,
-            associative,
-            pandiagonal,
-            ultramagic,
-            sum,
-            faults,
-        };
-        serde_json::to_writer(&mut *out, &verified)?;
+        serde_json::to_writer(&mut *out, &Verified { order, verdict })?;
     }
     writeln!(out, "]}}")
 }

@@ -13,7 +13,9 @@ use std::fmt;
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
 
-use crate::ops::{Comparison, Counted, Histogram, MeanResult, Means, Outcome, Report, Shares};
+use crate::ops::{
+    Comparison, Counted, Histogram, MeanResult, Means, Outcome, Report, Shares, Status,
+};
 use crate::text::words::wrapped;
 pub(crate) use fill_order::fill_order;
 pub(crate) use means::shares_of_value;
@@ -40,7 +42,8 @@ display!(
     MeanResult => means::any,
     Shares => means::shares,
     Outcome => results::estimate,
-    Report => results::report
+    Report => results::report,
+    Status => status::status
 );
 
 /// Rows without borders. Cells wrap on a narrow terminal, and never in a pipe.
