@@ -9,7 +9,7 @@
 
 Keywords are the names of the command line's flags, with ``class_`` for ``--class``, and they take
 the flags' notations too, such as ``time="1h30m"``. A wrong one raises ``ValueError``. Ctrl-C saves
-the run and raises ``KeyboardInterrupt``.
+the run and raises ``KeyboardInterrupt``, whose ``result`` is the result so far.
 """
 
 from ._api import (
@@ -24,10 +24,13 @@ from ._api import (
     resume,
     sample,
     shares,
+    solutions,
+    status,
+    verify,
 )
-from ._keywords import Progress
+from ._calls import Progress
 from ._native import VERSION, MagicountWarning
-from ._results import Comparison, Estimate, Histogram, Mean, Report, Shares
+from ._results import Comparison, Estimate, Histogram, Mean, Report, Shares, Status
 
 __version__ = VERSION
 
@@ -40,6 +43,7 @@ __all__ = [
     "Progress",
     "Report",
     "Shares",
+    "Status",
     "cell_names",
     "compare",
     "count",
@@ -51,4 +55,7 @@ __all__ = [
     "resume",
     "sample",
     "shares",
+    "solutions",
+    "status",
+    "verify",
 ]

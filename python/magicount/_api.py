@@ -1,17 +1,20 @@
 """The functions that users call. Each passes its `locals` to the compiled half as keywords."""
 
+import json
 import math
 import os
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
+import numpy
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._functions import Function, Squares, Values, edges, with_functions
+from ._calls import Callback, call
+from ._functions import Function, Squares, edges, with_functions
 from ._keywords import (
-    Callback,
     Figure,
     Number,
     Path,
@@ -19,10 +22,11 @@ from ._keywords import (
     Seeds,
     Time,
     items,
+    local_path,
     plain,
 )
-from ._results import Comparison, Estimate, Histogram, Mean, Report, Shares
-from ._tables import read_hits
+from ._results import Comparison, Estimate, Histogram, Mean, Report, Shares, Status
+from ._tables import Row, read_hits
 
 
 def estimate(
@@ -58,7 +62,7 @@ def estimate(
     >>> result.trials, result.reliable, len(result.seeds)
     (600, True, 4)
     """
-    return Estimate(*_native.estimate(plain(locals())))
+    return call(_native.estimate, locals(), Estimate._of)
 
 
 def resume(
@@ -87,7 +91,7 @@ def resume(
     >>> resume("order5", trials=3000).trials
     3000
     """
-    return Estimate(*_native.resume(plain(locals())))
+    return call(_native.resume, locals(), Estimate._of)
 
 
 def report(
@@ -102,8 +106,17 @@ def report(
     >>> report("order7").estimate == result.estimate
     True
     """
-    printed, means = _native.report(plain(locals()))
-    return Report(*printed, tuple(means))
+    return call(_native.report, locals(), lambda printed: Report(*printed[0], tuple(printed[1])))
+
+
+def status(*paths: Path) -> Status:
+    """How saved runs are going, and which of their tasks have died.
+
+    >>> _ = estimate(order=5, trials=300, run="watched")
+    >>> [task["state"] for task in status("watched").tasks]
+    ['finished']
+    """
+    return call(_native.status, locals(), Status._of)
 
 
 def compare(
@@ -132,7 +145,7 @@ def compare(
     'lines'
     """
     entrants = [entrants] if isinstance(entrants, str) else items("entrants", entrants)
-    return Comparison(*_native.compare(plain(locals())))
+    return call(_native.compare, locals(), Comparison._of)
 
 
 def count(
@@ -156,8 +169,46 @@ def count(
     >>> count(figure={"symmetries": 6, "lines": [{"sum": 9, "cells": ["a b c", "c d e", "e f a"]}]})
     1
     """
-    digits = _native.count(plain(locals()))
-    return None if digits is None else int(digits)
+    return call(_native.count, locals(), lambda digits: None if digits is None else int(digits))
+
+
+def solutions(
+    *,
+    order: int | None = None,
+    class_: str | None = None,
+    figure: Figure | None = None,
+    time: Time | None = None,
+    threads: int | None = None,
+    simd: str | None = None,
+    progress: Callback | None = None,
+) -> Squares:
+    """One of each square's eight images, or every solution of a figure, up to 1 GiB in all.
+
+    >>> solutions(order=4).shape
+    (880, 4, 4)
+    """
+    return call(_native.solutions, locals(), lambda rows: _shaped(rows, figure))
+
+
+def verify(squares: ArrayLike) -> list[Row]:
+    """What each square is, as rows for ``pandas.DataFrame``. The shape is (k, n, n) or (n, n).
+
+    >>> verify([[2, 7, 6], [9, 5, 1], [4, 3, 8]])[0]["associative"]
+    True
+    """
+    given = numpy.asarray(squares)
+    if given.ndim not in (2, 3) or given.shape[-1] != given.shape[-2] or not given.shape[-1]:
+        raise ValueError(f"squares: the shape is {given.shape}: give one of (k, n, n) or (n, n)")
+    # A float is taken if it can only mean one integer.
+    limit = 2**53 if given.dtype.kind == "f" else 2**63
+    cells = numpy.zeros(given.shape, numpy.int64)
+    with suppress(OverflowError, TypeError, ValueError):
+        cells = numpy.where(abs(given) < limit, given, 0).astype(numpy.int64)
+    if numpy.ma.is_masked(squares) or not numpy.array_equal(cells, given):
+        raise ValueError("squares: give whole numbers of up to 63 bits, with none missing")
+    order = given.shape[-1]
+    verdicts = json.loads(_native.verify(cells.reshape(-1, order * order)))
+    return [{"order": order} | verdict for verdict in verdicts]
 
 
 def sample(
@@ -183,7 +234,7 @@ def sample(
     >>> squares.shape, set(squares.sum(axis=1).flat) == {111}
     ((100, 6, 6), True)
     """
-    return _shaped(_native.sample(plain(locals())), figure)
+    return call(_native.sample, locals(), lambda rows: _shaped(rows, figure))
 
 
 def mean(
@@ -222,9 +273,9 @@ def mean(
     >>> round(share.mean, 1), share.reliable
     (0.5, True)
     """
-    keywords = plain(locals())
-    values = Values(function, may_have_columns=True)
-    return Mean(*_native.mean(with_functions(keywords, values)), values.has_columns)
+    keywords = with_functions(locals(), may_have_columns=True)
+    values = keywords["function"]
+    return call(_native.mean, keywords, lambda printed: Mean(*printed, values.has_columns))
 
 
 def histogram(
@@ -258,8 +309,8 @@ def histogram(
     >>> corner.shares.round(1), corner.outside
     (array([0.5, 0.5]), 0.0)
     """
-    keywords = with_functions(plain(locals()), Values(function, may_have_columns=False))
-    return Histogram(*_native.mean(keywords | {"edges": edges(bins)}))
+    keywords = with_functions(locals(), may_have_columns=False)
+    return call(_native.mean, keywords | {"edges": edges(bins)}, Histogram._of)
 
 
 def shares(
@@ -286,7 +337,7 @@ def shares(
            [0.  , 0.  , 0.  ],
            [0.25, 0.  , 0.25]])
     """
-    return Shares(*_native.shares(plain(locals())))
+    return call(_native.shares, locals(), Shares._of)
 
 
 def hits(
@@ -298,18 +349,20 @@ def hits(
 ) -> dict[str, NDArray[Any]]:
     """The trials of a saved run that were above zero, with the columns of ``trials_out``.
 
-    The run is computed again, which takes as long as it first did. A ``value`` that no float holds
-    is NaN, and ``log10_value`` is always there.
+    A file that ``trials_out`` wrote is simply read. A run directory is computed again, which takes
+    as long as it first did. A ``value`` that no float holds is NaN, and ``log10_value`` is always
+    there.
 
     >>> _ = estimate(mc_cells="tuned", seed=1, trials=500, run="tuned")
     >>> list(hits("tuned"))
     ['seed', 'trial', 'value', 'log10_value', 'A', 'B']
     """
-    keywords = plain(locals())
+    keywords = dict(locals())
+    if isinstance(file := local_path("run", run), str) and os.path.isfile(file):
+        return read_hits(file, _native.seeds(plain(keywords)))
     with tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "hits.csv")
-        _native.write_hits(keywords | {"trials_out": path})
-        return read_hits(path)
+        return call(_native.write_hits, keywords | {"trials_out": path}, lambda _: read_hits(path))
 
 
 def cell_names(figure: Figure) -> list[str]:

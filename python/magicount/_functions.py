@@ -52,7 +52,7 @@ class Values:
             raise ValueError(f"the function gave a value that no float holds: {error}") from None
 
 
-def with_functions(keywords: dict[str, Any], values: Values) -> dict[str, Any]:
+def with_functions(keywords: dict[str, Any], may_have_columns: bool) -> dict[str, Any]:
     """The keywords of a mean or a histogram, with its functions checked and its name settled."""
     function, where = keywords["function"], keywords["where"]
     check_function("function", function)
@@ -66,6 +66,7 @@ def with_functions(keywords: dict[str, Any], values: Values) -> dict[str, Any]:
     if where is not None:
         check_function("where", where)
     name = keywords["name"] or getattr(function, "__name__", type(function).__name__)
+    values = Values(function, may_have_columns)
     return keywords | {"function": values, "where": None if where is None else meets, "name": name}
 
 

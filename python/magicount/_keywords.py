@@ -1,14 +1,22 @@
 """Turns Python's own kinds of value into those that the compiled half reads."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+import operator
+import os
+import re
+import warnings
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import timedelta
-from decimal import Decimal
 from itertools import islice
-from numbers import Integral
 from os import PathLike
 from typing import Any, SupportsIndex, TypeAlias
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+import numpy
+
+from ._native import MagicountWarning
 
 Path: TypeAlias = str | PathLike[str]
 Figure: TypeAlias = Path | Mapping[str, Any]
@@ -20,42 +28,41 @@ Time: TypeAlias = float | str | timedelta
 # More than any list may have. An endless one is cut off here, and the library then refuses it.
 _MAX_ITEMS = 200_001
 
-
-@dataclass(frozen=True)
-class Progress:
-    """What a ``progress`` callback is given, up to twenty times a second."""
-
-    elapsed: float
-    """The seconds since the call began."""
-    remaining: float | None
-    """The expected seconds to the first stop, once that can be told."""
-    trials: int
-    estimate: Decimal | None
-    """The estimate of the count so far."""
-    relative_error: float | None
-    task: str | None
-    """What is going on while there is no estimate to show, such as ``"setting up"``."""
-
-
-Callback: TypeAlias = Callable[[Progress], object]
+_PATHS = ("run", "into", "figure", "seed_file", "trials_out")
 
 
 def plain(keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """The keywords of a call, with its seeds, time, figure and callback made plain."""
-    values = dict(keywords)
-    seeds, time, figure, callback = map(values.get, ("seeds", "time", "figure", "progress"))
-    if isinstance(seeds, bytes | bytearray):
-        raise ValueError("seeds: bytes are no list of seeds: give text or integers")  # noqa: TRY004
+    """The keywords of a call, with its integers, paths, seeds, time and figure made plain."""
+    values = {name: _integer_or_same(value) for name, value in keywords.items()}
+    values |= {name: local_path(name, values[name]) for name in _PATHS if name in values}
+    values["paths"] = [local_path("paths", path) for path in values.get("paths", ())]
+    seeds, time, figure = map(keywords.get, ("seeds", "time", "figure"))
     if seeds is not None and not isinstance(seeds, str):
         values["seeds"] = " ".join(_seed(seed) for seed in items("seeds", seeds))
     if isinstance(time, timedelta):
         values["time"] = time.total_seconds()
     if isinstance(figure, Mapping):
         values["figure_json"] = _figure_json(figure)
-    if callback is not None:
-        check_function("progress", callback)
-        values["progress"] = lambda fields: callback(_progress(fields))
     return values
+
+
+def _integer_or_same(value: Any) -> Any:
+    with suppress(TypeError):
+        return value if isinstance(value, bool | numpy.bool_) else operator.index(value)
+    return value
+
+
+def local_path(name: str, value: Any) -> Any:
+    """A path as pandas reads it, made absolute. The compiled half refuses what is no path."""
+    if not isinstance(value, str | PathLike):
+        return value
+    path = os.fsdecode(value)
+    if path.startswith("file://"):
+        path = url2pathname(urlsplit(path).path)
+    elif re.match(r"[a-zA-Z][\w+.-]+://", path):
+        raise ValueError(f"{name}: {path} is a URL: give the path of a local file or directory")
+    path = os.path.expanduser(path)
+    return path if path in ("", "-") or os.path.isabs(path) else os.path.join(os.getcwd(), path)
 
 
 def check_function(name: str, function: object) -> None:
@@ -64,15 +71,26 @@ def check_function(name: str, function: object) -> None:
 
 
 def items(name: str, values: Any) -> list[Any]:
-    try:
-        return list(islice(values, _MAX_ITEMS))
-    except TypeError:
-        raise ValueError(f"{name}: give a list, a range or an array") from None
+    """The items of a list, or of a table of one column. A loop over a table gives its labels."""
+    shape = getattr(values, "shape", ())
+    if len(shape) == 2 and shape[1] == 1:
+        label = next(iter(getattr(values, "columns", ())), None)
+        if isinstance(label, str) and label.isdigit() and label != "0":
+            advice = "if it is one of them, read the table with header=None"
+            warning = f"{name}: the column's label {label} is left out: {advice}"
+            warnings.warn(warning, MagicountWarning, stacklevel=5)
+        values = numpy.ma.ravel(numpy.asanyarray(values))
+    elif len(shape) > 1:
+        raise ValueError(f"{name}: this has the shape {tuple(shape)}: give one column of it")
+    if not isinstance(values, Mapping | bytes | bytearray | memoryview):
+        with suppress(TypeError):
+            return list(islice(values, _MAX_ITEMS))
+    raise ValueError(f"{name}: give a list, a range or an array, and no {type(values).__name__}")
 
 
 def _seed(seed: object) -> str:
     # A float holds only 53 bits, so it may no longer be the seed that was meant.
-    if not isinstance(seed, Integral | str):
+    if not isinstance(seed := _integer_or_same(seed), int | str):
         raise ValueError(f"seeds: {seed!r:.40} is no integer: keep seeds as int or uint64")  # noqa: TRY004
     return str(seed)
 
@@ -81,16 +99,16 @@ def _figure_json(figure: Mapping[str, Any]) -> str:
     def simple(value: Any) -> object:
         if isinstance(value, Mapping):
             return dict(value)
-        return int(value) if isinstance(value, Integral) else items("figure", value)
+        if isinstance(value := _integer_or_same(value), int):
+            return value
+        return value.tolist() if isinstance(value, numpy.ndarray) else items("figure", value)
 
     # A number of symmetries can pass 64 bits, and a figure file takes it as text too.
-    keys = {key: str(value) if key == "symmetries" else value for key, value in figure.items()}
+    keys = {
+        key: str(_integer_or_same(value)) if key == "symmetries" else value
+        for key, value in figure.items()
+    }
     try:
         return json.dumps(keys, default=simple, allow_nan=False)
     except (TypeError, RecursionError) as error:
         raise ValueError(f"figure: {error}: give numbers, text, lists and dicts") from None
-
-
-def _progress(fields: dict[str, Any]) -> Progress:
-    digits = fields.pop("estimate")
-    return Progress(estimate=None if digits is None else Decimal(digits), **fields)

@@ -4,12 +4,14 @@ import json
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy
 from numpy.typing import NDArray
 
-from ._tables import Row, row
+from ._tables import Row, as_float, row
+
+_Self = TypeVar("_Self", bound="_Result")
 
 
 def _decimal(text: str | None) -> Decimal | None:
@@ -20,6 +22,10 @@ def _decimal(text: str | None) -> Decimal | None:
 class _Result:
     _json: str
     _text: str
+
+    @classmethod
+    def _of(cls: type[_Self], printed: tuple[str, str]) -> _Self:  # noqa: PYI019
+        return cls(*printed)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that the command line prints with ``--json``."""
@@ -126,6 +132,21 @@ class Report(Estimate):
         return results[0]
 
 
+class Status(_Result):
+    """The state of some run directories at one moment."""
+
+    @property
+    def runs(self) -> list[Row]:
+        """A row for each problem in each directory, for ``pandas.DataFrame``."""
+        return [row(run) for run in self._keys["runs"]]
+
+    @property
+    def tasks(self) -> list[Row]:
+        """A row for each task. ``restart`` is the shell command for one that has work left."""
+        runs = self._keys["runs"]
+        return [{"path": run["path"]} | row(task) for run in runs for task in run["tasks"]]
+
+
 class Comparison(_Result):
     """The costs of some methods and schedules at order 6."""
 
@@ -166,34 +187,34 @@ class Mean(_OfFunction):
     def _figures(self) -> dict[str, Any]:
         return self._keys | {"exact": all(each["exact"] for each in self._keys["means"])}
 
-    def _each(self, key: str, dtype: type) -> Any:
+    def _each(self, key: str) -> Any:
         values = [each[key] for each in self._keys["means"]]
-        if dtype is object:
-            values = [_decimal(text) for text in values]
-        return numpy.array(values, dtype) if self._has_columns or len(values) > 1 else values[0]
+        if not self._has_columns and len(values) == 1:
+            return _decimal(values[0]) if isinstance(values[0], str) else values[0]
+        return numpy.array(values if key == "reliable" else [as_float(each) for each in values])
 
     @property
     def mean(self) -> Any:
-        return self._each("mean", float)
+        return self._each("mean")
 
     @property
     def standard_error(self) -> Any:
         """It is not known until the function has been seen to vary."""
-        return self._each("standard_error", float)
+        return self._each("standard_error")
 
     @property
     def reliable(self) -> Any:
         """Whether the error bar can be trusted. If not, a warning has said why."""
-        return self._each("reliable", bool)
+        return self._each("reliable")
 
     @property
     def total(self) -> Any:
-        """The mean times the count, as a ``Decimal``."""
-        return self._each("total", object)
+        """The mean times the count, as a ``Decimal``. In an array it is NaN past 1e308."""
+        return self._each("total")
 
     @property
     def total_error(self) -> Any:
-        return self._each("total_error", object)
+        return self._each("total_error")
 
 
 class Histogram(_OfFunction):

@@ -101,7 +101,8 @@ impl Link<'_> {
     }
 }
 
-/// Runs `work`. An exception on this thread cancels it, and is raised once the work has been saved.
+/// Runs `work`. An exception on this thread cancels it. That is left in the keywords, for the caller
+/// to raise with the result so far.
 pub fn run<T: Send>(
     keywords: &Keywords,
     work: impl FnOnce(&Link) -> Result<T, Error> + Send,
@@ -112,7 +113,7 @@ pub fn run<T: Send>(
         let thread = thread.spawn_scoped(scope, move || work(&Link { cancel, requests }))?;
         let served = serve(keywords, inbox).inspect_err(|_| cancel.cancel());
         let result = keywords.py().detach(|| thread.join());
-        served?;
+        served.or_else(|exception| keywords.set_interruption(exception))?;
         let failed =
             |_| PyRuntimeError::new_err("magicount failed: please report the message above");
         result.map_err(failed)?.map_err(exception)
@@ -127,6 +128,7 @@ fn serve(keywords: &Keywords, mut inbox: Receiver<Request>) -> PyResult<()> {
         let waiting = &mut inbox;
         let request = py.detach(move || waiting.recv_timeout(BETWEEN_SIGNAL_CHECKS));
         py.check_signals()?;
+        keywords.get("check_exit")?.map(|check| check.call0()).transpose()?;
         match request {
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
             Err(RecvTimeoutError::Timeout) => {}

@@ -77,6 +77,14 @@ impl<'py> Keywords<'py> {
         Ok(self.values.get_item(name)?.filter(|value| !value.is_none()))
     }
 
+    pub fn set_interruption(&self, exception: PyErr) -> PyResult<()> {
+        self.values.set_item("interruption", exception.into_value(self.py()))
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.values.contains("interruption").unwrap_or(false)
+    }
+
     pub fn text(&self, name: &str) -> PyResult<Option<String>> {
         self.get(name)?.map(|value| value.str()?.extract()).transpose()
     }
@@ -208,7 +216,7 @@ impl<'py> Keywords<'py> {
         let category = self.py().get_type::<MagicountWarning>();
         for warning in warnings {
             let text = warning.to_string().replace('\0', "");
-            if self.warned.borrow_mut().insert(text.clone()) {
+            if !self.is_interrupted() && self.warned.borrow_mut().insert(text.clone()) {
                 PyErr::warn(self.py(), &category, &CString::new(text)?, 2)?;
             }
         }

@@ -8,8 +8,10 @@ mod vocabulary;
 use std::fmt::Display;
 use std::ops::ControlFlow;
 
-use magicount::{Compare, Count, Error, Job, Mean, MeanResult, Replay, Report, Sample, Stop};
-use numpy::{IntoPyArray, PyArray2, PyArrayMethods};
+use magicount::{
+    Compare, Count, Error, Job, Mean, MeanResult, Replay, Report, Sample, Square, Status, Stop,
+};
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::exceptions::{PyRuntimeError, PyTimeoutError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -117,6 +119,14 @@ fn report(keywords: Keywords) -> PyResult<(Printed, Vec<Printed>)> {
 }
 
 #[pyfunction]
+fn status(keywords: Keywords) -> PyResult<Printed> {
+    let paths = keywords.paths("paths")?;
+    let status = background::run(&keywords, |_| Status::read_with(paths, KEYWORDS))?;
+    keywords.warn_of(&status.warnings)?;
+    Ok(printed(&status))
+}
+
+#[pyfunction]
 fn compare(keywords: Keywords) -> PyResult<Printed> {
     let compare = with_seeds_and_stops!(
         Compare::new(keywords.each("entrants", magicount::parse::entrant)?),
@@ -132,10 +142,8 @@ fn compare(keywords: Keywords) -> PyResult<Printed> {
     Ok(printed(&comparison))
 }
 
-/// The digits of the count, or `None` while other shards are missing.
-#[pyfunction]
-fn count(keywords: Keywords) -> PyResult<Option<String>> {
-    let count = keywords
+fn count_of(keywords: &Keywords) -> PyResult<Count> {
+    Ok(keywords
         .figure()?
         .map(Count::new)
         .unwrap_or_default()
@@ -146,7 +154,13 @@ fn count(keywords: Keywords) -> PyResult<Option<String>> {
         .set_if(keywords.parsed("time", parse::time)?, Count::time)
         .set_if(keywords.parsed("threads", number)?, Count::threads)
         .set_if(keywords.parsed("simd", choice)?, Count::simd)
-        .set_if(keywords.path("run")?, Count::directory);
+        .set_if(keywords.path("run")?, Count::directory))
+}
+
+/// The digits of the count, or `None` while other shards are missing.
+#[pyfunction]
+fn count(keywords: Keywords) -> PyResult<Option<String>> {
+    let count = count_of(&keywords)?;
     let counted =
         background::run(&keywords, |link| count.run_with(link.cancel, |event| link.tell(event)))?;
     keywords.warn_of(counted.failures())?;
@@ -157,6 +171,51 @@ fn count(keywords: Keywords) -> PyResult<Option<String>> {
         (None, Stop::Failure) => Err(PyRuntimeError::new_err(counted.to_string())),
         (count, _) => Ok(count.map(String::from)),
     }
+}
+
+/// A row for each solution.
+#[pyfunction]
+fn solutions<'py>(keywords: Keywords<'py>) -> PyResult<Bound<'py, PyArray2<i64>>> {
+    /// They take 1 GiB.
+    const MAX_VALUES: usize = 1 << 27;
+    let (count, area) = (count_of(&keywords)?, keywords.problem()?.cell_names().len());
+    let mut cells = Vec::new();
+    let listed = background::run(&keywords, |link| {
+        let take = |solution: &[i64]| {
+            if cells.len() + area > MAX_VALUES {
+                return ControlFlow::Break(());
+            }
+            cells.extend_from_slice(solution);
+            ControlFlow::Continue(())
+        };
+        count.list(link.cancel, |event| link.tell(event), take)
+    })?;
+    match listed.stopped_by() {
+        Stop::Time => Err(PyTimeoutError::new_err("the time ran out: allow more with time=")),
+        Stop::Cancelled if !keywords.is_interrupted() => Err(PyValueError::new_err(
+            "the solutions take more than 1 GiB: draw some with `magicount.sample`, or write them \
+             all with the command `magicount count --list`",
+        )),
+        _ => {
+            let rows = cells.len() / area;
+            cells.into_pyarray(keywords.py()).reshape([rows, area])
+        }
+    }
+}
+
+/// The JSON of the verdict on each square, which is a row of the array.
+#[pyfunction]
+fn verify(squares: PyReadonlyArray2<i64>) -> PyResult<String> {
+    let squares = squares.as_array();
+    let verdicts =
+        squares.rows().into_iter().map(|row| Ok(Square::from_cells(row.to_vec())?.verify()));
+    let verdicts = verdicts.collect::<Result<Vec<_>, _>>().map_err(exception)?;
+    Ok(serde_json::to_string(&verdicts).expect("a verdict is plain data"))
+}
+
+#[pyfunction]
+fn seeds(keywords: Keywords) -> PyResult<Vec<u64>> {
+    keywords.seeds()
 }
 
 /// A row for each solution.
@@ -193,7 +252,7 @@ fn sample<'py>(keywords: Keywords<'py>) -> PyResult<Bound<'py, PyArray2<i64>>> {
     })?;
     let drawn = sampled.count;
     match sampled.stopped_by {
-        Stop::Cancelled => {
+        Stop::Cancelled if !keywords.is_interrupted() => {
             return Err(PyValueError::new_err(format!(
                 "{wanted} solutions do not fit in memory: lower count="
             )));
@@ -285,7 +344,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         MagicountWarning, cell_names, compare, count, estimate, mean, report, resume, sample,
-        shares, write_hits,
+        seeds, shares, solutions, status, verify, write_hits,
     };
 
     #[pymodule_export]

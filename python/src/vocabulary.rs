@@ -34,6 +34,10 @@ fn keyword_or_function(remedy: Remedy) -> String {
         Remedy::Mean => "`magicount.mean(function, run=…)`",
         Remedy::Histogram => "`magicount.histogram(function, bins=…, run=…)`",
         Remedy::Name => "name=",
+        Remedy::Status => "`magicount.status`",
+        Remedy::TaskIn => "magicount resume",
+        Remedy::Task => "--task",
+        Remedy::TrialsOut => "--trials-out",
         Remedy::Cpu => "device=\"cpu\"",
         other => return other.to_string(),
     };
