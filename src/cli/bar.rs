@@ -16,6 +16,8 @@ impl Bar {
     pub fn new() -> Option<Self> {
         let term = Term::buffered_stderr();
         let can_draw = term.is_term() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+        // A Windows console reads escape codes only when told to, and this question tells it.
+        let can_draw = can_draw && (!cfg!(windows) || term.features().colors_supported());
         can_draw.then(|| {
             let target = ProgressDrawTarget::term_like(Box::new(BarLine(term)));
             Self(
