@@ -5,8 +5,8 @@
 #   scripts/records.sh [FACTOR [PART...]]
 #
 # The seeds and the trials are fixed here, before any result is seen. FACTOR (default 1) multiplies
-# the trials: 1 is about five CPU hours. The parts are exact, series, search, lines-v1, lines-v2 and
-# cells, and by default all are run. Work that is already saved is not done again.
+# the trials: 1 is about six CPU hours. The parts are exact, series, search, lifting, lines-v1,
+# lines-v2 and cells, and by default all are run. Work that is already saved is not done again.
 # MAGICOUNT names the binary; without it the release build is made and used.
 set -euo pipefail
 # The run directories are published.
@@ -19,7 +19,7 @@ factor=${1:-1}
 magicount=${MAGICOUNT:-target/release/magicount}
 
 parts=("${@:2}")
-((${#parts[@]})) || parts=(exact series search lines-v1 lines-v2 cells)
+((${#parts[@]})) || parts=(exact series search lifting lines-v1 lines-v2 cells)
 
 directory() { printf 'results/runs/%s-%02d' "$1" "$2"; }
 
@@ -36,7 +36,7 @@ budget() {
 }
 
 exact() {
-    for entry in associative:{3,4,5} pandiagonal:{4,5} ultramagic:5; do
+    for entry in {magic,semi-magic}:{3,4,5} {associative,pandiagonal,ultramagic}:{3,4,5,6,10}; do
         "$magicount" count --class "${entry%:*}" --order "${entry#*:}" \
             --run "$(directory "${entry%:*}" "${entry#*:}")" --quiet >/dev/null
     done
@@ -57,6 +57,12 @@ search() {
         16:40000" --method search --seed 1
     budget ultramagic "7:60000 8:100000 9:64000" --method search --seed 1
     budget pandiagonal 7:24000 --method search --seed 1
+}
+
+lifting() {
+    budget pandiagonal "7:25000 8:40000 9:40000" --method lifting --seeds 1..4
+    budget ultramagic "8:65000 9:20000 11:12500" --method lifting --seeds 1..4
+    budget associative 8:20000 --method lifting --seeds 1..4
 }
 
 lines-v1() {
@@ -85,10 +91,11 @@ for part in "${parts[@]}"; do
     exact) exact ;;
     series) series ;;
     search) search ;;
+    lifting) lifting ;;
     lines-v1) lines-v1 ;;
     lines-v2) lines-v2 ;;
     cells) cells ;;
-    *) echo "there is no part $part: choose exact, series, search, lines-v1, lines-v2 or cells" >&2; exit 2 ;;
+    *) echo "there is no part $part: choose exact, series, search, lifting, lines-v1, lines-v2 or cells" >&2; exit 2 ;;
     esac
 done
 
