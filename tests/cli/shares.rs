@@ -100,7 +100,7 @@ fn saved_shares_survive_a_kill_and_a_damaged_record() {
     let [file] = &shell.files("run")[..] else { panic!("one file") };
     let text = std::fs::read_to_string(file).unwrap();
     assert_eq!(text.matches(r#""tally""#).count(), 4, "a seed has one record to fall back on");
-    std::fs::write(file, text.replacen(r#""trials":1100"#, "damage", 1)).unwrap();
+    std::fs::write(file, text.replacen(r#""tally":{"trials":1100"#, "damage", 1)).unwrap();
     assert_eq!(shell.run("report run --json").json(1)["means"][0]["trials"], 1024 + 1100);
     assert_eq!(figures(&shell.run("resume run --json").json(1)), unbroken);
     std::fs::remove_file(file).unwrap();
