@@ -17,6 +17,9 @@ use crate::methods::{CellSchedule, Filler, Method};
 use crate::ops::{Count, Job};
 use crate::sampler::Simd;
 
+/// The heading of the flags that most users never need.
+pub(super) const MACHINE: &str = "The machine, and old versions";
+
 /// Lets a builder take a flag that may not have been given.
 pub(super) trait SetIf: Sized {
     fn set_if<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
@@ -148,17 +151,17 @@ pub(super) struct StopFlags {
 
 #[derive(Args)]
 pub(super) struct ThreadFlag {
-    /// How many threads to use [default: every allowed core]
-    #[arg(long, value_name = "J", value_parser = quantities::threads, allow_negative_numbers = true)]
+    /// How many threads to use; the digits are the same with any [default: every allowed core]
+    #[arg(long, help_heading = MACHINE, value_name = "J", value_parser = quantities::threads, allow_negative_numbers = true)]
     pub threads: Option<usize>,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Machine (these change the speed, and never the result)")]
+#[command(next_help_heading = MACHINE)]
 pub(super) struct MachineFlags {
     #[command(flatten)]
     pub threads: ThreadFlag,
-    /// Which vector instructions to use
+    /// Which vector instructions to use; the digits are the same with all
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub simd: Simd,
     /// How the cell method fills a square: with bit sets, or in the classic way [default: fast]

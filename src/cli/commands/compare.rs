@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{FormatFlags, PaperFlags, SeedFlags, SetIf, ThreadFlag};
+use crate::cli::flags::{FormatFlags, MACHINE, PaperFlags, SeedFlags, SetIf, ThreadFlag};
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
@@ -39,14 +39,9 @@ pub(crate) struct Compare {
     /// Trials per seed for each entrant; with --seed the variances repeat to the digit
     #[arg(long, value_name = "T", value_parser = quantities::trials, allow_hyphen_values = true)]
     trials: Option<u64>,
-    /// How the cell method fills a square: with bit sets, or in the classic way [default: fast, or with --saved the last one used]
-    #[arg(long, value_enum, ignore_case = true)]
-    filler: Option<Filler>,
     /// How long the whole comparison may take [default: 60s, or no limit with --trials]
     #[arg(long, value_name = "D", value_parser = quantities::time, allow_hyphen_values = true)]
     time: Option<Duration>,
-    #[command(flatten)]
-    threads: ThreadFlag,
     /// Save the measurements in this directory, and add to those that are there
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,
@@ -65,6 +60,11 @@ pub(crate) struct Compare {
     quiet: bool,
     #[command(flatten)]
     seeds: SeedFlags,
+    #[command(flatten)]
+    threads: ThreadFlag,
+    /// How the cell method fills a square: with bit sets, or in the classic way [default: fast, or with --saved the last one used]
+    #[arg(long, value_enum, ignore_case = true, help_heading = MACHINE)]
+    filler: Option<Filler>,
 }
 
 impl Compare {

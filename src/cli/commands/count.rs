@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{OutputFlags, ProblemFlags, SetIf, ThreadFlag};
+use crate::cli::flags::{MACHINE, OutputFlags, ProblemFlags, SetIf, ThreadFlag};
 use crate::cli::progress::Progress;
 use crate::cli::solutions::{Format, Writer};
 use crate::cli::vocabulary::FLAGS;
@@ -43,12 +43,12 @@ pub(crate) struct Count {
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,
     #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
     threads: ThreadFlag,
     /// Which vector instructions to use; the totals are the same with all
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = MACHINE)]
     simd: Simd,
-    #[command(flatten)]
-    output: OutputFlags,
 }
 
 impl Count {

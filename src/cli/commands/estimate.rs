@@ -8,7 +8,7 @@ use same_file::{Handle, is_same_file};
 use super::{compare, count, shares};
 use crate::Error;
 use crate::cli::flags::{
-    MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, SetIf, StopFlags,
+    MACHINE, MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, SetIf, StopFlags,
 };
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
@@ -35,15 +35,15 @@ Examples:
 pub(crate) struct Estimate {
     #[command(flatten)]
     problem: ProblemFlags,
+    /// Save the run in this directory, and continue any run that is there
+    #[arg(long, value_name = "DIR")]
+    run: Option<PathBuf>,
     /// The method [default: the cheapest unbiased method, or series where none is practical]
     #[arg(long, value_enum, ignore_case = true)]
     method: Option<MethodName>,
     /// The cells that Trump's method fills at random: a range within 2..23, a list with numbers of draws such as 2..8,12..15,16x2, or `tuned`; implies --method cells
     #[arg(long, value_name = "SCHEDULE", allow_hyphen_values = true)]
     mc_cells: Option<CellSchedule>,
-    /// Save the run in this directory, and continue any run that is there
-    #[arg(long, value_name = "DIR")]
-    run: Option<PathBuf>,
     #[command(flatten)]
     flags: RunFlags,
 }
@@ -81,23 +81,23 @@ pub(crate) struct Resume {
 
 #[derive(Args)]
 struct RunFlags {
-    /// Where the trials run; results from the CPU and a GPU can be pooled
-    #[arg(long, value_enum, ignore_case = true)]
-    device: Option<Device>,
-    /// Version of the method, which decides what a seed draws; for lines, 2 is cheaper than 1 [default: the saved run's, or the latest]
-    #[arg(long, value_name = "V")]
-    sampler_version: Option<u32>,
-    /// Write every hit to this CSV file: its seed, its number and its value
-    #[arg(long, value_name = "FILE.csv")]
-    trials_out: Option<PathBuf>,
-    #[command(flatten)]
-    seeds: SeedFlags,
     #[command(flatten)]
     stops: StopFlags,
     #[command(flatten)]
-    machine: MachineFlags,
+    seeds: SeedFlags,
     #[command(flatten)]
     output: OutputFlags,
+    /// Write every hit to this CSV file: its seed, its number and its value
+    #[arg(long, value_name = "FILE.csv", help_heading = "Output")]
+    trials_out: Option<PathBuf>,
+    #[command(flatten)]
+    machine: MachineFlags,
+    /// Where the trials run; results from the CPU and a GPU can be pooled
+    #[arg(long, value_enum, ignore_case = true, help_heading = MACHINE)]
+    device: Option<Device>,
+    /// Version of the method, which decides what a seed draws; for lines, 2 is cheaper than 1 [default: the saved run's, or the latest]
+    #[arg(long, value_name = "V", help_heading = MACHINE)]
+    sampler_version: Option<u32>,
 }
 
 impl Estimate {

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::Error;
-use crate::cli::flags::{FormatFlags, MethodName, ProblemFlags, SetIf, ThreadFlag};
+use crate::cli::flags::{FormatFlags, MACHINE, MethodName, ProblemFlags, SetIf, ThreadFlag};
 use crate::cli::progress::Progress;
 use crate::cli::solutions::{Format, Writer};
 use crate::cli::vocabulary::FLAGS;
@@ -38,7 +38,7 @@ pub(crate) struct Sample {
     #[arg(long, value_enum, ignore_case = true, hide_possible_values = true)]
     method: Option<MethodName>,
     /// The version of the search for a figure; 1 draws what release 0.2.0 drew [default: the latest]
-    #[arg(long, value_name = "V")]
+    #[arg(long, value_name = "V", help_heading = MACHINE)]
     sampler_version: Option<u32>,
     /// Give up after this long, with exit code 1
     #[arg(long, value_name = "D", value_parser = quantities::time, allow_hyphen_values = true)]
@@ -46,7 +46,7 @@ pub(crate) struct Sample {
     #[command(flatten)]
     threads: ThreadFlag,
     /// Which vector instructions to use; the squares are the same with all
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = MACHINE)]
     simd: Simd,
     #[command(flatten)]
     format: FormatFlags,

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{FormatFlags, MethodName, SeedFlags, SetIf, StopFlags, ThreadFlag};
+use crate::cli::flags::{
+    FormatFlags, MACHINE, MethodName, SeedFlags, SetIf, StopFlags, ThreadFlag,
+};
 use crate::cli::progress::Progress;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
@@ -43,11 +45,6 @@ pub(crate) struct Shares {
     #[arg(long, value_enum, ignore_case = true, hide_possible_values = true)]
     method: Option<MethodName>,
     #[command(flatten)]
-    threads: ThreadFlag,
-    /// Which vector instructions to use; the digits are the same with all
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    simd: Simd,
-    #[command(flatten)]
     format: FormatFlags,
     /// Draw the grid of --value, or else of 1, as a heat map
     #[arg(long, value_name = "FILE.svg")]
@@ -56,9 +53,14 @@ pub(crate) struct Shares {
     #[arg(long, short)]
     quiet: bool,
     #[command(flatten)]
+    stops: StopFlags,
+    #[command(flatten)]
     seeds: SeedFlags,
     #[command(flatten)]
-    stops: StopFlags,
+    threads: ThreadFlag,
+    /// Which vector instructions to use; the digits are the same with all
+    #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = MACHINE)]
+    simd: Simd,
 }
 
 impl Shares {
