@@ -241,6 +241,10 @@ impl RunFlags {
         } else {
             terminal::print(&outcome)
         };
+        let is_talkative = !self.output.json && !self.output.quiet && !outcome.summary().is_exact();
+        if is_talkative && Count::is_quick(outcome.findings().problem(), &cancel) {
+            terminal::note("`magicount count` gives the exact count in under a second.");
+        }
         outcome.findings().warnings().for_each(terminal::warn);
         if outcome.stopped_by() == Stop::Cancelled && is_saved && !self.output.quiet {
             terminal::note("The work is saved. Run the same command again to continue.");

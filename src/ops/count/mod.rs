@@ -9,6 +9,7 @@ mod shard;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::driver::Driver;
 use super::event::Event;
@@ -83,6 +84,24 @@ impl Count {
             )
         };
         Store::open(directory.as_ref(), &[0]).ok().and_then(last_count).is_some()
+    }
+
+    /// Whether a count would take under a CPU second. For a figure it is begun, to see how it goes.
+    pub(crate) fn is_quick(problem: &Problem, cancel: &Cancel) -> bool {
+        const TRY_FOR: Duration = Duration::from_millis(150);
+        match problem.as_squares() {
+            Some((order, Class::Magic | Class::SemiMagic)) => order <= 4,
+            Some((order, _)) => order <= 5,
+            None if cancel.is_cancelled() => false,
+            None => Self::new(problem.clone())
+                .threads(1)
+                .time(TRY_FOR)
+                .run_with(cancel, |_| {})
+                .is_ok_and(|tried| {
+                    let predicted = tried.progress.and_then(CountProgress::predicted_cpu_seconds);
+                    tried.count().is_some() || predicted.is_some_and(|seconds| seconds < 1.0)
+                }),
+        }
     }
 
     /// Counts the squares of this order.
