@@ -10,15 +10,18 @@ struct Publication {
     citation: &'static str,
     /// How many standard errors its uncertainties are, if it says.
     bracket: Option<f64>,
+    /// What a reader must know if they are not one standard error.
+    note: Option<&'static str>,
 }
 
 const fn publication(name: &'static str, citation: &'static str) -> Publication {
-    Publication { name, citation, bracket: None }
+    Publication { name, citation, bracket: None, note: None }
 }
 
 /// His table says that its brackets are 99% intervals.
 const TRUMP: Publication = Publication {
     bracket: Some(2.576),
+    note: Some("Trump's brackets are 99% intervals, and z allows for that."),
     ..publication(
         "Trump",
         "W. Trump, How many magic squares are there? Results of historical and computer enumeration, www.trump.de/magic-squares/howmany.html",
@@ -42,10 +45,16 @@ const KATO: Publication = publication(
     "Kato and Minato 2019",
     "G. Kato and S. Minato, Enumeration of associative magic squares of order 7, arXiv:1906.07461 (2019)",
 );
-const KITAJIMA: Publication = publication(
-    "Kitajima and Kikuchi 2015",
-    "A. Kitajima and M. Kikuchi, Numerous but rare: an exploration of magic squares, PLOS ONE 10(5), e0125062 (2015)",
-);
+/// Their values lie far closer to the exact counts than their brackets suggest.
+const KITAJIMA: Publication = Publication {
+    note: Some(
+        "Kitajima and Kikuchi's bracket is probably three standard errors, but z takes it for one.",
+    ),
+    ..publication(
+        "Kitajima and Kikuchi 2015",
+        "A. Kitajima and M. Kikuchi, Numerous but rare: an exploration of magic squares, PLOS ONE 10(5), e0125062 (2015)",
+    )
+};
 
 macro_rules! oeis {
     ($number:literal) => {
@@ -105,7 +114,7 @@ fn look_up(problem: &Problem) -> Option<Published> {
             7 => exact("1125154039419854784", KATO),
             8 => Some(Published {
                 dispute: Some(
-                    "we disagree with the published 2.5228e27: two independent methods of ours find far fewer",
+                    "we disagree with the published 2.5228e27: three independent methods of ours find far fewer",
                 ),
                 ..estimate("2.5228e27", "1.4e24", TRUMP)?
             }),
@@ -187,6 +196,10 @@ impl Published {
     /// The published uncertainty as a number.
     pub(crate) fn bracket(self) -> Wide {
         self.uncertainty.map_or(Wide::ZERO, parse)
+    }
+
+    pub(crate) fn note_on_bracket(self) -> Option<&'static str> {
+        self.source.note.filter(|_| !self.is_exact())
     }
 
     /// Whether it is an estimate whose source says that its uncertainty is a 99% interval.
