@@ -137,7 +137,9 @@ impl Problem {
     pub(crate) fn title(&self) -> String {
         let up_to = match (&self.0, self.symmetries()) {
             (ProblemKind::Squares { .. }, _) => ", up to rotation and reflection".into(),
-            (ProblemKind::Figure(_), 1) => String::new(),
+            (ProblemKind::Figure(_), 1) => {
+                ", with every arrangement counted, up to no symmetry".into()
+            }
             (ProblemKind::Figure(figure), _) => format!(", up to {} symmetries", figure.symmetries),
         };
         capitalised(&self.to_string()) + &up_to

@@ -120,6 +120,16 @@ impl Method {
         self.schedule().map_or(self.name().into(), |schedule| schedule.to_string())
     }
 
+    /// The label for people, who know one schedule as `tuned`.
+    pub(crate) fn short_name(self) -> String {
+        self.note_on_name().map_or_else(|| self.label(), |_| "tuned".into())
+    }
+
+    pub(crate) fn note_on_name(self) -> Option<String> {
+        let is_tuned = self == Self::Cells(CellSchedule::TUNED);
+        is_tuned.then(|| format!("The schedule called tuned is {}.", self.label()))
+    }
+
     /// The inverse of [`Self::label`], for a method that can be compared.
     pub(crate) fn from_label(text: &str) -> Result<Self, String> {
         let named = Self::from_name(&text.to_ascii_lowercase(), None);

@@ -66,6 +66,19 @@ impl Spec {
             .expect("a plain name")
     }
 
+    /// Such as `lines, version 2` or `cells, tuned`. A method with one version does not give it.
+    pub fn in_words(&self) -> String {
+        let has_versions =
+            self.method.versions(&self.problem, self.device) != (self.version..=self.version);
+        let parts = [
+            Some(self.method.name().into()),
+            self.method.schedule().map(|_| self.method.short_name()),
+            (self.device == Device::Gpu).then(|| "on a GPU".into()),
+            has_versions.then(|| format!("version {}", self.version)),
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join(", ")
+    }
+
     /// Whether a user's text means this sampler: its name, its family, its method or its schedule.
     pub fn is_called(&self, text: &str) -> bool {
         let names = [self.name().to_string(), self.family(), self.method.name().into()];

@@ -103,6 +103,16 @@ impl ComparisonRow {
         self.method.label()
     }
 
+    /// Its status for people, who would not say that an entrant which never ran has too few hits.
+    pub(crate) fn status_in_words(&self) -> String {
+        let work = &self.found.work;
+        let has_run = work.tally.trials > 0 || work.abandoned_seconds > 0.0;
+        match self.status {
+            RowStatus::TooFewHits if !has_run => "not run".into(),
+            status => status.name().replace('-', " "),
+        }
+    }
+
     /// Whether its figures are measured or predicted.
     pub fn status(&self) -> RowStatus {
         self.status

@@ -1,7 +1,7 @@
 //! What one sampler has found.
 
 use crate::figure::Problem;
-use crate::methods::{Method, Origin};
+use crate::methods::{Method, Origin, Spec};
 use crate::ops::warning::Warning;
 use crate::run::WorkloadName;
 use crate::stats::{Doubt, Spread, Summary, Tally, Wide, Work};
@@ -55,6 +55,14 @@ impl SamplerFindings {
     /// The name under which its trials are stored.
     pub fn name(&self) -> &str {
         self.name.as_str()
+    }
+
+    pub(crate) fn in_words(&self) -> String {
+        self.origin.spec().map_or_else(|| self.name.to_string(), Spec::in_words)
+    }
+
+    pub(crate) fn note_on_name(&self) -> Option<String> {
+        self.origin.method()?.note_on_name()
     }
 
     /// Its own estimate.

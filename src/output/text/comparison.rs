@@ -3,8 +3,8 @@
 use comfy_table::CellAlignment;
 
 use super::{fitted, or_dash, terminal_width, wide_table};
-use crate::methods::{CellSchedule, Method};
-use crate::ops::{Comparison, ComparisonRow, RowStatus};
+use crate::methods::CellSchedule;
+use crate::ops::{Comparison, ComparisonRow};
 use crate::run::Stop;
 use crate::text::words::{counted, grouped, rough, rough_duration};
 
@@ -40,7 +40,10 @@ fn cells(comparison: &Comparison, row: &ComparisonRow) -> Vec<String> {
         comparison.ratio_to_best(row).map(rough),
         row.seconds_for_a_thousandth().map(rough_duration),
     ];
-    [row.label(), row.status.name().into()].into_iter().chain(figures.map(or_dash)).collect()
+    [row.method.short_name(), row.status_in_words()]
+        .into_iter()
+        .chain(figures.map(or_dash))
+        .collect()
 }
 
 pub(super) fn comparison(comparison: &Comparison) -> String {
@@ -69,22 +72,23 @@ pub(super) fn comparison(comparison: &Comparison) -> String {
         notes.push(format!("{more} are in --csv, --json and --plot."));
     }
     let meanings = [
-        (RowStatus::Predicted, "not run, but predicted from random probes."),
+        ("predicted", "not run, but predicted from random probes."),
         (
-            RowStatus::TooFewHits,
+            "too few hits",
             "too few trials found a square, so a schedule shows its prediction. Allow more time.",
         ),
-        (RowStatus::OutOfReach, "it could not be run, and the probes can predict only its time."),
+        ("not run", "the time ran out before its turn, so a schedule shows its prediction."),
+        ("out of reach", "it could not be run, and the probes can predict only its time."),
         (
-            RowStatus::NotTimed,
+            "not timed",
             "its saved trials ran with another filler or processor. Compare it again to time it.",
         ),
     ];
-    let used =
-        meanings.into_iter().filter(|meaning| shown.iter().any(|row| row.status == meaning.0));
-    notes.extend(used.map(|(status, meaning)| format!("{}: {meaning}", status.name())));
-    let tuned = shown.iter().find(|row| row.method == Method::Cells(CellSchedule::TUNED));
-    notes.extend(tuned.map(|row| format!("{} is the schedule called tuned.", row.label())));
+    let used = meanings
+        .into_iter()
+        .filter(|meaning| shown.iter().any(|row| row.status_in_words() == meaning.0));
+    notes.extend(used.map(|(status, meaning)| format!("{status}: {meaning}")));
+    notes.extend(shown.iter().filter_map(|row| row.method.note_on_name()));
     notes.extend(seeds(comparison));
     notes.extend(advice(comparison));
     let heading = fitted("Cost is (relative error)² × CPU seconds. Lower is better.");
@@ -124,18 +128,18 @@ fn advice(comparison: &Comparison) -> Vec<String> {
         ));
     }
     if !rivals.is_empty() {
-        let rivals: Vec<_> = rivals.iter().map(|row| row.label()).collect();
+        let rivals: Vec<_> = rivals.iter().map(|row| row.method.short_name()).collect();
         advice.push(format!(
-            "The leaders cannot be told apart: {}, {}. More time may separate them.",
-            best.label(),
-            rivals.join(", ")
+            "The leaders cannot be told apart: {} and {}. More time may separate them.",
+            best.method.short_name(),
+            rivals.join(" and ")
         ));
     }
     let is_range = best.method.schedule().is_some_and(|schedule| schedule.is_range());
     advice.push(format!(
         "Recommended {}: --mc-cells {}",
         if is_range { "range" } else { "schedule" },
-        best.label()
+        best.method.short_name()
     ));
     advice
 }

@@ -2,8 +2,8 @@
 
 use comfy_table::CellAlignment;
 
-use super::page::{Page, seeds_in_brief, stopped_by};
-use super::{fitted, short_estimate, wide_table};
+use super::page::{Page, seeds_in_brief, short_estimate, stopped_by};
+use super::{fitted, wide_table};
 use crate::ops::{Histogram, MeanResult, Means, Shares};
 use crate::output::notation::{plain_with_error, with_error};
 use crate::stats::MeanEstimate;
@@ -15,7 +15,7 @@ fn add_run(page: &mut Page, means: &Means) {
         let noun = if means.problem.order().is_some() { "squares" } else { "solutions" };
         page.add("trials", format!("{trials}, with {solutions} weighted {noun}"));
         page.add("time", format!("{} of CPU", rough_duration(means.count.cpu_seconds)));
-        page.add("sampler", format!("{}, {}", means.sampler, seeds_in_brief(&means.seeds)));
+        page.add("sampler", format!("{}; {}", means.method.name(), seeds_in_brief(&means.seeds)));
     }
     page.add("stopped by", means.stop.and_then(stopped_by));
 }

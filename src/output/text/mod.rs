@@ -19,8 +19,9 @@ use crate::ops::{
 use crate::text::words::wrapped;
 pub(crate) use fill_order::fill_order;
 pub(crate) use means::shares_of_value;
+pub(crate) use page::short_estimate;
 pub(crate) use replay::replay;
-pub(crate) use results::short_estimate;
+pub(crate) use results::report_with_seeds;
 pub(crate) use status::status;
 
 /// A result prints as the command line shows it.

@@ -3,7 +3,9 @@
 use comfy_table::CellAlignment;
 
 use super::{fitted, table};
+use crate::output::notation::with_error;
 use crate::run::Stop;
+use crate::stats::Summary;
 use crate::text::words::counted;
 
 /// The lines of a page of text, each a label and its value.
@@ -43,4 +45,11 @@ pub(super) fn stopped_by(stop: Stop) -> Option<String> {
         Stop::Proof => return None,
     };
     Some(words.into())
+}
+
+pub(crate) fn short_estimate(summary: &Summary) -> String {
+    let kind = if summary.is_approximate() { ", an approximation" } else { "" };
+    summary
+        .estimate
+        .map_or("unknown".into(), |mean| with_error(mean, summary.standard_error) + kind)
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::page::{Page, seeds_in_brief, stopped_by};
+use super::page::{Page, seeds_in_brief, short_estimate, stopped_by};
 use super::seeds::seeds;
 use super::{fitted, means, or_dash};
 use crate::figure::Problem;
@@ -15,16 +15,22 @@ use crate::stats::Summary;
 use crate::store::Computer;
 use crate::text::words::{counted, grouped, percent, printable, rough_duration};
 
+const MAX_SEEDS_OF_ESTIMATE: usize = 64;
+
 impl Page {
-    /// The page, and below it the seeds of each sampler.
-    fn with_seeds(self, findings: &Findings) -> String {
-        self.under(&findings.problem.title())
-            + &String::from_iter(findings.samplers.iter().filter_map(seeds))
+    /// The page, and below it at most so many seeds of each sampler.
+    fn with_seeds(self, findings: &Findings, most: usize) -> String {
+        let tables = findings.samplers.iter().filter_map(|found| seeds(found, most));
+        self.under(&findings.problem.title()) + &String::from_iter(tables)
     }
 
     fn add_published(&mut self, problem: &Problem, summary: &Summary) {
         let Some(published) = Published::of(problem) else { return };
-        let meaning = if published.has_99_percent_interval() { " at 99%" } else { "" };
+        let meaning = match published.note_on_bracket() {
+            Some(_) if published.has_99_percent_interval() => " at 99%",
+            Some(_) => ", over one standard error",
+            None => "",
+        };
         let bracket =
             published.uncertainty().map(|text| format!(" ± {text}{meaning}")).unwrap_or_default();
         let z = published.z(summary).map(|z| format!(", z = {z:+.2}")).unwrap_or_default();
@@ -105,7 +111,8 @@ impl Page {
 
     fn add_sampler(&mut self, findings: &Findings, found: &SamplerFindings) {
         let seeds = seeds_in_brief(&Vec::from_iter(found.seeds.iter().map(|seed| seed.0)));
-        self.add("sampler", format!("{}, {seeds}", found.name));
+        self.add("sampler", format!("{}; {seeds}", found.in_words()));
+        self.add("  tuned is", found.note_on_name().and(found.origin.method()).map(Method::label));
         if findings.samplers.len() > 1 || !found.included {
             let left_out = if found.included { "" } else { ", left out" };
             let (estimate, trials) =
@@ -131,9 +138,15 @@ impl Page {
         self.add(
             "  seed spread",
             found.seed_spread().map(|spread| {
+                let all = found.seed_findings().filter_map(|seed| Some((seed.seed, seed.z?)));
+                let furthest = all.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+                let furthest =
+                    furthest.map(|(seed, z)| format!("; seed {seed} is furthest, at z = {z:+.2}"));
                 format!(
-                    "{:.2} times what the error bars predict (p = {:.2})",
-                    spread.ratio, spread.p_value
+                    "{:.2} times what the error bars predict (p = {:.2}){}",
+                    spread.ratio,
+                    spread.p_value,
+                    furthest.unwrap_or_default()
                 )
             }),
         );
@@ -175,22 +188,12 @@ impl Page {
     }
 }
 
-pub(crate) fn short_estimate(summary: &Summary) -> String {
-    let kind = if summary.is_approximate() { ", an approximation" } else { "" };
-    summary
-        .estimate
-        .map_or("unknown".into(), |mean| with_error(mean, summary.standard_error) + kind)
-}
-
 /// A legend for the symbols that these pages use.
 fn legend(pages: &str) -> String {
     let meanings = [
         ("±", "± is one standard error."),
         (" hit", "A hit is a trial with a value above zero."),
-        (
-            "z = ",
-            "z is the distance from the published value in standard errors; beyond ±3 it is suspect.",
-        ),
+        ("z = ", "z is the distance in standard errors; beyond ±3 it is suspect."),
     ];
     let used: Vec<_> =
         meanings.into_iter().filter(|meaning| pages.contains(meaning.0)).map(|m| m.1).collect();
@@ -230,7 +233,7 @@ pub(super) fn estimate(outcome: &Outcome) -> String {
                 .then(|| "--mc-cells tuned reaches the same precision several times sooner".into()),
         );
     }
-    let page = page.with_seeds(&outcome.findings);
+    let page = page.with_seeds(&outcome.findings, MAX_SEEDS_OF_ESTIMATE);
     format!("{page}{}", legend(&page))
 }
 
@@ -260,6 +263,10 @@ pub(super) fn count(result: &Counted) -> String {
 }
 
 pub(super) fn report(report: &Report) -> String {
+    report_with_seeds(report, false)
+}
+
+pub(crate) fn report_with_seeds(report: &Report, lists_seeds: bool) -> String {
     let pages = report.results().iter().map(|findings| {
         let (mut page, summary, overlap) =
             (Page::of(findings), &findings.summary, report.overlap(findings));
@@ -269,7 +276,7 @@ pub(super) fn report(report: &Report) -> String {
         let cheapest = pooled.min_by(|a, b| {
             a.summary.cost().partial_cmp(&b.summary.cost()).unwrap_or(Ordering::Equal)
         });
-        let by = cheapest.map(|found| format!(", by {}", found.name)).unwrap_or_default();
+        let by = cheapest.map(|found| format!(", by {}", found.in_words())).unwrap_or_default();
         let more = |seconds: f64| format!("{} more of {kind}{by}", rough_duration(seconds));
         page.add("next digit", summary.seconds_for_next_digit().map(more));
         if let Some(precision) = report.precision.filter(|_| !findings.is_unfinished_count()) {
@@ -291,7 +298,11 @@ pub(super) fn report(report: &Report) -> String {
             }),
         );
         page.add_computers(findings.computers());
-        page.with_seeds(findings)
+        if lists_seeds {
+            page.with_seeds(findings, usize::MAX)
+        } else {
+            page.under(&findings.problem.title())
+        }
     });
     let pages = Vec::from_iter(pages.chain(report.means().iter().map(means::any))).join("\n");
     format!("{pages}{}", legend(&pages))

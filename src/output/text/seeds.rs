@@ -8,8 +8,7 @@ use crate::output::notation::decimals;
 use crate::stats::Wide;
 use crate::text::words::grouped;
 
-/// Of more seeds than this, only the `FURTHEST` from the others are shown.
-const MAX_SEEDS: usize = 64;
+/// Where the seeds are too many, this many are shown.
 const FURTHEST: usize = 8;
 
 fn figures([mean, error, variance]: [Option<Wide>; 3]) -> [String; 3] {
@@ -22,18 +21,20 @@ fn figures([mean, error, variance]: [Option<Wide>; 3]) -> [String; 3] {
 }
 
 /// The table under its heading, if the sampler has several seeds.
-pub(super) fn seeds(found: &SamplerFindings) -> Option<String> {
+pub(super) fn seeds(found: &SamplerFindings, most: usize) -> Option<String> {
     let mut seeds = Vec::from_iter(found.seed_findings());
     let heading = match seeds.len() {
         ..=1 => return None,
-        2..=MAX_SEEDS => format!("The seeds of {}, each with its z against the others", found.name),
+        all if all <= most => {
+            format!("The seeds ({}), each with its z against the others", found.in_words())
+        }
         _ => {
             let distance = |seed: &SeedFindings| seed.z.unwrap_or(0.0).abs();
             seeds.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
             seeds.truncate(FURTHEST);
             format!(
-                "The seeds of {} that lie furthest from the others; --json has them all",
-                found.name
+                "The seeds ({}) that lie furthest from the others; --json has them all",
+                found.in_words()
             )
         }
     };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use comfy_table::CellAlignment;
 use rangemap::RangeInclusiveSet;
 
-use super::results::short_estimate;
+use super::page::short_estimate;
 use super::{fitted, or_dash, table, wide_table};
 use crate::ops::{RunStatus, State, Status, TaskStatus};
 use crate::text::words::{counted, first_runs, grouped, printable, rough, rough_duration, runs};
