@@ -44,26 +44,26 @@ fn history(
 }
 
 pub(super) fn draw(area: &Area, panel: &Panel, ledger: &Ledger) -> Drawn {
-    let points = panel.sampler.map(|found| history(found, ledger, panel)).unwrap_or_default();
-    let heights =
-        points.last().into_iter().flat_map(|Point { values: [low, middle, high], .. }| {
-            [low, high]
-                .map(|end| middle + (end - middle) * INTERVALS_IN_VIEW)
-                .map(|end| end.max(0.0))
-        });
-    let times = span(points.iter().map(|point| point.log_seconds));
-    let is_on_gpu = panel.sampler.is_some_and(|found| found.summary.device_seconds.is_some());
+    let histories =
+        Vec::from_iter(panel.samplers.iter().map(|found| history(found, ledger, panel)));
+    let last_points = histories.iter().filter_map(|points| points.last());
+    let heights = last_points.flat_map(|Point { values: [low, middle, high], .. }| {
+        [low, high].map(|end| (middle + (end - middle) * INTERVALS_IN_VIEW).max(0.0))
+    });
+    let times = span(histories.iter().flatten().map(|point| point.log_seconds));
+    let is_on_gpu = panel.samplers.iter().any(|found| found.summary.device_seconds.is_some());
     let x = (Axis::around_decades(times), if is_on_gpu { "GPU seconds" } else { "CPU seconds" });
     let area = above_key(area, panel.key())?;
     let mut chart = panel.chart(&area, x, heights)?;
 
     let view = chart.y_range();
-    let edge =
-        |which: usize| points.iter().map(move |point| (point.log_seconds, point.values[which]));
-    let band = edge(0).chain(edge(2).rev()).map(|(x, y)| (x, y.clamp(view.start, view.end)));
-    chart.draw_series([Polygon::new(Vec::from_iter(band), COLOURS[0].mix(0.2))])?;
-    let line = edge(1).rev().take_while(|(_, y)| view.contains(y));
-    chart
-        .draw_series(LineSeries::new(line, COLOURS[0].filled().stroke_width(2)).point_size(3))
-        .map(drop)
+    for (points, colour) in histories.iter().zip(COLOURS) {
+        let edge =
+            |which: usize| points.iter().map(move |point| (point.log_seconds, point.values[which]));
+        let band = edge(0).chain(edge(2).rev()).map(|(x, y)| (x, y.clamp(view.start, view.end)));
+        chart.draw_series([Polygon::new(Vec::from_iter(band), colour.mix(0.2))])?;
+        let line = edge(1).rev().take_while(|(_, y)| view.contains(y));
+        chart.draw_series(LineSeries::new(line, colour.filled().stroke_width(2)).point_size(3))?;
+    }
+    Ok(())
 }

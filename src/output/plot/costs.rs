@@ -3,6 +3,7 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::key::{Mark, above_key};
 use super::{Area, Axis, COLOURS, Drawn, FONT, GREY, Measure, PALE, chart};
 use crate::ops::{Comparison, RowStatus};
 
@@ -11,15 +12,24 @@ pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Dr
     let x = Axis::decades(intervals.flatten());
     let across = x.range();
     let height = |index: usize| -(index as f64);
+    let mut rows = Vec::from_iter(comparison.rows());
+    let x_name = match measure {
+        Measure::Cost => format!("{}, lower is better", measure.meaning()),
+        Measure::Variance => {
+            let variance =
+                |row| measure.logarithms(row).map_or(f64::INFINITY, |logarithms| logarithms[1]);
+            rows.sort_by(|a, b| variance(a).total_cmp(&variance(b)));
+            measure.meaning().into()
+        }
+    };
     let names =
-        comparison.rows().iter().enumerate().map(|(index, row)| (height(index), row.label()));
-    let y = Axis::new(height(comparison.rows().len()) + 0.4..0.6, names);
-    let (title, x_name) = (
-        format!("{}, with 95% intervals", measure.name()),
-        format!("{}, lower is better", measure.meaning()),
-    );
-    let mut chart = chart(area, &title, (x, &x_name), (y, "random cells"), PALE)?;
-    for (index, row) in comparison.rows().iter().enumerate() {
+        rows.iter().enumerate().map(|(index, row)| (height(index), row.method.short_name()));
+    let y = Axis::new(height(rows.len()) + 0.4..0.6, names);
+    let notes = rows.iter().filter_map(|row| Some((Mark::None, BLACK, row.method.note_on_name()?)));
+    let area = above_key(area, notes)?;
+    let title = format!("{}, with 95% intervals", measure.name());
+    let mut chart = chart(&area, &title, (x, &x_name), (y, "random cells"), PALE)?;
+    for (index, row) in rows.into_iter().enumerate() {
         let y = height(index);
         let mut note = (across.start, HPos::Left);
         if let Some([low, value, high]) = measure.logarithms(row) {
@@ -40,7 +50,7 @@ pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Dr
         if row.status != RowStatus::Measured {
             let style = (FONT, 16).into_font().color(&GREY).pos(Pos::new(note.1, VPos::Bottom));
             let shift = if matches!(note.1, HPos::Left) { 10 } else { -10 };
-            let text = Text::new(row.status.name().replace('-', " "), (shift, -1), style);
+            let text = Text::new(row.status_in_words(), (shift, -1), style);
             chart.draw_series([EmptyElement::at((note.0, y)) + text])?;
         }
     }

@@ -14,6 +14,7 @@ pub(super) enum Mark {
     Dot,
     Ring,
     Cross,
+    None,
 }
 
 /// Draws the key along the foot of an area, and returns the rest of the area.
@@ -21,9 +22,20 @@ pub(super) fn above_key<'a>(
     area: &Area<'a>,
     entries: impl IntoIterator<Item = (Mark, RGBColor, String)>,
 ) -> Drawn<Area<'a>> {
-    let (rest, strip) = area.split_vertically(area.dim_in_pixel().1 - HEIGHT);
-    let (mut x, y) = (70, 12);
-    for (mark, colour, label) in entries {
+    const LEFT: i32 = 70;
+    const LINE: i32 = 24;
+    let (width, height) = area.dim_in_pixel();
+    let (mut x, mut y, mut placed) = (LEFT, LINE / 2, Vec::new());
+    for entry in entries {
+        let length = 40 + 8 * entry.2.chars().count() as i32;
+        if x > LEFT && x + length > width as i32 {
+            (x, y) = (LEFT, y + LINE);
+        }
+        placed.push((x, y, entry));
+        x += length;
+    }
+    let (rest, strip) = area.split_vertically(height as i32 - y - LINE);
+    for (x, y, (mark, colour, label)) in placed {
         let middle = (x + 10, y);
         match mark {
             Mark::Line => {
@@ -35,10 +47,10 @@ pub(super) fn above_key<'a>(
             Mark::Dot => strip.draw(&Circle::new(middle, 3, colour.filled())),
             Mark::Ring => strip.draw(&Circle::new(middle, 4, colour)),
             Mark::Cross => strip.draw(&Cross::new(middle, 4, colour.stroke_width(2))),
+            Mark::None => Ok(()),
         }?;
         let style = TextStyle::from((FONT, 17)).pos(Pos::new(HPos::Left, VPos::Center));
         strip.draw_text(&label, &style, (x + 26, y))?;
-        x += 50 + 7 * label.chars().count() as i32;
     }
     Ok(rest)
 }

@@ -6,6 +6,7 @@ mod heat_map;
 mod histogram;
 mod key;
 mod orders;
+mod panel;
 mod seeds;
 mod shares;
 mod tiles;
@@ -18,11 +19,8 @@ use plotters::coord::combinators::WithKeyPoints;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use crate::ops::{
-    Comparison, ComparisonRow, Findings, MeanResult, Published, Report, SamplerFindings, Shares,
-};
-use crate::stats::Wide;
-use key::Mark;
+use crate::ops::{Comparison, ComparisonRow, MeanResult, Report, Shares};
+use panel::Panel;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
@@ -32,8 +30,9 @@ const FONT: &str = "Helvetica, Arial, sans-serif";
 const GREY: RGBColor = RGBColor(110, 110, 110);
 const PALE: RGBColor = RGBColor(228, 228, 228);
 
-/// Two of Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 2] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0)];
+/// Four of Okabe and Ito's colours, which colour-blind readers can tell apart.
+const COLOURS: [RGBColor; 4] =
+    [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(0, 158, 115), RGBColor(204, 121, 167)];
 
 /// More problems than this get one overview, in place of a panel for each sampler.
 const MAX_PROBLEMS: usize = 4;
@@ -57,14 +56,15 @@ pub(crate) enum View {
     Seeds,
 }
 
-/// Each sampler has a panel with its own scale, since their errors can differ a hundredfold.
 pub(crate) fn report(report: &Report, view: Option<View>) -> String {
     let results = report.results();
     let squares: Vec<_> = results.iter().filter(|found| found.problem.order().is_some()).collect();
     if view.is_none() && squares.len() > MAX_PROBLEMS {
         return orders::svg(&squares);
     }
-    let panels = Vec::from_iter(results.iter().flat_map(Panel::all));
+    let panels = Vec::from_iter(
+        results.iter().flat_map(|findings| Panel::all(findings, matches!(view, Some(View::Seeds)))),
+    );
     let mut histograms = Vec::new();
     for result in report.means() {
         match result {
@@ -84,68 +84,6 @@ pub(crate) fn report(report: &Report, view: Option<View>) -> String {
         })?;
         areas.zip(histograms).try_for_each(|(area, histogram)| histogram::draw(&area, histogram))
     })
-}
-
-/// A plot of one sampler's estimates, beside the published value.
-struct Panel<'a> {
-    findings: &'a Findings,
-    /// A problem that has only an exact count has none.
-    sampler: Option<&'a SamplerFindings>,
-    published: Option<Published>,
-    /// The counts are drawn in units of ten to this power.
-    power: u32,
-}
-
-impl<'a> Panel<'a> {
-    fn all(findings: &'a Findings) -> impl Iterator<Item = Self> {
-        let published = Published::of(&findings.problem);
-        let typical = published.map(Published::value).or(findings.summary.estimate);
-        let power = typical.map_or(0, |value| value.log10().floor().max(0.0) as u32);
-        let samplers =
-            findings.samplers.iter().map(Some).chain(findings.samplers.is_empty().then_some(None));
-        samplers.map(move |sampler| Self { findings, sampler, published, power })
-    }
-
-    fn height(&self, count: Wide) -> f64 {
-        count.ratio(Wide::from_decimal(1, self.power))
-    }
-
-    /// The chart with the published value. It shows at least these heights.
-    fn chart<'b, 'c>(
-        &self,
-        area: &'b Area<'c>,
-        x: (Axis, &str),
-        heights: impl IntoIterator<Item = f64>,
-    ) -> Drawn<Chart<'b, 'c>> {
-        let level = self.published.map(|published| self.height(published.value()));
-        let heights = span(heights.into_iter().chain(level));
-        let margin = ((heights.end - heights.start) * 0.05).max(if heights.is_empty() {
-            0.1
-        } else {
-            1e-11
-        });
-        let y = Axis::linear(heights.start - margin..heights.end + margin, 0.0);
-        let (across, title) = (x.0.range(), format!("The count of {}", self.findings.problem));
-        let y_name = format!("count ÷ {}", power_of_ten(self.power.into()));
-        let mut chart = chart(area, &title, x, (y, &y_name), PALE)?;
-        let line = level
-            .map(|level| PathElement::new([(across.start, level), (across.end, level)], BLACK));
-        chart.draw_series(line)?;
-        Ok(chart)
-    }
-
-    /// The entries of the key for the sampler's estimate and for the published value.
-    fn key(&self) -> impl Iterator<Item = (Mark, RGBColor, String)> {
-        let own = self.sampler.map(|found| {
-            let kind = if found.summary.is_approximate() { ", an approximation" } else { "" };
-            (Mark::Band, COLOURS[0], format!("{}{kind}, 95% interval", found.name))
-        });
-        let published = self.published.map(|published| {
-            let kind = if published.is_exact() { "exact" } else { "published" };
-            (Mark::Line, BLACK, format!("{kind} ({})", published.source()))
-        });
-        own.into_iter().chain(published)
-    }
 }
 
 /// What a plot of a comparison shows.
@@ -186,7 +124,7 @@ pub(crate) fn comparison(comparison: &Comparison, measure: Measure) -> String {
     if comparison.is_survey {
         svg((900, 760), |area| heat_map::draw(area, comparison, measure))
     } else {
-        svg((900, 150 + 36 * comparison.rows().len() as u32), |area| {
+        svg((900, 186 + 36 * comparison.rows().len() as u32), |area| {
             costs::draw(area, comparison, measure)
         })
     }
@@ -221,10 +159,11 @@ impl Axis {
         )
     }
 
-    /// For logarithms that span a few decades, with ticks at 1, 2 and 5 times each.
+    /// For logarithms. Over a few decades it has ticks at 2 and 5 times each too.
     fn around_decades(Range { start, end }: Range<f64>) -> Self {
+        let digits: &[f64] = if end - start > 3.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
         let ticks = (start as i32 - 2..=end as i32 + 1).flat_map(|power| {
-            [1.0, 2.0, 5.0].map(|digit| {
+            digits.iter().map(move |digit| {
                 let value = digit * 10f64.powi(power);
                 (value.log10(), format!("{value:.*}", (-power).max(0) as usize))
             })

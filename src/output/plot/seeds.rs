@@ -12,10 +12,10 @@ const MAX_SEEDS: usize = 400;
 const WIDTH_OF_LABELS: usize = 80;
 
 pub(super) fn draw(area: &Area, panel: &Panel) -> Drawn {
-    let all = panel.sampler.map_or(0, |found| found.seeds.len());
+    let sampler = panel.samplers.first();
+    let all = sampler.map_or(0, |found| found.seeds.len());
     let stride = all.div_ceil(MAX_SEEDS).max(1);
-    let seeds =
-        Vec::from_iter(panel.sampler.into_iter().flat_map(|found| found.seeds()).step_by(stride));
+    let seeds = Vec::from_iter(sampler.into_iter().flat_map(|found| found.seeds()).step_by(stride));
     let in_units = |ends: [_; 2]| ends.map(|end| panel.height(end));
     let intervals = seeds.iter().filter_map(|(_, summary)| summary.interval95().map(in_units));
 
@@ -29,7 +29,7 @@ pub(super) fn draw(area: &Area, panel: &Panel) -> Drawn {
     let mut chart =
         panel.chart(&area, (Axis::new(across.clone(), labels), &name), intervals.flatten())?;
 
-    let together = panel.sampler.and_then(|found| found.summary.interval95()).map(in_units);
+    let together = sampler.and_then(|found| found.summary.interval95()).map(in_units);
     chart.draw_series(together.map(|[low, high]| {
         Rectangle::new([(across.start, low), (across.end, high)], COLOURS[0].mix(0.2).filled())
     }))?;
