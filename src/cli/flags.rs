@@ -15,6 +15,7 @@ use crate::input::quantities;
 use crate::input::seeds::{self, Seeds};
 use crate::methods::{CellSchedule, Filler, Method};
 use crate::ops::{Count, Job};
+use crate::output::paper::Table;
 use crate::sampler::Simd;
 
 /// The heading of the flags that most users never need.
@@ -198,8 +199,29 @@ pub(super) struct FormatFlags {
 pub(super) struct PaperFlags {
     /// Print the table as Markdown
     #[arg(long, conflicts_with_all = ["json", "csv", "latex"])]
-    pub markdown: bool,
-    /// Print the table as LaTeX
+    markdown: bool,
+    /// Print the table as LaTeX, to fit the page of a plain article
     #[arg(long, conflicts_with_all = ["json", "csv"])]
-    pub latex: bool,
+    latex: bool,
+    /// The table's columns, by their names in the CSV, such as order,estimate,z
+    #[arg(long, value_name = "LIST", value_delimiter = ',', conflicts_with = "json")]
+    pub columns: Vec<String>,
+}
+
+impl PaperFlags {
+    pub fn are_given(&self) -> bool {
+        self.markdown || self.latex || !self.columns.is_empty()
+    }
+
+    pub fn render(&self, table: Table, is_csv: bool) -> Result<String, Error> {
+        if is_csv {
+            return Ok(table.csv(&self.columns)?.to_string());
+        }
+        let table = table.select(&self.columns, self.latex)?;
+        Ok(match self {
+            Self { latex: true, .. } => table.latex(),
+            Self { markdown: true, .. } => table.markdown(),
+            _ => table.text(),
+        })
+    }
 }

@@ -1,14 +1,16 @@
 //! Results as CSV. A user's text goes through [`as_text`], so no cell can act as a formula.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
-use super::table::{ResultRow, in_notation};
+use super::row::{ResultRow, in_notation};
+use crate::Error;
 use crate::ops::{
     CaseEstimate, Comparison, Findings, MeanResult, Published, SamplerFindings, SeedFindings,
     Shares,
 };
 use crate::stats::{MeanEstimate, Summary, Wide};
+use crate::text::words::quoted;
 
 fn lines(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
@@ -19,8 +21,44 @@ fn lines(rows: impl IntoIterator<Item = Vec<String>>) -> String {
 /// A column's heading and its cell in one row.
 type Column = (&'static str, String);
 
+pub(crate) struct Csv {
+    pub(super) header: Vec<&'static str>,
+    pub(super) rows: Vec<Vec<String>>,
+}
+
+impl Csv {
+    /// With these columns in this order, or else with all.
+    pub fn select(self, names: &[String]) -> Result<Self, Error> {
+        if names.is_empty() {
+            return Ok(self);
+        }
+        let place = |name: &String| {
+            self.header.iter().position(|key| key.eq_ignore_ascii_case(name.trim())).ok_or_else(
+                || {
+                    let (name, all) = (quoted(name), self.header.join(", "));
+                    Error::Input(format!("this table has no column {name}: choose from {all}"))
+                },
+            )
+        };
+        let places = names.iter().map(place).collect::<Result<Vec<_>, _>>()?;
+        let picked = |row: &Vec<String>| places.iter().map(|&place| row[place].clone()).collect();
+        Ok(Self {
+            header: places.iter().map(|&place| self.header[place]).collect(),
+            rows: self.rows.iter().map(picked).collect(),
+        })
+    }
+}
+
+impl Display for Csv {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let header = self.header.iter().map(|&key| key.into()).collect();
+        let header = Some(header).filter(|_| !self.header.is_empty());
+        f.write_str(&lines(header.into_iter().chain(self.rows.iter().cloned())))
+    }
+}
+
 /// The rows under their headings. A cell is empty where its row lacks that column.
-fn with_header(rows: impl Iterator<Item = Vec<Column>>) -> String {
+fn with_header(rows: impl Iterator<Item = Vec<Column>>) -> Csv {
     let mut header = Vec::new();
     let mut place = |heading| {
         header.iter().position(|&known| known == heading).unwrap_or_else(|| {
@@ -37,9 +75,7 @@ fn with_header(rows: impl Iterator<Item = Vec<Column>>) -> String {
         row.into_iter().for_each(|(place, cell)| cells[place] = cell);
         cells
     };
-    let headings =
-        Some(header.iter().map(|&heading| heading.into()).collect()).filter(|_| !rows.is_empty());
-    lines(headings.into_iter().chain(rows.into_iter().map(filled)))
+    Csv { rows: rows.into_iter().map(filled).collect(), header }
 }
 
 /// A spreadsheet evaluates text that begins like a formula, unless an apostrophe comes first.
@@ -79,7 +115,7 @@ fn case_columns(cases: impl IntoIterator<Item = CaseEstimate>) -> impl Iterator<
 }
 
 /// A row for each seed, or one for a problem that has only an exact count.
-pub(crate) fn report(results: &[Findings]) -> String {
+pub(crate) fn report(results: &[Findings]) -> Csv {
     with_header(results.iter().flat_map(|findings| {
         let seeds = findings.samplers.iter().flat_map(move |found| {
             found.seed_findings().map(move |seed| report_row(findings, Some((found.name(), &seed))))
@@ -127,7 +163,7 @@ fn report_row(findings: &Findings, stream: Option<(&str, &SeedFindings)>) -> Vec
 
 /// A row for each order and class. Its figures are written as in a paper, and again as plain
 /// numbers.
-pub(crate) fn table(results: &[Findings], precision: Option<f64>) -> String {
+pub(super) fn table(results: &[Findings], precision: Option<f64>) -> Csv {
     with_header(ResultRow::all(results).into_iter().map(|row| {
         let Findings { problem, summary, samplers, .. } = row.findings;
         let (unbiased, published) = (row.unbiased.as_ref(), row.published);
@@ -174,32 +210,60 @@ pub(crate) fn table(results: &[Findings], precision: Option<f64>) -> String {
     }))
 }
 
-pub(crate) fn comparison(comparison: &Comparison) -> String {
+const COLUMNS_OF_COMPARISON: [&str; 15] = [
+    "range",
+    "status",
+    "estimate",
+    "standard_error",
+    "variance",
+    "seconds_per_trial",
+    "trials",
+    "hits",
+    "cost",
+    "cost_low95",
+    "cost_high95",
+    "ratio_to_best",
+    "seconds_for_0.1_percent",
+    "skewness",
+    "kurtosis",
+];
+
+/// Refuses a wrong name before a comparison has taken its time.
+pub(crate) fn check_columns_of_comparison(names: &[String]) -> Result<(), Error> {
+    let header = COLUMNS_OF_COMPARISON.into_iter().chain(case_columns([]).map(|column| column.0));
+    Csv { header: header.collect(), rows: Vec::new() }.select(names).map(drop)
+}
+
+pub(super) fn comparison(comparison: &Comparison) -> Csv {
     with_header(comparison.rows().iter().map(|row| {
         let summary = &row.found.summary;
-        let columns = [
-            ("range", row.label()),
-            ("status", row.status.name().into()),
-            ("estimate", cell(summary.estimate)),
-            ("standard_error", cell(summary.standard_error)),
-            ("variance", cell(row.variance.map(|variance| format!("{variance:.6}")))),
-            ("seconds_per_trial", float(row.seconds_per_trial)),
-            ("trials", summary.trials.to_string()),
-            ("hits", summary.hits.to_string()),
-            ("cost", float(row.cost())),
-            ("cost_low95", float(row.cost_interval95().map(|[low, _]| low))),
-            ("cost_high95", float(row.cost_interval95().map(|[_, high]| high))),
-            ("ratio_to_best", float(comparison.ratio_to_best(row))),
-            ("seconds_for_0.1_percent", float(row.seconds_for_a_thousandth())),
-            ("skewness", float(summary.skewness)),
-            ("kurtosis", float(summary.kurtosis)),
+        let cells: [_; COLUMNS_OF_COMPARISON.len()] = [
+            row.label(),
+            row.status.name().into(),
+            cell(summary.estimate),
+            cell(summary.standard_error),
+            cell(row.variance.map(|variance| format!("{variance:.6}"))),
+            float(row.seconds_per_trial),
+            summary.trials.to_string(),
+            summary.hits.to_string(),
+            float(row.cost()),
+            float(row.cost_interval95().map(|[low, _]| low)),
+            float(row.cost_interval95().map(|[_, high]| high)),
+            float(comparison.ratio_to_best(row)),
+            float(row.seconds_for_a_thousandth()),
+            float(summary.skewness),
+            float(summary.kurtosis),
         ];
-        columns.into_iter().chain(case_columns(row.found.cases())).collect()
+        COLUMNS_OF_COMPARISON
+            .into_iter()
+            .zip(cells)
+            .chain(case_columns(row.found.cases()))
+            .collect()
     }))
 }
 
 /// A row for each cell and each of these values. Rows and columns are numbered from 1.
-pub(crate) fn shares(shares: &Shares, values: RangeInclusive<usize>) -> String {
+pub(crate) fn shares(shares: &Shares, values: RangeInclusive<usize>) -> Csv {
     with_header(rows_of_shares(shares, values))
 }
 
@@ -224,7 +288,7 @@ fn rows_of_shares(
 }
 
 /// A row for each value of a mean, each bin of a histogram and each share.
-pub(crate) fn means(results: &[MeanResult]) -> String {
+pub(crate) fn means(results: &[MeanResult]) -> Csv {
     let figures = |heading, estimate: &MeanEstimate| {
         vec![
             (heading, cell(estimate.mean)),

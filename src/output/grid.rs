@@ -1,119 +1,57 @@
-//! A table with notes below it, as text, Markdown or LaTeX.
+//! Trump's table: the orders down, and the classes across.
 
-use comfy_table::CellAlignment;
+use std::collections::BTreeSet;
 
-use super::text;
+use super::csv::Csv;
+use super::paper::{Cell, Column, Table};
+use super::row::{ResultRow, in_notation};
+use super::table::{BRACKET, UP_TO_SYMMETRY};
+use crate::figure::{Class, Problem};
+use crate::ops::Findings;
+use crate::text::words::capitalised;
 
-/// Marks a number whose error bar is not reliable.
-pub(super) const DOUBT: &str = "†";
+const CLASSES: [Class; 5] =
+    [Class::SemiMagic, Class::Magic, Class::Associative, Class::Pandiagonal, Class::Ultramagic];
+const KEYS: [&str; 5] = ["semi-magic", "magic", "associative", "pandiagonal", "ultramagic"];
 
-/// A table of more rows than this may not fit on a page.
-const MAX_ROWS_ON_PAGE: usize = 30;
+const SERIES: &str = "*";
 
-#[derive(Clone)]
-pub(super) enum Cell {
-    Words(String),
-    /// A number, and whether its error bar is unreliable.
-    Number(String, bool),
-}
-
-pub(crate) struct Grid {
-    /// The header, and then the rows.
-    pub(super) rows: Vec<Vec<Option<Cell>>>,
-    /// The headings of the columns that are set flush left.
-    pub(super) flush_left: &'static [&'static str],
-    pub(super) notes: Vec<String>,
-}
-
-impl Grid {
-    fn rendered(
-        &self,
-        words: fn(&str) -> String,
-        number: fn(&str, bool) -> String,
-    ) -> Vec<Vec<String>> {
-        let cell = |cell: &Option<Cell>| match cell {
-            Some(Cell::Words(text)) => words(text),
-            Some(Cell::Number(text, is_doubtful)) => number(text, *is_doubtful),
-            None => String::new(),
-        };
-        self.rows.iter().map(|row| row.iter().map(cell).collect()).collect()
+/// The exact count, or else the unbiased estimate, or else the series.
+fn best(row: &ResultRow) -> Cell {
+    if let Some((text, summary)) = row.estimate().zip(row.unbiased.as_ref()) {
+        return Cell::estimate(text, summary);
     }
-
-    fn alignments(&self, header: &[String], [left, right]: [&str; 2]) -> Vec<String> {
-        let is_left = |name: &String| self.flush_left.contains(&name.as_str());
-        header.iter().map(|name| if is_left(name) { left } else { right }.into()).collect()
-    }
-
-    pub fn text(&self) -> String {
-        let rows =
-            text::wide_table(self.rendered(str::to_owned, plain_number), CellAlignment::Right);
-        format!("{rows}\n\n{}\n", text::fitted(&self.notes.join("\n")))
-    }
-
-    pub fn markdown(&self) -> String {
-        let escaped = |text: &str| {
-            let escape =
-                |c: char| "\\|*_`[]<>&~$!#".contains(c).then_some('\\').into_iter().chain([c]);
-            text.chars().flat_map(escape).collect()
-        };
-        let mut rows = self.rendered(escaped, plain_number);
-        rows.insert(1, self.alignments(&rows[0], ["---", "--:"]));
-        let lines: String = rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
-        format!("{lines}\n{}\n", self.notes.join("\n"))
-    }
-
-    /// A short table needs no package. A long one needs `longtable`, which repeats the header on
-    /// each page.
-    pub fn latex(&self) -> String {
-        let number = |text: &str, is_doubtful| {
-            let text = text
-                .split_once('e')
-                .map_or(text.into(), |(digits, power)| format!("{digits} \\times 10^{{{power}}}"));
-            format!("${text}${}", if is_doubtful { "\\dag" } else { "" })
-        };
-        let rows = self.rendered(latex_words, number);
-        let columns = self.alignments(&rows[0], ["l", "r"]).concat();
-        let lines: Vec<String> =
-            rows.iter().map(|row| format!("{} \\\\\n", row.join(" & "))).collect();
-        let (header, body, notes) =
-            (&lines[0], lines[1..].concat(), latex_words(&self.notes.join("\n")));
-        let (comment, name, end_of_header) = if rows.len() > MAX_ROWS_ON_PAGE {
-            (
-                "% This table can break across pages, and needs \\usepackage{longtable}.\n",
-                "longtable",
-                "\\endhead\n",
-            )
-        } else {
-            ("", "tabular", "")
-        };
-        format!(
-            "{comment}\\begin{{{name}}}{{{columns}}}\n\\hline\n{header}\\hline\n{end_of_header}{body}\\hline\n\\end{{{name}}}\n\
-             \\par\\smallskip\\noindent{{\\footnotesize\n{notes}\\par}}\n"
-        )
+    match row.series.and_then(|series| Some(Cell::estimate(in_notation(series)?, series))) {
+        Some(Cell::Number(text, marks)) => Cell::Number(text, format!("{SERIES}{marks}")),
+        _ => Cell::Words("unknown".into()),
     }
 }
 
-fn plain_number(text: &str, is_doubtful: bool) -> String {
-    format!("{text}{}", if is_doubtful { DOUBT } else { "" })
-}
-
-fn latex_words(text: &str) -> String {
-    let escaped = text.chars().map(|c| match c {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
-        '\\' => "\\textbackslash{}".into(),
-        '~' => "\\textasciitilde{}".into(),
-        '^' => "\\textasciicircum{}".into(),
-        '<' => "\\textless{}".into(),
-        '>' => "\\textgreater{}".into(),
-        '|' => "\\textbar{}".into(),
-        '†' => "\\dag{}".into(),
-        '÷' => "$\\div$".into(),
-        '×' => "$\\times$".into(),
-        '²' => "$^2$".into(),
-        'µ' => "$\\mu$".into(),
-        // After the end of a row, these would be read as its options.
-        '[' | '*' => format!("{{{c}}}"),
-        _ => c.to_string(),
-    });
-    escaped.collect()
+/// Figures have no place in it.
+pub(crate) fn grid(results: &[Findings]) -> Table {
+    let rows = ResultRow::all(results);
+    let orders =
+        BTreeSet::from_iter(results.iter().filter_map(|findings| findings.problem.order()));
+    let orders = Vec::from_iter(orders);
+    let mut columns =
+        vec![Column::new("order", "Order", &orders, |order| Some(Cell::number(order.to_string())))];
+    for (class, key) in CLASSES.into_iter().zip(KEYS) {
+        columns.push(Column::new(key, &capitalised(key), &orders, |&order| {
+            rows.iter().find(|row| row.findings.problem == Problem::squares(order, class)).map(best)
+        }));
+    }
+    let text = |column: &Column, row: usize| {
+        column.cells[row].as_ref().map(Cell::plain).unwrap_or_default()
+    };
+    let csv = Csv {
+        header: columns.iter().map(|column| column.key).collect(),
+        rows: (0..orders.len())
+            .map(|row| columns.iter().map(|column| text(column, row)).collect())
+            .collect(),
+    };
+    let has = |mark: &str| csv.rows.iter().flatten().any(|cell| cell.contains(mark));
+    let series = "A star marks the series. It is an approximation, and its bracket includes a systematic error.";
+    let notes = [(true, UP_TO_SYMMETRY), (has("("), BRACKET), (has(SERIES), series)];
+    let notes = notes.into_iter().filter(|note| note.0).map(|note| (&KEYS[..], note.1.into()));
+    Table { notes: notes.collect(), columns, spare: Vec::new(), csv }
 }

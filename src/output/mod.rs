@@ -1,8 +1,11 @@
 //! Results as text, CSV and plots. Nothing here prints. The JSON is in `ops/json`.
 
 pub(crate) mod csv;
-mod grid;
+pub(crate) mod grid;
+mod latex;
 mod notation;
+pub(crate) mod paper;
 pub(crate) mod plot;
+mod row;
 pub(crate) mod table;
 pub(crate) mod text;

@@ -1,197 +1,124 @@
 //! The tables for papers: that of `report --table`, with a row for each order and class, and that
 //! of `compare`.
 
-use super::grid::{Cell, DOUBT, Grid};
-use super::notation::concise;
-use crate::ops::{Comparison, Findings, Published};
-use crate::stats::Summary;
+use std::collections::BTreeSet;
+
+use super::csv;
+use super::paper::{Cell, Column, Note, Table};
+use super::row::{ResultRow, in_notation};
+use crate::ops::{Comparison, Findings, RowStatus};
 use crate::text::words::{percent, rough, rough_duration};
 
-/// What the table says of one problem.
-pub(super) struct ResultRow<'a> {
-    pub findings: &'a Findings,
-    /// The unbiased or exact figure, and the series with its z against that.
-    pub unbiased: Option<Summary>,
-    pub series: Option<&'a Summary>,
-    pub series_z: Option<f64>,
-    pub published: Option<Published>,
+pub(super) const BRACKET: &str = "A bracket is one standard error, in units of the last digit.";
+pub(super) const UP_TO_SYMMETRY: &str = "Squares are counted up to rotation and reflection.";
+
+fn words(text: impl Into<String>) -> Option<Cell> {
+    Some(Cell::Words(text.into()))
 }
 
-impl<'a> ResultRow<'a> {
-    /// By class, and then by order.
-    pub fn all(results: &'a [Findings]) -> Vec<Self> {
-        let rows = results.iter().map(|findings| {
-            let series = findings.series();
-            Self {
-                findings,
-                unbiased: findings.unbiased(),
-                series: series.map(|found| &found.summary),
-                series_z: series.and_then(|found| findings.z_of(found)),
-                published: Published::of(&findings.problem),
-            }
-        });
-        let mut rows: Vec<_> = rows.collect();
-        rows.sort_by_key(|row| {
-            (row.findings.problem.class().is_none(), row.findings.problem.class())
-        });
-        rows
-    }
-
-    /// The class, or the figure's name.
-    pub fn label(&self) -> String {
-        let problem = &self.findings.problem;
-        let name = problem
-            .as_figure()
-            .map(|figure| figure.name.get().map_or_else(|| problem.key(), String::from));
-        name.unwrap_or_else(|| problem.class_name())
-    }
-
-    pub fn estimate(&self) -> Option<String> {
-        let exact = self.findings.proof.as_ref().map(|proof| proof.count.to_string());
-        exact.or_else(|| in_notation(self.unbiased.as_ref()?))
-    }
-
-    /// As its source writes it.
-    pub fn published_text(&self) -> Option<String> {
-        let published = self.published?;
-        Some(if published.is_exact() {
-            published.text().into()
-        } else {
-            concise(published.value(), Some(published.bracket()))
-        })
-    }
-
-    pub fn published_z(&self) -> Option<f64> {
-        self.published?.z(&self.findings.summary)
-    }
-
-    pub fn cpu_seconds(&self) -> f64 {
-        let counting = self.findings.count.map_or(0.0, |count| count.cpu_seconds);
-        self.findings.samplers.iter().fold(counting, |sum, found| sum + found.summary.cpu_seconds)
-    }
-}
-
-pub(super) fn in_notation(summary: &Summary) -> Option<String> {
-    Some(concise(summary.estimate?, summary.standard_error))
-}
-
-/// A column that would be empty is left out.
-pub(crate) fn results(results: &[Findings], precision: Option<f64>) -> Grid {
-    let more =
-        precision.map(|precision| format!("More for {}", percent(precision))).unwrap_or_default();
-    let header = [
-        "Order",
-        "Class",
-        "Estimate",
-        "Relative error",
-        "Series",
-        "z of series",
-        "Published",
-        "Source",
-        "z",
-        "CPU",
-        &more,
+pub(crate) fn results(results: &[Findings], precision: Option<f64>) -> Table {
+    let rows = &ResultRow::all(results);
+    let z = |z: Option<f64>| Some(Cell::number(format!("{:+.2}", z?)));
+    let more = precision.map(|precision| format!("More for {}", percent(precision)));
+    let columns = vec![
+        Column::new("order", "Order", rows, |row| {
+            Some(Cell::number(row.findings.problem.order()?.to_string()))
+        }),
+        Column::new("class", "Class", rows, |row| words(row.label())),
+        Column::new("estimate", "Estimate", rows, |row| {
+            let unbiased = row.unbiased.as_ref()?;
+            row.estimate().map(|text| Cell::estimate(text, unbiased)).or(words("unknown"))
+        }),
+        Column::new("relative_error", "Relative error", rows, |row| match &row.findings.summary {
+            summary if summary.is_exact() => words("exact"),
+            summary => Some(Cell::number(format!("{:.1e}", summary.relative_error()?))),
+        }),
+        Column::new("series", "Series", rows, |row| {
+            Some(Cell::estimate(in_notation(row.series?)?, row.series?))
+        }),
+        Column::new("series_z", "z of series", rows, |row| z(row.series_z)),
+        Column::new("published", "Published", rows, |row| row.published_text().map(Cell::number)),
+        Column::new("source", "Source", rows, |row| words(row.published?.source())),
+        Column::new("z", "z", rows, |row| z(row.published_z())),
+        Column::new("cpu_seconds", "CPU", rows, |row| words(rough_duration(row.cpu_seconds()))),
+        Column::new("seconds_for_precision", &more.unwrap_or_default(), rows, |row| {
+            words(
+                row.findings
+                    .summary
+                    .seconds_for(precision?)
+                    .map_or("out of reach".into(), rough_duration),
+            )
+        }),
     ];
-    let (rows, mut grid) =
-        (ResultRow::all(results), vec![header.map(|name| Some(Cell::Words(name.into()))).to_vec()]);
-    let number = |text: Option<String>| text.map(|text| Cell::Number(text, false));
-    let z = |z: Option<f64>| number(z.map(|z| format!("{z:+.2}")));
-    for row in &rows {
-        let (summary, unbiased) = (&row.findings.summary, row.unbiased.as_ref());
-        let doubted = |text: Option<String>, of: Option<&Summary>| {
-            Some(Cell::Number(text?, !of?.is_reliable()))
-        };
-        let more =
-            precision.map(|p| summary.seconds_for(p).map_or("out of reach".into(), rough_duration));
-        grid.push(vec![
-            number(row.findings.problem.order().map(|order| order.to_string())),
-            Some(Cell::Words(row.label())),
-            doubted(row.estimate(), unbiased).or(unbiased.map(|_| Cell::Words("unknown".into()))),
-            match summary.is_exact() {
-                true => Some(Cell::Words("exact".into())),
-                false => number(summary.relative_error().map(|error| format!("{error:.1e}"))),
-            },
-            doubted(row.series.and_then(in_notation), row.series),
-            z(row.series_z),
-            number(row.published_text()),
-            row.published.map(|published| Cell::Words(published.source().into())),
-            z(row.published_z()),
-            Some(Cell::Words(rough_duration(row.cpu_seconds()))),
-            more.map(Cell::Words),
-        ]);
-    }
-    for column in (0..header.len()).rev() {
-        if rows.is_empty() || grid[1..].iter().any(|row| row[column].is_some()) {
-            continue;
-        }
-        grid.iter_mut().for_each(|row| drop(row.remove(column)));
-    }
+    let spare = vec!["relative_error", "series_z", "source", "cpu_seconds"];
+    Table { columns, spare, notes: notes_of_results(rows), csv: csv::table(results, precision) }
+}
 
+fn notes_of_results(rows: &[ResultRow]) -> Vec<Note> {
+    const COUNTS: &[&str] = &["estimate", "series", "published"];
     let any = |holds: fn(&ResultRow) -> bool| rows.iter().any(holds);
-    let notes = [
-        (true, BRACKET.into()),
+    let sources = BTreeSet::from_iter(rows.iter().filter_map(|row| Some(row.published?.source())));
+    let sources = format!("Published counts are from {}.", Vec::from_iter(sources).join("; "));
+    let notes: [(_, &[_], &str); _] = [
+        (any(|row| !row.findings.summary.is_exact()), COUNTS, BRACKET),
+        (any(|row| row.findings.problem.order().is_some()), COUNTS, UP_TO_SYMMETRY),
         (
-            any(|row| row.findings.problem.order().is_some()),
-            "Squares are counted up to rotation and reflection.".into(),
+            true,
+            &["series"],
+            "The series is an approximation, and its bracket includes a systematic error.",
         ),
-        (
-            any(|row| row.series.is_some()),
-            "The series is an approximation, and its bracket includes a systematic error.".into(),
-        ),
-        (
-            any(|row| row.series_z.or(row.published_z()).is_some()),
-            "A z is a difference over the two standard errors together.".into(),
-        ),
-        (
-            any(|row| row.published.is_some_and(Published::has_99_percent_interval)),
-            "Trump's brackets are 99% intervals, and z allows for that.".into(),
-        ),
-        doubt_note(&grid),
+        (true, &["z", "series_z"], "A z is a difference over the two standard errors together."),
+        (true, &["published"], &sources),
     ];
+    let brackets = rows.iter().filter_map(|row| row.published?.note_on_bracket());
+    let brackets =
+        BTreeSet::from_iter(brackets).into_iter().map(|text| (true, &["published"][..], text));
     let disputes = rows.iter().filter_map(|row| {
-        Some(format!("For {}, {}.", row.findings.problem, row.published?.dispute()?))
+        Some((
+            &["published", "z"][..],
+            format!("For {}, {}.", row.findings.problem, row.published?.dispute()?),
+        ))
     });
-    let notes =
-        notes.into_iter().filter(|note| note.0).map(|note| note.1).chain(disputes).collect();
-    Grid { rows: grid, flush_left: &["Class", "Source"], notes }
+    let notes = notes.into_iter().chain(brackets).filter(|note| note.0);
+    notes.map(|(_, keys, text)| (keys, text.into())).chain(disputes).collect()
 }
 
 /// The table of `compare` for a paper.
-pub(crate) fn comparison(comparison: &Comparison) -> Grid {
-    let header =
-        ["Random cells", "Status", "Estimate", "Variance", "One trial", "Hits", "Cost", "÷ best"];
-    let mut rows = vec![header.map(|name| Some(Cell::Words(name.into()))).to_vec()];
-    let number = |text: Option<String>| text.map(|text| Cell::Number(text, false));
-    for row in comparison.rows() {
-        let summary = &row.found.summary;
-        rows.push(vec![
-            Some(Cell::Words(row.label())),
-            Some(Cell::Words(row.status.name().replace('-', " "))),
-            in_notation(summary).map(|text| Cell::Number(text, !summary.is_reliable())),
-            number(row.variance.map(|variance| format!("{variance:.2}"))),
-            row.seconds_per_trial.map(|seconds| Cell::Words(rough_duration(seconds))),
-            number((summary.trials > 0).then(|| summary.hits.to_string())),
-            number(row.cost().map(|cost| format!("{cost:.2e}"))),
-            number(comparison.ratio_to_best(row).map(rough)),
-        ]);
-    }
-    let notes = [
-        (true, "The variance is that of one trial, and the cost is (relative error)² × CPU seconds.".into()),
-        (true, BRACKET.into()),
-        (
-            comparison.measured().count() < comparison.rows().len(),
-            "In a row that is not measured, the variance and the cost are predicted from random probes.".into(),
-        ),
-        doubt_note(&rows),
+pub(crate) fn comparison(comparison: &Comparison) -> Table {
+    let rows = comparison.rows();
+    let columns = vec![
+        Column::new("range", "Random cells", rows, |row| words(row.method.short_name())),
+        Column::new("status", "Status", rows, |row| words(row.status_in_words())),
+        Column::new("estimate", "Estimate", rows, |row| {
+            Some(Cell::estimate(in_notation(&row.found.summary)?, &row.found.summary))
+        }),
+        Column::new("variance", "Variance", rows, |row| {
+            Some(Cell::number(format!("{:.2}", row.variance?)))
+        }),
+        Column::new("seconds_per_trial", "One trial", rows, |row| {
+            words(rough_duration(row.seconds_per_trial?))
+        }),
+        Column::new("hits", "Hits", rows, |row| {
+            let summary = &row.found.summary;
+            (summary.trials > 0).then(|| Cell::number(summary.hits.to_string()))
+        }),
+        Column::new("cost", "Cost", rows, |row| Some(Cell::number(format!("{:.2e}", row.cost()?)))),
+        Column::new("ratio_to_best", "÷ best", rows, |row| {
+            Some(Cell::number(rough(comparison.ratio_to_best(row)?)))
+        }),
     ];
-    let notes = notes.into_iter().filter(|note| note.0).map(|note| note.1).collect();
-    Grid { rows, flush_left: &["Random cells", "Status"], notes }
-}
-
-const BRACKET: &str = "A bracket is one standard error, in units of the last digit.";
-
-/// The note on unreliable error bars, and whether these rows need it.
-fn doubt_note(rows: &[Vec<Option<Cell>>]) -> (bool, String) {
-    let is_needed = rows.iter().flatten().any(|cell| matches!(cell, Some(Cell::Number(_, true))));
-    (is_needed, format!("{DOUBT} marks an error bar that is not reliable."))
+    let mut spare = vec!["estimate", "hits"];
+    let mut notes: Vec<Note> = vec![
+        (&["variance"], "The variance is that of one trial.".into()),
+        (&["cost"], "The cost is (relative error)² × CPU seconds.".into()),
+        (&["estimate"], BRACKET.into()),
+    ];
+    if rows.iter().all(|row| row.status == RowStatus::Measured) {
+        spare.push("status");
+    } else {
+        let predicted = "In a row that is not measured, the variance and the cost are predicted from random probes.";
+        notes.push((&["variance", "cost"], predicted.into()));
+    }
+    notes.extend(rows.iter().filter_map(|row| Some((&["range"][..], row.method.note_on_name()?))));
+    Table { columns, spare, notes, csv: csv::comparison(comparison) }
 }

@@ -102,7 +102,7 @@ fn a_comparison_by_trials_repeats_to_the_digit_and_is_read_back_unchanged() {
     assert_eq!(variances(&shell.json("compare --saved --run run")), variances(&first));
     let latex =
         shell.run("compare --saved --run run --latex --plot v.svg --plot-of variance").stdout;
-    assert!(latex.contains("\n2..14 & measured & $1."), "{latex}");
+    assert!(latex.contains("\n2..14 & $1."), "{latex}");
     assert!(fs::read_to_string(shell.path("v.svg")).unwrap().contains("variance of one trial"));
     assert!(
         shell.run("compare --saved --run run --markdown").stdout.contains("| 2..14 | measured |")

@@ -15,6 +15,7 @@ mod gpu;
 mod hits;
 mod measured;
 mod newer;
+mod paper;
 mod release_0_3;
 mod runs;
 mod sample;

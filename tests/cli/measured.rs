@@ -129,8 +129,9 @@ fn a_file_of_hits_is_the_same_from_a_resumed_run_and_from_a_replay() {
 fn the_plot_of_seeds_has_a_dot_for_each_and_the_text_a_row() {
     let shell = Shell::new();
     shell.json("estimate --order 5 --seeds 101..112 --trials 50 --run run");
-    let text = shell.run("report run --plot seeds.svg --plot-of seeds").stdout;
+    let text = shell.run("report run --per-seed --plot seeds.svg --plot-of seeds").stdout;
     assert!((101..=112).all(|seed| text.contains(&format!("\n  {seed} "))), "{text}");
+    assert!(!shell.run("report run").stdout.contains("\n  101 "));
     // The key has one more.
     assert_eq!(fs::read_to_string(shell.path("seeds.svg")).unwrap().matches("<circle").count(), 13);
 }

@@ -70,6 +70,22 @@ fn report_as_markdown_and_latex() {
 }
 
 #[test]
+fn the_grid_and_chosen_columns() {
+    let shell = with_saved_runs();
+    shell.json("estimate --order 6 --class pandiagonal --run runs/empty");
+    shell.json("estimate --order 40 --seed 1 --trials 100 --run runs/large");
+    let commands = [
+        "report runs --grid",
+        "report runs --grid --csv --columns order,magic",
+        "report runs --grid --latex",
+        "report runs/magic-6 --markdown --columns z,order,standard_error",
+        "report runs/magic-6 --csv --columns trials,seed",
+        "report runs/magic-6 --table --columns order,estimat",
+    ];
+    assert_snapshot!(transcript(&shell, &commands));
+}
+
+#[test]
 fn results_as_json() {
     let commands = [
         "report runs/magic-6 runs/magic-4 --json --precision 0.01%",

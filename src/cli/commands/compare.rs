@@ -70,6 +70,7 @@ pub(crate) struct Compare {
 impl Compare {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
+        csv::check_columns_of_comparison(&self.paper.columns)?;
         let compare = ops::Compare::new(self.entrants)
             .vocabulary(FLAGS)
             .set_if(self.filler, ops::Compare::filler)
@@ -91,12 +92,8 @@ impl Compare {
         );
         if self.format.json {
             terminal::print_json(&comparison)?;
-        } else if self.format.csv {
-            terminal::print(csv::comparison(&comparison))?;
-        } else if self.paper.markdown {
-            terminal::print(table::comparison(&comparison).markdown())?;
-        } else if self.paper.latex {
-            terminal::print(table::comparison(&comparison).latex())?;
+        } else if self.format.csv || self.paper.are_given() {
+            terminal::print(self.paper.render(table::comparison(&comparison), self.format.csv)?)?;
         } else {
             terminal::print(&comparison)?;
         }

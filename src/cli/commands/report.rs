@@ -11,7 +11,7 @@ use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
 use crate::input::quantities;
 use crate::ops;
-use crate::output::{csv, plot, table};
+use crate::output::{csv, grid, plot, table, text};
 use crate::text::words::printable;
 
 /// Show the result of saved runs, merged into one estimate
@@ -23,7 +23,8 @@ Examples:
   magicount report order7
   magicount report mine theirs --into merged --plot merged.svg
   magicount report order7 --csv > seeds.csv
-  magicount report runs --table --latex")]
+  magicount report runs --table --latex --columns order,estimate,z
+  magicount report runs --grid")]
 pub(crate) struct Report {
     /// Run directories, folders of run directories, or single files from one
     #[arg(value_name = "PATH", required = true)]
@@ -31,9 +32,15 @@ pub(crate) struct Report {
     /// Show only this sampler: its name, or enough to pick it out, such as lines, 2..16 or tuned; or only the mean of this name
     #[arg(long, value_name = "NAME", conflicts_with = "into")]
     sampler: Option<String>,
+    /// List what each seed has found
+    #[arg(long)]
+    per_seed: bool,
     /// Print a table with one row for each order and class
     #[arg(long)]
     table: bool,
+    /// Print Trump's table, with the orders down and the classes across
+    #[arg(long, conflicts_with_all = ["table", "json"])]
+    grid: bool,
     /// Say how much more time this relative error needs: 1e-5 or 0.001%
     #[arg(long, value_name = "P", value_parser = quantities::precision, allow_hyphen_values = true)]
     precision: Option<f64>,
@@ -72,26 +79,31 @@ impl Report {
                 object["faults"] = failures.iter().map(Error::to_string).collect();
                 terminal::print_json(&object)
             }
-            FormatFlags { csv: true, .. } if self.table => {
-                terminal::print(csv::table(results, precision))
+            FormatFlags { csv, .. } if self.grid => {
+                terminal::print(self.paper.render(grid::grid(results), csv)?)
             }
-            FormatFlags { csv: true, .. } if results.is_empty() => {
-                terminal::print(csv::means(report.means()))
-            }
-            FormatFlags { csv: true, .. } => {
-                if !report.means().is_empty() {
+            FormatFlags { csv: true, .. } if !self.table => {
+                if !results.is_empty() && !report.means().is_empty() {
                     terminal::note(
                         "This CSV has the counts. For that of a mean, give its name to --sampler.",
                     );
                 }
-                terminal::print(csv::report(results))
+                let all = if results.is_empty() {
+                    csv::means(report.means())
+                } else {
+                    csv::report(results)
+                };
+                terminal::print(all.select(&self.paper.columns)?)
             }
-            _ if self.paper.markdown => {
-                terminal::print(table::results(results, precision).markdown())
+            FormatFlags { csv, .. } if self.table || self.paper.are_given() => {
+                if results.is_empty() && !report.means().is_empty() {
+                    return Err(Error::Input(
+                        "a table is of counts, and there are only means: use --csv alone".into(),
+                    ));
+                }
+                terminal::print(self.paper.render(table::results(results, precision), csv)?)
             }
-            _ if self.paper.latex => terminal::print(table::results(results, precision).latex()),
-            _ if self.table => terminal::print(table::results(results, precision).text()),
-            _ => terminal::print(&report),
+            _ => terminal::print(text::report_with_seeds(&report, self.per_seed)),
         }?;
         report.warnings().for_each(terminal::warn);
         for findings in results {

@@ -1,0 +1,76 @@
+//! Tables and plots, as they go into a paper.
+
+use std::fs;
+
+use crate::{FIGURES, Shell};
+
+const RESULTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/results");
+
+#[test]
+#[ignore = "needs pdflatex"]
+fn every_table_fits_the_page_of_a_plain_article() {
+    let shell = Shell::new();
+    let tables = [
+        "report RESULTS/runs/magic-07 --table",
+        "report RESULTS/runs/semi-magic-06 --table --precision 1e-6",
+        "report RESULTS/runs --table",
+        "report RESULTS/runs/*-0? RESULTS/runs/*-10 --grid",
+        "report RESULTS/runs --grid",
+        "compare --saved --run RESULTS/schedules",
+    ];
+    let set = |table: &&str| {
+        let table = table.replace("RESULTS", &format!("'{RESULTS}'"));
+        shell.script(&format!("$M {table} --latex")).stdout
+    };
+    let tables = Vec::from_iter(tables.iter().map(set));
+    assert!(tables.iter().all(|table| table.contains("\\midrule")));
+    let start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}";
+    fs::write(shell.path("paper.tex"), format!("{start}{}\\end{{document}}", tables.join("\n")))
+        .unwrap();
+    let ran = shell.script("pdflatex -halt-on-error paper && pdflatex -halt-on-error paper");
+    assert!(ran.code == Some(0) && !ran.stdout.contains("Overfull"), "{}", ran.stdout);
+}
+
+fn plot(shell: &Shell, command: &str) -> String {
+    shell.run(&format!("{command} --plot plot.svg"));
+    fs::read_to_string(shell.path("plot.svg")).unwrap()
+}
+
+#[test]
+fn samplers_of_like_precision_share_a_panel_and_are_named_in_words() {
+    let shell = Shell::new();
+    for sampler in ["--method lines", "--sampler-version 1 --method lines", "--mc-cells 2..14"] {
+        shell.json(&format!("estimate {sampler} --seed 1 --trials 2000 --run run"));
+    }
+    let plot = plot(&shell, "report run");
+    assert_eq!(plot.matches("The count of").count(), 2);
+    assert!(plot.contains(": lines, version 2 and lines, version 1"));
+    assert!(plot.contains(": cells, 2..14") && !plot.contains("-v1-"));
+}
+
+#[test]
+fn variances_are_drawn_in_their_own_order_and_tuned_is_spelled_out_once() {
+    let shell = Shell::new();
+    shell.copy_in(format!("{RESULTS}/schedules").as_ref(), "run");
+    let plot = plot(&shell, "compare --saved --run run --plot-of variance");
+    let places =
+        ["\n6..16\n", "\ntuned\n", "\n2..13\n", "\n2..15\n"].map(|name| plot.find(name).unwrap());
+    assert!(places.is_sorted() && !plot.contains("better"));
+    assert_eq!(plot.matches("4..7x2").count(), 1);
+}
+
+#[test]
+fn an_entrant_that_had_no_turn_is_not_said_to_have_too_few_hits() {
+    let text = Shell::new().run("compare lines search 2..15 --time 1ms").stdout;
+    assert!(text.contains("not run") && !text.contains("too few hits"), "{text}");
+}
+
+#[test]
+fn an_estimate_mentions_a_count_that_is_quick() {
+    let shell = Shell::new();
+    let mentions = |problem: &str| {
+        shell.run(&format!("estimate {problem} --trials 10")).stderr.contains("magicount count")
+    };
+    assert!(mentions("--order 4") && mentions(&format!("--figure {FIGURES}/star.toml")));
+    assert!(!mentions("--order 6"));
+}
