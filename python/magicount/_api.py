@@ -359,7 +359,7 @@ def hits(
     """
     keywords = dict(locals())
     if isinstance(file := local_path("run", run), str) and os.path.isfile(file):
-        return read_hits(file, _native.seeds(plain(keywords)))
+        return call(_native.seeds, keywords, lambda seeds: read_hits(file, seeds))
     with tempfile.TemporaryDirectory() as folder:
         path = os.path.join(folder, "hits.csv")
         return call(_native.write_hits, keywords | {"trials_out": path}, lambda _: read_hits(path))

@@ -217,7 +217,8 @@ impl<'py> Keywords<'py> {
         for warning in warnings {
             let text = warning.to_string().replace('\0', "");
             if !self.is_interrupted() && self.warned.borrow_mut().insert(text.clone()) {
-                PyErr::warn(self.py(), &category, &CString::new(text)?, 2)?;
+                // The user's line is the third frame, after `call` and the package's function.
+                PyErr::warn(self.py(), &category, &CString::new(text)?, 3)?;
             }
         }
         Ok(())
