@@ -25,7 +25,7 @@ pub(in crate::methods) fn approximation(order: usize, class: Class) -> Approxima
     let (unseen_error, supported_from) = match (class, order % 2) {
         (Class::Magic | Class::SemiMagic, _) => (3.0 * whole_lines, 10),
         (Class::Associative, _) => (3.0 * half_lines, 11),
-        // Pandiagonal squares have hardly any counts to compare with, so they take the bound of
+        // Pandiagonal squares have few counts to compare with, so they take the bound of
         // ultramagic squares, for which the series is worse.
         (Class::Pandiagonal | Class::Ultramagic, 1) => (15.0 * half_lines, 15),
         (Class::Pandiagonal | Class::Ultramagic, _) => (90.0 * half_lines, 15),
@@ -38,8 +38,8 @@ pub(in crate::methods) fn approximation(order: usize, class: Class) -> Approxima
         }
         Class::Pandiagonal | Class::Ultramagic => {
             "below order 15 the series misses effects of odd and even sums that may be large in \
-             this class, and its systematic error rests only on ultramagic squares of orders 7 to 9, \
-             where it is 19%, 35% and 1% too low, and on pandiagonal order 7, where it is 13% too low"
+             this class, and its systematic error rests only on the gaps to unbiased counts at \
+             orders 7 to 11, where it is up to 36% too low"
         }
     };
     Approximation { unseen_error, caveat: (order < supported_from).then_some(caveat) }
