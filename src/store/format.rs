@@ -1,7 +1,8 @@
-//! The contents of one file, in format 1 or 2. `docs/formats.md` describes both.
+//! The contents of one file, in format 1 or 2. `docs/formats.md` describes the second, and
+//! `docs/old-releases.md` the first.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use memchr::memmem;
@@ -135,8 +136,9 @@ pub(super) fn write(
 pub(super) fn read(bytes: &[u8]) -> Result<Contents, NewerFormat> {
     // Git and editors may add carriage returns or a byte-order mark. They change no meaning.
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_end();
-    let lines: Vec<&[u8]> =
-        bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).collect();
+    let ends = memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]);
+    let lines = ends.scan(0, |start, end| Some(&bytes[std::mem::replace(start, end + 1)..end]));
+    let lines = Vec::from_iter(lines.map(<[u8]>::trim_ascii_end));
     let has = |checksum: Checksum| memmem::find(bytes, checksum.opening.as_bytes()).is_some();
     let mut contents = Contents::default();
     if has(Checksum::LINE) {
@@ -290,7 +292,7 @@ impl Contents {
     fn add_objects(&mut self, objects: &[(usize, Vec<u8>)]) -> Result<LineCounts, NewerFormat> {
         let mut counts = LineCounts::default();
         let mut open_header = None;
-        let mut seen = HashSet::new();
+        let mut seen = BTreeSet::new();
         for (line, object) in objects {
             if !object.starts_with(HEADER_OPENING) {
                 if seen.insert(object) {
@@ -301,12 +303,12 @@ impl Contents {
                 }
                 continue;
             }
-            refuse_newer(object)?;
             counts.headers += 1;
             seen.clear();
             if open_header.take().is_some_and(|open| open == object) {
                 continue;
             }
+            refuse_newer(object)?;
             open_header = Some(object);
             let Some(header) = self.parse::<Header>(object) else { continue };
             counts.announced += header.records;

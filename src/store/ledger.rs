@@ -25,7 +25,7 @@ pub(crate) struct Record {
     pub(super) source: Option<Arc<Path>>,
     /// If its stream is abridged, a hash of each milestone that it stands for, by the logarithm of
     /// its length, or 0. They serve to find contradictions.
-    pub(super) milestones: Box<[u64]>,
+    pub(super) milestones: Box<[u32]>,
 }
 
 /// Names a record: its workload, seed and length.
@@ -65,7 +65,7 @@ impl Record {
             vec![0; head.trials().checked_ilog2().map_or(0, |last| last as usize + 1)];
         for record in stream.iter().filter(|record| record.is_milestone()) {
             let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&record.work.tally);
-            milestones[record.trials().ilog2() as usize] = hash;
+            milestones[record.trials().ilog2() as usize] = hash as u32;
         }
         Self { milestones: milestones.into(), ..head.clone() }
     }
@@ -106,12 +106,16 @@ impl Ledger {
         streams.entry(record.seed).or_insert_with(|| Vec::with_capacity(1))
     }
 
+    /// Lets thousands of records and tasks share one copy of their workload's name.
+    pub(super) fn share_name(&self, workload: &mut WorkloadName) {
+        if let Some((name, _)) = self.workloads.get_key_value(workload) {
+            *workload = name.clone();
+        }
+    }
+
     /// Adds a record, unless a longer one makes it needless.
     pub fn insert(&mut self, mut record: Record) {
-        if let Some((name, _)) = self.workloads.get_key_value(&record.workload) {
-            // All the records share one copy of the name.
-            record.workload = name.clone();
-        }
+        self.share_name(&mut record.workload);
         let records = self.stream_mut(&record);
         let difference = |known| Some((known, record.first_difference(known)?));
         if let Some((known, trials)) = records.iter().find_map(difference) {

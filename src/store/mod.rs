@@ -21,6 +21,7 @@ mod writer;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 use std::{fs, io};
 
@@ -150,7 +151,7 @@ pub(crate) struct Store {
     base: PathBuf,
     /// One, unless processes with different problems started together, or files were copied in.
     stored_runs: StoredRuns,
-    files: BTreeMap<PathBuf, File>,
+    files: BTreeMap<Arc<Path>, File>,
     scan: Scan,
     writer: Option<Writer>,
     task: Option<OwnTask>,
@@ -236,7 +237,7 @@ impl Store {
     pub fn has_file(&self, path: &Path) -> bool {
         let Ok(real) = fs::canonicalize(self.fixed(path)) else { return false };
         let own = self.path.join(real.file_name().unwrap_or_default());
-        self.files.get(&own).is_some_and(|file| file.problem.is_some())
+        self.files.get(own.as_path()).is_some_and(|file| file.problem.is_some())
             && same_file::is_same_file(self.fixed(&own), real).unwrap_or(false)
     }
 
@@ -266,7 +267,7 @@ impl Store {
     /// The files of a later release, each with a warning that names it.
     pub fn newer_files(&self) -> impl Iterator<Item = (&Path, &String)> {
         self.files.iter().filter_map(|(path, file)| match &file.state {
-            FileState::Newer(message) => Some((path.as_path(), message)),
+            FileState::Newer(message) => Some((&**path, message)),
             _ => None,
         })
     }

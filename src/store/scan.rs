@@ -82,7 +82,7 @@ impl Store {
         }
         let mut writers: HashSet<u64> = listing.values().filter_map(writer_of).collect();
         self.own_writer().map(|own| writers.remove(&own));
-        for (path, _) in self.files.extract_if(.., |path, _| !listing.contains_key(path)) {
+        for (path, _) in self.files.extract_if(.., |path, _| !listing.contains_key(&**path)) {
             let writer = FileKind::of(&path).as_ref().and_then(writer_of);
             self.scan.has_lost_files |= !writer.is_some_and(|writer| writers.contains(&writer));
         }
@@ -94,7 +94,7 @@ impl Store {
     fn new_files(&self, is_wanted: impl Fn(&FileKind) -> bool) -> Vec<(PathBuf, FileKind)> {
         let listed = self.scan.listing.iter();
         let new = listed.filter(|(path, kind)| {
-            !is_draft(kind) && !self.files.contains_key(*path) && is_wanted(kind)
+            !is_draft(kind) && !self.files.contains_key(path.as_path()) && is_wanted(kind)
         });
         new.map(|(path, &kind)| (path.clone(), kind)).collect()
     }
@@ -123,6 +123,10 @@ impl Store {
             !self.scan.read_at.contains_key(&writer) && Some(writer) != self.own_writer()
         });
         self.scan.unread = unread.collect::<HashSet<_>>().len();
+        if self.abridges.is_some() {
+            // Only a writer needs the listing again.
+            self.scan.listing.clear();
+        }
         Ok(())
     }
 
@@ -153,7 +157,7 @@ impl Store {
             done.extend(
                 latest
                     .iter()
-                    .filter(|(_, path)| self.files.contains_key(**path))
+                    .filter(|(_, path)| self.files.contains_key(path.as_path()))
                     .map(|(writer, _)| writer),
             );
         }
@@ -171,6 +175,7 @@ impl Store {
         reading: Reading,
     ) -> Result<bool, RawError> {
         let name = path.display();
+        let source = Arc::<Path>::from(path);
         let file = match reading {
             Err(error) if disk::is_gone(&error) && !self.fixed(path).is_symlink() => {
                 return Ok(false);
@@ -183,7 +188,7 @@ impl Store {
                 File { state: FileState::Faulty(message), ..File::default() }
             }
             Err(_) | Ok(None) => File::default(),
-            Ok(Some(Ok(contents))) => self.add(path, kind, contents),
+            Ok(Some(Ok(contents))) => self.add(&source, kind, contents),
             Ok(Some(Err(NewerFormat { format, version }))) => {
                 return Err(RawError::input(format!(
                     "{name} has format {format}, written by magicount {}, and this release reads \
@@ -193,12 +198,12 @@ impl Store {
             }
         };
         self.scan.read_at.extend(writer_of(&kind).map(|writer| (writer, Instant::now())));
-        self.files.insert(path.into(), file);
+        self.files.insert(source, file);
         Ok(true)
     }
 
-    fn add(&mut self, path: &Path, kind: FileKind, contents: Contents) -> File {
-        let name = path.display();
+    fn add(&mut self, source: &Arc<Path>, kind: FileKind, contents: Contents) -> File {
+        let name = source.display();
         let Contents { header, records, damage, is_newer } = contents;
         let state = match damage {
             // A file with a foreign name and no valid header may never have been ours.
@@ -218,7 +223,6 @@ impl Store {
             None => FileState::Foreign,
         };
         let Some(mut header) = header else { return File { state, ..File::default() } };
-        let source = Arc::<Path>::from(path);
         let stored_run = stored_run_for(&mut self.stored_runs, &header.problem());
         let mut file =
             File { problem: Some(stored_run.problem.key.clone()), state, ..File::default() };
@@ -232,6 +236,7 @@ impl Store {
         for task in &mut header.tasks {
             self.scan.computers.insert(task.computer.clone());
             task.computer = self.scan.computers.get(&task.computer).expect("just added").clone();
+            stored_run.ledger.share_name(&mut task.workload);
         }
         if let Some(writer) = header.tasks.first_mut() {
             writer.source = Some(source.clone());

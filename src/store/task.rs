@@ -168,11 +168,14 @@ pub(crate) mod seed_list {
     pub fn deserialize<'a, D: Deserializer<'a>>(
         input: D,
     ) -> Result<Vec<RangeInclusive<u64>>, D::Error> {
-        let run = |text: &str| {
+        let run = |text: &str| -> Result<_, D::Error> {
             let (first, last) = text.split_once("..").unwrap_or((text, text));
             Ok(first.parse().map_err(Error::custom)?..=last.parse().map_err(Error::custom)?)
         };
-        String::deserialize(input)?.split_terminator(',').map(run).collect()
+        let text = String::deserialize(input)?;
+        let mut runs: Vec<_> = text.split_terminator(',').map(run).collect::<Result<_, _>>()?;
+        runs.shrink_to_fit();
+        Ok(runs)
     }
 }
 

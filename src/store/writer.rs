@@ -170,7 +170,7 @@ impl Store {
         for (path, file) in &self.files {
             let is_ours = file.problem.as_ref() == Some(&writer.problem.key);
             if is_ours && file.state == FileState::Sound && is_wanted(ledger, &file.keys) {
-                writer.replaced.push(path.clone());
+                writer.replaced.push(path.to_path_buf());
                 writer.carried.extend(file.keys.iter().cloned());
                 add_jobs(&mut writer.jobs, &file.jobs);
                 add_tasks(&mut writer.tasks, file.tasks.iter().cloned());
@@ -223,12 +223,12 @@ impl Store {
         let keys = writer.carried.iter().cloned().collect();
         let file =
             File { problem, keys, jobs: writer.jobs.clone(), tasks, state: FileState::Sound };
-        self.files.insert(path.clone(), file);
+        self.files.insert(path.as_path().into(), file);
 
         // A file that cannot be deleted wastes space and does no other harm.
         for old in writer.replaced.drain(..) {
             let _ = fs::remove_file(self.base.join(&old));
-            self.files.remove(&old);
+            self.files.remove(old.as_path());
         }
         if records.len().saturating_sub(writer.seeds.len()) > writer.seeds.len().max(FEW_RECORDS) {
             writer.carried.clear();
