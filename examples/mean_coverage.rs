@@ -85,7 +85,8 @@ fn bins() -> Result<(), Error> {
         "\n| Share of a bin | Trials | Bins | Called reliable | Their coverage | Coverage of all |"
     );
     println!("|--:|--:|--:|--:|--:|--:|");
-    let edges = [0, 1, 2, 3, 4, 14, 24, 34, 44, 144, 244, 344, 444].map(f64::from);
+    // The last bin includes its upper edge, so no edge may be a whole number.
+    let edges = [0, 1, 2, 3, 4, 14, 24, 34, 44, 144, 244, 344, 444].map(|k| f64::from(k) - 0.5);
     for (trials, first) in [250, 1000].into_iter().zip((2 * FIRST_SEED..).step_by(SEEDS as usize)) {
         let mean = Mean::new(Problem::squares(6, Class::SemiMagic)).trials(trials);
         let runs = (first..first + SEEDS)
