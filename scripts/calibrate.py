@@ -4,6 +4,7 @@
     python3 scripts/calibrate.py BINARY order-6     the same for order 6, with 10,000 seeds a row
     python3 scripts/calibrate.py BINARY tuned       the same for `--mc-cells tuned`
     python3 scripts/calibrate.py BINARY others      the same for `search` and `series`
+    python3 scripts/calibrate.py BINARY lifting     the same for `lifting`
     python3 scripts/calibrate.py BINARY skewed      the same for figures with skewed values
     python3 scripts/calibrate.py BINARY tails       how far `sample` is from uniform
     python3 scripts/calibrate.py BINARY costs       coverage of the cost intervals of `compare`
@@ -53,6 +54,12 @@ CASES = [
     Case("--mc-cells 2..15", 400, [10_000, 100_000, 340_000, 1_000_000], ["50%", "5%"]),
 ]
 ORDER_6 = Case("--order 6", 10_000, [200, 2000], [])
+LIFTING = [
+    Case("--order 7 --class ultramagic", 300, [20, 450], [], Decimal(20190684)),
+    Case("--order 8 --class ultramagic", 300, [20, 450], [], "ultramagic-08"),
+    Case("--order 7 --class pandiagonal", 300, [20, 450], [], "pandiagonal-07"),
+    Case("--order 8 --class pandiagonal", 100, [100, 1500], [], "pandiagonal-08"),
+]
 TUNED = Case("--mc-cells tuned", 400, [5, 450], ["50%"])
 
 
@@ -279,6 +286,7 @@ def main() -> None:
         "order-6": lambda binary: coverage(binary, [ORDER_6], FIRST_SEED_OF_ORDER_6),
         "tuned": lambda binary: coverage(binary, [TUNED]),
         "others": others,
+        "lifting": lambda binary: coverage(binary, LIFTING),
         "skewed": skewed,
         "tails": tails,
         "costs": costs,
