@@ -1,4 +1,5 @@
 import pickle
+import shutil
 import subprocess
 import time
 import warnings
@@ -39,7 +40,7 @@ def test_several_values_are_those_of_single_means():
     row = magicount.mean(lambda squares: squares[:, 0, :], seed=1, trials=300)
     third = magicount.mean(lambda squares: squares[:, 0, 2], seed=1, trials=300)
     assert (row.mean[2], row.standard_error[2]) == (third.mean, third.standard_error)
-    assert row.total[2] == third.total and row.reliable.shape == (6,) and row.reliable.all()
+    assert row.total[2] == float(third.total) and row.reliable.shape == (6,) and row.reliable.all()
     assert magicount.mean(lambda squares: squares[:, 0, :1], order=3).mean.shape == (1,)
 
 
@@ -115,3 +116,13 @@ def test_the_time_of_the_function_counts():
         return corners(squares)
 
     assert magicount.mean(slow, seed=1, trials=256).cpu_seconds >= 0.8
+
+
+def test_a_histogram_of_release_0_4_0_goes_on(root):
+    def corners(squares):
+        return squares[:, ::4, ::4].sum((1, 2))
+
+    shutil.copytree(root / "tests/fixtures/release-0.4.0/histogram", "run")
+    same = {"bins": [10, 50, 55, 100], "where": lambda squares: squares[:, 2, 2] > 9, "trials": 300}
+    unbroken = magicount.histogram(corners, order=5, seeds=[1, 2], **same)
+    assert list(magicount.histogram(corners, run="run", **same).shares) == list(unbroken.shares)

@@ -17,6 +17,7 @@ mod measured;
 mod newer;
 mod paper;
 mod release_0_3;
+mod release_0_4;
 mod runs;
 mod sample;
 mod series;
