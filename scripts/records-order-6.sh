@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Makes results/order-6.md: Trump's method, its schedules, the shares, and the magic tori.
+# Makes results/order-6.md: Trump's method, its schedules, the shares, the sums of the corners, and
+# the magic tori.
 #
 #   scripts/records-order-6.sh
 #
 # The seeds and the budgets are fixed here, before any result is seen. It takes about 40 CPU minutes,
-# and reads the run that `scripts/records.sh 1 cells` saved. The comparison measures speed, so keep
-# the machine idle for the first three minutes.
+# and reads the runs that `scripts/records.sh 1 cells` and scripts/corner_sums.py saved. The
+# comparison measures speed, so keep the machine idle for the first three minutes.
 set -euo pipefail
 # The run directories are published.
 export MAGICOUNT_HOST=records
@@ -40,7 +41,7 @@ END
 
 ## Schedules
 
-The manual says [what this comparison shows](../docs/comparing-ranges.md). Its run is in `schedules/`.
+The manual says [what this comparison shows](../docs/cells.md#comparing-schedules). Its run is in `schedules/`.
 
 END
     "$magicount" compare "${schedules[@]}" --seed 1 --time 3m --run results/schedules --markdown --quiet
@@ -54,6 +55,25 @@ The manual explains [how these are estimated](../docs/means.md).
 
 END
     as_text "$magicount" shares --seed 1 --trials 5e6 --plot results/shares.svg --quiet
+    cat <<'END'
+
+## The sum of the corners
+
+This program, `scripts/corner_sums.py`, made the run in `corner-sums/`. Its bins are one unit wide.
+
+```python
+END
+    cat scripts/corner_sums.py
+    cat <<'END'
+```
+
+![The share of the squares with each sum of the corners](corner-sums.svg)
+
+The magic sums make the corners and the eight inner cells off the diagonals add up to three times the
+sum of the corners. So that sum is at least 26, and by complements at most 122.
+
+END
+    as_text "$magicount" report results/corner-sums --plot results/corner-sums.svg
     cat <<'END'
 
 ## Magic tori
