@@ -31,6 +31,13 @@ fn every_table_fits_the_page_of_a_plain_article() {
     assert!(ran.code == Some(0) && !ran.stdout.contains("Overfull"), "{}", ran.stdout);
 }
 
+#[test]
+fn the_readme_has_the_grid_of_the_records() {
+    let command = format!("$M report '{RESULTS}'/runs/*-{{0[3-9],1[01]}} --grid --markdown");
+    let grid = Shell::new().script(&command).stdout;
+    assert!(grid.contains("| 11 |") && include_str!("../../README.md").contains(&grid), "{grid}");
+}
+
 fn plot(shell: &Shell, command: &str) -> String {
     shell.run(&format!("{command} --plot plot.svg"));
     fs::read_to_string(shell.path("plot.svg")).unwrap()
