@@ -48,7 +48,10 @@ def write_shard(folder: Path, shard: int) -> None:
     started = 1_790_000_000_000 + shard
     stops = {"trials": PARTS, "seconds": None, "precision": None}
     job = {"started": started, "sampler": NAME, "stops": stops}
-    computer = {"release": "0.3.0", "processor": "A processor of some make, at 2.60 GHz"}
+    computer = {
+        "release": "0.3.0",
+        "processor": "A processor of some make, at 2.60 GHz",
+    }
     task = job | {
         "id": f"{random.getrandbits(64):016x}",
         "saves": 3700,
@@ -67,20 +70,26 @@ def write_shard(folder: Path, shard: int) -> None:
     opening = {"format": 2, "version": "0.3.0", "problem": "magic-6"}
     header = line(opening | {"jobs": [job], "records": len(lengths), "tasks": [task]})
     name = f"magicount-0002{random.getrandbits(48):012x}000e74{shard:06x}0000.jsonl"
-    (folder / name).write_text(header + "".join(record(shard, n) for n in lengths) + header)
+    (folder / name).write_text(
+        header + "".join(record(shard, n) for n in lengths) + header
+    )
 
 
 def measure(binary: str, command: str, folder: Path) -> None:
     with tempfile.TemporaryFile() as output:
         began = time.monotonic()
-        child = subprocess.Popen([binary, command, folder], stdout=output, stderr=output)
+        child = subprocess.Popen(
+            [binary, command, folder], stdout=output, stderr=output
+        )
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.monotonic() - began
         output.seek(0)
         lines = len(output.readlines())
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     code = os.waitstatus_to_exitcode(status)
-    print(f"{command} {seconds:6.1f} s {megabytes:6.0f} MB {lines:7} lines, exit {code}: {binary}")
+    print(
+        f"{command} {seconds:6.1f} s {megabytes:6.0f} MB {lines:7} lines, exit {code}: {binary}"
+    )
 
 
 def main() -> None:

@@ -45,7 +45,8 @@ def call(
     native: Callable[[dict[str, Any]], Raw], given: dict[str, Any], finish: Callable[[Raw], Result]
 ) -> Result:
     """Runs a native function. An exception that stops it gets the result so far as ``result``."""
-    keywords = plain(given) | {"check_exit": _check_exit}
+    keywords = plain(given)
+    keywords["check_exit"] = _check_exit
     result = None
     _callers.append(threading.current_thread())
     try:

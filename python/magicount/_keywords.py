@@ -72,7 +72,7 @@ def check_function(name: str, function: object) -> None:
 
 def items(name: str, values: Any) -> list[Any]:
     """The items of a list, or of a table of one column. A loop over a table gives its labels."""
-    shape = getattr(values, "shape", ())
+    shape: tuple[int, ...] = getattr(values, "shape", ())
     if len(shape) == 2 and shape[1] == 1:
         label = next(iter(getattr(values, "columns", ())), None)
         if isinstance(label, str) and label.isdigit() and label != "0":
