@@ -124,7 +124,8 @@ fn what_cannot_be_drawn_is_refused_and_what_is_not_uniform_says_so() {
 #[test]
 #[ignore = "the pilot that finds nothing takes 20 CPU seconds"]
 fn squares_that_are_too_rare_to_draw_are_refused() {
-    Shell::new().run("sample --class pandiagonal --order 9").assert_refused("too rare");
+    let ran = Shell::new().run("sample --class pandiagonal --order 9 --method search");
+    ran.assert_refused("too rare");
 }
 
 #[test]
