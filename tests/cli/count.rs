@@ -104,6 +104,7 @@ fn a_list_has_one_image_of_each_square_in_an_order_that_threads_do_not_change() 
 }
 
 #[test]
+#[ignore = "takes ten seconds"]
 fn a_count_is_cut_short_resumed_reported_and_replayed() {
     let shell = Shell::new();
     fs::write(

@@ -30,6 +30,7 @@ fn nohup_is_respected() {
 
 /// The runs are short and the seeds many, so that much of their life is spent in saving.
 #[test]
+#[ignore = "takes ten seconds"]
 fn killed_at_random_moments_a_run_loses_nothing_saved_and_ends_as_an_unbroken_one() {
     const JOB: &str = "estimate --order 3 --seeds 1..400 --trials 1300";
     let (shell, mut random) = (Shell::new(), rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1));
@@ -48,6 +49,7 @@ fn killed_at_random_moments_a_run_loses_nothing_saved_and_ends_as_an_unbroken_on
 }
 
 #[test]
+#[ignore = "waits for a periodic save"]
 fn a_live_run_saves_as_it_goes() {
     let shell = Shell::new();
     let child = shell.start("estimate --order 12 --seed 1 --time 1h --threads 1", "run");

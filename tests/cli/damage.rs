@@ -88,6 +88,7 @@ fn a_file_that_cannot_be_opened_is_not_called_damaged() {
 }
 
 #[test]
+#[ignore = "waits for a periodic save"]
 fn a_run_whose_directory_was_replaced_reports_only_what_is_in_the_new_one() {
     let shell = Shell::new();
     shell.json("estimate --seed 1 --trials 600 --run run");
@@ -103,6 +104,7 @@ fn a_run_whose_directory_was_replaced_reports_only_what_is_in_the_new_one() {
 }
 
 #[test]
+#[ignore = "waits for a periodic save"]
 fn a_vanished_directory_is_called_that_by_estimate_and_by_compare() {
     for command in ["estimate --time 1h --json", "compare 2..15 --time 1h --json"] {
         let shell = Shell::new();

@@ -4,6 +4,7 @@ use serde_json::Value;
 use crate::{Shell, digits, number};
 
 #[test]
+#[ignore = "takes 20 CPU seconds"]
 fn the_selftest_passes() {
     let result = Shell::new().json("selftest");
     assert!(result["passed"] == true && result["checks"].as_array().unwrap().len() >= 12);

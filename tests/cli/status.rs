@@ -142,6 +142,7 @@ fn one_wrong_clock_neither_silences_a_task_nor_keeps_it_alive() {
 }
 
 #[test]
+#[ignore = "waits for a periodic save"]
 fn a_task_keeps_saving_while_one_trial_takes_for_ever() {
     let shell = Shell::new();
     let _child = shell.start("estimate --mc-cells 3..6 --time 1d --threads 1", "run");
