@@ -18,9 +18,11 @@ PATH=$scratch/venv/bin:$PATH
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 pip install --quiet build==1.6.1 mypy==2.5.0
 
-python -m build --outdir "$scratch/dist" python >"$scratch/log" 2>&1 || { cat "$scratch/log"; exit 1; }
+# These tests are of the front end, and need too few trials to repay full optimisation.
+CARGO_PROFILE_RELEASE_OPT_LEVEL=1 nice -n 5 python -m build --outdir "$scratch/dist" python \
+    >"$scratch/log" 2>&1 || { cat "$scratch/log"; exit 1; }
 wheel=$(echo "$scratch"/dist/*-cp310-abi3-*.whl)
 pip install --quiet "${wheel}[test]"
 
 pytest --quiet -p no:cacheprovider python/tests
-mypy --strict --cache-dir target/mypy python/magicount
+mypy --strict --cache-dir target/mypy python/magicount scripts/corner_sums.py
