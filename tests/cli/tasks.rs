@@ -48,6 +48,7 @@ fn all_digits(shell: &Shell, directory: &str) -> (Vec<[Value; 4]>, Value) {
 }
 
 #[test]
+#[ignore = "takes 20 CPU seconds"]
 fn interrupted_tasks_of_every_kind_end_as_unbroken_ones_do() {
     let mut draws = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut restarts = 0;

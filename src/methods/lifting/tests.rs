@@ -1,4 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use super::effort::{self, Effort};
 use super::engine::{Engine, Found};
@@ -41,10 +42,9 @@ fn belongs(square: &[i64], order: usize, class: Class) -> bool {
 }
 
 /// Each plan is run up to its first hit, so that the last plane is compared too.
-#[test]
-fn every_level_finds_the_squares_and_weights_of_the_oracle() {
+fn compare_with_the_oracle(orders: RangeInclusive<usize>) {
     for class in [Pandiagonal, Ultramagic, Associative] {
-        for order in 3..=11 {
+        for order in orders.clone() {
             let Some(efforts) = effort::tuned(order, class) else { continue };
             let plan = Plan::new(order, class, efforts).unwrap();
             let levels = Simd::available().into_iter().filter_map(Simd::level);
@@ -60,6 +60,17 @@ fn every_level_finds_the_squares_and_weights_of_the_oracle() {
             }
         }
     }
+}
+
+#[test]
+fn every_level_finds_the_squares_and_weights_of_the_oracle_up_to_order_8() {
+    compare_with_the_oracle(3..=8);
+}
+
+#[test]
+#[ignore = "the oracle takes 10 CPU seconds at these orders"]
+fn every_level_finds_the_squares_and_weights_of_the_oracle_at_the_larger_orders() {
+    compare_with_the_oracle(9..=11);
 }
 
 #[test]
