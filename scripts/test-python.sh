@@ -20,7 +20,7 @@ pip install --quiet build==1.6.1 mypy==2.5.0
 
 # These tests are of the front end, and need too few trials to repay full optimisation.
 CARGO_PROFILE_RELEASE_OPT_LEVEL=2 CARGO_PROFILE_RELEASE_LTO=off \
-    nice -n 5 python -m build --outdir "$scratch/dist" python >"$scratch/log" 2>&1 || { cat "$scratch/log"; exit 1; }
+    python -m build --outdir "$scratch/dist" python >"$scratch/log" 2>&1 || { cat "$scratch/log"; exit 1; }
 wheel=$(echo "$scratch"/dist/*-cp310-abi3-*.whl)
 pip install --quiet "${wheel}[test]"
 
