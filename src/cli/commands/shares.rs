@@ -77,16 +77,7 @@ impl Shares {
             .set_if(self.run, Mean::directory)
             .set_if(method, Mean::method)
             .set_if(self.threads.threads, Mean::threads);
-        let order = mean.problem()?.order().unwrap_or(0);
-        let area = order.saturating_mul(order);
-        let value = self.value.map(|value| {
-            let refusal = || {
-                format!("a square of order {order} has no {value}: give a value from 1 to {area}")
-            };
-            let value = usize::try_from(value).ok().filter(|value| (1..=area).contains(value));
-            value.ok_or_else(|| Error::Input(refusal()))
-        });
-        let value = value.transpose()?;
+        let value = self.value.map(|value| checked_value(value, &mean)).transpose()?;
         let shares = measure(mean, &self.stops, self.quiet)?;
 
         let plotted = terminal::write_plot(self.plot.as_deref(), || {
@@ -97,7 +88,8 @@ impl Shares {
                 terminal::print_json_with(&shares, &seed_warnings)
             }
             (FormatFlags { csv: true, .. }, _) => {
-                terminal::print(csv::shares(&shares, value.unwrap_or(1)..=value.unwrap_or(area)))
+                let values = value.map_or(1..=shares.order.pow(2), |value| value..=value);
+                terminal::print(csv::shares(&shares, values))
             }
             (_, Some(value)) => terminal::print(text::shares_of_value(&shares, value)),
             (_, None) => terminal::print(&shares),
@@ -105,6 +97,15 @@ impl Shares {
         let failures = [shares.means().failures(), plotted.err().as_slice()].concat();
         Ok(Exit::after(&failures, Some(shares.means().stopped_by())))
     }
+}
+
+fn checked_value(value: i64, mean: &Mean) -> Result<usize, Error> {
+    let order = mean.problem()?.order().unwrap_or(0);
+    let area = order.saturating_mul(order);
+    let refusal =
+        || format!("a square of order {order} has no {value}: give a value from 1 to {area}");
+    let value = usize::try_from(value).ok().filter(|value| (1..=area).contains(value));
+    value.ok_or_else(|| Error::Input(refusal()))
 }
 
 /// Runs the shares with their progress, and gives their warnings.
