@@ -82,7 +82,7 @@ impl SavedMean {
     }
 
     /// The work of all its seeds.
-    pub fn total(&self, run: &StoredRun) -> Work {
+    pub(super) fn total(&self, run: &StoredRun) -> Work {
         run.ledger.heads(&self.workload).map(|(_, head)| &head.work).sum()
     }
 

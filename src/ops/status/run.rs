@@ -218,8 +218,10 @@ impl RunStatus {
             running.map(|task| progress.seconds_left(task)).collect();
         let last_save = tasks.iter().map(|(_, status)| status.seconds_since_save).reduce(f64::min);
         let means = SavedMean::all(problem, stored_run).into_iter();
-        let means =
-            means.map(|mean| (mean.subject.name.clone(), mean.total(stored_run).tally.trials));
+        let means = means.map(|SavedMean { workload, subject, .. }| {
+            let trials = stored_run.ledger.heads(&workload).map(|(_, head)| head.trials());
+            (subject.name, trials.fold(0, u64::saturating_add))
+        });
         let is_finished = state == Some(State::Finished);
         Self {
             path: path.into(),
