@@ -120,14 +120,17 @@ impl Method {
         self.schedule().map_or(self.name().into(), |schedule| schedule.to_string())
     }
 
+    pub(crate) fn is_tuned(self) -> bool {
+        self == Self::Cells(CellSchedule::TUNED)
+    }
+
     /// The label for people, who know one schedule as `tuned`.
     pub(crate) fn short_name(self) -> String {
-        self.note_on_name().map_or_else(|| self.label(), |_| "tuned".into())
+        if self.is_tuned() { "tuned".into() } else { self.label() }
     }
 
     pub(crate) fn note_on_name(self) -> Option<String> {
-        let is_tuned = self == Self::Cells(CellSchedule::TUNED);
-        is_tuned.then(|| format!("The schedule called tuned is {}.", self.label()))
+        self.is_tuned().then(|| format!("The schedule called tuned is {}.", self.label()))
     }
 
     /// The inverse of [`Self::label`], for a method that can be compared.

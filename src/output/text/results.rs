@@ -112,7 +112,8 @@ impl Page {
     fn add_sampler(&mut self, findings: &Findings, found: &SamplerFindings) {
         let seeds = seeds_in_brief(&Vec::from_iter(found.seeds.iter().map(|seed| seed.0)));
         self.add("sampler", format!("{}; {seeds}", found.in_words()));
-        self.add("  tuned is", found.note_on_name().and(found.origin.method()).map(Method::label));
+        let tuned = found.origin.method().filter(|method| method.is_tuned());
+        self.add("  tuned is", tuned.map(Method::label));
         if findings.samplers.len() > 1 || !found.included {
             let left_out = if found.included { "" } else { ", left out" };
             let (estimate, trials) =
