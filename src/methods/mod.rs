@@ -213,6 +213,8 @@ impl Spec {
         cancel: &Cancel,
     ) -> Result<Prepared<Box<dyn Sampler>>, RawError> {
         self.check_order()?;
+        // Today's code must never add trials under the name of another version.
+        self.clone().in_version(self.version)?;
         machine.simd.resolve()?;
         let entry = self.method.entry();
         let make = match self.device {

@@ -23,6 +23,11 @@ impl Spec {
         Self { version: *method.versions(&problem, device).end(), problem, method, device }
     }
 
+    /// This sampler in the latest version.
+    pub fn latest(&self) -> Self {
+        Self::new(self.problem.clone(), self.method, self.device)
+    }
+
     /// This sampler in another version, if this release has that.
     pub fn in_version(self, version: u32) -> Result<Self, RawError> {
         let versions = self.method.versions(&self.problem, self.device);
@@ -40,7 +45,7 @@ impl Spec {
 
     /// The latest version, where that is cheaper than this one.
     pub fn cheaper_version(&self) -> Option<Self> {
-        let latest = Self::new(self.problem.clone(), self.method, self.device);
+        let latest = self.latest();
         (latest.version > self.version && self.method.latest_is_cheaper(&self.problem))
             .then_some(latest)
     }
@@ -179,7 +184,7 @@ mod tests {
             ("cells-v1-magic-6-2..15", Problem::MAGIC_6, cells, Device::Cpu),
         ] {
             let spec = Spec { problem, method, device, version: 1 };
-            assert_eq!(origin(name, &spec.problem), Origin::Current(spec));
+            assert_eq!(origin(name, &spec.problem).spec(), Some(&spec));
         }
     }
 

@@ -11,8 +11,9 @@ use crate::store::{StoredRun, Task, TaskKind};
 /// The cuts that still stand in a workload. A task makes one, however many seeds it has, until
 /// those reach their trials or later tasks have continued them all.
 pub(super) fn cuts(run: &StoredRun, workload: &WorkloadName) -> u64 {
-    let mut tasks = Vec::from_iter(run.latest_attempts().filter(|task| task.workload == *workload));
-    tasks.sort_by_key(|task| std::cmp::Reverse(task.started));
+    // An earlier attempt's cut stands if the later ones ran a newer version of its sampler.
+    let mut tasks = Vec::from_iter(run.tasks.values().filter(|task| task.workload == *workload));
+    tasks.sort_by_key(|task| std::cmp::Reverse((task.started, task.saves)));
     let mut continued = RangeInclusiveSet::new();
     let mut cuts = 0;
     for task in tasks {

@@ -16,6 +16,7 @@ mod published;
 mod replay;
 mod request;
 mod results;
+mod retired;
 mod sample;
 mod sampling;
 mod saved_task;

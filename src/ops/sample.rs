@@ -248,7 +248,9 @@ impl Sample {
         match (self.problem.as_figure(), self.version) {
             (Some(_), None) => Ok(latest),
             (Some(_), Some(version)) => latest.in_version(version),
-            (None, None | Some(VERSION_FOR_CLASSES)) => latest.in_version(VERSION_FOR_CLASSES),
+            (None, None | Some(VERSION_FOR_CLASSES)) => {
+                Ok(Spec { version: VERSION_FOR_CLASSES, ..latest })
+            }
             (None, Some(_)) => Err(RawError::input(message!(
                 "the five classes are drawn by version {VERSION_FOR_CLASSES} only: leave out ",
                 Remedy::SamplerVersion

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use super::cuts::cuts;
 use super::driver::{Collector, Driver, Outlook, Saving};
 use super::hit_file::HitFile;
+use super::retired::Predecessors;
 use super::stored;
 use crate::RawError;
 use crate::methods::{Origin, Spec};
@@ -120,12 +121,15 @@ fn trials_for(precision: f64, whole: &Summary, own: &Work) -> Option<f64> {
     Some(missing * moments.variance?.ratio(moments.mean.squared()))
 }
 
-/// The sorted seeds of a run. Unless some are given, they are the sampler's own, or those of the
-/// other samplers, or the `fresh` one.
+/// The sorted seeds of a run. Unless some are given, they are those of the sampler and its
+/// retired versions, or those of the other samplers, or the `fresh` one.
 pub(super) fn seeds(given: &[u64], spec: &Spec, ledger: &Ledger, fresh: u64) -> Vec<u64> {
     let mut seeds = given.to_vec();
     if seeds.is_empty() {
-        seeds.extend(ledger.heads(&spec.name()).map(|(seed, _)| seed));
+        let name = spec.name();
+        let retired = Predecessors::of(&name, &spec.problem, ledger);
+        let own = retired.names().chain([&name]).flat_map(|name| ledger.heads(name));
+        seeds.extend(own.map(|(seed, _)| seed));
     }
     if seeds.is_empty() {
         let samplers = stored::samplers(ledger, &spec.problem);
@@ -146,9 +150,25 @@ pub(super) fn streams(
     seeds: &[u64],
     trials: Option<u64>,
 ) -> Streams {
-    Streams::new(seeds.iter().map(|&seed| Stream {
-        seed,
-        work: ledger.head(name, seed).map(|head| head.work.clone()).unwrap_or_default(),
-        goals: vec![trials.unwrap_or(MAX_TRIALS)],
-    }))
+    Streams::new(seeds.iter().map(|&seed| stream(ledger, name, seed, trials.unwrap_or(MAX_TRIALS))))
+}
+
+/// The same for an estimate, in which a seed's retired trials count. A seed that has enough of those
+/// begins no stream.
+pub(super) fn streams_after_retired(
+    ledger: &Ledger,
+    spec: &Spec,
+    seeds: &[u64],
+    trials: Option<u64>,
+) -> Streams {
+    let (name, trials) = (spec.name(), trials.unwrap_or(MAX_TRIALS));
+    let retired = Predecessors::of(&name, &spec.problem, ledger);
+    let goals = seeds.iter().map(|&seed| (seed, trials.saturating_sub(retired.trials(seed))));
+    let unmet = goals.filter(|&(_, goal)| goal > 0);
+    Streams::new(unmet.map(|(seed, goal)| stream(ledger, &name, seed, goal)))
+}
+
+fn stream(ledger: &Ledger, name: &WorkloadName, seed: u64, goal: u64) -> Stream {
+    let work = ledger.head(name, seed).map(|head| head.work.clone()).unwrap_or_default();
+    Stream { seed, work, goals: vec![goal] }
 }

@@ -138,7 +138,8 @@ fn a_retired_sampler_is_kept_and_pooled_with_the_new() {
     shell.forge("run", |text| {
         text.replace("lines-v2", "lines-v0").replace(env!("CARGO_PKG_VERSION"), "0.0.9")
     });
-    let result = shell.json("resume run");
+    assert_eq!(shell.json("resume run")["trials"], 600);
+    let result = shell.json("resume run --trials 1200");
     assert!(result["trials"] == 1200 && result["samplers"][0]["pooled"] == true);
     let ran = shell.run("replay run");
     assert!(ran.code == Some(1) && ran.stdout.contains("install magicount 0.0.9"));

@@ -12,13 +12,14 @@ use super::estimate::stored_spec;
 use super::event::Event;
 use super::problem_request::ProblemRequest;
 use super::request::{Entrant, Request};
+use super::retired::Predecessors;
 use super::stored;
 use crate::figure::Problem;
 use crate::methods::{CellSchedule, Method};
 use crate::ops::settings::{Settings, setters};
 use crate::run::{Pool, Stop, allowed_threads};
 use crate::sampler::Device;
-use crate::store::{Computer, Store};
+use crate::store::Store;
 use crate::text::{Remedy, message};
 use crate::{Cancel, Error, RawError};
 pub use comparison::Comparison;
@@ -154,10 +155,7 @@ impl Compare {
         let (mut plan, conditions) = if self.reads_only {
             saved::saved_plan(store.stored_run(&key), &self.entrants, filler)?
         } else {
-            let conditions = Conditions {
-                filler: Some(filler.unwrap_or_default()),
-                processor: Some(Computer::this().processor),
-            };
+            let conditions = Conditions::now(filler.unwrap_or_default());
             (self.begin(&mut contest, &mut store, &conditions)?, conditions)
         };
         // A plan that was cut short rests on too few probes to be kept.
@@ -225,14 +223,24 @@ impl Compare {
         let mut saving = Saving::new(store, &problem, workload, &settings.seeds);
         saving.begin_task(&request, stops, settings, contest.driver.began);
         let earlier = settings.resumes.as_deref();
-        let earlier =
+        let mut earlier =
             earlier.and_then(|task| Some(Plan::of(task)?.under(&Conditions::of(task), conditions)));
+        // The plan of a retired sampler rests on times that no longer hold.
+        earlier.take_if(|plan| plan.has_retired_sampler());
         earlier.iter().for_each(|plan| store.set_result(&plan));
         store.save(Vec::new())?;
         let plan =
             earlier.map_or_else(|| contest.plan(&self.entrants, self.optimises, store), Ok)?;
         if !contest.driver.cancel.is_cancelled() {
             store.set_result(&plan);
+        }
+        let ledger = store.ledger(&problem.key());
+        let retired = |name| Predecessors::of(name, &problem, ledger).names().last();
+        if let Some(retired) = plan.samplers().find_map(retired) {
+            contest.driver.observer.note(format!(
+                "{retired} is retired. A comparison measures today's samplers afresh, and keeps the \
+                 saved trials."
+            ));
         }
         Ok(plan)
     }

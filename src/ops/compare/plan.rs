@@ -10,8 +10,9 @@ use crate::methods::cells::predict::{self, Probes, Times};
 use crate::methods::{CellSchedule, Filler, Method, Origin, Spec};
 use crate::ops::request::{Entrant, Request};
 use crate::run::WorkloadName;
+use crate::sampler::Device;
 use crate::stats::student_95;
-use crate::store::{StoredRun, Task, TaskKind, seed_list};
+use crate::store::{Computer, StoredRun, Task, TaskKind, seed_list};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Plan {
@@ -92,12 +93,30 @@ impl Measurement {
 pub(super) struct Conditions {
     pub filler: Option<Filler>,
     pub processor: Option<String>,
+    /// That of Trump's method, since each version has its own fillers.
+    pub version: Option<u32>,
+}
+
+fn version_of_cells(spec: &Spec) -> Option<u32> {
+    spec.method.schedule().map(|_| spec.version)
 }
 
 impl Conditions {
+    /// Those of this process.
+    pub fn now(filler: Filler) -> Self {
+        let cells =
+            Spec::new(Problem::MAGIC_6, Method::Cells(CellSchedule::default()), Device::Cpu);
+        let processor = Some(Computer::this().processor);
+        Self { filler: Some(filler), processor, version: Some(cells.version) }
+    }
+
     pub fn of(task: &Task) -> Self {
         let filler = Request::saved_in(task).and_then(|request| request.filler());
-        Self { filler, processor: Some(task.computer.processor.clone()) }
+        let plan = Plan::of(task).unwrap_or_default();
+        let origins = plan.samplers().chain([&task.workload]);
+        let origins = origins.map(|name| Origin::of(name, &Problem::MAGIC_6));
+        let version = origins.filter_map(|origin| version_of_cells(origin.spec()?)).max();
+        Self { filler, processor: Some(task.computer.processor.clone()), version }
     }
 
     /// Whether a method is known to have another speed under the other conditions.
@@ -107,7 +126,8 @@ impl Conditions {
         }
         let has_filler = method.schedule().is_some();
         differ(&self.processor, &other.processor)
-            || has_filler && differ(&self.filler, &other.filler)
+            || has_filler
+                && (differ(&self.filler, &other.filler) || differ(&self.version, &other.version))
     }
 
     /// Whether the CPU time in a sampler's records is that of these conditions alone.
@@ -115,11 +135,12 @@ impl Conditions {
         let name = spec.name();
         let has_run = |task: &&Task| {
             let plan = Plan::of(task).unwrap_or_default();
-            let mut measurements = plan.rows.iter().flat_map(|planned| &planned.measurement);
-            task.workload == name || measurements.any(|each| each.sampler == name)
+            task.workload == name || plan.samplers().any(|sampler| *sampler == name)
         };
-        let tasks =
-            Vec::from_iter(run.tasks.values().map(Box::as_ref).filter(has_run).map(Self::of));
+        let tasks = run.tasks.values().map(Box::as_ref).filter(has_run).map(Self::of);
+        let tasks = Vec::from_iter(
+            tasks.chain([Self { version: version_of_cells(spec), ..Self::default() }]),
+        );
         let all_agree_with =
             |one: &Self| !tasks.iter().any(|other| one.differ_for(spec.method, other));
         all_agree_with(self) && tasks.first().is_none_or(all_agree_with)
@@ -129,6 +150,16 @@ impl Conditions {
 impl Plan {
     pub fn of(task: &Task) -> Option<Self> {
         task.result.as_ref().filter(|_| task.kind == TaskKind::Compare)?.read()
+    }
+
+    /// Those that it measures.
+    pub fn samplers(&self) -> impl Iterator<Item = &WorkloadName> {
+        self.rows.iter().flat_map(|planned| &planned.measurement).map(|each| &each.sampler)
+    }
+
+    pub fn has_retired_sampler(&self) -> bool {
+        self.samplers()
+            .any(|name| matches!(Origin::of(name, &Problem::MAGIC_6), Origin::Retired(_)))
     }
 
     /// Forgets the times that were taken under other conditions than those `now`.

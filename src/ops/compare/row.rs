@@ -87,7 +87,7 @@ pub struct ComparisonRow {
 /// The samplers in a directory whose costs can be compared.
 pub(super) fn saved_samplers(ledger: &Ledger) -> impl Iterator<Item = Spec> {
     ledger.workloads().filter_map(|name| match Origin::of(name, &Problem::MAGIC_6) {
-        Origin::Current(spec) if spec.device == Device::Cpu => Some(spec),
+        Origin::Current(spec) | Origin::Retired(spec) if spec.device == Device::Cpu => Some(spec),
         _ => None,
     })
 }

@@ -14,19 +14,18 @@ pub(super) fn saved_plan(
     filler: Option<Filler>,
 ) -> Result<(Plan, Conditions), RawError> {
     let tasks = run.into_iter().flat_map(StoredRun::latest_attempts);
-    let mut comparisons: Vec<(&Task, Plan)> =
-        tasks.filter_map(|task| Some((task, Plan::of(task)?))).collect();
-    comparisons.sort_by_key(|(task, _)| std::cmp::Reverse(task.started));
-    let has_filler = |task: &Task| filler.is_none() || Conditions::of(task).filler == filler;
-    let latest = comparisons.iter().find(|(task, _)| has_filler(task));
+    let mut comparisons: Vec<(&Task, Plan, Conditions)> =
+        tasks.filter_map(|task| Some((task, Plan::of(task)?, Conditions::of(task)))).collect();
+    comparisons.sort_by_key(|(task, ..)| std::cmp::Reverse(task.started));
+    let latest = comparisons.iter().find(|(.., then)| filler.is_none() || then.filler == filler);
     let conditions = match latest {
-        Some((task, _)) => Conditions::of(task),
-        None => Conditions { filler, processor: None },
+        Some((.., then)) => then.clone(),
+        None => Conditions { filler, ..Conditions::default() },
     };
 
     let mut all = methods.to_vec();
     if all.is_empty() {
-        all.extend(latest.iter().flat_map(|(_, plan)| &plan.rows).map(PlannedRow::method));
+        all.extend(latest.iter().flat_map(|(_, plan, _)| &plan.rows).map(PlannedRow::method));
         all.extend(
             run.into_iter().flat_map(|run| saved_samplers(&run.ledger)).map(|spec| spec.method),
         );
@@ -37,13 +36,11 @@ pub(super) fn saved_plan(
         ));
     }
     let planned = |method| {
-        let alike = comparisons
-            .iter()
-            .filter(|(task, _)| !Conditions::of(task).differ_for(method, &conditions));
-        let saved = alike.filter_map(|(_, plan)| plan.row(method)).next();
+        let alike = comparisons.iter().filter(|(.., then)| !then.differ_for(method, &conditions));
+        let saved = alike.filter_map(|(_, plan, _)| plan.row(method)).next();
         saved.cloned().unwrap_or_else(|| PlannedRow::new(method))
     };
-    let is_survey = methods.is_empty() && latest.is_some_and(|(_, plan)| plan.is_survey);
+    let is_survey = methods.is_empty() && latest.is_some_and(|(_, plan, _)| plan.is_survey);
     let rows = super::distinct(all).into_iter().map(planned).collect();
     Ok((Plan { is_survey, rows }, conditions))
 }

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::methods::{Proof, Spec};
+use crate::ops::retired::successor;
 use crate::ops::{Findings, SamplerFindings};
 use crate::run::{Stop, StoppingRule, WorkloadName};
 use crate::stats::Summary;
@@ -42,9 +43,14 @@ impl Outcome {
         self.own().into_iter().flat_map(|found| &found.seeds).map(|(seed, _)| *seed).collect()
     }
 
-    /// The findings of the sampler that ran, unless a proof made that needless.
+    /// The findings of the sampler that ran, or of the retired version that left it nothing to do.
+    /// There are none if a proof made it needless.
     pub(crate) fn own(&self) -> Option<&SamplerFindings> {
-        self.findings.samplers.iter().find(|found| found.name == self.sampler)
+        let Findings { samplers, problem, .. } = &self.findings;
+        let own = samplers.iter().find(|found| found.name == self.sampler);
+        own.or_else(|| {
+            samplers.iter().rfind(|found| successor(&found.name, problem) == self.sampler)
+        })
     }
 
     pub(crate) fn proven(

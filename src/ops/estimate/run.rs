@@ -1,6 +1,5 @@
 //! One run of an estimate: its set-up, what it says before it starts, and its outcome.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Instant;
 
@@ -13,6 +12,7 @@ use crate::ops::event::Observer;
 use crate::ops::hit_file::{HitFile, Opening};
 use crate::ops::request::Request;
 use crate::ops::results::JustRun;
+use crate::ops::retired::Predecessors;
 use crate::ops::sampling::{self, Sampling};
 use crate::ops::settings::Settings;
 use crate::ops::warning::Warning;
@@ -44,15 +44,8 @@ pub(super) fn estimate(
         SetUp::Stopped(stop) => Err(stop),
         SetUp::Proven(proof) => return estimate.record_proof(proof, driver),
     };
-    let mut outcome = estimate.run(sampler.as_deref().map_err(|&stop| stop), driver)?;
-    if let Some(trials) = outcome.rule.stops.trials.filter(|_| choice.problem.resumes) {
-        let seeds = unfinished_seeds(&outcome, &settings.seeds, trials);
-        if !seeds.is_empty() {
-            let warning = Warning::UnfinishedSeeds { seeds: &seeds, trials };
-            outcome.findings.warnings.push(warning.message().worded(settings.vocabulary));
-        }
-    }
-    Ok(outcome)
+    estimate.warns_of_other_seeds = choice.problem.resumes;
+    estimate.run(sampler.as_deref().map_err(|&stop| stop), driver)
 }
 
 struct Estimate<'a> {
@@ -62,6 +55,7 @@ struct Estimate<'a> {
     seeds: Vec<u64>,
     rule: StoppingRule,
     offers_cheaper_version: bool,
+    warns_of_other_seeds: bool,
     settings: &'a Settings,
     store: Store,
 }
@@ -84,6 +78,7 @@ impl<'a> Estimate<'a> {
             ),
             rule: StoppingRule { stops, source },
             offers_cheaper_version: false,
+            warns_of_other_seeds: false,
             spec,
             settings,
             store,
@@ -94,9 +89,14 @@ impl<'a> Estimate<'a> {
         self.store.ledger(&self.spec.problem.key())
     }
 
-    /// The request of the task that this goes on with.
+    fn predecessors(&self) -> Predecessors<'_> {
+        Predecessors::of(&self.name, &self.spec.problem, self.ledger())
+    }
+
+    /// The request of the task that this goes on with. That of a retired sampler is of no use, since
+    /// a file of hits holds one sampler.
     fn earlier_request(&self) -> Option<Request> {
-        Request::saved_in(self.settings.resumes.as_ref()?)
+        Request::saved_in(self.settings.resumes.as_ref().filter(|task| task.workload == self.name)?)
     }
 
     /// Records the job and the task.
@@ -154,7 +154,8 @@ impl<'a> Estimate<'a> {
             }
         };
 
-        let mut streams = sampling::streams(self.ledger(), &self.name, &self.seeds, stops.trials);
+        let mut streams =
+            sampling::streams_after_retired(self.ledger(), &self.spec, &self.seeds, stops.trials);
         let spec = self.spec.clone();
         let saving = self.begin(driver.began);
         if let Ok(sampler) = sampler {
@@ -177,8 +178,16 @@ impl<'a> Estimate<'a> {
         let vocabulary = self.settings.vocabulary;
         let just_run = JustRun { sampler: &self.name, has_precision: stops.precision.is_some() };
         let stored_run = self.store.stored_run(&problem.key()).expect("it has begun");
+        let mut findings = Findings::of(problem, stored_run, Some(just_run), vocabulary);
+        if let Some(trials) = stops.trials.filter(|_| self.warns_of_other_seeds) {
+            let seeds = self.other_seeds_short_of(trials);
+            if !seeds.is_empty() {
+                let warning = Warning::UnfinishedSeeds { seeds: &seeds, trials };
+                findings.warnings.push(warning.message().worded(vocabulary));
+            }
+        }
         Ok(Outcome {
-            findings: Findings::of(problem, stored_run, Some(just_run), vocabulary),
+            findings,
             rule: self.rule,
             stop: *ended.as_ref().unwrap_or(&Stop::Failure),
             failures: self
@@ -193,6 +202,16 @@ impl<'a> Estimate<'a> {
             threads,
             early_warnings: driver.observer.warnings.clone(),
         })
+    }
+
+    /// The sampler's saved seeds that did not run, and have fewer than these trials.
+    fn other_seeds_short_of(&self, trials: u64) -> Vec<u64> {
+        let (ledger, retired) = (self.ledger(), self.predecessors());
+        let own = |seed| ledger.head(&self.name, seed).map_or(0, |head| head.trials());
+        let mut seeds = sampling::seeds(&[], &self.spec, ledger, self.seeds[0]);
+        seeds.retain(|seed| self.seeds.binary_search(seed).is_err());
+        seeds.retain(|&seed| own(seed) < trials.saturating_sub(retired.trials(seed)));
+        seeds
     }
 
     /// The file of hits, with the saved trials whose rows it lacks.
@@ -258,7 +277,13 @@ impl<'a> Estimate<'a> {
             observer.note(message!("Note that ", Warning::StarvedBranches.message(), "."));
         }
         stored::warn_of_files(&self.store, observer);
-        self.warn_if_sampler_is_added(observer);
+        match self.predecessors().names().last() {
+            Some(retired) => observer.note(format!(
+                "{retired} is retired, so this run goes on with {}. Its saved trials are kept.",
+                self.name
+            )),
+            None => self.warn_if_sampler_is_added(observer),
+        }
         if let Some(warning) = sampler.and_then(|sampler| sampler.warning(self.rule.stops.seconds))
         {
             observer.warn(warning);
@@ -315,14 +340,6 @@ fn check_precision(
         ),
         None => return Ok(()),
     }))
-}
-
-/// The sampler's other seeds that a run of only the `given` ones has left short of `trials`.
-fn unfinished_seeds(outcome: &Outcome, given: &[u64], trials: u64) -> Vec<u64> {
-    let given = BTreeSet::from_iter(given);
-    let all = outcome.own().filter(|_| !given.is_empty()).into_iter().flat_map(|own| &own.seeds);
-    let short = all.filter(|(seed, work)| work.tally.trials < trials && !given.contains(seed));
-    short.map(|(seed, _)| *seed).collect()
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use crate::figure::Problem;
 use crate::methods::CountName;
 use crate::ops::count::saved::SavedCount;
 use crate::ops::mean::SavedMean;
+use crate::ops::retired::Predecessors;
 use crate::ops::{Findings, MAX_SEEDS};
 use crate::run::{RuleSource, StoppingRule, Stops, WorkloadName};
 use crate::store::{LastJob, Store, StoredRun, Task, TaskKind, timestamp};
@@ -74,8 +75,11 @@ impl Progress<'_> {
         seeds: impl Iterator<Item = u64>,
         goal: u64,
     ) -> (f64, f64) {
+        let ledger = &self.stored_run.ledger;
+        let retired = Predecessors::of(sampler, &self.findings.problem, ledger);
         let done = |seed| {
-            self.stored_run.ledger.head(sampler, seed).map_or(0, |head| head.trials().min(goal))
+            let own = ledger.head(sampler, seed).map_or(0, |head| head.trials());
+            own.saturating_add(retired.trials(seed)).min(goal)
         };
         seeds.fold((0.0, 0.0), |(sum, all), seed| (sum + done(seed) as f64, all + goal as f64))
     }

@@ -1,14 +1,16 @@
 //! The state of one process in a run.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use rangemap::RangeInclusiveSet;
 use serde::Serialize;
 
 use crate::figure::Problem;
+use crate::methods::Origin;
 use crate::ops::request::Request;
+use crate::ops::retired::successor;
 use crate::store::{Computer, Store, Task, TaskKind, timestamp};
 use crate::text::words::{printable, shell_word};
 use crate::text::{Message, Remedy, Vocabulary, message};
@@ -103,6 +105,7 @@ pub(super) fn current_tasks<'a>(
         let needs_restart = matches!(state, State::Silent | State::Stopped);
         let request = Request::of(task, problem, &stored_run.ledger);
         let hit_file = request.as_ref().and_then(Request::hit_file);
+        let hit_file = hit_file.map(|name| next_hit_file(name, task, problem));
         let status = TaskStatus {
             id: task.first_id().into(),
             has_hit_file: hit_file.is_some(),
@@ -116,7 +119,8 @@ pub(super) fn current_tasks<'a>(
             trials: task.trials,
             trials_per_second: Some(task.trials_per_second)
                 .filter(|&speed| state == State::Running && speed > 0.0),
-            restart: needs_restart.then(|| restart(task, path, hit_file).worded(vocabulary)),
+            restart: needs_restart
+                .then(|| restart(task, path, hit_file.as_deref()).worded(vocabulary)),
         };
         (task, status)
     });
@@ -131,7 +135,8 @@ pub(super) fn current_tasks<'a>(
         // Only the same comparison can take over from another.
         let work = match task.kind {
             TaskKind::Compare => (None, task.request.as_ref()),
-            TaskKind::Estimate | TaskKind::Count | TaskKind::Mean => (Some(&task.workload), None),
+            TaskKind::Estimate => (Some(successor(&task.workload, problem)), None),
+            TaskKind::Count | TaskKind::Mean => (Some(task.workload.clone()), None),
         };
         let is_first = !claimed.contains_key(&work);
         let claimed = claimed.entry(work).or_default();
@@ -144,6 +149,14 @@ pub(super) fn current_tasks<'a>(
         (task.seeds.first().map(|run| *run.start()), task.started)
     });
     tasks
+}
+
+/// Where a task's further hits go. A file holds one sampler, so a retired one's needs another.
+fn next_hit_file(name: &Path, task: &Task, problem: &Problem) -> PathBuf {
+    match Origin::of(&task.workload, problem) {
+        Origin::Retired(spec) => name.with_extension(format!("v{}.csv", spec.latest().version)),
+        Origin::Current(_) | Origin::Newer => name.into(),
+    }
 }
 
 /// The command that does what a task had left.

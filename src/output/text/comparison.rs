@@ -81,7 +81,7 @@ pub(super) fn comparison(comparison: &Comparison) -> String {
         ("out of reach", "it could not be run, and the probes can predict only its time."),
         (
             "not timed",
-            "its saved trials ran with another filler or processor. Compare it again to time it.",
+            "its saved trials ran with another filler, version or processor. Compare it again to time it.",
         ),
     ];
     let used = meanings
