@@ -80,6 +80,7 @@ fn a_comparison_ranks_its_entrants() {
     let directory = tempfile::tempdir().unwrap();
     Report::read([format!("{RUNS}/magic-6")]).unwrap().write_into(directory.path()).unwrap();
     let cells = Method::Cells("2..15".parse().unwrap());
+    Job::default().method(cells).trials(200_000).directory(directory.path()).run().unwrap();
     let compare = Compare::new([cells, Method::Lines, cells]).directory(directory.path());
     let comparison = compare.time(Duration::from_millis(1)).run().unwrap();
     let rows = comparison.rows().iter().map(|row| (row.method(), row.status()));

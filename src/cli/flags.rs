@@ -165,7 +165,7 @@ pub(super) struct MachineFlags {
     /// Which vector instructions to use; the digits are the same with all
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub simd: Simd,
-    /// How the cell method fills a square: with bit sets, or in the classic way [default: fast]
+    /// How the cell method fills a square: with vector instructions, or in the classic way [default: fast]
     #[arg(long, value_enum, ignore_case = true)]
     pub filler: Option<Filler>,
     /// Which GPU, by number or part of its name; a wrong one lists them all

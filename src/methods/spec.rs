@@ -189,6 +189,15 @@ mod tests {
     }
 
     #[test]
+    fn a_retired_sampler_cannot_be_made() {
+        let Origin::Retired(spec) = origin("cells-v1-magic-6-2..15", &Problem::MAGIC_6) else {
+            panic!("it is retired");
+        };
+        let can_be_made = |spec: &Spec| spec.sampler(&<_>::default(), &<_>::default()).is_ok();
+        assert!(!can_be_made(&spec) && can_be_made(&spec.latest()));
+    }
+
+    #[test]
     fn what_is_not_known_is_newer_and_never_taken_for_a_known_sampler() {
         assert!(matches!(origin("lines-v0-magic-6", &Problem::MAGIC_6), Origin::Retired(_)));
         for name in

@@ -97,6 +97,11 @@ impl Accumulator {
         }
     }
 
+    /// Adds trials whose value is zero.
+    pub fn add_misses(&mut self, trials: u64) {
+        self.trials += trials;
+    }
+
     fn add_hit(&mut self, value: Wide, cases: &[(&'static str, Wide)]) {
         self.hits += 1;
         self.sums.add(value);

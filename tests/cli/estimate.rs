@@ -232,7 +232,7 @@ fn the_tuned_schedule_keeps_its_name_and_its_digits_with_both_fillers() {
     for filler in ["fast", "plain"] {
         let result = shell
             .json(&format!("estimate --mc-cells tuned --seed 1 --trials 20 --filler {filler}"));
-        assert_eq!(result["sampler"], "cells-v1-magic-6-3_4..7x2_8..9_10..12x2_13x4_14x2_15..16");
-        assert_eq!(result["estimate"], "1.8290840159288578e19");
+        assert_eq!(result["sampler"], "cells-v2-magic-6-4..10_11x4_12_13x4_14..15");
+        assert_eq!(result["estimate"], "1.9393275054515282e19");
     }
 }

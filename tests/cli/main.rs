@@ -18,6 +18,7 @@ mod newer;
 mod paper;
 mod release_0_3;
 mod release_0_4;
+mod retired;
 mod runs;
 mod sample;
 mod series;
@@ -173,6 +174,16 @@ impl Shell {
     #[track_caller]
     fn report(&self, directories: &str) -> Value {
         self.json(&format!("report {directories}"))["results"][0].take()
+    }
+
+    /// Replays the directory `run`, and checks that every stream has its digits or is retired.
+    #[track_caller]
+    fn assert_replays(&self) {
+        let replayed: Value = serde_json::from_str(&self.run("replay run --json").stdout).unwrap();
+        for stream in replayed["streams"].as_array().unwrap() {
+            let is_retired = stream["sampler"].as_str().unwrap().starts_with("cells-v1-");
+            assert_eq!(stream["status"], if is_retired { "retired" } else { "same" });
+        }
     }
 
     /// Starts a kept run, and waits for its first save, by which time it is catching signals.

@@ -35,7 +35,7 @@ fn one_sampler_of_a_directory_is_shown_or_continued() {
     shell.json("estimate --mc-cells 2..16 --trials 9 --run run");
     assert_eq!(shell.json("resume run --method lines")["sampler"], "lines-v2-magic-6");
     assert_eq!(shell.json("resume run --method cells")["mc_cells"], "2..16");
-    shell.run("resume run --mc-cells 2..15").assert_refused("cells-v1-magic-6-2..16");
+    shell.run("resume run --mc-cells 2..15").assert_refused("cells-v2-magic-6-2..16");
     assert_eq!(crate::digits(&shell.report("run --sampler 11-16,10x3,2-9")), crate::digits(&first));
     assert_eq!(shell.report("run --sampler lines")["trials"], 300);
     shell.run("report run --sampler cells").assert_refused("several");

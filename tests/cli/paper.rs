@@ -58,12 +58,16 @@ fn samplers_of_like_precision_share_a_panel_and_are_named_in_words() {
 #[test]
 fn variances_are_drawn_in_their_own_order_and_tuned_is_spelled_out_once() {
     let shell = Shell::new();
-    shell.copy_in(format!("{RESULTS}/schedules").as_ref(), "run");
+    for (schedule, trials) in
+        [("5..16", 100), ("tuned", 100), ("2..14", 50_000), ("2..15", 300_000)]
+    {
+        shell.json(&format!("estimate --mc-cells {schedule} --seed 1 --trials {trials} --run run"));
+    }
     let plot = plot(&shell, "compare --saved --run run --plot-of variance");
     let places =
-        ["\n6..16\n", "\ntuned\n", "\n2..13\n", "\n2..15\n"].map(|name| plot.find(name).unwrap());
+        ["\ntuned\n", "\n5..16\n", "\n2..14\n", "\n2..15\n"].map(|name| plot.find(name).unwrap());
     assert!(places.is_sorted() && !plot.contains("better"));
-    assert_eq!(plot.matches("4..7x2").count(), 1);
+    assert_eq!(plot.matches("11x4").count(), 1);
 }
 
 #[test]

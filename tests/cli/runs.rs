@@ -190,7 +190,7 @@ fn opens_whole_and_goes_on(fixture: &str) {
             ["lines-v1-magic-6", "1.7804820982918595e19"]
         ]
     );
-    assert_eq!(shell.json("replay run --seeds 1,18446744073709551615")["passed"], true);
+    shell.assert_replays();
     assert_eq!(digits(&shell.json("resume run")), digits(&report));
     assert_eq!(
         number(&shell.json("resume run --trials 2000")["trials"]),

@@ -102,7 +102,7 @@ fn results_as_json() {
 #[test]
 fn estimates_and_counts_as_text() {
     let commands = [
-        "resume runs/magic-6 --threads 1",
+        "resume runs/magic-6 --threads 1 --simd scalar",
         "resume runs/magic-12 --threads 1 --simd scalar",
         "resume runs/magic-4",
         "estimate --class pandiagonal --order 6",
@@ -144,6 +144,7 @@ fn shares_as_text_and_csv() {
 #[test]
 fn the_layout_of_a_comparison() {
     let shell = with_saved_runs();
+    shell.json("estimate --mc-cells 2..15 --seed 3 --trials 1e6 --run runs/magic-6");
     let first_words = |format: &str, separator: char| {
         let ran = shell.run(&format!("compare 2..15 lines --run runs/magic-6 --time 1ms {format}"));
         let lines = ran.stdout.lines().map(|line| {

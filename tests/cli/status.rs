@@ -191,5 +191,5 @@ fn the_tasks_of_the_fixture_are_read_and_its_trials_replay() {
         task["state"] == "finished" && task["seeds"] == "1,3..4" && task["slurm_job"] == "4711_0",
         "{task}"
     );
-    assert_eq!(shell.json("replay run")["passed"], true);
+    shell.assert_replays();
 }

@@ -62,7 +62,7 @@ pub(crate) struct Compare {
     seeds: SeedFlags,
     #[command(flatten)]
     threads: ThreadFlag,
-    /// How the cell method fills a square: with bit sets, or in the classic way [default: fast, or with --saved the last one used]
+    /// How the cell method fills a square: with vector instructions, or in the classic way [default: fast, or with --saved the last one used]
     #[arg(long, value_enum, ignore_case = true, help_heading = MACHINE)]
     filler: Option<Filler>,
 }

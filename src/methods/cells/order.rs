@@ -33,14 +33,6 @@ const FILL_ORDER: [Cell; 36] = [
     I12, I32, I42, I62,   I13, I14, I15,   I53, I63,   I54, I64, I56, I65,   I35, I45, I36, I46,
 ];
 
-/// Looped cells can be filled in any order without changing the count. These endings reach the
-/// forced cells sooner than Trump's order does. They follow free cell 16 (`I12`) and free cell 17
-/// (`I32`).
-pub(crate) const ENDING_AFTER_16: &[Cell] =
-    &[I53, I54, I56, I13, I63, I14, I15, I64, I62, I65, I32, I42, I35, I45, I36, I46];
-pub(crate) const ENDING_AFTER_17: &[Cell] =
-    &[I42, I62, I53, I54, I56, I13, I63, I14, I15, I64, I65, I35, I45, I36, I46];
-
 /// One of the two normal forms. Exactly one of a square's 192 images meets one of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Case {
@@ -78,7 +70,7 @@ impl Case {
 
     /// The steps of Trump's order.
     pub fn steps(self) -> &'static [Step; 36] {
-        static STEPS: [[Step; 36]; 2] = [steps(Case::A, &[]), steps(Case::B, &[])];
+        static STEPS: [[Step; 36]; 2] = [steps(Case::A), steps(Case::B)];
         &STEPS[self as usize]
     }
 
@@ -94,6 +86,26 @@ impl Case {
     }
 }
 
+/// A square whose first steps are filled.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Prefix {
+    pub case: Case,
+    pub cells: [i32; 36],
+    pub filled: usize,
+}
+
+impl Prefix {
+    /// The one with only the −1.
+    pub fn root(case: Case) -> Self {
+        Self { case, cells: [-1; 36], filled: 1 }
+    }
+
+    /// The same cells, up to the free one with this number and those that it forces.
+    pub fn at_depth(self, depth: usize) -> Self {
+        Self { filled: self.case.filled_at(depth), ..self }
+    }
+}
+
 /// The filling of one cell.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Step {
@@ -106,9 +118,8 @@ pub(crate) struct Step {
     pub above: Option<Cell>,
 }
 
-/// The steps of a case: its first cell, then Trump's order, with `ending` in place of its last
-/// cells.
-pub(crate) const fn steps(case: Case, ending: &[Cell]) -> [Step; 36] {
+/// The steps of a case: its first cell, and then Trump's order.
+const fn steps(case: Case) -> [Step; 36] {
     let mut steps = [Step { cell: 0, free_number: 0, forced_by: None, above: None }; 36];
     let mut filled = [false; 36];
     let (mut m, mut next, mut free_number) = (0, 0, 0);
@@ -116,12 +127,7 @@ pub(crate) const fn steps(case: Case, ending: &[Cell]) -> [Step; 36] {
         while filled[FILL_ORDER[next]] {
             next += 1;
         }
-        let cell = match m {
-            0 => case.first_cell(),
-            _ if m + ending.len() >= 36 => ending[m + ending.len() - 36],
-            _ => FILL_ORDER[next],
-        };
-        assert!(!filled[cell]);
+        let cell = if m == 0 { case.first_cell() } else { FILL_ORDER[next] };
         let forced_by = line_completed_by(cell, &filled);
         free_number += forced_by.is_none() as usize;
         let (mut above, mut index) = (None, 0);

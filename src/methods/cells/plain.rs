@@ -1,103 +1,95 @@
 //! The filler as Trump describes it: backtracking cell by cell on the byte table `st`.
 //! It is `--filler plain`, and the oracle of the fast one.
 
-use super::order::{Case, MAGIC_SUM, Step};
-use super::{CellSchedule, Context};
+use super::CellSchedule;
+use super::order::{MAGIC_SUM, Prefix, Step};
+use super::ranks::Ranks;
+use crate::Cancel;
 
 /// 99 minus five cells lies in −61..=94, so a table this wide needs no range check.
 const ST_ZERO: i32 = 128;
 
-/// A partly filled square.
-#[derive(Clone)]
-pub(crate) struct Board {
-    pub cells: [i32; 36],
+/// Sees each partial square, and says whether to go deeper.
+pub(super) trait Visit: FnMut(&Prefix) -> bool {}
+impl<F: FnMut(&Prefix) -> bool> Visit for F {}
+
+pub(super) struct PlainFiller<'a, R> {
+    steps: &'static [Step; 36],
+    schedule: CellSchedule,
+    square: Prefix,
     /// 1 for each value that is still free, 0 for one that is used or out of range.
     st: [u8; 256],
+    pub ranks: R,
+    cancel: &'a Cancel,
 }
 
-impl Board {
-    /// The board with the first `count` steps of `cells` filled.
-    pub fn with_prefix(case: Case, cells: &[i32; 36], count: usize) -> Self {
-        let mut board = Self { cells: *cells, st: [0; 256] };
-        (-1..=34).for_each(|value| *board.st(value) = 1);
-        case.steps()[..count].iter().for_each(|step| *board.st(cells[step.cell]) = 0);
-        board
+impl<'a, R: Ranks> PlainFiller<'a, R> {
+    pub fn new(root: Prefix, schedule: CellSchedule, ranks: R, cancel: &'a Cancel) -> Self {
+        let steps = root.case.steps();
+        let mut filler = Self { steps, schedule, square: root, st: [0; 256], ranks, cancel };
+        (-1..=34).for_each(|value| *filler.st(value) = 1);
+        steps[..root.filled].iter().for_each(|step| *filler.st(root.cells[step.cell]) = 0);
+        filler
     }
 
-    /// The board with only the −1.
-    pub fn new(case: Case) -> Self {
-        Self::with_prefix(case, &[-1; 36], 1)
+    /// The squares that one pass finds. After a cancellation they are incomplete.
+    pub fn count(&mut self) -> u64 {
+        self.search(&mut |_: &Prefix| true)
+    }
+
+    pub fn search(&mut self, visit: &mut impl Visit) -> u64 {
+        if !visit(&self.square) {
+            return 0;
+        }
+        let m = self.square.filled;
+        let Some(step) = self.steps.get(m) else { return 1 };
+        if let Some(line) = step.forced_by {
+            let others: i32 = line.iter().map(|&cell| self.square.cells[cell]).sum();
+            return self.place(MAGIC_SUM - others, visit);
+        }
+        match self.schedule.draws_at(step, m) {
+            _ if self.cancel.is_cancelled() => 0,
+            Some(draws) => {
+                let drawn = self.draw(m, draws);
+                drawn[..draws].iter().map(|&value| self.place(value.into(), visit)).sum()
+            }
+            None => (0..=34).map(|value| self.place(value, visit)).sum(),
+        }
+    }
+
+    /// Some distinct free values, in the order in which they are drawn.
+    fn draw(&mut self, m: usize, draws: usize) -> [u8; 35] {
+        let mut drawn = [0; 35];
+        let st = &mut self.st[ST_ZERO as usize..];
+        for (value, rank) in drawn.iter_mut().zip(self.ranks.next(m, draws)) {
+            let mut passed = 0;
+            while passed + st[usize::from(*value)] <= rank {
+                passed += st[usize::from(*value)];
+                *value += 1;
+            }
+            st[usize::from(*value)] = 0;
+        }
+        drawn[..draws].iter().for_each(|&value| st[usize::from(value)] = 1);
+        drawn
     }
 
     #[inline(always)]
     fn st(&mut self, value: i32) -> &mut u8 {
         &mut self.st[usize::from((value + ST_ZERO) as u8)]
     }
-}
-
-/// Counts the squares that complete `board`, whose first `m` steps are filled.
-///
-/// `visit` sees each board with the number of its filled cells, and says whether to go deeper.
-pub(crate) fn count(
-    case: Case,
-    board: &mut Board,
-    m: usize,
-    context: &mut Context,
-    visit: impl FnMut(usize, &Board) -> bool,
-) -> u64 {
-    let mut filler =
-        Filler { steps: case.steps(), schedule: context.schedule, board, context, visit };
-    filler.fill(m)
-}
-
-struct Filler<'a, 'b, V> {
-    steps: &'a [Step; 36],
-    schedule: CellSchedule,
-    board: &'a mut Board,
-    context: &'a mut Context<'b>,
-    visit: V,
-}
-
-impl<V: FnMut(usize, &Board) -> bool> Filler<'_, '_, V> {
-    fn fill(&mut self, m: usize) -> u64 {
-        if !(self.visit)(m, self.board) {
-            return 0;
-        }
-        let Some(step) = self.steps.get(m) else { return 1 };
-        if let Some(line) = step.forced_by {
-            let others: i32 = line.iter().map(|&cell| self.board.cells[cell]).sum();
-            self.place(m, MAGIC_SUM - others)
-        } else {
-            match self.schedule.draws(step.free_number) {
-                Some(1) => {
-                    let value = self.context.draw(|value| *self.board.st(value) == 1);
-                    self.place(m, value)
-                }
-                _ if self.context.is_cancelled() => 0,
-                Some(draws) => {
-                    let free =
-                        (0..=34).map(|value| u64::from(*self.board.st(value)) << value).sum();
-                    let drawn = self.context.draw_several(draws, free, 36 - m);
-                    (0..=34)
-                        .filter(|value| drawn >> value & 1 == 1)
-                        .map(|value| self.place(m, value))
-                        .sum()
-                }
-                None => (0..=34).map(|value| self.place(m, value)).sum(),
-            }
-        }
-    }
 
     #[inline(always)]
-    fn place(&mut self, m: usize, value: i32) -> u64 {
-        let step = &self.steps[m];
-        if *self.board.st(value) == 0 || step.above.is_some_and(|c| self.board.cells[c] > value) {
+    fn place(&mut self, value: i32, visit: &mut impl Visit) -> u64 {
+        let step = &self.steps[self.square.filled];
+        if *self.st(value) == 0 || step.above.is_some_and(|cell| self.square.cells[cell] > value) {
             return 0;
         }
-        self.board.cells[step.cell] = value;
-        *self.board.st(value) = 0;
-        let found = self.fill(m + 1);
-        *self.board.st(value) = 1;
+        self.square.cells[step.cell] = value;
+        self.square.filled += 1;
+        *self.st(value) = 0;
+        let found = self.search(visit);
+        *self.st(value) = 1;
+        self.square.filled -= 1;
         found
     }
 }

@@ -3,7 +3,8 @@
 //! A node at *depth* d has its first d free cells filled, and the cells that those force. Say
 //! there are N(d) such nodes, a node has C squares below it, and Q(d) is the sum of their C².
 //!
-//! **Time** follows from N, which Knuth's random probes estimate, and a few timings.
+//! **Time** follows from N, which Knuth's random probes estimate, and the timing of one schedule for
+//! each kind of work.
 //!
 //! **Variance.** Q(d − 1) − Q(d) ordered pairs of squares first differ at free cell d. A trial
 //! reaches their common node with chance 1 / W(d − 1), where W is the product of m / k so far. It
@@ -19,169 +20,170 @@
 
 use std::sync::OnceLock;
 
-use super::order::{Case, FREE_CELLS};
-use super::plain::{self, Board};
-use super::{CellSampler, CellSchedule, Context, Filler, fast};
+use super::fast::{self, FastFiller, Passes};
+use super::order::{Case, FREE_CELLS, Prefix};
+use super::plain::PlainFiller;
+use super::ranks::Streams;
+use super::worker::CellWorker;
+use super::{CellSchedule, Filler};
 use crate::Cancel;
 use crate::run::FineClock;
-use crate::sampler::Sampler;
-use crate::sampler::rng::block_generator;
+use crate::sampler::rng::{Generator, block_generator};
+use crate::sampler::{Simd, Worker};
 use crate::stats::Accumulator;
 
 /// A number for each case and depth.
 type ByDepth = [[f64; FREE_CELLS + 1]; 2];
 
-fn depth_of(case: Case, filled: usize) -> Option<usize> {
-    let steps = case.steps();
-    steps
-        .get(filled)
-        .is_none_or(|next| next.forced_by.is_none())
-        .then(|| steps[filled - 1].free_number)
+/// The depth of a partial square that is a node. One whose next cell is forced is none.
+fn depth_of(square: &Prefix) -> Option<usize> {
+    let steps = square.case.steps();
+    let is_node = steps.get(square.filled).is_none_or(|next| next.forced_by.is_none());
+    is_node.then(|| steps[square.filled - 1].free_number)
 }
 
-impl Context<'_> {
-    fn with(&mut self, first: usize, last: usize) -> &mut Self {
-        self.schedule = CellSchedule::range(first, last);
-        self
+/// Searches from chosen nodes.
+struct Prober {
+    seeds: Generator,
+    fast: Box<dyn FastFiller>,
+    never: Cancel,
+}
+
+impl Prober {
+    fn new(seeds: Generator) -> Self {
+        let level = Simd::available()[0].level_or_baseline();
+        Self { seeds, fast: fast::filler(level), never: Cancel::new() }
     }
 
-    fn exhaustive(&mut self) -> &mut Self {
-        self.schedule = CellSchedule::NONE;
-        self
-    }
-
-    /// The nodes at `depth` that random probes reach. `passed` is called with the depth of every
-    /// node on the way.
-    fn probe(
+    /// Makes plain passes. `visit` sees each node with its depth, and says whether to go deeper.
+    fn walk(
         &mut self,
-        case: Case,
-        depth: usize,
-        probes: u32,
-        mut passed: impl FnMut(usize),
-    ) -> Vec<Board> {
-        let (mut board, mut reached) = (Board::new(case), Vec::new());
-        for _ in 0..probes {
-            plain::count(case, &mut board, 1, self.with(2, depth), |filled, board| {
-                let here = depth_of(case, filled).inspect(|&here| passed(here));
-                reached.extend((here == Some(depth)).then(|| board.clone()));
-                here != Some(depth)
+        root: Prefix,
+        schedule: CellSchedule,
+        passes: u32,
+        mut visit: impl FnMut(&mut Self, &Prefix, usize) -> bool,
+    ) {
+        let never = self.never.clone();
+        let mut filler = PlainFiller::new(root, schedule, Streams::new(&mut self.seeds), &never);
+        for _ in 0..passes {
+            filler.search(&mut |square: &Prefix| {
+                depth_of(square).is_none_or(|depth| visit(self, square, depth))
             });
         }
-        reached
     }
 
-    pub(super) fn count_below(
-        &mut self,
-        filler: Filler,
-        case: Case,
-        board: &Board,
-        depth: usize,
-    ) -> u64 {
-        let filled = case.filled_at(depth);
-        match filler {
-            Filler::Fast => fast::count_from(case, &board.cells, filled, self),
-            Filler::Plain => plain::count(case, &mut board.clone(), filled, self, |_, _| true),
-        }
+    /// The mean number of squares that some passes find below a node.
+    fn mean_below(&mut self, root: Prefix, schedule: CellSchedule, count: usize) -> f64 {
+        let (mut found, seeds, cancel) = (0, &mut self.seeds, &self.never);
+        self.fast.count(Passes { root, schedule, count, seeds, cancel }, &mut |_, squares| {
+            found += squares
+        });
+        found as f64 / count as f64
     }
 }
 
-/// The best of a few timings, since a short one is easily disturbed.
-fn least_seconds<T>(mut work: impl FnMut() -> T) -> f64 {
-    let timings = (0..4).map(|_| {
-        let clock = FineClock::now();
-        std::hint::black_box(work());
-        clock.elapsed().as_secs_f64()
-    });
-    timings.fold(f64::INFINITY, f64::min)
+/// The kinds of work in a trial, each of which has a price.
+#[derive(Clone, Copy)]
+enum Work {
+    SingleDraw,
+    /// One value of a cell that tries several.
+    Branch,
+    /// One value of a cell after number 17.
+    LateValue,
+    /// Counting by sets below a node of depth 16, or of depth 15.
+    SetsWithI12,
+    Sets,
 }
+
+/// For each kind of work, a schedule that spends much of its time on it and none on the later kinds.
+/// The first has next to no work of the third kind.
+const TIMED: [&str; 5] = ["2..23", "2..5,6..9x2,10..11,12..13x3,14..23", "2..17", "2..16", "2..15"];
 
 /// The size of the tree, and this processor's speed in it.
 pub(crate) struct Times {
+    filler: Filler,
     nodes: ByDepth,
-    /// The time to search everything below one node.
-    seconds_below: ByDepth,
-    seconds_per_step: f64,
+    /// The seconds for one piece of each kind of [`Work`].
+    prices: [f64; TIMED.len()],
 }
 
 impl Times {
-    /// Measured once in a process, in about a tenth of a second.
+    /// Measured once in a process, in a few tenths of a second.
     pub fn of(filler: Filler) -> &'static Self {
         static TIMES: [OnceLock<Times>; 2] = [const { OnceLock::new() }; 2];
         TIMES[filler as usize].get_or_init(|| Self::measure(filler))
     }
 
     fn measure(filler: Filler) -> Self {
-        const PROBES: u32 = 300_000;
-        const SEARCHED: usize = 30;
-        const TIMED_TRIALS: u64 = 1 << 15;
-        let (generator, cancel) = (block_generator("cells-times", 0, 0), &Cancel::new());
-        let mut context = Context::new(CellSchedule::NONE, generator, cancel);
-        let mut times =
-            Self { nodes: [[0.0; _]; 2], seconds_below: [[0.0; _]; 2], seconds_per_step: 1.0 };
-        for case in Case::BOTH {
-            let nodes = &mut times.nodes[case as usize];
-            let reached = context.probe(case, 17, PROBES, |depth| nodes[depth] += 1.0);
-            for (depth, count) in nodes.iter_mut().enumerate() {
-                *count *= CellSchedule::range(2, depth).choices(case, depth) / f64::from(PROBES);
-            }
-            // Probes seldom get past depth 17, so the nodes that they reached there are searched in
-            // full.
-            let stands_for = nodes[17] / reached.len() as f64;
-            for board in &reached {
-                let start = case.filled_at(17);
-                plain::count(case, &mut board.clone(), start, context.exhaustive(), |filled, _| {
-                    depth_of(case, filled).filter(|&d| d > 17).inspect(|&d| nodes[d] += stands_for);
-                    true
-                });
-            }
-            for depth in [16, 17] {
-                let timed =
-                    &reached[..if filler == Filler::Fast { reached.len() } else { SEARCHED }];
-                let prefix =
-                    |board: &Board| Board::with_prefix(case, &board.cells, case.filled_at(depth));
-                let boards: Vec<Board> = timed.iter().map(prefix).collect();
-                let seconds = least_seconds(|| {
-                    boards
-                        .iter()
-                        .map(|board| context.exhaustive().count_below(filler, case, board, depth))
-                        .sum::<u64>()
-                });
-                times.seconds_below[case as usize][depth] = seconds / boards.len() as f64;
+        let mut times = Self { filler, nodes: Case::BOTH.map(count_nodes), prices: [0.0; _] };
+        for (kind, schedule) in TIMED.into_iter().enumerate() {
+            let schedule = schedule.parse().expect("a schedule");
+            let amount = times.work(schedule)[kind];
+            if amount > 0.0 {
+                let seconds = time_of_trial(filler, schedule);
+                // A disturbed timing must not leave a kind of work free.
+                let own = (seconds - times.seconds_per_trial(schedule)).max(0.1 * seconds);
+                times.prices[kind] = own / amount;
             }
         }
-        let schedule = CellSchedule::range(2, FREE_CELLS);
-        let sampler = CellSampler { name: "cells-times".into(), schedule, filler };
-        let seconds = least_seconds(|| {
-            sampler.worker().run(0, 0..TIMED_TRIALS, cancel, &mut Accumulator::default())
-        });
-        let steps = Case::BOTH.map(|case| times.steps_above(case, schedule, FREE_CELLS));
-        times.seconds_per_step = seconds / TIMED_TRIALS as f64 / steps.iter().sum::<f64>();
         times
     }
 
-    /// The nodes at a depth that a trial visits.
-    fn visited(&self, case: Case, schedule: CellSchedule, depth: usize) -> f64 {
-        self.nodes[case as usize][depth] / schedule.choices(case, depth)
-    }
-
-    /// A trial's work above a depth. Each draw counts 1, and so does setting up a loop.
-    fn steps_above(&self, case: Case, schedule: CellSchedule, end: usize) -> f64 {
-        let draws = |depth: usize| schedule.draws(depth + 1).unwrap_or(1) as f64;
-        (1..end).map(|depth| self.visited(case, schedule, depth) * draws(depth)).sum()
+    /// The amount of each kind of work in a trial.
+    fn work(&self, schedule: CellSchedule) -> [f64; TIMED.len()] {
+        let (end, sets) = match (self.filler, schedule.last) {
+            (Filler::Fast, ..=15) => (15, Some(Work::Sets)),
+            (Filler::Fast, 16) => (16, Some(Work::SetsWithI12)),
+            _ => (FREE_CELLS, None),
+        };
+        let mut work = [0.0; _];
+        for case in Case::BOTH {
+            let visited = |depth| self.nodes[case as usize][depth] / schedule.choices(case, depth);
+            for depth in 1..end {
+                let kind = match schedule.draws(depth + 1) {
+                    _ if depth >= 17 => Work::LateValue,
+                    Some(1) => Work::SingleDraw,
+                    _ => Work::Branch,
+                };
+                work[kind as usize] += visited(depth) * schedule.tried(case, depth + 1).0;
+            }
+            if let Some(kind) = sets {
+                work[kind as usize] += visited(end);
+            }
+        }
+        work
     }
 
     pub fn seconds_per_trial(&self, schedule: CellSchedule) -> f64 {
-        // From this depth on, the time of the search below a node was measured. Above it, every
-        // step is taken to cost the same.
-        let timed_from =
-            if schedule.last <= 17 { schedule.last.max(16).into() } else { FREE_CELLS };
-        let seconds = Case::BOTH.map(|case| {
-            self.steps_above(case, schedule, timed_from) * self.seconds_per_step
-                + self.visited(case, schedule, timed_from)
-                    * self.seconds_below[case as usize][timed_from]
-        });
-        seconds.iter().sum()
+        self.work(schedule).iter().zip(self.prices).map(|(amount, price)| amount * price).sum()
     }
+}
+
+/// N at each depth.
+fn count_nodes(case: Case) -> [f64; FREE_CELLS + 1] {
+    const PROBES: u32 = 200_000;
+    // Probes seldom get past depth 17, so the nodes that they reach there are searched in full.
+    let (schedule, mut visits) = (CellSchedule::range(2, 17), [0.0; FREE_CELLS + 1]);
+    let mut prober = Prober::new(block_generator("cells-times", 0, 0));
+    prober.walk(Prefix::root(case), schedule, PROBES, |_, _, depth| {
+        visits[depth] += 1.0;
+        true
+    });
+    std::array::from_fn(|depth| visits[depth] * schedule.choices(case, depth) / f64::from(PROBES))
+}
+
+/// The mean time of a trial, from some milliseconds of them.
+fn time_of_trial(filler: Filler, schedule: CellSchedule) -> f64 {
+    const SECONDS: f64 = 0.02;
+    let mut worker = CellWorker::new("cells-times", schedule, filler, Simd::available()[0]);
+    let share = if filler == Filler::Fast { 2 } else { 64 };
+    let trials = schedule.block_size().div_ceil(share);
+    let (clock, mut seeds) = (FineClock::now(), 0);
+    while clock.elapsed().as_secs_f64() < SECONDS {
+        let _ = worker.run(seeds, 0..trials, &Cancel::new(), &mut Accumulator::default());
+        seeds += 1;
+    }
+    clock.elapsed().as_secs_f64() / (seeds * trials) as f64
 }
 
 /// The variance of a schedule that ends before this cell cannot be predicted. One continuation
@@ -197,38 +199,35 @@ impl Probes {
         const PROBES: u32 = 20_000;
         /// At this depth a full search is quick, and still finds squares often.
         const DEPTH: usize = 15;
-        let (generator, cancel) = (block_generator("cells-probes", seed, batch), &Cancel::new());
-        let mut context = Context::new(CellSchedule::NONE, generator.clone(), cancel);
-        let mut counter = Context::new(CellSchedule::NONE, generator, cancel);
+        let mut prober = Prober::new(block_generator("cells-probes", seed, batch));
         let mut sums: ByDepth = [[0.0; _]; 2];
         for (case, sums) in Case::BOTH.into_iter().zip(&mut sums) {
-            let weight = CellSchedule::range(2, DEPTH).choices(case, DEPTH) / f64::from(PROBES);
-            for mut board in context.probe(case, DEPTH, PROBES, |_| {}) {
-                let squares = counter.count_below(Filler::Fast, case, &board, DEPTH) as f64;
+            let (schedule, mut reached) = (CellSchedule::range(2, DEPTH), Vec::new());
+            prober.walk(Prefix::root(case), schedule, PROBES, |_, node, depth| {
+                reached.extend((depth == DEPTH).then_some(*node));
+                depth < DEPTH
+            });
+            let weight = schedule.choices(case, DEPTH) / f64::from(PROBES);
+            for node in reached {
+                let squares = prober.mean_below(node, CellSchedule::NONE, 1);
                 if squares == 0.0 {
                     continue;
                 }
                 for (depth, sum) in sums.iter_mut().enumerate().take(DEPTH).skip(1) {
                     // A continuation from a shallow node usually dies early, so it gets more tries.
                     let tries = match depth {
-                        ..=9 => 400,
-                        10..=12 => 40,
-                        _ => 4,
+                        ..=9 => 4096,
+                        10..=12 => 512,
+                        _ => 64,
                     };
-                    context.with(depth + 1, DEPTH);
-                    let found =
-                        (0..tries).map(|_| context.count_below(Filler::Fast, case, &board, depth));
-                    let found = found.sum::<u64>() as f64;
-                    *sum += weight * squares * found * context.schedule.choices(case, DEPTH)
-                        / f64::from(tries);
+                    let rest = CellSchedule::range(depth + 1, DEPTH);
+                    let found = prober.mean_below(node.at_depth(depth), rest, tries);
+                    *sum += weight * squares * found * rest.choices(case, DEPTH);
                 }
-                let start = case.filled_at(DEPTH);
-                plain::count(case, &mut board, start, context.exhaustive(), |filled, board| {
-                    depth_of(case, filled).is_none_or(|depth| {
-                        let below = counter.count_below(Filler::Fast, case, board, depth) as f64;
-                        sums[depth] += weight * below * below;
-                        below > 0.0
-                    })
+                prober.walk(node, CellSchedule::NONE, 1, |prober, node, depth| {
+                    let below = prober.mean_below(*node, CellSchedule::NONE, 1);
+                    sums[depth] += weight * below * below;
+                    below > 0.0
                 });
             }
         }

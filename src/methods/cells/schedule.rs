@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::order::{Case, FREE_CELLS, IMAGES_PER_CASE};
+use super::order::{Case, FREE_CELLS, IMAGES_PER_CASE, Prefix, Step};
 use crate::Error;
 use crate::text::printout::regex;
 use crate::text::words::quoted;
@@ -48,11 +48,10 @@ pub(super) fn max_values(cell: usize) -> usize {
 }
 
 impl CellSchedule {
-    /// `3,4..7x2,8..9,10..12x2,13x4,14x2,15..16`, which is called `tuned` in text. Of the cheapest
-    /// schedules that [`Compare::optimize`](crate::Compare::optimize) found, it has the shortest
-    /// trials.
+    /// `4..10,11x4,12,13x4,14..15`, which is called `tuned` in text. No schedule has measured
+    /// cheaper beyond the noise, and nearly every one of its trials hits.
     pub const TUNED: Self =
-        Self::of([0, 0, 0, 1, 2, 2, 2, 2, 1, 1, 2, 2, 2, 4, 2, 1, 1, 0, 0, 0, 0, 0, 0, 0]);
+        Self::of([0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 4, 1, 4, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0]);
 
     pub(super) const DEFAULT: Self = Self::range(2, 15);
 
@@ -103,6 +102,18 @@ impl CellSchedule {
         self.draws.get(cell).map(|&draws| draws.into()).filter(|&draws| draws > 0)
     }
 
+    /// The values that step `m` draws, or `None` if it is forced or tries all that are left.
+    pub(super) fn draws_at(&self, step: &Step, m: usize) -> Option<usize> {
+        self.draws(step.free_number).filter(|&draws| step.forced_by.is_none() && draws < 36 - m)
+    }
+
+    /// The cells that the fast filler fills in lanes. It counts the others by sets, which it can do
+    /// from 19 cells, or from 20 with i12.
+    pub(super) fn filled_in_lanes(&self, root: &Prefix) -> usize {
+        let needed = root.case.filled_at(usize::from(self.last).max(15)).max(root.filled);
+        if needed <= 20 { needed } else { 36 }
+    }
+
     /// The values that a free cell tries in a case, k, and those that it has left, m.
     pub(crate) fn tried(&self, case: Case, cell: usize) -> (f64, f64) {
         let left = case.values_left(cell);
@@ -120,20 +131,24 @@ impl CellSchedule {
         IMAGES_PER_CASE * self.choices(case, FREE_CELLS)
     }
 
-    /// The trials in a block: some milliseconds' worth, or one where trials are slow. The block
-    /// size decides the draws, so it comes from a rough count of a trial's nodes and not from a
-    /// clock.
+    /// The trials in a block: a few milliseconds' worth, or one where trials are slow. The block size
+    /// decides the draws, so it comes from a rough count of a trial's work and not from a clock.
     pub(crate) fn block_size(&self) -> u64 {
-        let (mut reached, mut nodes) = (1.0, 0.0);
-        for (m, step) in Case::A.steps().iter().enumerate().skip(1) {
-            nodes += reached;
-            reached *= match step.forced_by {
-                Some(_) => (36 - m) as f64 / 64.0,
-                None => self.tried(Case::A, step.free_number).0,
-            };
+        // In units of one cell in one lane, which is about a nanosecond for both cases.
+        const BLOCK: f64 = 3e6;
+        const COMPLETIONS: f64 = 2000.0;
+        let end = self.filled_in_lanes(&Prefix::root(Case::A));
+        let (mut reached, mut work) = (1.0, 0.0);
+        for (m, step) in Case::A.steps()[..end].iter().enumerate().skip(1) {
+            if step.forced_by.is_none() {
+                reached *= self.tried(Case::A, step.free_number).0;
+            }
+            work += reached;
+            reached *= if step.forced_by.is_some() { (36 - m) as f64 / 64.0 } else { 1.0 };
             reached *= if step.above.is_some() { 0.5 } else { 1.0 };
         }
-        1 << ((4e7 / nodes) as u64).clamp(1, 1 << 16).ilog2()
+        work += if end < 36 { reached * COMPLETIONS } else { 0.0 };
+        1 << ((BLOCK / work) as u64).max(1).ilog2()
     }
 }
 

@@ -219,8 +219,6 @@ pub(super) fn estimate(outcome: &Outcome) -> String {
             "ran on",
             match &outcome.adapter {
                 Some(adapter) => adapter.clone(),
-                // The cell method has no SIMD level to speak of.
-                None if own.origin.method().and_then(Method::schedule).is_some() => threads,
                 None => format!("{threads}, {}", outcome.backend),
             },
         );
@@ -230,8 +228,9 @@ pub(super) fn estimate(outcome: &Outcome) -> String {
         let is_default = own.origin.method() == Some(Method::Cells(CellSchedule::default()));
         page.add(
             "see also",
-            is_default
-                .then(|| "--mc-cells tuned reaches the same precision several times sooner".into()),
+            is_default.then(|| {
+                "--mc-cells tuned reaches the same precision in about half the time".into()
+            }),
         );
     }
     let page = page.with_seeds(&outcome.findings, MAX_SEEDS_OF_ESTIMATE);
