@@ -14,7 +14,7 @@ pub(crate) fn cheapest_schedules(times: &Times, batches: &[Probes]) -> Vec<CellS
     let probes = Probes::pooled(batches);
     let mut schedules = Vec::new();
     // Each search starts from the result of the one before, which is within its limit too.
-    let mut best = CellSchedule::range(2, 16);
+    let mut best = CellSchedule::default();
     for limit in LIMITS.into_iter().rev() {
         best = descend(best, |schedule| {
             let (seconds, variance) =
@@ -32,7 +32,7 @@ pub(crate) fn cheapest_schedules(times: &Times, batches: &[Probes]) -> Vec<CellS
 fn descend(mut best: CellSchedule, cost: impl Fn(CellSchedule) -> f64) -> CellSchedule {
     let changes = |schedule: CellSchedule, cell: usize| {
         let draws = schedule.draws(cell).unwrap_or(max_values(cell));
-        [draws, draws + 1, (draws - 1).max(1), 2 * draws, draws.div_ceil(2)]
+        [draws, draws + 1, (draws - 1).max(1), 2 * draws, draws.div_ceil(2), 1, max_values(cell)]
             .map(|draws| schedule.with_draws(cell, draws))
     };
     loop {
