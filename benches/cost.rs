@@ -8,6 +8,11 @@ use std::time::Duration;
 
 use magicount::{Class, Device, Error, Event, Filler, Job, Method, Simd};
 
+/// Trump's range and its neighbours, schedules with early loops and with several draws, and two that
+/// the fast filler suits least.
+const SCHEDULES: [&str; 8] =
+    ["2..14", "2..15", "2..16", "3..15", "5..16", "tuned", "2..18", "2..8,12..16"];
+
 fn cases() -> Result<Vec<(String, Job)>, Error> {
     let mut cases = Vec::new();
     for (name, method, problem) in magicount::benchmarks() {
@@ -26,9 +31,11 @@ fn cases() -> Result<Vec<(String, Job)>, Error> {
                 }
             }
             Method::Cells(_) => {
-                for schedule in ["2..15", "2..16", "tuned"] {
+                for schedule in SCHEDULES {
                     let job = job.clone().method(Method::Cells(schedule.parse()?));
-                    cases.push((format!("cells {schedule} fast"), job.clone()));
+                    for simd in Simd::available() {
+                        cases.push((format!("cells {schedule} {simd}"), job.clone().simd(simd)));
+                    }
                     cases.push((format!("cells {schedule} plain"), job.filler(Filler::Plain)));
                 }
             }
