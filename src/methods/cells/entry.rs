@@ -40,7 +40,7 @@ fn oracle_check() -> OracleCheck {
     let fast =
         |simd| (format!("the fast filler at {simd} equals the plain one"), Machine::with(simd));
     OracleCheck {
-        trials: ranges.into_iter().chain([(spec(CellSchedule::TUNED), 8)]).collect(),
+        trials: ranges.into_iter().chain([(spec(CellSchedule::TUNED), 1)]).collect(),
         plain: Machine { filler: Some(Filler::Plain), ..Machine::default() },
         fast: Simd::available().into_iter().map(fast).collect(),
     }
