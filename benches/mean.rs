@@ -27,11 +27,15 @@ fn seconds_for_a_trial(summary: &Summary) -> f64 {
 fn seconds_for_a_sampled_square(problem: &Problem) -> Result<f64, Error> {
     let (mut first, mut last, mut squares) = (None, Instant::now(), -1.0);
     let sample = Sample::new(problem.clone()).threads(1).count(u64::MAX).time(TURN);
-    sample.run_with(&Cancel::new(), |_| {
-        (last, squares) = (Instant::now(), squares + 1.0);
-        first.get_or_insert(last);
-        ControlFlow::Continue(())
-    })?;
+    sample.run_with(
+        &Cancel::new(),
+        |_| {},
+        |_| {
+            (last, squares) = (Instant::now(), squares + 1.0);
+            first.get_or_insert(last);
+            ControlFlow::Continue(())
+        },
+    )?;
     Ok(first.map_or(f64::NAN, |first| (last - first).as_secs_f64() / squares))
 }
 

@@ -60,7 +60,7 @@ pub use methods::benchmarks;
 #[cfg(feature = "tuning")]
 #[doc(hidden)]
 pub use methods::lines::neighbours::neighbours as tuning_neighbours;
-pub use methods::{CellRange, CellSchedule, Filler, Method};
+pub use methods::{CellSchedule, Filler, Method};
 pub use ops::{
     Agreement, Batch, BatchFunction, CaseEstimate, Compare, Comparison, ComparisonRow, Count,
     Counted, Event, Findings, Histogram, Job, Mean, MeanResult, Means, Outcome, Published, Replay,

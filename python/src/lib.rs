@@ -234,7 +234,7 @@ fn sample<'py>(keywords: Keywords<'py>) -> PyResult<Bound<'py, PyArray2<i64>>> {
         .set_if(keywords.parsed("simd", choice)?, Sample::simd);
     let mut cells = Vec::new();
     let sampled = background::run(&keywords, |link| {
-        sample.run_observed(
+        sample.run_with(
             link.cancel,
             |event| link.tell(event),
             |solution| {

@@ -22,7 +22,7 @@ use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
 use crate::stats::Calibration;
 use crate::text::{Remedy, message};
 use crate::{Cancel, RawError};
-pub use cells::{CellRange, CellSchedule, Filler};
+pub use cells::{CellSchedule, Filler};
 pub(crate) use counter::{CountName, PartCounter};
 pub(crate) use entry::Entry;
 pub(crate) use proof::{Prepared, Proof};

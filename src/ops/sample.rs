@@ -144,24 +144,20 @@ impl Sample {
     /// All the solutions, each with its values in the order of [`Problem::cell_names`].
     pub fn run(&self) -> Result<Vec<Vec<i64>>, Error> {
         let mut solutions = Vec::new();
-        self.run_with(&Cancel::new(), |solution| {
-            solutions.push(solution.to_vec());
-            ControlFlow::Continue(())
-        })?;
+        self.run_with(
+            &Cancel::new(),
+            |_| {},
+            |solution| {
+                solutions.push(solution.to_vec());
+                ControlFlow::Continue(())
+            },
+        )?;
         Ok(solutions)
     }
 
     /// Hands each solution to `take` as it comes, until that breaks off or the run is cancelled.
+    /// `observe` is told what is going on before the first.
     pub fn run_with(
-        &self,
-        cancel: &Cancel,
-        mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
-    ) -> Result<Sampled, Error> {
-        self.run_observed(cancel, |_| {}, &mut take)
-    }
-
-    /// The same, and tells `observe` what is going on before the first solution.
-    pub fn run_observed(
         &self,
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),

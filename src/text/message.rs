@@ -26,10 +26,6 @@ pub enum Remedy {
     ResumeIn,
     /// Choosing the schedule of random cells that follows.
     Schedule,
-    /// Continuing the comparison in the directory whose name follows.
-    CompareIn,
-    /// Choosing the seeds that follow.
-    Seeds,
     /// Saying which column of a file holds the seeds.
     SeedColumn,
     /// Continuing a saved count.
@@ -54,8 +50,6 @@ pub enum Remedy {
     CountTime,
     /// Counting one shard.
     Shard,
-    /// Continuing the count in the directory whose name follows.
-    CountIn,
     /// Stopping by the number of trials.
     Trials,
     /// Stopping by precision.
@@ -66,8 +60,6 @@ pub enum Remedy {
     AutoSimd,
     /// Running on the CPU.
     Cpu,
-    /// Running on a GPU.
-    Gpu,
     /// Choosing a GPU.
     Adapter,
     /// Giving the order of the squares in a text.
@@ -114,15 +106,11 @@ impl fmt::Display for Remedy {
             Self::EstimateTime => "Job::time",
             Self::CountTime => "Count::time",
             Self::Shard => "Count::shard",
-            Self::CountIn => "Count::directory",
             Self::Trials => "Job::trials",
             Self::Precision => "Job::precision",
             Self::Threads => "Job::threads",
             Self::AutoSimd => "Simd::Auto",
             Self::Cpu => "Device::Cpu",
-            Self::Gpu => "Device::Gpu",
-            Self::CompareIn => "Compare::directory",
-            Self::Seeds => "Job::seeds",
             Self::Status => "Status",
             Self::TaskIn => "SavedTask::read",
             Self::Task => return f.write_str("with the id"),

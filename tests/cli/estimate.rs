@@ -230,8 +230,8 @@ fn threads_that_cannot_start_give_one_message_and_nothing_else() {
 fn the_tuned_schedule_keeps_its_name_and_its_digits_with_both_fillers() {
     let shell = Shell::new();
     for filler in ["fast", "plain"] {
-        let result = shell
-            .json(&format!("estimate --mc-cells tuned --seed 1 --trials 1 --filler {filler}"));
+        let result =
+            shell.json(&format!("estimate --mc-cells tuned --seed 1 --trials 1 --filler {filler}"));
         assert_eq!(result["sampler"], "cells-v2-magic-6-4..10_11x4_12_13x4_14..15");
         assert_eq!(result["estimate"], "1.3515777975667968e19");
     }

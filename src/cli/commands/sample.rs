@@ -78,7 +78,7 @@ impl Sample {
         let mut writer = Writer::new(&problem, format, &opening);
         let sampled = Progress::new(self.quiet).until_first_solution(
             |solution| writer.write(solution),
-            |observe, take| sample.run_observed(&signals::cancel_on_signal(), observe, take),
+            |observe, take| sample.run_with(&signals::cancel_on_signal(), observe, take),
         )?;
         let has_reader =
             writer.finish(&json!({"distance_from_uniform": sampled.distance_from_uniform}))?;

@@ -30,7 +30,7 @@ use crate::RawError;
 use crate::figure::Problem;
 use crate::text::message;
 use sampler::CellSampler;
-pub use schedule::{CellRange, CellSchedule};
+pub use schedule::CellSchedule;
 
 /// Which code fills the cells. Both give the same digits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]

@@ -29,9 +29,6 @@ pub struct CellSchedule {
     draws: DrawsByCell,
 }
 
-/// Another name for [`CellSchedule`]. A range such as `2..15` is a schedule of single draws.
-pub type CellRange = CellSchedule;
-
 /// The draws of each free cell by its number, with 0 for a looped one.
 type DrawsByCell = [u8; FREE_CELLS + 1];
 

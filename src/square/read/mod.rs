@@ -28,7 +28,7 @@ use rows::Rows;
 /// use magicount::{Layout, Square};
 ///
 /// let text = "1 2  5 6\n3 4  7 8";
-/// assert!(Square::parse_all(text).is_err());
+/// assert!(Square::parse_as(text, Layout::new()).is_err());
 /// assert_eq!(Square::parse_as(text, Layout::new().order(2).side_by_side())?.len(), 2);
 /// # Ok::<(), magicount::Error>(())
 /// ```
@@ -74,16 +74,13 @@ impl Square {
     /// titles, side by side, or one square a line. An error gives the line.
     ///
     /// ```
-    /// let squares = magicount::Square::parse_all("Lo Shu\n4,9,2\n3,5,7\n8,1,6\n\n[[1, 2], [3, 4]]")?;
+    /// use magicount::{Layout, Square};
+    ///
+    /// let squares = Square::parse_as("Lo Shu\n4,9,2\n3,5,7\n8,1,6\n\n[[1, 2], [3, 4]]", Layout::new())?;
     /// let magic: Vec<bool> = squares.iter().map(|square| square.verify().magic).collect();
     /// assert_eq!(magic, [true, false]);
     /// # Ok::<(), magicount::Error>(())
     /// ```
-    pub fn parse_all(text: &str) -> Result<Vec<Self>, Error> {
-        Self::parse_as(text, Layout::new())
-    }
-
-    /// The same, for a text whose layout would be ambiguous.
     pub fn parse_as(text: &str, layout: Layout) -> Result<Vec<Self>, Error> {
         let rows = lines::read(text)
             .and_then(Rows::unwrapped)

@@ -5,6 +5,10 @@ use crate::testing::{fuzz_cases, seeded};
 
 const LO_SHU: [i64; 9] = [8, 1, 6, 3, 5, 7, 4, 9, 2];
 
+fn parse_all(text: &str) -> Result<Vec<Square>, crate::Error> {
+    Square::parse_as(text, Layout::new())
+}
+
 fn square(cells: &[i64]) -> Square {
     Square::from_cells(cells.into()).unwrap()
 }
@@ -31,15 +35,15 @@ fn a_square_reads_the_same_however_it_is_laid_out() {
         "| a | b | c |\n|---|:-:|---|\n| 8 | 1 | 6 |\n| 3 | **5** | 7 |\n| 4 | 9 | 2 |",
         "| 8 | 1 | 6 |\n|---|---|---|\n| 3 | 5 | 7 |\n| 4 | 9 | 2 |",
     ] {
-        assert_eq!(Square::parse_all(text), Ok(vec![square(&LO_SHU)]), "{text:?}");
+        assert_eq!(parse_all(text), Ok(vec![square(&LO_SHU)]), "{text:?}");
     }
-    assert_eq!(Square::parse_all("−1 –2\n-3 4"), Ok(vec![square(&[-1, -2, -3, 4])]));
+    assert_eq!(parse_all("−1 –2\n-3 4"), Ok(vec![square(&[-1, -2, -3, 4])]));
 }
 
 #[test]
 fn rows_of_nine_are_one_square_or_nine() {
     let orders =
-        |text: &str| Square::parse_all(text).unwrap().iter().map(Square::order).collect::<Vec<_>>();
+        |text: &str| parse_all(text).unwrap().iter().map(Square::order).collect::<Vec<_>>();
     assert_eq!(orders(&"8 1 6 3 5 7 4 9 2\n".repeat(9)), [3; 9]);
     assert_eq!(orders(&"1 2 3 4 5 6 7 8 9\n".repeat(2)), [3; 2]);
     assert_eq!(orders(&Square::construct(9).unwrap().to_string()), [9]);
@@ -65,7 +69,7 @@ fn what_cannot_be_read_is_refused_with_its_line() {
         ("a title\n\n", 2, "no square"),
         ("", 1, "no square"),
     ] {
-        let message = Square::parse_all(text).unwrap_err().to_string();
+        let message = parse_all(text).unwrap_err().to_string();
         assert!(
             message.contains(&format!("line {line}")) && message.contains(cause),
             "{text:?}: {message}"
@@ -121,17 +125,17 @@ fn what_programs_print_is_read_with_its_prompts_headers_and_labels() {
         "8 1 6\n3 5 7\n4 9 2\nTotal 15 15 15",
         "3\n8 1 6\n3 5 7\n4 9 2\n-1",
     ] {
-        assert_eq!(Square::parse_all(text), Ok(vec![square(&LO_SHU)]), "{text:?}");
+        assert_eq!(parse_all(text), Ok(vec![square(&LO_SHU)]), "{text:?}");
     }
 }
 
 #[test]
 fn sums_in_the_margins_hide_no_wrong_cell_and_no_square() {
-    let wrong = Square::parse_all("8 1 6 15\n3 6 7 15\n4 9 2 15\n15 15 15 15");
+    let wrong = parse_all("8 1 6 15\n3 6 7 15\n4 9 2 15\n15 15 15 15");
     assert_eq!(wrong, Ok(vec![square(&[8, 1, 6, 3, 6, 7, 4, 9, 2])]));
-    assert_eq!(Square::parse_all(&"0 0 0 0\n".repeat(4)), Ok(vec![square(&[0; 16])]));
+    assert_eq!(parse_all(&"0 0 0 0\n".repeat(4)), Ok(vec![square(&[0; 16])]));
     let twice = "8 1 6 15\n3 5 7 15\n4 9 2 15\n15 15 15\n".repeat(2);
-    assert_eq!(Square::parse_all(&twice), Ok(vec![square(&LO_SHU); 2]));
+    assert_eq!(parse_all(&twice), Ok(vec![square(&LO_SHU); 2]));
 }
 
 #[test]
@@ -142,11 +146,7 @@ fn numbers_are_never_skipped_in_silence() {
         "the other one (b) is [[1,2,3],[4,5,6],[7,8,9]]",
         "and so the second square of this list is 1 2 3 4 5 6 7 8 9",
     ] {
-        assert_eq!(
-            Square::parse_all(&format!("{FIRST}{second}")).map(|all| all.len()),
-            Ok(2),
-            "{second}"
-        );
+        assert_eq!(parse_all(&format!("{FIRST}{second}")).map(|all| all.len()), Ok(2), "{second}");
     }
     for (rest, cause) in [
         ("the next has rows (1, 2, 3) and so on", "would be skipped"),
@@ -156,7 +156,7 @@ fn numbers_are_never_skipped_in_silence() {
         ("{\"square\": [[1, 2], [3, 4]],}", "JSON is broken"),
         ("[{\"a\": [1]}, 5]", "outside"),
     ] {
-        let message = Square::parse_all(&format!("{FIRST}{rest}")).unwrap_err().to_string();
+        let message = parse_all(&format!("{FIRST}{rest}")).unwrap_err().to_string();
         assert!(message.starts_with("line 4") && message.contains(cause), "{message}");
     }
 }
@@ -169,7 +169,7 @@ fn two_readings_that_fit_are_named_and_a_layout_settles_them() {
         (abreast, Layout::new().order(3).side_by_side(), 6, 4),
         (numbered, Layout::new().order(3).labels(1), 10, 10),
     ] {
-        let message = Square::parse_all(&text).unwrap_err().to_string();
+        let message = parse_all(&text).unwrap_err().to_string();
         assert!(
             message.contains(&format!("1 square of order {large}"))
                 && message.contains(&format!("{count} squares of order 3")),
@@ -182,7 +182,7 @@ fn two_readings_that_fit_are_named_and_a_layout_settles_them() {
     // A large square with one wrong cell is still one square.
     let mut broken = Square::construct(6).unwrap();
     broken.cells[0] = broken.cells[1];
-    assert_eq!(Square::parse_all(&broken.to_string()), Ok(vec![broken]));
+    assert_eq!(parse_all(&broken.to_string()), Ok(vec![broken]));
 }
 
 const STYLES: usize = 20;
@@ -307,7 +307,7 @@ proptest! {
     #[test]
     fn every_style_reads_back(squares in some_squares(), style in 0..STYLES, end in prop::sample::select(vec!["\n", "\r\n", "\r"]), title in prop::sample::select(vec!["", "My squares, 2024\n\n", "\u{feff}# 1 2 3\n"])) {
         let text = (title.to_owned() + &print(&squares, style)).replace('\n', end);
-        match Square::parse_all(&text) {
+        match parse_all(&text) {
             Ok(found) => prop_assert_eq!(found, squares, "{}", text),
             // Only flat lists and squares abreast may need to be told, and then the message says
             // how.
@@ -330,19 +330,19 @@ proptest! {
         squares[place / (n * n)].cells[place % (n * n)] = 777_777;
         let text = print(&squares, style).replace("777777", spoilt);
         // A 7 that is doubled at the start of a row may pass for a label and the cell.
-        prop_assert!(Square::parse_all(&text).ok().is_none_or(|found| found == original), "{}", text);
+        prop_assert!(parse_all(&text).ok().is_none_or(|found| found == original), "{}", text);
     }
 
     #[test]
     fn any_square_reads_back_as_it_prints(cells in (1..12usize).prop_flat_map(|n| prop::collection::vec(any::<i64>(), n * n))) {
         let square = square(&cells);
         prop_assert_eq!(square.verify().magic, square.order == 1);
-        prop_assert_eq!(Square::parse_all(&square.to_string()), Ok(vec![square]));
+        prop_assert_eq!(parse_all(&square.to_string()), Ok(vec![square]));
     }
 
     #[test]
     fn no_text_makes_it_panic(text in "([0-9]{1,2}|[-−\\[\\]{}(),;:=\n\r\" #%&.eé\\\\]|Column |V|Out\\[|\\\\begin|\\[,){0,30}") {
-        let parsed = Square::parse_all(&text);
+        let parsed = parse_all(&text);
         prop_assert!(parsed.map_or_else(|e| e.to_string().contains("line"), |squares| !squares.is_empty()));
     }
 }
