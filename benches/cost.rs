@@ -25,9 +25,7 @@ fn cases() -> Result<Vec<(String, Job)>, Error> {
                 for simd in
                     Simd::available().into_iter().filter(|&simd| order == 6 || simd != Simd::Scalar)
                 {
-                    let job = job.clone().simd(simd);
-                    cases.push((format!("{name} {simd}"), job.clone()));
-                    cases.push((format!("{name} {simd} v1"), job.sampler_version(1)));
+                    cases.push((format!("{name} {simd}"), job.clone().simd(simd)));
                 }
             }
             Method::Cells(_) => {

@@ -6,7 +6,6 @@
     python3 scripts/calibrate.py BINARY others      the same for `search` and `series`
     python3 scripts/calibrate.py BINARY lifting     the same for `lifting`
     python3 scripts/calibrate.py BINARY skewed      the same for figures with skewed values
-    python3 scripts/calibrate.py BINARY tails       how far `sample` is from uniform
     python3 scripts/calibrate.py BINARY costs       coverage of the cost intervals of `compare`
     python3 scripts/calibrate.py BINARY predictions predicted against measured schedules
 
@@ -158,8 +157,8 @@ def subsets_with_sum(values: set[int], size: int, total: int) -> int:
 def skewed(binary: str) -> None:
     """Each figure has a = b + c, and a line of 12 more cells with a given sum."""
     size, seeds = 12, range(FIRST_SEED, FIRST_SEED + 100)
-    print("| Values | Version | Called reliable | Their coverage | Their mean z | Cost |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Values | Called reliable | Their coverage | Their mean z | Cost |")
+    print("|---|--:|--:|--:|--:|")
     for name, values in skewed_values().items():
         total = sum(sorted(values)[2::3][:size])
         triples = [{b, c, b + c} for b, c in itertools.combinations(values, 2) if b + c in values]
@@ -171,66 +170,20 @@ def skewed(binary: str) -> None:
                 f"[[lines]]\ncells = ['a', 'b c']\n[[lines]]\nsum = {total}\ncells = ['{cells}']"
             )
             print(f"values = {sorted(values)}\n{lines}", file=figure, flush=True)
-            for version in (1, 2):
-                flags = f"estimate --sampler-version {version} --precision 2% --json"
-                runs = [
-                    json.loads(run(binary, f"{flags} --seed {s} --figure", figure.name))
-                    for s in seeds
-                ]
-                scores = [
-                    (float(r["estimate"]) - truth) / float(r["standard_error"])
-                    for r in runs
-                    if r["reliable"]
-                ]
-                covered = statistics.mean(abs(score) < 1.96 for score in scores)
-                cost = statistics.mean(result["cost"] for result in runs)
-                row = f"{len(scores)} | {covered:.0%} | {statistics.mean(scores):+.2f} | {cost:.1e}"
-                print(f"| {name} | {version} | {row} |", flush=True)
-
-
-def tails(binary: str) -> None:
-    """`sample` is off by at most E[(Z − c)⁺] / E[Z], for a trial's value Z and a bound c.
-
-    It draws from the trials of `lines-v1`. No trial may be seen past c, so a lognormal is fitted
-    through two high quantiles.
-    """
-    normal = statistics.NormalDist()
-    print("| Order | Trials | Bound ÷ mean | Largest trial ÷ mean | Distance, by the fit |")
-    print("|--:|--:|--:|--:|--:|")
-    for order, trials in [
-        (4, 50000),
-        (5, 50000),
-        (6, 50000),
-        (7, 50000),
-        (8, 50000),
-        (10, 20000),
-        (12, 20000),
-        (16, 10000),
-        (30, 4000),
-    ]:
-        flags = f"--order {order} --sampler-version 1 --trials 1"
-        runs = each_seed(binary, flags, FIRST_SEED, trials)
-        values = sorted(Decimal(result["estimate"] or 0) for result in runs)
-        mean, bound = (
-            statistics.mean(values),
-            24 if order == 5 else 2.75 if 6 <= order <= 12 else 4.5,
-        )
-        (low, z_low), (high, z_high) = (
-            (math.log(values[int(share * trials)] / mean), normal.inv_cdf(share))
-            for share in (0.9, 1 - 10 / trials)
-        )
-        sigma = (high - low) / (z_high - z_low)
-        mu = low - sigma * z_low
-        beyond = (mu - math.log(bound)) / sigma
-        excess = math.exp(mu + sigma**2 / 2) * above(-beyond - sigma) - bound * above(-beyond)
-        print(
-            f"| {order} | {trials} | {bound} | {values[-1] / mean:.2f} | {excess:.0e} |", flush=True
-        )
-
-
-def above(z: float) -> float:
-    """The normal distribution's upper tail, without the cancellation of 1 − cdf."""
-    return math.erfc(z / math.sqrt(2)) / 2
+            flags = "estimate --precision 2% --json"
+            runs = [
+                json.loads(run(binary, f"{flags} --seed {s} --figure", figure.name))
+                for s in seeds
+            ]
+            scores = [
+                (float(r["estimate"]) - truth) / float(r["standard_error"])
+                for r in runs
+                if r["reliable"]
+            ]
+            covered = statistics.mean(abs(score) < 1.96 for score in scores)
+            cost = statistics.mean(result["cost"] for result in runs)
+            row = f"{len(scores)} | {covered:.0%} | {statistics.mean(scores):+.2f} | {cost:.1e}"
+            print(f"| {name} | {row} |", flush=True)
 
 
 def costs(binary: str) -> None:
@@ -288,7 +241,6 @@ def main() -> None:
         "others": others,
         "lifting": lambda binary: coverage(binary, LIFTING),
         "skewed": skewed,
-        "tails": tails,
         "costs": costs,
         "predictions": predictions,
     }

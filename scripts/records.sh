@@ -5,8 +5,8 @@
 #   scripts/records.sh [FACTOR [PART...]]
 #
 # The seeds and the trials are fixed here, before any result is seen. FACTOR (default 1) multiplies
-# the trials: 1 is about six CPU hours. The parts are exact, series, search, lifting, lines-v1,
-# lines-v2 and cells, and by default all are run. Work that is already saved is not done again.
+# the trials: 1 is about six CPU hours. The parts are exact, series, search, lifting, lines
+# and cells, and by default all are run. Work that is already saved is not done again.
 # MAGICOUNT names the binary; without it the release build is made and used.
 set -euo pipefail
 # The run directories are published.
@@ -19,7 +19,7 @@ factor=${1:-1}
 magicount=${MAGICOUNT:-target/release/magicount}
 
 parts=("${@:2}")
-((${#parts[@]})) || parts=(exact series search lifting lines-v1 lines-v2 cells)
+((${#parts[@]})) || parts=(exact series search lifting lines cells)
 
 directory() { printf 'results/runs/%s-%02d' "$1" "$2"; }
 
@@ -65,21 +65,15 @@ lifting() {
     budget associative 8:20000 --method lifting --seeds 1..4
 }
 
-lines-v1() {
-    budget magic "3:800000 4:500000 5:400000 6:5000000 7:9000000 8:3200000 9:450000 10:350000
+lines() {
+    budget magic "3:800000 4:500000 5:400000 6:5250000 7:18200000 8:3300000 9:475000 10:375000
+        11:175000 12:105000 13:85000 14:66000 15:58000 16:62000 17:46000 18:41000 19:28000
+        20:25000 21:22000 22:20000 23:18000 24:16000 25:6000 26:5600 27:5300 28:5000 29:4700
+        30:21000" --method lines --seeds 1..4
+    budget semi-magic "3:800000 4:500000 5:400000 6:4100000 7:5050000 8:2000000 9:250000 10:225000
         11:150000 12:105000 13:85000 14:66000 15:58000 16:52000 17:46000 18:41000 19:28000
         20:25000 21:22000 22:20000 23:18000 24:16000 25:6000 26:5600 27:5300 28:5000 29:4700
-        30:20000" --method lines --sampler-version 1 --seeds 1..4
-    budget semi-magic "3:800000 4:500000 5:400000 6:4000000 7:5000000 8:2000000 9:250000 10:200000
-        11:150000 12:105000 13:85000 14:66000 15:58000 16:52000 17:46000 18:41000 19:28000
-        20:25000 21:22000 22:20000 23:18000 24:16000 25:6000 26:5600 27:5300 28:5000 29:4700
-        30:8000" --method lines --sampler-version 1 --seeds 1..4
-}
-
-lines-v2() {
-    budget magic "7:9200000 6:250000 8:100000 9:25000 10:25000 11:25000 16:10000 30:1000" \
-        --method lines --sampler-version 2 --seeds 1..4
-    budget semi-magic "6:100000 7:50000 10:25000" --method lines --sampler-version 2 --seeds 1..4
+        30:8000" --method lines --seeds 1..4
 }
 
 cells() {
@@ -92,10 +86,9 @@ for part in "${parts[@]}"; do
     series) series ;;
     search) search ;;
     lifting) lifting ;;
-    lines-v1) lines-v1 ;;
-    lines-v2) lines-v2 ;;
+    lines) lines ;;
     cells) cells ;;
-    *) echo "there is no part $part: choose exact, series, search, lifting, lines-v1, lines-v2 or cells" >&2; exit 2 ;;
+    *) echo "there is no part $part: choose exact, series, search, lifting, lines or cells" >&2; exit 2 ;;
     esac
 done
 

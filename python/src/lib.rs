@@ -58,7 +58,6 @@ macro_rules! with_seeds_and_stops {
 fn run_job(job: Job, keywords: &Keywords) -> PyResult<Printed> {
     let job = with_seeds_and_stops!(job, keywords)
         .set_if(keywords.parsed("precision", parse::precision)?, Job::precision)
-        .set_if(keywords.parsed("sampler_version", number)?, Job::sampler_version)
         .set_if(keywords.parsed("simd", choice)?, Job::simd)
         .set_if(keywords.parsed("filler", choice)?, Job::filler)
         .set_if(keywords.parsed("device", choice)?, Job::device)
@@ -228,7 +227,6 @@ fn sample<'py>(keywords: Keywords<'py>) -> PyResult<Bound<'py, PyArray2<i64>>> {
         .count(wanted)
         .set_if(keywords.parsed("seed", parse::seed)?, Sample::seed)
         .set_if(keywords.method()?, Sample::method)
-        .set_if(keywords.parsed("sampler_version", number)?, Sample::sampler_version)
         .set_if(keywords.parsed("time", parse::time)?, Sample::time)
         .set_if(keywords.parsed("threads", number)?, Sample::threads)
         .set_if(keywords.parsed("simd", choice)?, Sample::simd);

@@ -19,7 +19,6 @@ fn keyword_or_function(remedy: Remedy) -> String {
         Remedy::ListSeeds => "`magicount.report(…).seeds`",
         Remedy::Replay => "the command `magicount replay`",
         Remedy::SelfTest => "the command `magicount selftest`",
-        Remedy::SamplerVersion => "sampler_version=",
         Remedy::Directory => "run=",
         Remedy::EstimateTime | Remedy::CountTime => "time=",
         Remedy::Shard => "shard=",

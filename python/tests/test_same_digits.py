@@ -32,8 +32,8 @@ def untimed(result):
             "--order 9 --class semi-magic --seeds 4,5 --precision 1%",
         ),
         (
-            {"order": 7, "sampler_version": 1, "seed": 1, "trials": 300, "threads": 1},
-            "--order 7 --sampler-version 1 --seed 1 --trials 300 --threads 1",
+            {"order": 7, "seed": 1, "trials": 300, "threads": 1},
+            "--order 7 --seed 1 --trials 300 --threads 1",
         ),
     ],
 )

@@ -19,7 +19,7 @@ use crate::output::paper::Table;
 use crate::sampler::Simd;
 
 /// The heading of the flags that most users never need.
-pub(super) const MACHINE: &str = "The machine, and old versions";
+pub(super) const MACHINE: &str = "The machine";
 
 /// Lets a builder take a flag that may not have been given.
 pub(super) trait SetIf: Sized {

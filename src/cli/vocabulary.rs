@@ -17,7 +17,6 @@ fn flag_or_command(remedy: Remedy) -> String {
         Remedy::ListSeeds => "`magicount report --csv`",
         Remedy::Replay => "`magicount replay`",
         Remedy::SelfTest => "`magicount selftest`",
-        Remedy::SamplerVersion => "--sampler-version",
         Remedy::Directory => "--run DIR",
         Remedy::EstimateTime | Remedy::CountTime => "--time",
         Remedy::Shard => "--shard",

@@ -1,7 +1,5 @@
 //! One row of the table of methods. Each method's folder fills in its own.
 
-use std::ops::RangeInclusive;
-
 use super::{Machine, Method, Prepared, Spec};
 use crate::figure::{Class, Problem};
 use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
@@ -19,9 +17,9 @@ pub(crate) struct Entry {
     pub method: Method,
     /// Whether it has an unbiased estimate of order 6, whose cost means the same as the others'.
     pub(super) can_be_compared: bool,
-    /// The versions that this release can run. Any change to what a seed draws needs a new version,
-    /// and the self-test's digests catch an accidental one.
-    pub(super) versions: fn(&Problem, Device) -> RangeInclusive<u32>,
+    /// Any change to what a seed draws needs a new version, which retires the old one. The
+    /// self-test's digests catch an accidental change.
+    pub(super) version: fn(&Problem, Device) -> u32,
     /// The hits that a reliable error bar needs.
     pub(super) min_hits: u64,
     pub(super) sampler: Constructor<dyn Sampler>,

@@ -15,7 +15,6 @@ mod solution_list;
 mod spec;
 
 use std::mem::discriminant;
-use std::ops::RangeInclusive;
 
 use crate::figure::{Class, Problem, ProblemKind};
 use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
@@ -165,15 +164,6 @@ impl Method {
         if let Self::Cells(schedule) = self { Some(schedule) } else { None }
     }
 
-    fn versions(self, problem: &Problem, device: Device) -> RangeInclusive<u32> {
-        (self.entry().versions)(problem, device)
-    }
-
-    /// Whether the latest version costs less on this problem than the earlier ones.
-    fn latest_is_cheaper(self, problem: &Problem) -> bool {
-        self == Self::Lines && problem.order() >= Some(lines::FIRST_ORDER_OF_V2)
-    }
-
     /// The cases whose values add up to a trial.
     pub(crate) fn cases(self) -> Vec<&'static str> {
         let both = self.schedule().map(|_| cells::order::Case::BOTH);
@@ -213,8 +203,7 @@ impl Spec {
         cancel: &Cancel,
     ) -> Result<Prepared<Box<dyn Sampler>>, RawError> {
         self.check_order()?;
-        // Today's code must never add trials under the name of another version.
-        self.clone().in_version(self.version)?;
+        assert!(*self == self.latest(), "no trial is added under the name of another version");
         machine.simd.resolve()?;
         let entry = self.method.entry();
         let make = match self.device {
@@ -236,7 +225,30 @@ impl Spec {
         self.prepare(machine, cancel)?.ready(&self.problem)
     }
 
-    /// Makes the sampler of uniform solutions, or says why the method has none.
+    /// Makes the sampler that a sample accepts or rejects trials of, with the name that keys its draws.
+    pub fn rejection_sampler(
+        &self,
+        machine: &Machine,
+        cancel: &Cancel,
+    ) -> Result<(Box<dyn SolutionSampler>, String), RawError> {
+        if self.method != Method::Lines {
+            let sampler = self.solution_sampler(machine, cancel)?.ready(&self.problem)?;
+            return Ok((sampler, format!("sample-{}", self.name())));
+        }
+        let name = format!("sample-lines-v1-{}", self.problem.key());
+        let (target, simd) = (lines::Target::of(&self.problem)?, machine.simd.resolve()?);
+        Ok((
+            Box::new(lines::LineSampler::new(
+                name.clone(),
+                target,
+                lines::Populations::Small,
+                simd,
+            )),
+            name,
+        ))
+    }
+
+    /// Makes the sampler of weighted solutions, or says why the method has none.
     pub fn solution_sampler(
         &self,
         machine: &Machine,
@@ -270,11 +282,9 @@ impl Spec {
         Err(RawError::input(format!("{reason}: choose an order from 3 up")))
     }
 
-    /// Whether it can give a rich branch a chance that no run will meet.
+    /// Whether it is the retired search on a figure file, which could give a rich branch a chance that no run would meet.
     pub fn can_starve(&self) -> bool {
-        self.method == Method::Search
-            && self.problem.as_figure().is_some()
-            && self.version < search::FIRST_VERSION_WITH_FLOOR
+        self.method == Method::Search && self.problem.as_figure().is_some() && self.version == 1
     }
 
     pub fn calibration(&self) -> Calibration {

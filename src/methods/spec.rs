@@ -1,12 +1,12 @@
 //! A sampler's identity, and its translation to and from the stored name.
 
+use std::cmp::Ordering;
+
 use super::Method;
-use crate::RawError;
 use crate::figure::Problem;
 use crate::run::WorkloadName;
 use crate::sampler::Device;
 use crate::stats::Calibration;
-use crate::text::{Remedy, message};
 
 /// The settings that decide the digits. Threads and SIMD level do not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,34 +20,12 @@ pub(crate) struct Spec {
 impl Spec {
     /// The latest version of a sampler.
     pub fn new(problem: Problem, method: Method, device: Device) -> Self {
-        Self { version: *method.versions(&problem, device).end(), problem, method, device }
+        Self { version: (method.entry().version)(&problem, device), problem, method, device }
     }
 
     /// This sampler in the latest version.
     pub fn latest(&self) -> Self {
         Self::new(self.problem.clone(), self.method, self.device)
-    }
-
-    /// This sampler in another version, if this release has that.
-    pub fn in_version(self, version: u32) -> Result<Self, RawError> {
-        let versions = self.method.versions(&self.problem, self.device);
-        if versions.contains(&version) {
-            return Ok(Self { version, ..self });
-        }
-        let known = Vec::from_iter(versions.map(|version| version.to_string())).join(" or ");
-        let family = Self { version, ..self }.family();
-        Err(RawError::input(message!(
-            "there is no sampler {family}: set ",
-            Remedy::SamplerVersion,
-            " to {known}, or leave it out"
-        )))
-    }
-
-    /// The latest version, where that is cheaper than this one.
-    pub fn cheaper_version(&self) -> Option<Self> {
-        let latest = self.latest();
-        (latest.version > self.version && self.method.latest_is_cheaper(&self.problem))
-            .then_some(latest)
     }
 
     /// `METHOD[-gpu]-vVERSION`.
@@ -71,15 +49,13 @@ impl Spec {
             .expect("a plain name")
     }
 
-    /// Such as `lines, version 2` or `cells, tuned`. A method with one version does not give it.
+    /// Such as `lines` or `cells, tuned`. A retired sampler gives its version too.
     pub fn in_words(&self) -> String {
-        let has_versions =
-            self.method.versions(&self.problem, self.device) != (self.version..=self.version);
         let parts = [
             Some(self.method.name().into()),
             self.method.schedule().map(|_| self.method.short_name()),
             (self.device == Device::Gpu).then(|| "on a GPU".into()),
-            has_versions.then(|| format!("version {}", self.version)),
+            (*self != self.latest()).then(|| format!("version {}", self.version)),
         ];
         Vec::from_iter(parts.into_iter().flatten()).join(", ")
     }
@@ -107,13 +83,10 @@ impl Spec {
     }
 
     pub fn origin(&self) -> Origin {
-        let versions = self.method.versions(&self.problem, self.device);
-        if versions.contains(&self.version) {
-            Origin::Current(self.clone())
-        } else if self.version < *versions.start() {
-            Origin::Retired(self.clone())
-        } else {
-            Origin::Newer
+        match self.version.cmp(&self.latest().version) {
+            Ordering::Less => Origin::Retired(self.clone()),
+            Ordering::Equal => Origin::Current(self.clone()),
+            Ordering::Greater => Origin::Newer,
         }
     }
 }
@@ -189,12 +162,10 @@ mod tests {
     }
 
     #[test]
+    #[should_panic = "another version"]
     fn a_retired_sampler_cannot_be_made() {
-        let Origin::Retired(spec) = origin("cells-v1-magic-6-2..15", &Problem::MAGIC_6) else {
-            panic!("it is retired");
-        };
-        let can_be_made = |spec: &Spec| spec.sampler(&<_>::default(), &<_>::default()).is_ok();
-        assert!(!can_be_made(&spec) && can_be_made(&spec.latest()));
+        let retired = origin("cells-v1-magic-6-2..15", &Problem::MAGIC_6);
+        let _ = retired.spec().unwrap().sampler(&<_>::default(), &<_>::default());
     }
 
     #[test]

@@ -11,7 +11,6 @@ use std::time::Instant;
 use super::drawing;
 use super::driver::{Driver, SetUp};
 use super::event::Event;
-use super::warning::Warning;
 use crate::figure::Problem;
 use crate::methods::{Method, Prepared, Spec};
 use crate::ops::settings::{Settings, setters};
@@ -19,13 +18,7 @@ use crate::run::{Emit, Pool, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::sampler::{Device, SolutionSampler, TrialBound};
 use crate::stats::Wide;
-use crate::text::{Remedy, message};
 use crate::{Cancel, Error, RawError};
-
-/// The only version that draws the squares of a class. The version keys the draws, and a seed must
-/// give the same squares in every release. Version 2 of the line method would not do either: it
-/// keeps the row with the least value in one place.
-const VERSION_FOR_CLASSES: u32 = 1;
 
 /// Where a bound on the trials is known, this many of them give their mean to a few percent.
 const TRIALS_FOR_MEAN: u64 = 64;
@@ -54,7 +47,6 @@ const NOTABLE_DISTANCE: f64 = 1e-5;
 pub struct Sample {
     problem: Problem,
     method: Option<Method>,
-    version: Option<u32>,
     seed: u64,
     count: u64,
     settings: Settings,
@@ -98,27 +90,13 @@ impl BlockResult {
 impl Sample {
     /// One solution from a fresh seed, on every allowed core.
     pub fn new(problem: Problem) -> Self {
-        Self {
-            problem,
-            method: None,
-            version: None,
-            seed: fresh_seed(),
-            count: 1,
-            settings: Settings::default(),
-        }
+        Self { problem, method: None, seed: fresh_seed(), count: 1, settings: Settings::default() }
     }
 
     /// [`Method::Lines`], [`Method::Search`] or [`Method::Lifting`]. The first is the default where it
     /// applies, and the last for pandiagonal orders 7 to 9 and ultramagic order 11.
     pub fn method(mut self, method: Method) -> Self {
         self.method = Some(method);
-        self
-    }
-
-    /// The version of the search that draws a figure's solutions. The default is the latest, and 1
-    /// gives the solutions that release 0.2.0 drew. The five classes have only version 1.
-    pub fn sampler_version(mut self, version: u32) -> Self {
-        self.version = Some(version);
         self
     }
 
@@ -175,11 +153,7 @@ impl Sample {
         let deadline = driver.deadline();
         let cancel = driver.cancel;
         let pool = &Pool::new(allowed_threads(self.settings.machine.threads)?)?;
-        let spec = self.spec()?;
-        if spec.can_starve() {
-            driver.observer.warn(Warning::StarvedBranches);
-        }
-        let name = format!("sample-{}", spec.name());
+        let spec = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu);
         let mut sampled = Sampled {
             seed: self.seed,
             count: 0,
@@ -189,15 +163,14 @@ impl Sample {
 
         let prepared = driver.set_up(|interrupt| {
             drawing::check_order(&self.problem, self.method)?;
-            let sampler =
-                spec.solution_sampler(&self.settings.machine, interrupt)?.ready(&self.problem)?;
+            let (sampler, name) = spec.rejection_sampler(&self.settings.machine, interrupt)?;
             let runner = BlockRunner { sampler: sampler.as_ref(), pool, deadline, cancel };
             let (pilot, stop) = runner.pilot(&format!("{name}-pilot"))?;
-            Ok(Prepared::Ready((sampler, pilot, stop)))
+            Ok(Prepared::Ready((sampler, name, pilot, stop)))
         });
-        let (sampler, pilot) = match prepared? {
-            SetUp::Ready((sampler, pilot, None)) => (sampler, pilot),
-            SetUp::Ready((_, _, Some(stopped_by))) | SetUp::Stopped(stopped_by) => {
+        let (sampler, name, pilot) = match prepared? {
+            SetUp::Ready((sampler, name, pilot, None)) => (sampler, name, pilot),
+            SetUp::Ready((.., Some(stopped_by))) | SetUp::Stopped(stopped_by) => {
                 return Ok(Sampled { stopped_by, ..sampled });
             }
             SetUp::Proven(proof) => return Err(proof.refusal(&self.problem)),
@@ -237,21 +210,6 @@ impl Sample {
         sampled.distance_from_uniform =
             Some(measured.max(unseen)).filter(|&d| d > NOTABLE_DISTANCE);
         Ok(Sampled { stopped_by: stop.unwrap_or(sampled.stopped_by), ..sampled })
-    }
-
-    fn spec(&self) -> Result<Spec, RawError> {
-        let latest = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu);
-        match (self.problem.as_figure(), self.version) {
-            (Some(_), None) => Ok(latest),
-            (Some(_), Some(version)) => latest.in_version(version),
-            (None, None | Some(VERSION_FOR_CLASSES)) => {
-                Ok(Spec { version: VERSION_FOR_CLASSES, ..latest })
-            }
-            (None, Some(_)) => Err(RawError::input(message!(
-                "the five classes are drawn by version {VERSION_FOR_CLASSES} only: leave out ",
-                Remedy::SamplerVersion
-            ))),
-        }
     }
 }
 

@@ -97,8 +97,9 @@ impl SavedTask {
         settings.set_seeds(task.seeds.iter().cloned().flatten());
         Ok(match request {
             Request::Estimate { .. } => match Origin::of(&task.workload, &problem) {
-                Origin::Current(spec) => Self::Estimate(Job::resuming(spec, settings)),
-                Origin::Retired(spec) => Self::Estimate(Job::resuming(spec.latest(), settings)),
+                Origin::Current(spec) | Origin::Retired(spec) => {
+                    Self::Estimate(Job::resuming(spec, settings))
+                }
                 Origin::Newer => return Err(of_newer_release(task)),
             },
             Request::Mean => match SavedMean::read(&problem, run, &task.workload) {

@@ -163,9 +163,9 @@ impl Warning<'_> {
             }
             Self::StarvedBranches => message!(
                 "search-v1 can miss many of a figure's solutions where the values are skewed, and \
-                 its error bar does not show that: set ",
-                Remedy::SamplerVersion,
-                " to 2"
+                 its error bar does not show that: ",
+                Remedy::ResumeEstimate,
+                " replaces its trials with sound ones"
             ),
             Self::SeedsScatter { sampler, ratio } => message!(
                 "the seeds of {sampler} scatter {ratio:.1} times as widely as their error bars \

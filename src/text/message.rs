@@ -40,8 +40,6 @@ pub enum Remedy {
     SelfTest,
     /// Choosing the method with this name, such as `lines`.
     Method(&'static str),
-    /// Choosing the version of a sampler.
-    SamplerVersion,
     /// Saving in a run directory.
     Directory,
     /// Stopping an estimate by time.
@@ -101,7 +99,6 @@ impl fmt::Display for Remedy {
             Self::Report => "Report",
             Self::ListSeeds => "SamplerFindings::seeds",
             Self::Replay => "Replay",
-            Self::SamplerVersion => "Job::sampler_version",
             Self::Directory => "Job::directory",
             Self::EstimateTime => "Job::time",
             Self::CountTime => "Count::time",

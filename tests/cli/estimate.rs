@@ -8,13 +8,10 @@ use crate::{Shell, digits, number};
 fn the_selftest_passes() {
     let result = Shell::new().json("selftest");
     assert!(result["passed"] == true && result["checks"].as_array().unwrap().len() >= 12);
-    for version in ["lines-v1", "lines-v2"] {
-        assert!(result.to_string().contains(&format!("the scalar oracle in {version}")));
-        assert!(result.to_string().contains(&format!("{version}-magic-6 agrees")));
-    }
-    // What release 0.1.0 printed for all its samplers of each method together.
-    for digest in ["13b37529ea64a8ca", "5f68827d16328de2"] {
-        assert!(result.to_string().contains(digest), "{result}");
+    for check in
+        ["the scalar oracle in lines-v2", "lines-v2-magic-6 agrees", "equals the plain one"]
+    {
+        assert!(result.to_string().contains(check), "{result}");
     }
 }
 

@@ -18,7 +18,7 @@ fn the_hits_of_another_sampler_are_kept() {
     for (first, second) in [
         ("--mc-cells 2..14 --trials 20000", "--mc-cells 2..15 --trials 20000"),
         // Every trial of both is a hit, so only the values tell their files apart.
-        ("--sampler-version 1 --trials 100", "--sampler-version 2 --trials 100"),
+        ("--mc-cells tuned --trials 100", "--mc-cells 5..16 --trials 100"),
     ] {
         let shell = Shell::new();
         shell.json(&format!("estimate {first} --seed 1 --run run --trials-out a.csv"));

@@ -181,7 +181,8 @@ impl Shell {
     fn assert_replays(&self) {
         let replayed: Value = serde_json::from_str(&self.run("replay run --json").stdout).unwrap();
         for stream in replayed["streams"].as_array().unwrap() {
-            let is_retired = stream["sampler"].as_str().unwrap().starts_with("cells-v1-");
+            let sampler = stream["sampler"].as_str().unwrap();
+            let is_retired = sampler.starts_with("cells-v1-") || sampler.starts_with("lines-v1-");
             assert_eq!(stream["status"], if is_retired { "retired" } else { "same" });
         }
     }

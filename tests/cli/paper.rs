@@ -45,13 +45,13 @@ fn plot(shell: &Shell, command: &str) -> String {
 
 #[test]
 fn samplers_of_like_precision_share_a_panel_and_are_named_in_words() {
-    let shell = Shell::new();
-    for sampler in ["--method lines", "--sampler-version 1 --method lines", "--mc-cells 2..14"] {
-        shell.json(&format!("estimate {sampler} --seed 1 --trials 2000 --run run"));
+    let shell = crate::release_0_4::opened("lines-v1");
+    for sampler in ["--method lines", "--mc-cells 2..14"] {
+        shell.json(&format!("estimate {sampler} --seed 1 --trials 1000 --run run"));
     }
     let plot = plot(&shell, "report run");
     assert_eq!(plot.matches("The count of").count(), 2);
-    assert!(plot.contains(": lines, version 2 and lines, version 1"));
+    assert!(plot.contains(": lines and lines, version 1"));
     assert!(plot.contains(": cells, 2..14") && !plot.contains("-v1-"));
 }
 

@@ -145,30 +145,6 @@ fn a_retired_sampler_is_kept_and_pooled_with_the_new() {
     assert!(ran.code == Some(1) && ran.stdout.contains("install magicount 0.0.9"));
 }
 
-#[test]
-fn a_saved_run_goes_on_in_its_version_until_another_is_asked_for() {
-    let shell = Shell::new();
-    let unbroken = shell.json("estimate --sampler-version 1 --seed 1 --trials 900");
-    assert_eq!(unbroken["sampler"], "lines-v1-magic-6");
-    assert_eq!(shell.json("estimate --seed 1 --trials 1")["sampler"], "lines-v2-magic-6");
-
-    shell.json("estimate --sampler-version 1 --seed 1 --trials 300 --run run");
-    let repeated = shell.run("estimate --seed 1 --trials 600 --run run");
-    assert!(repeated.stderr.contains("lines-v2 is cheaper: set --sampler-version to 2"));
-    assert_eq!(digits(&shell.json("resume run --trials 900")), digits(&unbroken));
-
-    let both = shell.json("resume run --sampler-version 2 --trials 300");
-    assert!(both["trials"] == 1200 && both["samplers"][0]["pooled"] == true);
-    let resumed = shell.run("resume run --json");
-    assert!(
-        resumed.json(0)["sampler"] == "lines-v2-magic-6" && !resumed.stderr.contains("cheaper")
-    );
-    assert_eq!(shell.json("replay run")["passed"], true);
-
-    shell.run("estimate --sampler-version 3").assert_refused("--sampler-version to 1 or 2");
-    shell.run("estimate --method search --sampler-version 2").assert_refused("search-v2");
-}
-
 /// Each fixture holds the same trials. The release that brought its format wrote it, and it must
 /// never be regenerated.
 #[test]

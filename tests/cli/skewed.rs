@@ -34,19 +34,16 @@ fn a_branch_that_uses_up_the_outliers_is_not_starved() {
 }
 
 #[test]
-fn version_1_warns_of_its_fault_and_gives_way_to_version_2() {
+fn the_retired_version_warns_of_its_fault_and_its_trials_do_not_count() {
     const FAULT: &str = "search-v1 can miss many of a figure's solutions";
-    let shell = with_outliers();
-    let old = shell
-        .run("estimate --figure f.toml --sampler-version 1 --seed 1 --trials 2e4 --run run --json");
-    assert!(z(&old.json(0), WITH_OUTLIERS) < -5.0 && old.stderr.contains(FAULT));
+    let shell = crate::release_0_4::opened("starved");
+    assert!(z(&shell.report("run"), WITH_OUTLIERS) < -5.0);
     assert!(shell.run("report run").stderr.contains(FAULT));
-    assert!(shell.run("sample --figure f.toml --sampler-version 1").stderr.contains(FAULT));
     assert!(!shell.run("estimate --order 5 --method search --trials 9").stderr.contains(FAULT));
 
-    let both = shell.run("resume run --sampler-version 2 --trials 2e4 --json");
+    let both = shell.run("resume run --json");
     assert!(z(&both.json(0), WITH_OUTLIERS).abs() < 3.5 && both.stderr.contains("left out"));
-    shell.run("sample --order 5 --sampler-version 2").assert_refused("version 1 only");
+    assert_eq!(both.json(0)["samplers"][1]["trials"], 20_000);
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn the_grid_and_chosen_columns() {
 fn results_as_json() {
     let commands = [
         "report runs/magic-6 runs/magic-4 --json --precision 0.01%",
-        "resume runs/figure --json --threads 1 --simd scalar",
+        "resume runs/magic-12 --json --threads 1 --simd scalar",
         "estimate --class pandiagonal --order 6 --json",
         "replay runs/figure --json",
         "count --order 3 --json",
@@ -174,7 +174,6 @@ fn refusals_and_their_remedies() {
         "estimate --figure FIGURES/star.toml --method series",
         "estimate --order 9 --device gpu",
         "estimate --method cells --device gpu",
-        "estimate --sampler-version 3",
         "estimate --order 5 --run runs/magic-6",
         "sample --method cells",
         "resume nowhere",

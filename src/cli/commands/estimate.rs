@@ -66,7 +66,7 @@ pub(crate) struct Resume {
     directory: PathBuf,
     /// Do what this task had left, with its own sampler, seeds, filler and stops
     #[arg(long, value_name = "ID", conflicts_with_all = [
-        "method", "mc_cells", "sampler_version", "device", "filler", "seeding", "trials", "time", "precision",
+        "method", "mc_cells", "device", "filler", "seeding", "trials", "time", "precision",
     ])]
     task: Option<String>,
     /// Continue the saved sampler of this method [default: the last one that was run]
@@ -95,9 +95,6 @@ struct RunFlags {
     /// Where the trials run; results from the CPU and a GPU can be pooled
     #[arg(long, value_enum, ignore_case = true, help_heading = MACHINE)]
     device: Option<Device>,
-    /// Version of the method, which decides what a seed draws; for lines, 2 is cheaper than 1 [default: the saved run's, or the latest]
-    #[arg(long, value_name = "V", help_heading = MACHINE)]
-    sampler_version: Option<u32>,
 }
 
 impl Estimate {
@@ -123,7 +120,7 @@ impl Resume {
                 SavedTask::Shares(shares) => self.flags.shares(shares),
             };
         }
-        let RunFlags { seeds, stops, sampler_version, .. } = &self.flags;
+        let RunFlags { seeds, stops, .. } = &self.flags;
         let method = self.method.map(|name| name.method(self.mc_cells)).transpose()?;
         let sampler = self
             .mc_cells
@@ -132,8 +129,7 @@ impl Resume {
         let suits_a_count = sampler.is_none()
             && !seeds.are_given()
             && stops.trials.is_none()
-            && stops.precision.is_none()
-            && sampler_version.is_none();
+            && stops.precision.is_none();
         if suits_a_count && Count::was_last_in(&self.directory) {
             return self.flags.count(Count::resume(self.directory));
         }
@@ -223,7 +219,6 @@ impl RunFlags {
             .vocabulary(FLAGS)
             .set_if(Some(seeds).filter(|seeds| !seeds.is_empty()), Job::seeds)
             .set_if(self.device, Job::device)
-            .set_if(self.sampler_version, Job::sampler_version)
             .set_if(self.trials_out, Job::trials_out)
             .set_if(self.stops.trials, Job::trials)
             .set_if(self.stops.time, Job::time)

@@ -37,9 +37,6 @@ pub(crate) struct Sample {
     /// The method, lines, search or lifting [default: by the class and the order]
     #[arg(long, value_enum, ignore_case = true, hide_possible_values = true)]
     method: Option<MethodName>,
-    /// The version of the search for a figure; 1 draws what release 0.2.0 drew [default: the latest]
-    #[arg(long, value_name = "V", help_heading = MACHINE)]
-    sampler_version: Option<u32>,
     /// Give up after this long, with exit code 1
     #[arg(long, value_name = "D", value_parser = quantities::time, allow_hyphen_values = true)]
     time: Option<Duration>,
@@ -65,7 +62,6 @@ impl Sample {
             .count(self.count)
             .simd(self.simd)
             .set_if(method, ops::Sample::method)
-            .set_if(self.sampler_version, ops::Sample::sampler_version)
             .set_if(self.time, ops::Sample::time)
             .set_if(self.threads.threads, ops::Sample::threads);
 

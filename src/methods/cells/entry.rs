@@ -11,7 +11,7 @@ pub(crate) const ENTRY: Entry = Entry {
     about: "Walter Trump's backtracking with random cells: magic squares of order 6",
     method: Method::Cells(CellSchedule::DEFAULT),
     can_be_compared: true,
-    versions: |_, _| 2..=2,
+    version: |_, _| 2,
     // A trial follows a single path, and even its hits are skewed.
     min_hits: 400,
     sampler: |spec, machine, _| {

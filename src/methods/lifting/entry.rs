@@ -12,7 +12,7 @@ pub(crate) const ENTRY: Entry = Entry {
             ultramagic ones up to 11",
     method: Method::Lifting,
     can_be_compared: false,
-    versions: |_, _| 1..=1,
+    version: |_, _| 1,
     min_hits: 400,
     sampler: super::sampler,
     gpu_sampler: None,

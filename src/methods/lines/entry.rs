@@ -1,6 +1,6 @@
 //! The line method's row in the table of methods.
 
-use super::{LineSampler, Target, VERSIONS, gpu_sampler};
+use super::{LineSampler, Populations, Target, gpu_sampler};
 use crate::RawError;
 use crate::figure::{Class, Problem};
 use crate::methods::entry::{Entry, OracleCheck};
@@ -12,7 +12,7 @@ pub(crate) const ENTRY: Entry = Entry {
     about: "A whole line at a time: magic and semi-magic squares up to order 30",
     method: Method::Lines,
     can_be_compared: true,
-    versions: |_, device| if device == Device::Gpu { 1..=1 } else { VERSIONS },
+    version: |_, device| if device == Device::Gpu { 1 } else { 2 },
     // A trial averages hundreds of particles and is nearly normal.
     min_hits: 200,
     sampler: |spec, machine, _| Ok(Prepared::Ready(Box::new(sampler(spec, machine)?))),
@@ -22,26 +22,31 @@ pub(crate) const ENTRY: Entry = Entry {
     solution_sampler: Some(|spec, machine, _| {
         Ok(Prepared::Ready(Box::new(sampler(spec, machine)?)))
     }),
-    oracle_checks: || VERSIONS.map(oracle_check).collect(),
-    exact_checks: || VERSIONS.flat_map(|version| specs(3..=6, version)).map(with_trials).collect(),
+    oracle_checks: || vec![oracle_check()],
+    exact_checks: || specs(3..=6).map(with_trials).collect(),
     benchmarks: &[(Class::Magic, &[6, 7, 8, 10, 12, 16, 20, 30])],
 };
 
 fn sampler(spec: &Spec, machine: &Machine) -> Result<LineSampler, RawError> {
     let target = Target::of(&spec.problem)?;
-    Ok(LineSampler::new(spec.name().to_string(), target, spec.version, machine.simd.resolve()?))
+    Ok(LineSampler::new(
+        spec.name().to_string(),
+        target,
+        Populations::Large,
+        machine.simd.resolve()?,
+    ))
 }
 
-fn specs(orders: impl IntoIterator<Item = usize>, version: u32) -> impl Iterator<Item = Spec> {
+fn specs(orders: impl IntoIterator<Item = usize>) -> impl Iterator<Item = Spec> {
     let classes =
         |order| [Class::Magic, Class::SemiMagic].map(|class| Problem::squares(order, class));
-    let spec = move |problem| Spec { problem, method: Method::Lines, device: Device::Cpu, version };
+    let spec = |problem| Spec::new(problem, Method::Lines, Device::Cpu);
     orders.into_iter().flat_map(classes).map(spec)
 }
 
-fn oracle_check(version: u32) -> OracleCheck {
-    let trials = specs([3, 4, 5, 6, 7, 8, 9, 11, 12], version).map(|spec| (spec, 4));
-    OracleCheck::of_every_level(&format!("lines-v{version}"), trials.collect())
+fn oracle_check() -> OracleCheck {
+    let trials = specs([3, 4, 5, 6, 7, 8, 9, 11, 12]).map(|spec| (spec, 4));
+    OracleCheck::of_every_level("lines-v2", trials.collect())
 }
 
 /// Enough for a standard error near 0.1%, so that a bias of 1% stands out.

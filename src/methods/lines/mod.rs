@@ -29,7 +29,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use plan::tuning::{FIRST_ORDER_OF_V2, VERSIONS};
+pub(crate) use plan::tuning::Populations;
 pub(crate) use sampler::{LineSampler, gpu_sampler};
 pub(crate) use simd::{BATCH, DiagonalPairs, Pack};
 pub(crate) use target::{ORDERS, Target};

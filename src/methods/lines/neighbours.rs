@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use super::plan::tuning::{Candidates, DiagonalSteps, StepTuning, Tuning};
 use super::sampler::engine;
-use super::{Target, VERSIONS};
+use super::{Populations, Target};
 use crate::figure::{Class, Problem};
 use crate::sampler::Simd;
 use crate::sampler::rng::block_generator;
@@ -39,7 +39,7 @@ fn settings(tuning: &mut Tuning) -> Vec<(String, Vec<&mut usize>)> {
 /// one's name, the relative variance of its trials and its cost.
 pub fn neighbours(order: usize, class: Class, simd: Simd, seconds: f64) -> Vec<(String, f64, f64)> {
     let target = Target::of(&Problem::squares(order, class)).expect("an order of this method");
-    let mut released = Tuning::cpu(target, *VERSIONS.end());
+    let mut released = Tuning::cpu(target, Populations::Large);
     let mut tunings = vec![("as released".to_owned(), released.clone())];
     for number in 0..settings(&mut released).len() {
         for quarters in [2, 8] {

@@ -7,7 +7,7 @@ use super::engine::Engine;
 use super::gpu;
 use super::oracle::Oracle;
 use super::plan::Plan;
-use super::plan::tuning::{self, MAX_BYTE_ORDER, Tuning};
+use super::plan::tuning::{self, MAX_BYTE_ORDER, Populations, Tuning};
 use super::target::Target;
 use super::{finish, simd};
 use crate::figure::Problem;
@@ -62,9 +62,9 @@ pub(crate) struct LineSampler {
 }
 
 impl LineSampler {
-    pub fn new(name: String, target: Target, version: u32, simd: Simd) -> Self {
-        let plan = Plan::new(target, &Tuning::cpu(target, version));
-        Self { name, plan, block_size: tuning::block_size(target.order, version), simd }
+    pub fn new(name: String, target: Target, populations: Populations, simd: Simd) -> Self {
+        let plan = Plan::new(target, &Tuning::cpu(target, populations));
+        Self { name, plan, block_size: tuning::block_size(target.order), simd }
     }
 
     #[cfg(test)]
@@ -93,7 +93,7 @@ impl SolutionSampler for LineSampler {
         self.block_size.min(64)
     }
 
-    /// These factors were measured for version 1. `docs/squares.md` gives the tails beyond them.
+    /// These factors hold for small populations. `docs/squares.md` gives the tails beyond them.
     fn trial_bound(&self) -> TrialBound {
         TrialBound::Within(match self.plan.order {
             5 => 24.0,

@@ -22,12 +22,14 @@ use crate::sampler::{Simd, SolutionSampler};
 use crate::stats::Tally;
 use crate::testing::is_magic;
 
+const BOTH: [Populations; 2] = [Populations::Small, Populations::Large];
+
 fn target(order: usize, class: Class) -> Target {
     Target::of(&Problem::squares(order, class)).unwrap()
 }
 
-fn plan(order: usize, class: Class, version: u32) -> Plan {
-    Plan::new(target(order, class), &Tuning::cpu(target(order, class), version))
+fn plan(order: usize, class: Class, populations: Populations) -> Plan {
+    Plan::new(target(order, class), &Tuning::cpu(target(order, class), populations))
 }
 
 /// Checks that every SIMD level finds the oracle's matches in each step, and gives those.
@@ -64,8 +66,8 @@ fn check_every_level(orders: std::ops::RangeInclusive<usize>) {
             9..=12 => 4,
             _ => 1,
         };
-        for version in VERSIONS {
-            matches_at_every_level(&plan(order, class, version), trials);
+        for populations in BOTH {
+            matches_at_every_level(&plan(order, class, populations), trials);
         }
     }
 }
@@ -73,7 +75,7 @@ fn check_every_level(orders: std::ops::RangeInclusive<usize>) {
 #[test]
 fn a_particle_with_more_matches_than_a_lane_holds_changes_no_digit() {
     // The first column then has all its 46,656 candidates, of which some 700 match.
-    let mut tuning = Tuning::cpu(target(6, Class::SemiMagic), 2);
+    let mut tuning = Tuning::cpu(target(6, Class::SemiMagic), Populations::Large);
     tuning.columns[0].candidates = Candidates::Bundled { budget: 46_656, folded: 0, width: 6 };
     let plan = Plan::new(target(6, Class::SemiMagic), &tuning);
     let step = plan.steps.len() - tuning.columns.len();
@@ -85,9 +87,9 @@ fn a_particle_with_more_matches_than_a_lane_holds_changes_no_digit() {
 /// in even one step would raise the estimate by more than this test allows.
 #[test]
 fn false_matches_do_not_count() {
-    let [in_words, in_bytes] = [1, 2].map(|version| {
-        let plan = plan(11, Class::SemiMagic, version);
-        assert_eq!(plan.has_false_matches(), version == 2);
+    let [in_words, in_bytes] = BOTH.map(|populations| {
+        let plan = plan(11, Class::SemiMagic, populations);
+        assert_eq!(plan.has_false_matches(), populations == Populations::Large);
         let mut engine = engine(&plan, Simd::Auto.resolve().unwrap());
         let (mut draws, mut found) = (block_generator("test", 4, 0), Vec::new());
         let values = (0..4000).map(|_| {
@@ -133,10 +135,12 @@ fn widen(square: &[u16]) -> Vec<i64> {
 #[test]
 fn every_level_completes_the_same_squares_and_they_are_magic() {
     for order in [3, 4, 5, 6, 7, 8, 9, 10, 13, 20] {
-        for (class, version) in VERSIONS.flat_map(|v| [(Class::Magic, v), (Class::SemiMagic, v)]) {
+        for (class, populations) in
+            BOTH.into_iter().flat_map(|p| [(Class::Magic, p), (Class::SemiMagic, p)])
+        {
             let target = target(order, class);
             let squares = |simd| {
-                let sampler = LineSampler::new("test".into(), target, version, simd);
+                let sampler = LineSampler::new("test".into(), target, populations, simd);
                 let (mut worker, mut draws) =
                     (sampler.solution_worker(), block_generator("test", 2, 0));
                 assert!(!worker.trial(&mut draws, &Cancel::new()).is_zero());
@@ -162,7 +166,7 @@ fn a_match_is_found_by_its_rank_as_the_oracle_lists_it() {
     for (order, class) in
         [5, 7, 10, 16].into_iter().flat_map(|n| [(n, Class::Magic), (n, Class::SemiMagic)])
     {
-        let plan = plan(order, class, 2);
+        let plan = plan(order, class, Populations::Large);
         let population = oracle::trial(&plan, &mut block_generator("test", 5, 0), &mut Vec::new());
         let (step, particles) =
             (plan.last_step(), Vec::from_iter(population.into_iter().map(|each| each.0)));
@@ -183,7 +187,7 @@ fn a_match_is_found_by_its_rank_as_the_oracle_lists_it() {
 
 #[test]
 fn the_listed_pairs_of_diagonals_are_those_that_were_counted() {
-    let plan = plan(6, Class::Magic, 2);
+    let plan = plan(6, Class::Magic, Populations::Large);
     let mut oracle = Oracle::new(&plan);
     oracle.trial(&mut block_generator("test", 6, 0), &mut Vec::new());
     let (expected, mut counts) = (oracle.magic_pairs(), oracle.matches_of_each());
@@ -209,7 +213,7 @@ fn permutations() -> Vec<[usize; 6]> {
 
 #[test]
 fn diagonal_pairs_count_the_magic_squares_among_all_permutations_of_rows_and_columns() {
-    let plan = plan(6, Class::Magic, 1);
+    let plan = plan(6, Class::Magic, Populations::Small);
     let population = oracle::trial(&plan, &mut block_generator("test", 3, 0), &mut Vec::new());
     let (orders, mut total) = (permutations(), 0);
     assert_eq!(orders.iter().collect::<BTreeSet<_>>().len(), 720);
@@ -257,9 +261,9 @@ fn every_candidate_is_a_line_that_its_swaps_deliver() {
             }
         }
     }
-    for (n, version) in ORDERS.flat_map(|n| VERSIONS.map(move |version| (n, version))) {
-        let listed = Tuning::cpu(target(n, Class::Magic), version).lists_first_rows;
-        for (number, step) in (listed.into()..).zip(&plan(n, Class::Magic, version).steps) {
+    for (n, populations) in ORDERS.flat_map(|n| BOTH.map(|populations| (n, populations))) {
+        let listed = Tuning::cpu(target(n, Class::Magic), populations).lists_first_rows;
+        for (number, step) in (listed.into()..).zip(&plan(n, Class::Magic, populations).steps) {
             check_table(&step.outer, step, n, number);
             check_table(&step.inner, step, n, number);
             let outer: Vec<_> = step.outer.entries.concat();
@@ -307,5 +311,33 @@ proptest! {
         dispatch!(fearless_simd::Level::new(), simd => resampler.choose(simd, &counts, total, offset, children));
         let expected: Vec<_> = (0..children).map(|child| matches[(child * total + offset) / children]).collect();
         prop_assert_eq!(resampler.picks(), expected);
+    }
+}
+
+/// A sample is off by at most E[(Z − c)⁺] / E[Z], for a trial's value Z and a bound c. No trial may
+/// be seen past c, so a lognormal is fitted through two high quantiles.
+#[test]
+#[ignore = "takes 30 CPU seconds"]
+fn small_populations_stay_within_the_bound_of_a_sample() {
+    use statrs::distribution::{ContinuousCDF, Normal};
+    let normal = Normal::standard();
+    let orders = [4, 5, 6, 7, 8].map(|order| (order, 20_000)).into_iter();
+    for (order, trials) in orders.chain([(10, 10_000), (12, 10_000), (16, 5000), (30, 1000)]) {
+        let (target, simd) = (target(order, Class::Magic), Simd::available()[0]);
+        let sampler = LineSampler::new("test".into(), target, Populations::Small, simd);
+        let crate::sampler::TrialBound::Within(bound) = sampler.trial_bound() else { panic!() };
+        let (mut worker, mut draws) = (sampler.solution_worker(), block_generator("test", 5, 0));
+        let values = Vec::from_iter((0..trials).map(|_| worker.trial(&mut draws, &Cancel::new())));
+        let mean = values.iter().copied().collect::<Tally>().moments().unwrap().mean;
+        let mut values = Vec::from_iter(values.iter().map(|value| value.ratio(mean)));
+        values.sort_by(f64::total_cmp);
+        let [(low, z_low), (high, z_high)] = [trials * 9 / 10, trials - 10]
+            .map(|place| (values[place].ln(), normal.inverse_cdf(place as f64 / trials as f64)));
+        let sigma = (high - low) / (z_high - z_low);
+        let mu = low - sigma * z_low;
+        let beyond = (mu - bound.ln()) / sigma;
+        let excess = (mu + sigma * sigma / 2.0).exp() * normal.cdf(beyond + sigma)
+            - bound * normal.cdf(beyond);
+        assert!(values[trials - 1] < bound && excess < 1e-6, "order {order}: {excess:e}");
     }
 }

@@ -10,7 +10,7 @@ pub(crate) const ENTRY: Entry = Entry {
     about: "Guided backtracking: any class up to order 16, and any figure",
     method: Method::Search,
     can_be_compared: true,
-    versions: |problem, _| if problem.as_figure().is_some() { 1..=2 } else { 1..=1 },
+    version: |problem, _| if problem.as_figure().is_some() { 2 } else { 1 },
     // Where few trials hit, the weights of their solutions differ widely.
     min_hits: 400,
     sampler: |spec, machine, cancel| {

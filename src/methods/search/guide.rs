@@ -4,8 +4,8 @@
 //! and its weight becomes w/p. That is unbiased for any h as long as p is above zero, so rough
 //! logarithms will do. They use only + and ×, and so give the same bits on every machine.
 //!
-//! On skewed values the model can give a rich branch a chance that no run will ever meet. So from
-//! version 2 on, p is at least w·q, where q is the chance that a *blind probe* takes the branch.
+//! On skewed values the model can give a rich branch a chance that no run will ever meet. So for
+//! a figure file, p is at least w·q, where q is the chance that a *blind probe* takes the branch.
 //! Such a probe is Knuth's: at each node it follows one branch, chosen uniformly. No solution then
 //! has a greater weight than a blind probe would give it, and a trial follows about one more path.
 
@@ -18,8 +18,6 @@ use crate::sampler::rng::Draws;
 
 /// A chance is a whole number from 1 to this, which stands for certainty.
 pub(super) const CERTAIN: u32 = 1 << 30;
-
-pub(crate) const FIRST_VERSION_WITH_FLOOR: u32 = 2;
 
 /// The number of branches whose chances are computed at once.
 pub(super) const LANES: usize = 8;
@@ -93,7 +91,7 @@ pub(crate) struct Guide {
 }
 
 impl Guide {
-    pub fn new(plan: &Plan, version: u32) -> Self {
+    pub fn new(plan: &Plan, has_floor: bool) -> Self {
         let levels = plan.levels.len();
         let is_small = |&depth: &usize| {
             depth + 1 >= levels
@@ -103,7 +101,7 @@ impl Guide {
         Self {
             depth: depths.take_while(is_small).last().unwrap_or(levels),
             log_threshold: log_worth((plan.log_expected * LOG2_E) as f32) - LOG_WIDTH,
-            has_floor: version >= FIRST_VERSION_WITH_FLOOR,
+            has_floor,
         }
     }
 

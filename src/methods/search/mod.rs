@@ -40,7 +40,6 @@ use crate::text::message;
 use crate::{Cancel, RawError};
 use counted::CountedFigure;
 pub(crate) use exact::Counter;
-pub(super) use guide::FIRST_VERSION_WITH_FLOOR;
 use images::Images;
 pub(crate) use parts::SearchParts;
 use plan::Plan;
@@ -84,14 +83,14 @@ fn all_solutions(plan: &Plan, cancel: &Cancel) -> Option<Vec<Vec<f64>>> {
     (walker.node_budget > 0).then_some(paths)
 }
 
-/// From version 2 on, the exact count of a figure whose trials would be no cheaper.
+/// The exact count of a figure file whose trials would be no cheaper.
 fn counted_instead(
     sampler: &SearchSampler,
     spec: &Spec,
     machine: &Machine,
     cancel: &Cancel,
 ) -> Result<Option<CountedFigure>, RawError> {
-    if spec.version == 1 || sampler.passes_pilot(cancel) {
+    if spec.problem.as_figure().is_none() || sampler.passes_pilot(cancel) {
         return Ok(None);
     }
     let threads = allowed_threads(machine.threads)?;
@@ -115,8 +114,14 @@ pub(super) fn prepare(
         return Ok(Prepared::Proven(Proof::by_search(0u8.into(), problem)?));
     }
     let (name, symmetries) = (spec.name().to_string(), Wide::from_integer(&problem.divisor(), 0));
-    let sampler =
-        SearchSampler::new(name, plan, spec.version, symmetries, machine.simd.resolve()?, cancel);
+    let sampler = SearchSampler::new(
+        name,
+        plan,
+        problem.as_figure().is_some(),
+        symmetries,
+        machine.simd.resolve()?,
+        cancel,
+    );
     if let Some(count) = count.filter(|&count| sampler.always_finds(count, cancel)) {
         return Ok(Prepared::Proven(Proof::by_search(count.into(), problem)?));
     }
@@ -149,7 +154,14 @@ pub(super) fn solution_sampler(
         });
     }
     let simd = machine.simd.resolve()?;
-    let sampler = SearchSampler::new(String::new(), plan, spec.version, symmetries, simd, cancel);
+    let sampler = SearchSampler::new(
+        String::new(),
+        plan,
+        problem.as_figure().is_some(),
+        symmetries,
+        simd,
+        cancel,
+    );
     match counted_instead(&sampler, spec, machine, cancel)? {
         Some(counted) => counted.into_sampler(problem),
         None => Ok(Prepared::Ready(Box::new(sampler))),

@@ -107,9 +107,9 @@ fn count(problem: &Problem, images: Images, simd: Simd) -> BigUint {
     }
 }
 
-fn sampler(problem: &Problem, version: u32, simd: Simd) -> Option<SearchSampler> {
+fn sampler(problem: &Problem, has_floor: bool, simd: Simd) -> Option<SearchSampler> {
     let plan = plan(problem, Images::All, &Cancel::new()).unwrap().ready(problem).ok()?;
-    Some(SearchSampler::new("test".into(), plan, version, Wide::new(1.0), simd, &Cancel::new()))
+    Some(SearchSampler::new("test".into(), plan, has_floor, Wide::new(1.0), simd, &Cancel::new()))
 }
 
 proptest! {
@@ -151,12 +151,12 @@ proptest! {
 }
 
 /// Each z is checked, and so is their mean, which would show a bias of a fraction of a percent.
-fn check_the_mean_on_small_figures(version: u32) {
+fn check_the_mean_on_small_figures(has_floor: bool) {
     let scores = std::cell::RefCell::new(Vec::new());
     proptest!(crate::testing::seeded(300), |(small in small_figures())| {
         let (count, problem) = (small.brute_force().len() as f64, small.problem());
-        let moments = sampler(&problem, version, Simd::available()[0])
-            .and_then(|sampler| tally_of(&sampler.narrowed(version), 1, 3000, 1).unwrap().tally.moments());
+        let moments = sampler(&problem, has_floor, Simd::available()[0])
+            .and_then(|sampler| tally_of(&sampler.narrowed(has_floor), 1, 3000, 1).unwrap().tally.moments());
         let (mean, error) = moments.map_or((0.0, 0.0), |m| (m.mean.to_f64(), m.standard_error().unwrap().to_f64()));
         prop_assert!((mean - count).abs() <= 4.5 * error + 1e-3 * count, "{mean} ± {error} for {count}");
         scores.borrow_mut().extend((error > 1e-3 * count).then(|| (mean - count) / error));
@@ -168,7 +168,7 @@ fn check_the_mean_on_small_figures(version: u32) {
 
 #[test]
 fn on_small_figures_the_mean_of_the_trials_is_the_count() {
-    (1..=FIRST_VERSION_WITH_FLOOR).for_each(check_the_mean_on_small_figures);
+    [false, true].into_iter().for_each(check_the_mean_on_small_figures);
 }
 
 #[test]
@@ -187,7 +187,8 @@ fn bit_sets_give_the_digits_of_the_plain_search() {
         (8, Ultramagic),
     ] {
         let problem = Problem::squares(order, class);
-        let tally = |simd| tally_of(&sampler(&problem, 1, simd).unwrap(), 1, 12, 1).unwrap().tally;
+        let tally =
+            |simd| tally_of(&sampler(&problem, false, simd).unwrap(), 1, 12, 1).unwrap().tally;
         let expected = tally(Simd::Scalar);
         assert!(expected.hits > 0, "{problem}");
         assert!(Simd::available().into_iter().all(|simd| tally(simd) == expected), "{problem}");
@@ -265,7 +266,7 @@ fn the_rule_of_parity_is_what_the_equations_say() {
 #[test]
 fn what_a_trial_hands_over_is_a_solution() {
     let sampler =
-        sampler(&Problem::squares(8, Class::Associative), 1, Simd::available()[0]).unwrap();
+        sampler(&Problem::squares(8, Class::Associative), false, Simd::available()[0]).unwrap();
     let (mut worker, mut draws, mut squares) =
         (sampler.solution_worker(), block_generator("test", 1, 0), BTreeSet::new());
     while squares.len() < 50 {

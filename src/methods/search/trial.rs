@@ -37,13 +37,13 @@ impl SearchSampler {
     pub(super) fn new(
         name: String,
         plan: Plan,
-        version: u32,
+        has_floor: bool,
         symmetries: Wide,
         simd: Simd,
         cancel: &Cancel,
     ) -> Self {
         let (mut guide, mut walker) =
-            (Guide::new(&plan, version), Walker::new(&plan, simd, cancel));
+            (Guide::new(&plan, has_floor), Walker::new(&plan, simd, cancel));
         let (mut nodes, mut roots, mut has_narrowed) = (0, 0, false);
         for _ in 0..20 {
             let mut draws = block_generator("search-pilot", 0, 0);
@@ -101,8 +101,8 @@ impl SearchSampler {
 
     /// Narrows the trials so that they skip branches even in a small figure.
     #[cfg(test)]
-    pub(super) fn narrowed(self, version: u32) -> Self {
-        let mut guide = Guide::new(&self.plan, version);
+    pub(super) fn narrowed(self, has_floor: bool) -> Self {
+        let mut guide = Guide::new(&self.plan, has_floor);
         guide.widen(-3.0);
         guide.depth = self.plan.levels.len().saturating_sub(1);
         Self { guide, ..self }

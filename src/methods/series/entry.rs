@@ -9,7 +9,7 @@ pub(crate) const ENTRY: Entry = Entry {
     about: "An approximation from exact moments: any class, from order 7 to 1000",
     method: Method::Series,
     can_be_compared: false,
-    versions: |_, _| 1..=1,
+    version: |_, _| 1,
     // After the control variates are subtracted, a trial has a long lower tail.
     min_hits: 2000,
     sampler: |spec, machine, _| {

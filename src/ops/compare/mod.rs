@@ -8,14 +8,13 @@ mod row;
 mod saved;
 
 use super::driver::{Driver, Saving};
-use super::estimate::stored_spec;
 use super::event::Event;
 use super::problem_request::ProblemRequest;
 use super::request::{Entrant, Request};
 use super::retired::Predecessors;
 use super::stored;
 use crate::figure::Problem;
-use crate::methods::{CellSchedule, Method};
+use crate::methods::{CellSchedule, Method, Spec};
 use crate::ops::settings::{Settings, setters};
 use crate::run::{Pool, Stop, allowed_threads};
 use crate::sampler::Device;
@@ -217,7 +216,7 @@ impl Compare {
         };
         let first =
             self.entrants.first().copied().unwrap_or(Method::Cells(CellSchedule::default()));
-        let workload = stored_spec(store, Problem::MAGIC_6, first, Device::Cpu).name();
+        let workload = Spec::new(Problem::MAGIC_6, first, Device::Cpu).name();
         let stops = settings.stops.if_any().unwrap_or(contest.driver.stops);
         let problem = Problem::MAGIC_6;
         let mut saving = Saving::new(store, &problem, workload, &settings.seeds);

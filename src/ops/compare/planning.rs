@@ -9,8 +9,7 @@ use super::plan::{Measurement, Plan, PlannedRow, Prediction};
 use crate::figure::Problem;
 use crate::methods::cells::optimise::cheapest_schedules;
 use crate::methods::cells::predict::Probes;
-use crate::methods::{CellSchedule, Method};
-use crate::ops::estimate::stored_spec;
+use crate::methods::{CellSchedule, Method, Spec};
 use crate::ops::sampling;
 use crate::run::{Emit, Pool, cores};
 use crate::sampler::Device;
@@ -73,7 +72,7 @@ impl Contest<'_> {
         let ledger = store.ledger(&Problem::MAGIC_6.key());
         let fresh = fresh_seed();
         for planned in plan.rows.iter_mut().filter(|planned| measured.contains(&planned.method())) {
-            let spec = stored_spec(store, Problem::MAGIC_6, planned.method(), Device::Cpu);
+            let spec = Spec::new(Problem::MAGIC_6, planned.method(), Device::Cpu);
             let seeds =
                 seed_list::runs_of(&sampling::seeds(&self.settings.seeds, &spec, ledger, fresh));
             planned.measurement = Some(Measurement {

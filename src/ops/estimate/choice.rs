@@ -23,7 +23,6 @@ pub(super) struct Choice {
     pub sampler: Option<String>,
     pub method: Option<Method>,
     pub device: Option<Device>,
-    pub version: Option<u32>,
 }
 
 impl Choice {
@@ -38,11 +37,7 @@ impl Choice {
         let method = self.method.or(last.as_ref().map(|last| last.method));
         let method = method.unwrap_or_else(|| default_method(store, &problem));
         let device = self.device.or(last.map(|last| last.device)).unwrap_or_default();
-        let spec = stored_spec(store, problem, method, device);
-        match self.version {
-            Some(version) => spec.in_version(version),
-            None => Ok(spec),
-        }
+        Ok(Spec::new(problem, method, device))
     }
 }
 
@@ -55,20 +50,6 @@ fn default_method(store: &Store, problem: &Problem) -> Method {
         }
         method => method,
     }
-}
-
-/// A method's sampler. A stored run goes on in its own version, as long as this release can run that.
-pub(in crate::ops) fn stored_spec(
-    store: &Store,
-    problem: Problem,
-    method: Method,
-    device: Device,
-) -> Spec {
-    let stored = past_samplers(store, &problem).into_iter().find_map(|origin| match origin {
-        Origin::Current(past) if (past.method, past.device) == (method, device) => Some(past),
-        _ => None,
-    });
-    stored.unwrap_or_else(|| Spec::new(problem, method, device))
 }
 
 /// What has been run on a problem, the latest first. A comparison leaves no job, so its samplers

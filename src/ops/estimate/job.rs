@@ -52,8 +52,7 @@ impl Job {
     }
 
     pub(in crate::ops) fn resuming(spec: Spec, settings: Settings) -> Self {
-        let job = Self::of(spec.problem).method(spec.method).device(spec.device);
-        Self { settings, ..job.sampler_version(spec.version) }
+        Self { settings, ..Self::of(spec.problem).method(spec.method).device(spec.device) }
     }
 
     fn asking(problem: ProblemRequest) -> Self {
@@ -82,13 +81,6 @@ impl Job {
     /// `2..16` or `tuned`. A directory that has none is refused.
     pub fn saved_sampler(mut self, name: impl Into<String>) -> Self {
         self.choice.sampler = Some(name.into());
-        self
-    }
-
-    /// Chooses the version of the method's sampler, which decides what a seed draws. Without it a
-    /// run that is in the directory goes on in its own version, and a new one takes the latest.
-    pub fn sampler_version(mut self, version: u32) -> Self {
-        self.choice.version = Some(version);
         self
     }
 

@@ -8,6 +8,5 @@ mod job;
 mod outcome;
 mod run;
 
-pub(super) use choice::stored_spec;
 pub use job::Job;
 pub use outcome::Outcome;

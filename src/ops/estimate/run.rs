@@ -36,7 +36,6 @@ pub(super) fn estimate(
     stored::check_problem(&store, &spec.problem)?;
     settings.check()?;
     let mut estimate = Estimate::new(spec.clone(), settings, store)?;
-    estimate.offers_cheaper_version = choice.version.is_none();
     driver.stops = estimate.rule.stops;
     driver.check_symmetries(&spec.problem)?;
     let sampler = match driver.set_up(|interrupt| spec.prepare(&settings.machine, interrupt))? {
@@ -54,7 +53,6 @@ struct Estimate<'a> {
     /// Sorted, and each once.
     seeds: Vec<u64>,
     rule: StoppingRule,
-    offers_cheaper_version: bool,
     warns_of_other_seeds: bool,
     settings: &'a Settings,
     store: Store,
@@ -77,7 +75,6 @@ impl<'a> Estimate<'a> {
                 fresh_seed(),
             ),
             rule: StoppingRule { stops, source },
-            offers_cheaper_version: false,
             warns_of_other_seeds: false,
             spec,
             settings,
@@ -257,24 +254,12 @@ impl<'a> Estimate<'a> {
 
     /// Says what the user should know before a long run, and not after it.
     fn announce(&self, sampler: Option<&dyn Sampler>, observer: &mut Observer<'_>) {
-        if let Some(cheaper) = self.spec.cheaper_version().filter(|_| self.offers_cheaper_version) {
-            let (own, latest) = (self.spec.family(), cheaper.family());
-            let version = cheaper.version;
-            observer.note(message!(
-                "This run continues with {own}. {latest} is cheaper: set ",
-                Remedy::SamplerVersion,
-                " to {version} to add its trials to the same estimate."
-            ));
-        }
         if self.spec.method == Method::Series && lifting::served(&self.spec.problem).is_some() {
             observer.note(message!(
                 "The series is an approximation. For an unbiased estimate use ",
                 Method::Lifting.remedy(),
                 "."
             ));
-        }
-        if self.spec.can_starve() {
-            observer.note(message!("Note that ", Warning::StarvedBranches.message(), "."));
         }
         stored::warn_of_files(&self.store, observer);
         match self.predecessors().names().last() {

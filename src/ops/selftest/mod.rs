@@ -132,21 +132,20 @@ fn agrees_with_exact_count(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::methods::lines::{LineSampler, Target, VERSIONS};
+    use crate::methods::lines::{LineSampler, Populations, Target};
     use crate::sampler::Simd;
 
     #[test]
     #[ignore = "takes 10 CPU seconds"]
     fn a_planted_bias_of_one_percent_fails_the_statistical_check_alone() {
         let checks = (Method::Lines.entry().exact_checks)();
-        for (spec, trials) in checks.into_iter().filter(|(spec, _)| spec.version == *VERSIONS.end())
-        {
+        for (spec, trials) in checks {
             for (bias, passes) in [(1.0, true), (1.01, false), (0.99, false)] {
                 let simd = Simd::Auto.resolve().unwrap();
                 let sampler = LineSampler::new(
                     spec.name().to_string(),
                     Target::of(&spec.problem).unwrap(),
-                    spec.version,
+                    Populations::Large,
                     simd,
                 )
                 .biased(bias);

@@ -45,7 +45,7 @@ pub(super) fn digits(spec: &Spec, trials: u64, machine: &Machine) -> Result<Vec<
     Ok(bytes)
 }
 
-/// One check for each version of each method, which names the samplers that have changed.
+/// One check for each method, which names the samplers that have changed.
 pub(super) fn check(
     device: Device,
     machine: &Machine,

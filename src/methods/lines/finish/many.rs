@@ -1,7 +1,7 @@
 //! Many squares of one trial, for means.
 //!
 //! They are evenly spaced among the last step's matches, from a uniform start, so each match is
-//! taken equally often on average. A plan may keep a row in one place, as version 2 does with the
+//! taken equally often on average. A plan may keep a row in one place, as large ones do with the
 //! least value. So each square then gets a uniform one of the transforms that keep its class.
 
 use std::array::from_fn;

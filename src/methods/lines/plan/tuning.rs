@@ -2,15 +2,19 @@
 //!
 //! They decide what a seed draws: a change here needs a new sampler version.
 
-use std::ops::RangeInclusive;
-
 use crate::methods::lines::target::Target;
 
-/// The versions of the sampler that runs on the CPU.
-pub(crate) const VERSIONS: RangeInclusive<u32> = 1..=2;
+/// Below this order a particle has so few matches that large populations gain nothing.
+const FIRST_LARGE_ORDER: usize = 6;
 
-/// Below this order a particle has so few matches that version 2 keeps the plan of version 1.
-pub(crate) const FIRST_ORDER_OF_V2: usize = 6;
+/// The two sizes of trial on a CPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Populations {
+    /// For samples, which take one square from a trial. No row has a fixed place.
+    Small,
+    /// For estimates and means, which they make cheaper.
+    Large,
+}
 
 /// Up to order 8 a line's sum is within 255 of the magic sum, so wrapping bytes compare exactly.
 pub(crate) const MAX_BYTE_ORDER: usize = 8;
@@ -114,16 +118,15 @@ pub(crate) fn step_tunings(
 }
 
 impl Tuning {
-    /// The tuning of a version of the CPU's sampler.
-    pub fn cpu(target: Target, version: u32) -> Self {
-        if version == 1 || target.order < FIRST_ORDER_OF_V2 {
-            Self::v1(target)
+    pub fn cpu(target: Target, populations: Populations) -> Self {
+        if populations == Populations::Small || target.order < FIRST_LARGE_ORDER {
+            Self::small(target)
         } else {
-            Self::v2(target.order)
+            Self::large(target.order)
         }
     }
 
-    fn v1(Target { order, diagonals, .. }: Target) -> Self {
+    fn small(Target { order, diagonals, .. }: Target) -> Self {
         let (candidates, particles) = match order {
             ..=5 => (100, 256),
             6 => (600, 256),
@@ -156,7 +159,7 @@ impl Tuning {
         }
     }
 
-    fn v2(order: usize) -> Self {
+    fn large(order: usize) -> Self {
         let Stages { usual, last_row, last_columns } = stages_v2(order);
         let (main_particles, other_particles) = match order {
             6 => (1024, 1024),
@@ -298,10 +301,10 @@ fn runs_v1(order: usize) -> Runs {
 }
 
 /// The trials in a block: about ten milliseconds' worth.
-pub(crate) fn block_size(order: usize, version: u32) -> u64 {
+pub(crate) fn block_size(order: usize) -> u64 {
     match order {
-        6..=8 if version > 1 => 128,
-        ..=8 => 512,
+        ..=5 => 512,
+        6..=8 => 128,
         9..=11 => 64,
         12..=16 => 32,
         17..=24 => 8,
