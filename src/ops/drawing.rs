@@ -4,23 +4,18 @@ use crate::RawError;
 use crate::figure::{Class, Problem};
 use crate::methods::Method;
 
-/// A seed must give the same squares in every release, so `lifting` draws only those that the search
-/// cannot find.
+/// That of an estimate, unless that is the series.
 pub(super) fn default_for_samples(problem: &Problem) -> Method {
-    match problem.as_squares() {
-        Some((7..=9, Class::Pandiagonal) | (11, Class::Ultramagic)) => Method::Lifting,
-        Some((3.., _)) if Method::default_for(problem) == Method::Lines => Method::Lines,
-        _ => Method::Search,
+    match (Method::default_for(problem), problem.as_squares()) {
+        (Method::Series, Some((9, Class::Pandiagonal))) => Method::Lifting,
+        (Method::Series, _) | (_, Some((..=2, _))) => Method::Search,
+        (method, _) => method,
     }
 }
 
 pub(super) fn default_for_means(problem: &Problem) -> Method {
-    match Method::default_for(problem) {
-        Method::Lifting => Method::Lifting,
-        // The search lists the few squares of order 3, which makes their means exact.
-        _ if problem.order() == Some(3) => Method::Search,
-        _ => default_for_samples(problem),
-    }
+    // The search lists the few squares of order 3, which makes their means exact.
+    if problem.order() == Some(3) { Method::Search } else { default_for_samples(problem) }
 }
 
 /// Refuses an order that no method takes. A method that was `chosen` gives its own limits.

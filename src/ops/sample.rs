@@ -93,8 +93,8 @@ impl Sample {
         Self { problem, method: None, seed: fresh_seed(), count: 1, settings: Settings::default() }
     }
 
-    /// [`Method::Lines`], [`Method::Search`] or [`Method::Lifting`]. The first is the default where it
-    /// applies, and the last for pandiagonal orders 7 to 9 and ultramagic order 11.
+    /// [`Method::Lines`], [`Method::Search`] or [`Method::Lifting`]. The default is that of an
+    /// estimate, wherever that is one of these.
     pub fn method(mut self, method: Method) -> Self {
         self.method = Some(method);
         self
