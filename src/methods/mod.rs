@@ -180,19 +180,17 @@ pub fn benchmarks() -> impl Iterator<Item = (&'static str, Method, Problem)> {
     })
 }
 
-/// The exact counter of a problem, or the one that release 0.2.0 used for it.
+/// The exact counter of a problem.
 pub(crate) fn counter(
     problem: &Problem,
-    as_in_0_2_0: bool,
     simd: Simd,
     cancel: &Cancel,
 ) -> Result<Prepared<Box<dyn PartCounter>>, RawError> {
-    if let Some(partitions) = partitions::Partitions::new(problem, simd).filter(|_| !as_in_0_2_0) {
+    if let Some(partitions) = partitions::Partitions::new(problem, simd) {
         return Ok(Prepared::Ready(Box::new(partitions)));
     }
-    let parts =
-        if as_in_0_2_0 { search::SearchParts::of_subtrees } else { search::SearchParts::new };
-    Ok(search::Counter::new(problem, simd, cancel)?.map(|counter| Box::new(parts(counter)) as _))
+    Ok(search::Counter::new(problem, simd, cancel)?
+        .map(|counter| Box::new(search::SearchParts::new(counter)) as _))
 }
 
 impl Spec {

@@ -265,8 +265,8 @@ impl Replay {
     ) -> Result<Option<Recomputed>, RawError> {
         let simd = self.settings.machine.simd.resolve()?;
         let prepared = driver.set_up(|interrupt| {
-            let prepared = methods::counter(problem, count.is_of_0_2_0(), simd, interrupt)?;
-            Ok(prepared.map(|counter| count.may_match(&*counter).then_some(counter)))
+            let prepared = methods::counter(problem, simd, interrupt)?;
+            Ok(prepared.map(|counter| count.has_parts_of(&*counter).then_some(counter)))
         });
         let counter = match prepared? {
             SetUp::Ready(Some(counter)) => counter,

@@ -1,5 +1,4 @@
-//! The contents of one file, in format 1 or 2. `docs/formats.md` describes the second, and
-//! `docs/old-releases.md` the first.
+//! The contents of one file, in format 1 or 2. `docs/formats.md` describes both.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -201,15 +200,7 @@ impl Contents {
     }
 
     fn read_format_1(&mut self, bytes: &[u8]) -> Result<(), NewerFormat> {
-        let body = Checksum::FILE.verified_body(bytes).map(Cow::from).or_else(|| {
-            self.damage = Some("one bit was flipped, and nothing is lost".into());
-            // The flip may have been in the last line's end.
-            Checksum::FILE
-                .verified_body(&bytes[..bytes.len() - 1])
-                .map(Cow::from)
-                .or_else(|| Checksum::FILE.repair(bytes))
-        });
-        let Some(body) = body else {
+        let Some(body) = Checksum::FILE.verified_body(bytes) else {
             self.damage =
                 Some("it is cut short or its checksum is wrong, and all its work is lost".into());
             return Ok(());

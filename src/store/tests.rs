@@ -108,21 +108,17 @@ fn joined_files_are_sound_if_their_problem_is_the_same() {
 }
 
 #[test]
-fn a_flipped_bit_in_format_1_is_undone() {
+fn a_flipped_bit_in_format_1_is_noticed() {
     let sound = include_bytes!(
         "../../tests/fixtures/format-1/magicount-1e40dd3798e80d37c8cafb8252485f54.jsonl"
     );
-    let tallies =
-        |found: format::Contents| -> Vec<_> { found.records.into_iter().map(|r| r.work).collect() };
+    assert!(read(sound).damage.is_none());
     // The format's number, the order, a sum, the checksum and the last line's end.
     for place in [10, 38, 300, sound.len() - 9, sound.len() - 1] {
         let mut bytes = sound.to_vec();
         bytes[place] ^= 2 << (place % 2 * 4);
         let found = read(&bytes);
-        assert!(
-            found.damage.is_some() && found.header.as_ref().unwrap().problem().key == "magic-6"
-        );
-        assert_eq!(tallies(found), tallies(read(sound)));
+        assert!(found.damage.is_some() && found.records.is_empty());
     }
 }
 

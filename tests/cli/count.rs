@@ -165,27 +165,23 @@ fn a_report_on_an_unfinished_count_shows_its_parts_and_its_time() {
 }
 
 #[test]
-fn a_count_that_release_0_2_0_began_goes_on_to_the_right_total() {
+fn a_count_that_release_0_2_0_began_starts_afresh_and_keeps_its_records() {
     let shell = with_unfinished_count();
-    assert_eq!(shell.json("resume run")["count"], "1091448");
+    let ran = shell.run("resume run --json");
+    assert!(ran.json(0)["count"] == "1091448" && ran.stderr.contains("starts afresh"));
     let files = String::from_utf8(shell.contents("run").concat()).unwrap();
-    assert!(files.contains(r#""version":"0.2.0","tally":{"trials":2048,"#), "it began afresh");
+    assert!(files.contains(r#""version":"0.2.0","tally":{"trials":2048,"#));
+    assert_eq!(shell.report("run")["count"], "1091448");
 }
 
 #[test]
 fn a_count_that_was_cut_into_other_parts_is_refused() {
-    let refuses = |shell: Shell, old: &str, new: &str| {
-        shell.forge("run", |text| text.replace(old, new));
-        let before = shell.contents("run");
-        shell.run("resume run").assert_refused("other parts");
-        assert_eq!(shell.contents("run"), before);
-        shell
-    };
-    // Release 0.2.0 saved no digest, so the number of parts and the totals of the first ones tell.
-    refuses(with_unfinished_count(), "19578", "19579");
-    refuses(with_unfinished_count(), "0xd5p7", "0xd7p7");
     let name = "count-v1-figure-665ce90ef756b784";
-    let shell = refuses(with_unfinished_count(), name, &format!("{name}-0123456789abcdef"));
+    let shell = with_unfinished_count();
+    shell.forge("run", |text| text.replace(name, &format!("{name}-0123456789abcdef")));
+    let before = shell.contents("run");
+    shell.run("resume run").assert_refused("other parts");
+    assert_eq!(shell.contents("run"), before);
     assert_eq!(shell.run("replay run --json").json(1)["streams"][0]["status"], "retired");
 }
 
@@ -329,15 +325,11 @@ fn a_stopped_shard_is_resumed_and_status_gives_its_command() {
 }
 
 #[test]
-fn a_count_of_order_5_that_release_0_2_0_began_keeps_its_counter() {
+fn a_count_of_order_5_that_release_0_2_0_began_is_still_reported() {
     let shell = Shell::new();
     shell.copy_in(&Path::new(FIXTURES).join("count-order-5-0.2.0"), "run");
-    let (before, child) = (shell.report("run"), shell.start("count --json", "run"));
-    let after = signal(child, Signal::TERM).json(75);
-    assert!(
-        after["parts"] == 31_696 && number(&after["parts_done"]) >= number(&before["parts_done"])
-    );
-    assert_eq!(shell.json("replay run")["streams"][0]["sampler"], "count-v1-magic-5");
+    assert_eq!(shell.report("run")["parts"], 31_696);
+    assert!(shell.run("replay run").stdout.contains("install magicount 0.2.0"));
 }
 
 #[test]

@@ -26,11 +26,6 @@ impl SearchParts {
         Self { counter, radices: OnceLock::new() }
     }
 
-    /// With the parts of release 0.2.0, which were whole subtrees.
-    pub fn of_subtrees(counter: Counter) -> Self {
-        Self { radices: vec![counter.subtrees()].into(), counter }
-    }
-
     #[cfg(test)]
     pub(super) fn with_radices(counter: Counter, radices: &[u64]) -> Self {
         Self { radices: [&[counter.subtrees()], radices].concat().into(), counter }

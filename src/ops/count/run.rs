@@ -83,7 +83,14 @@ impl Count {
     pub(super) fn count(&self, driver: &mut Driver<'_>) -> Result<Counted, RawError> {
         let (problem, mut store) = self.open()?;
         let all_saved = store.stored_run(&problem.key()).map(|run| SavedCount::all(&problem, run));
-        let (shards, saved) = self.work_to_do(all_saved.unwrap_or_default());
+        let mut all_saved = all_saved.unwrap_or_default();
+        if all_saved.last().is_some_and(|count| !count.can_go_on()) {
+            driver
+                .observer
+                .note("This release cuts the saved count into other parts, so it starts afresh.");
+        }
+        all_saved.retain(SavedCount::can_go_on);
+        let (shards, saved) = self.work_to_do(all_saved);
         let share_left = match &saved {
             Some(saved) => {
                 let parts_left: u64 = shards.iter().map(|&shard| saved.parts_left(shard)).sum();
@@ -92,9 +99,8 @@ impl Count {
             None => shards.len() as f64 / shards[0].of as f64,
         };
         let resources = self.resources(shards[0].of)?;
-        let as_in_0_2_0 = saved.as_ref().is_some_and(SavedCount::is_of_0_2_0);
         let prepared = self.prepare(&problem, resources, driver, |simd, interrupt| {
-            Ok(methods::counter(&problem, as_in_0_2_0, simd, interrupt)?.map(|counter| {
+            Ok(methods::counter(&problem, simd, interrupt)?.map(|counter| {
                 let cpu_seconds = share_left * counter.predicted_seconds(MAX_PREDICTION);
                 if resources.suffice_for(cpu_seconds) {
                     // Cutting the tree can take seconds too.
@@ -125,25 +131,18 @@ impl Count {
         let count = saved.unwrap_or_else(|| SavedCount::new(&problem, &*counter, shards[0].of));
         // If the threads cannot start, nothing has been written yet.
         let pool = Pool::new(resources.threads)?;
-        let early_stop = if share_left > 0.0 {
-            count.check_parts(&*counter, &store, &problem, driver, &pool)?
-        } else {
-            None
+        if share_left > 0.0 {
+            count.check_parts(&*counter, &store, &problem)?;
+        }
+        store.create()?;
+        let run = ShardRun {
+            problem: &problem,
+            count: &count,
+            counter: &*counter,
+            shards: &shards,
+            settings: &self.settings,
         };
-        let ended = match early_stop {
-            Some(stop) => Ok(stop),
-            None => {
-                store.create()?;
-                let run = ShardRun {
-                    problem: &problem,
-                    count: &count,
-                    counter: &*counter,
-                    shards: &shards,
-                    settings: &self.settings,
-                };
-                run.add_parts(&mut store, driver, &pool)
-            }
-        };
+        let ended = run.add_parts(&mut store, driver, &pool);
 
         // Other processes may have finished further shards meanwhile.
         let count = match store.stored_run(&problem.key()) {

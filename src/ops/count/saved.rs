@@ -24,9 +24,6 @@ use crate::stats::{Summary, Wide, Work};
 use crate::store::{Ledger, Record, Store, StoredRun};
 use crate::text::Message;
 
-/// Release 0.2.0 saved no digest, so this many of its parts are counted again as a check.
-const PARTS_CHECKED: u64 = 16;
-
 /// The first parts of some shards of one count. A count that is not shared out has one shard.
 pub(crate) struct SavedCount {
     pub name: WorkloadName,
@@ -152,45 +149,31 @@ impl SavedCount {
         )
     }
 
-    pub fn is_of_0_2_0(&self) -> bool {
-        self.id.digest.is_none()
+    /// Whether more parts can be added to it. Without a digest nothing says what its parts were.
+    pub fn can_go_on(&self) -> bool {
+        self.id.digest.is_some() || self.progress().is_finished()
     }
 
-    /// Whether its name and its number of parts allow that it has this counter's parts.
-    pub fn may_match(&self, counter: &dyn PartCounter) -> bool {
-        self.parts == counter.parts()
-            && self.id.digest.as_ref().is_none_or(|own| *own == counter.digest())
+    pub fn has_parts_of(&self, counter: &dyn PartCounter) -> bool {
+        self.parts == counter.parts() && self.id.digest == Some(counter.digest())
     }
 
-    /// Refuses a counter with other parts. The result is the stop that came before that was known.
+    /// Refuses a counter with other parts.
     pub(super) fn check_parts(
         &self,
         counter: &dyn PartCounter,
         store: &Store,
         problem: &Problem,
-        driver: &mut Driver<'_>,
-        pool: &Pool,
-    ) -> Result<Option<Stop>, RawError> {
-        let mut matches = self.may_match(counter);
-        let streams = store.ledger(&problem.key()).streams(&self.name);
-        let records = Vec::from_iter(streams.flat_map(|(_, records)| records));
-        let short = records.iter().rfind(|record| record.trials() <= PARTS_CHECKED);
-        if let Some(saved) = short.filter(|_| matches && self.is_of_0_2_0()) {
-            let mut again = Streams::new([Stream::new(saved.seed, vec![saved.trials()])]);
-            let stop = self.recount(counter, &mut again, driver, pool)?;
-            if stop != Stop::Trials {
-                return Ok(Some(stop));
-            }
-            matches = again.total.tally == saved.work.tally;
+    ) -> Result<(), RawError> {
+        if self.has_parts_of(counter) {
+            return Ok(());
         }
-        if matches {
-            return Ok(None);
-        }
+        let last = self.heads(store.ledger(&problem.key())).last();
         Err(RawError::input(format!(
             "the count in {} was cut into other parts than this release cuts it into, so going on would \
              give a wrong total: finish it with magicount {}, or start again in another directory",
             store.path().display(),
-            records.last().map_or(crate::VERSION, |record| &record.version).escape_debug()
+            last.map_or(crate::VERSION, |(_, record)| &record.version).escape_debug()
         )))
     }
 

@@ -34,7 +34,7 @@ pub(super) fn check(observe: &mut dyn FnMut(Check)) -> Result<(), RawError> {
 
 fn first_parts(problem: &Problem, parts: u64, simd: Simd) -> Result<Vec<Tally>, RawError> {
     let cancel = Cancel::new();
-    let counter = methods::counter(problem, false, simd, &cancel)?.ready(problem)?;
+    let counter = methods::counter(problem, simd, &cancel)?.ready(problem)?;
     let finds = (0..parts).filter_map(counter.worker(&cancel));
     Ok(finds.map(|found| counter.tally(found)).collect())
 }
