@@ -1,7 +1,6 @@
 //! What a front end other than the command line needs of the library.
 
 use std::process::Command;
-use std::time::Duration;
 
 use magicount::{
     Class, Compare, Count, Job, Method, Problem, Published, Remedy, Replay, Report, RowStatus,
@@ -74,18 +73,14 @@ fn the_cases_the_seed_spread_and_the_published_value_can_be_read() {
     assert!((published.z(report.results()[0].summary()).unwrap() + 1.59).abs() < 0.01);
 }
 
-/// The hits are saved beforehand, so the machine's speed decides nothing.
 #[test]
 fn a_comparison_ranks_its_entrants() {
-    let directory = tempfile::tempdir().unwrap();
-    Report::read([format!("{RUNS}/magic-6")]).unwrap().write_into(directory.path()).unwrap();
-    let cells = Method::Cells("2..15".parse().unwrap());
-    Job::default().method(cells).trials(200_000).directory(directory.path()).run().unwrap();
-    let compare = Compare::new([cells, Method::Lines, cells]).directory(directory.path());
-    let comparison = compare.time(Duration::from_millis(1)).run().unwrap();
+    let cells = Method::Cells("tuned".parse().unwrap());
+    let compare = Compare::new([cells, Method::Lines, cells]).seeds([1]).trials(300);
+    let comparison = compare.run().unwrap();
     let rows = comparison.rows().iter().map(|row| (row.method(), row.status()));
     assert!(rows.eq([(Method::Lines, RowStatus::Measured), (cells, RowStatus::Measured)]));
     assert!(comparison.rows()[0].cost() < comparison.rows()[1].cost());
     assert_eq!(comparison.recommended().map(Method::Cells), Some(cells));
-    assert_eq!(serialised(comparison)["recommended"], "2..15");
+    assert_eq!(serialised(comparison)["recommended"], "4..10,11x4,12,13x4,14..15");
 }

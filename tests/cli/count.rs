@@ -171,7 +171,7 @@ fn a_count_that_release_0_2_0_began_starts_afresh_and_keeps_its_records() {
     assert!(ran.json(0)["count"] == "1091448" && ran.stderr.contains("starts afresh"));
     let files = String::from_utf8(shell.contents("run").concat()).unwrap();
     assert!(files.contains(r#""version":"0.2.0","tally":{"trials":2048,"#));
-    assert_eq!(shell.report("run")["count"], "1091448");
+    assert_eq!(shell.report("run")["estimate"], "1091448");
 }
 
 #[test]

@@ -38,6 +38,14 @@ fn a_stopped_comparison_ends_with_both_entrants() {
 }
 
 #[test]
+fn a_finished_shard_is_shown_and_added_to() {
+    let shell = opened("shard");
+    assert_eq!(shell.report("run")["estimate"], "1.0569185280000000e9");
+    let counted = shell.json("count --shard 2/4000 --run run");
+    assert_eq!([&counted["parts"], &counted["parts_done"]], [3504, 2]);
+}
+
+#[test]
 fn shares_go_on() {
     let shell = opened("shares");
     assert_eq!(shell.json("report run")["means"][0]["shares"][0][0][0], 0.03200825722397319);
