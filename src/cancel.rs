@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::RawError;
+use crate::Error;
 
 /// A flag that stops a run. Its clones share it, so any thread can set it.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +27,7 @@ impl Cancel {
     }
 
     /// Ends a set-up once the flag is set. Whoever set it discards the error.
-    pub(crate) fn check(&self) -> Result<(), RawError> {
-        if self.is_cancelled() { Err(RawError::failure("the set-up was stopped")) } else { Ok(()) }
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if self.is_cancelled() { Err(Error::failure("the set-up was stopped")) } else { Ok(()) }
     }
 }

@@ -8,38 +8,39 @@ use crate::text::{Message, Vocabulary};
 pub enum Error {
     /// A wrong setting or input. Nothing was written.
     #[error("{0}")]
-    Input(String),
+    Input(Message),
     /// The machine failed, or stored data contradicts itself.
     #[error("{0}")]
-    Failure(String),
-}
-
-/// An [`Error`] whose remedies have not been worded yet. Inner code returns these, and each public
-/// operation words them in its caller's vocabulary.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum RawError {
-    Input(Message),
     Failure(Message),
 }
 
-impl RawError {
+impl Error {
+    /// An [`Error::Input`] with this text.
     pub fn input(message: impl Into<Message>) -> Self {
         Self::Input(message.into())
     }
 
+    /// An [`Error::Failure`] with this text.
     pub fn failure(message: impl Into<Message>) -> Self {
         Self::Failure(message.into())
     }
 
-    pub fn message(self) -> Message {
+    pub(crate) fn message(self) -> Message {
         let (Self::Input(message) | Self::Failure(message)) = self;
         message
     }
 
-    pub fn worded(&self, vocabulary: Vocabulary) -> Error {
+    /// The same error, with its remedies in these words.
+    pub(crate) fn worded(&self, vocabulary: Vocabulary) -> Self {
         match self {
-            Self::Input(message) => Error::Input(message.worded(vocabulary)),
-            Self::Failure(message) => Error::Failure(message.worded(vocabulary)),
+            Self::Input(message) => Self::input(message.worded(vocabulary)),
+            Self::Failure(message) => Self::failure(message.worded(vocabulary)),
         }
+    }
+}
+
+impl serde::Serialize for Error {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
     }
 }

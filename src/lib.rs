@@ -52,7 +52,6 @@ mod text;
 
 pub use cancel::Cancel;
 pub use error::Error;
-use error::RawError;
 pub use figure::{Class, Problem};
 pub use input::parse;
 #[doc(hidden)]
@@ -72,6 +71,6 @@ pub use sampler::{Device, Simd};
 pub use square::{Fault, Layout, Line, Rule, Square, Verdict};
 pub use stats::{MeanEstimate, Spread, Summary, Wide};
 pub use store::Computer;
-pub use text::{Remedy, Vocabulary};
+pub use text::{Message, Remedy, Vocabulary};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

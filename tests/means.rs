@@ -324,7 +324,7 @@ fn what_is_proven_is_shown_without_an_error_bar() {
 #[test]
 fn a_wrong_function_or_problem_is_refused_and_a_panic_reaches_the_caller() {
     let refusal = |result: Result<_, Error>| match result {
-        Err(Error::Input(message)) => message,
+        Err(Error::Input(message)) => message.to_string(),
         other => panic!("{other:?}"),
     };
     let endless = mean(6, Class::Magic, 1 << 50);
@@ -458,7 +458,7 @@ fn a_saved_run_refuses_anything_else_under_its_name() {
         (saved.histogram([1.0, 1.0], top_left_sum).err(), "each above the last"),
     ] {
         assert!(
-            matches!(&refused, Some(Error::Input(text)) if text.contains(reason)),
+            matches!(&refused, Some(Error::Input(text)) if text.to_string().contains(reason)),
             "{refused:?}"
         );
     }

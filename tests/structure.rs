@@ -11,7 +11,7 @@ const LAYERS: [&str; 12] = [
 ];
 
 /// What every folder may use.
-const COMMON: [&str; 5] = ["Cancel", "Error", "RawError", "VERSION", "testing"];
+const COMMON: [&str; 4] = ["Cancel", "Error", "VERSION", "testing"];
 
 /// A file, or every file below a folder, with its text but for the comments.
 fn sources(path: &Path) -> Vec<(PathBuf, String)> {

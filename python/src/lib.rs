@@ -29,7 +29,7 @@ pyo3::create_exception!(
 
 fn exception(error: Error) -> PyErr {
     match error {
-        Error::Input(message) => PyValueError::new_err(message),
+        Error::Input(message) => PyValueError::new_err(message.to_string()),
         other => PyRuntimeError::new_err(other.to_string()),
     }
 }

@@ -97,7 +97,7 @@ impl MethodName {
                 "--mc-cells belongs to --method cells: drop it, or the other method"
             }
         };
-        Err(Error::Input(refusal.into()))
+        Err(Error::input(refusal))
     }
 }
 

@@ -27,7 +27,7 @@ pub(super) fn print_with(
 pub(super) fn check_written(written: io::Result<()>) -> Result<(), Error> {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe && !*PRINTS_TO_TERMINAL => {
-            Err(Error::Failure(format!("cannot write the result ({error}): send it elsewhere")))
+            Err(Error::failure(format!("cannot write the result ({error}): send it elsewhere")))
         }
         _ => Ok(()),
     }
@@ -92,7 +92,7 @@ pub(super) fn error(error: &Error) {
 pub(super) fn check_plot(path: Option<&Path>) -> Result<(), Error> {
     let Some(path) = path else { return Ok(()) };
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
-        return Err(Error::Input(format!(
+        return Err(Error::input(format!(
             "plots are SVG, and {} is not: end the name in .svg",
             path.display()
         )));
@@ -103,12 +103,12 @@ pub(super) fn check_plot(path: Option<&Path>) -> Result<(), Error> {
         }
         created => created.and_then(|_| fs::remove_file(path)),
     };
-    opened.map_err(|error| Error::Input(plot_problem(path, &error)))
+    opened.map_err(|error| Error::input(plot_problem(path, &error)))
 }
 
 pub(super) fn write_plot(path: Option<&Path>, draw: impl FnOnce() -> String) -> Result<(), Error> {
     let Some(path) = path else { return Ok(()) };
-    fs::write(path, draw()).map_err(|error| Error::Failure(plot_problem(path, &error)))
+    fs::write(path, draw()).map_err(|error| Error::failure(plot_problem(path, &error)))
 }
 
 fn plot_problem(path: &Path, error: &io::Error) -> String {

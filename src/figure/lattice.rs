@@ -7,7 +7,7 @@ use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
 use super::System;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// A number for each cell.
 pub(crate) type Vector = Vec<BigInt>;
@@ -34,7 +34,7 @@ fn isolate(
     basis: &mut Vec<Vector>,
     measure: impl Fn(&Vector) -> BigInt,
     cancel: &Cancel,
-) -> Result<Option<(Vector, BigInt)>, RawError> {
+) -> Result<Option<(Vector, BigInt)>, Error> {
     let mut sizes: Vec<BigInt> = basis.iter().map(measure).collect();
     loop {
         // Among equally small measures the shortest vector is the pivot, which keeps the others
@@ -62,7 +62,7 @@ fn isolate(
 
 impl Lattice {
     /// `None` proves that the figure has no solution.
-    pub fn solve(system: &System, cancel: &Cancel) -> Result<Option<Self>, RawError> {
+    pub fn solve(system: &System, cancel: &Cancel) -> Result<Option<Self>, Error> {
         let cells = system.cells();
         let unit = |one| (0..cells).map(|cell| BigInt::from(u8::from(cell == one))).collect();
         let (mut origin, mut basis) = (vec![BigInt::ZERO; cells], (0..cells).map(unit).collect());
@@ -89,11 +89,7 @@ impl Lattice {
     /// Brings the basis to Hermite normal form for cells that are filled in this order, and returns
     /// the free cells. Vector i is then zero on every cell before free cell i and positive on that,
     /// and there the origin and the earlier vectors are as small as they can be.
-    pub fn triangulate(
-        &mut self,
-        order: &[usize],
-        cancel: &Cancel,
-    ) -> Result<Vec<usize>, RawError> {
+    pub fn triangulate(&mut self, order: &[usize], cancel: &Cancel) -> Result<Vec<usize>, Error> {
         let (mut rest, mut free) = (std::mem::take(&mut self.basis), Vec::new());
         for &cell in order {
             if let Some((vector, step)) = isolate(&mut rest, |vector| vector[cell].clone(), cancel)?

@@ -50,14 +50,14 @@ impl Problem {
     pub fn from_figure(text: &str) -> Result<Self, Error> {
         Figure::parse(text)
             .map(|figure| Self(ProblemKind::Figure(figure.into())))
-            .map_err(Error::Input)
+            .map_err(Error::input)
     }
 
     /// The figure in a file of up to 1 MiB. If it has no name, it is called after the file.
     pub fn from_figure_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut figure = Figure::parse(&file::read(path, 1)?)
-            .map_err(|error| Error::Input(format!("{}: {error}", file::name(path))))?;
+            .map_err(|error| Error::input(format!("{}: {error}", file::name(path))))?;
         if figure.name.get().is_none() && path != "-" {
             figure.name = Name::new(path.file_stem().map(|stem| stem.to_string_lossy()).as_deref());
         }

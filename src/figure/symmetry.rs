@@ -16,7 +16,7 @@ use num_integer::Integer;
 use siphasher::sip::SipHasher13;
 
 use super::{Figure, System};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 const PRIME: u64 = (1 << 61) - 1;
 
@@ -62,7 +62,7 @@ struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    fn of(system: &System, cancel: &'a Cancel) -> Result<Self, RawError> {
+    fn of(system: &System, cancel: &'a Cancel) -> Result<Self, Error> {
         let cells = system.cells();
         let mut projection: Vec<Vec<u64>> =
             (0..cells).map(|i| (0..cells).map(|j| u64::from(i == j)).collect()).collect();
@@ -161,7 +161,7 @@ pub(crate) struct Group {
 pub(crate) fn contradicting_order(
     figure: &Figure,
     cancel: &Cancel,
-) -> Result<Option<BigUint>, RawError> {
+) -> Result<Option<BigUint>, Error> {
     let Some(system) = System::of(figure).filter(|_| figure.symmetries > 1u8.into()) else {
         return Ok(None);
     };
@@ -172,7 +172,7 @@ pub(crate) fn contradicting_order(
 }
 
 /// Finds the symmetries of the equations.
-pub(crate) fn find(system: &System, order: &[usize], cancel: &Cancel) -> Result<Group, RawError> {
+pub(crate) fn find(system: &System, order: &[usize], cancel: &Cancel) -> Result<Group, Error> {
     let (mut graph, cells) = (Graph::of(system, cancel)?, system.cells());
     let first =
         (0..cells).map(|cell| colour([graph.centre[cell], graph.projection[cell][cell]], &[]));

@@ -20,12 +20,12 @@ use crate::text::Vocabulary;
 
 /// One seed, in decimal or in `0x` hex.
 pub fn seed(text: &str) -> Result<u64, Error> {
-    super::seeds::seed(text).map_err(Error::Input)
+    super::seeds::seed(text).map_err(Error::input)
 }
 
 /// A list such as `1,2,7..20`, or `random:N` for N fresh seeds.
 pub fn seeds(text: &str) -> Result<Seeds, Error> {
-    Seeds::from_list(text).map_err(Error::Input)
+    Seeds::from_list(text).map_err(Error::input)
 }
 
 /// The seeds in a list or a table of up to 64 MiB. `column` is a number from 1, a header or `all`.
@@ -34,34 +34,34 @@ pub fn seed_file(
     column: Option<&str>,
     vocabulary: Vocabulary,
 ) -> Result<Seeds, Error> {
-    let column = column.map(Column::parse).transpose().map_err(Error::Input)?;
+    let column = column.map(Column::parse).transpose().map_err(Error::input)?;
     Seeds::from_file(path, column.as_ref(), vocabulary)
 }
 
 /// A whole number from 1 to 1e18, such as `100000`, `100_000` or `1e5`.
 pub fn count(text: &str) -> Result<u64, Error> {
-    quantities::count(text).map_err(Error::Input)
+    quantities::count(text).map_err(Error::input)
 }
 
 /// Seconds, a time with units such as `1h30m`, or one in Slurm's notation.
 pub fn time(text: &str) -> Result<Duration, Error> {
-    quantities::time(text).map_err(Error::Input)
+    quantities::time(text).map_err(Error::input)
 }
 
 /// A relative error such as `1e-4` or `0.01%`.
 pub fn precision(text: &str) -> Result<f64, Error> {
-    quantities::precision(text).map_err(Error::Input)
+    quantities::precision(text).map_err(Error::input)
 }
 
 /// A method's name, such as `lines`. `cells` has the default schedule.
 pub fn method(text: &str) -> Result<Method, Error> {
     Method::all().find(|method| method.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
         let names = Vec::from_iter(Method::all().map(Method::name));
-        Error::Input(format!("choose one of {}", names.join(", ")))
+        Error::input(format!("choose one of {}", names.join(", ")))
     })
 }
 
 /// An entrant of a comparison: a schedule such as `2..16`, or `lines` or `search`.
 pub fn entrant(text: &str) -> Result<Method, Error> {
-    Method::from_label(text).map_err(Error::Input)
+    Method::from_label(text).map_err(Error::input)
 }

@@ -3,10 +3,10 @@
 use super::{Machine, Method, Prepared, Spec};
 use crate::figure::{Class, Problem};
 use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// Makes a sampler, or says why the method cannot take the problem.
-pub(super) type Constructor<T> = fn(&Spec, &Machine, &Cancel) -> Result<Prepared<Box<T>>, RawError>;
+pub(super) type Constructor<T> = fn(&Spec, &Machine, &Cancel) -> Result<Prepared<Box<T>>, Error>;
 
 pub(crate) struct Entry {
     /// What users call it, and the first word of its samplers' names.

@@ -20,7 +20,7 @@ use crate::figure::{Class, Problem, ProblemKind};
 use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
 use crate::stats::Calibration;
 use crate::text::{Remedy, message};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 pub use cells::{CellSchedule, Filler};
 pub(crate) use counter::{CountName, PartCounter};
 pub(crate) use entry::Entry;
@@ -185,7 +185,7 @@ pub(crate) fn counter(
     problem: &Problem,
     simd: Simd,
     cancel: &Cancel,
-) -> Result<Prepared<Box<dyn PartCounter>>, RawError> {
+) -> Result<Prepared<Box<dyn PartCounter>>, Error> {
     if let Some(partitions) = partitions::Partitions::new(problem, simd) {
         return Ok(Prepared::Ready(Box::new(partitions)));
     }
@@ -199,7 +199,7 @@ impl Spec {
         &self,
         machine: &Machine,
         cancel: &Cancel,
-    ) -> Result<Prepared<Box<dyn Sampler>>, RawError> {
+    ) -> Result<Prepared<Box<dyn Sampler>>, Error> {
         self.check_order()?;
         assert!(*self == self.latest(), "no trial is added under the name of another version");
         machine.simd.resolve()?;
@@ -207,7 +207,7 @@ impl Spec {
         let make = match self.device {
             Device::Cpu => entry.sampler,
             Device::Gpu => entry.gpu_sampler.ok_or_else(|| {
-                RawError::input(message!(entry.name, " does not run on a GPU: use ", Remedy::Cpu))
+                Error::input(message!(entry.name, " does not run on a GPU: use ", Remedy::Cpu))
             })?,
         };
         make(self, machine, cancel)
@@ -215,11 +215,7 @@ impl Spec {
 
     /// Makes the sampler of a problem that is known to have no exact answer, such as one
     /// of the self-test.
-    pub fn sampler(
-        &self,
-        machine: &Machine,
-        cancel: &Cancel,
-    ) -> Result<Box<dyn Sampler>, RawError> {
+    pub fn sampler(&self, machine: &Machine, cancel: &Cancel) -> Result<Box<dyn Sampler>, Error> {
         self.prepare(machine, cancel)?.ready(&self.problem)
     }
 
@@ -228,7 +224,7 @@ impl Spec {
         &self,
         machine: &Machine,
         cancel: &Cancel,
-    ) -> Result<(Box<dyn SolutionSampler>, String), RawError> {
+    ) -> Result<(Box<dyn SolutionSampler>, String), Error> {
         if self.method != Method::Lines {
             let sampler = self.solution_sampler(machine, cancel)?.ready(&self.problem)?;
             return Ok((sampler, format!("sample-{}", self.name())));
@@ -251,11 +247,11 @@ impl Spec {
         &self,
         machine: &Machine,
         cancel: &Cancel,
-    ) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
+    ) -> Result<Prepared<Box<dyn SolutionSampler>>, Error> {
         let make = self.method.entry().solution_sampler.ok_or_else(|| {
             let [lines, search, lifting] =
                 [Method::Lines, Method::Search, Method::Lifting].map(Method::remedy);
-            RawError::input(message!(
+            Error::input(message!(
                 self.method.name(),
                 " cannot draw squares: use ",
                 lines,
@@ -268,7 +264,7 @@ impl Spec {
         make(self, machine, cancel)
     }
 
-    fn check_order(&self) -> Result<(), RawError> {
+    fn check_order(&self) -> Result<(), Error> {
         let reason = match self.problem.order() {
             Some(0) => "there is no square of order 0",
             Some(1) => "order 1 has just the one square, so there is nothing to estimate",
@@ -277,7 +273,7 @@ impl Spec {
             }
             _ => return Ok(()),
         };
-        Err(RawError::input(format!("{reason}: choose an order from 3 up")))
+        Err(Error::input(format!("{reason}: choose an order from 3 up")))
     }
 
     /// Whether it is the retired search on a figure file, which could give a rich branch a chance that no run would meet.

@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use serde::{Deserialize, Serialize};
 
-use crate::RawError;
+use crate::Error;
 use crate::figure::Problem;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,10 +47,10 @@ impl Proof {
         })
     }
 
-    pub fn by_search(arrangements: BigUint, problem: &Problem) -> Result<Self, RawError> {
+    pub fn by_search(arrangements: BigUint, problem: &Problem) -> Result<Self, Error> {
         let (count, rest) = arrangements.div_rem(&problem.divisor());
         if rest != BigUint::ZERO {
-            return Err(RawError::input(format!(
+            return Err(Error::input(format!(
                 "the figure has {arrangements} solutions, and `symmetries = {}` does not divide \
                  that: give the number of symmetries that keep its lines and its given cells",
                 problem.divisor()
@@ -65,9 +65,9 @@ impl Proof {
     }
 
     /// The error for a job that needs solutions to work on.
-    pub fn refusal(&self, problem: &Problem) -> RawError {
+    pub fn refusal(&self, problem: &Problem) -> Error {
         let Self { count, reason, .. } = self;
-        RawError::input(format!(
+        Error::input(format!(
             "there are exactly {count} {problem}, since {reason}: choose another problem"
         ))
     }
@@ -88,7 +88,7 @@ impl<T> Prepared<T> {
     }
 
     /// The ready method, or an error that gives the exact count.
-    pub fn ready(self, problem: &Problem) -> Result<T, RawError> {
+    pub fn ready(self, problem: &Problem) -> Result<T, Error> {
         match self {
             Self::Ready(ready) => Ok(ready),
             Self::Proven(proof) => Err(proof.refusal(problem)),

@@ -1,6 +1,6 @@
 //! Which method hands over the solutions of a problem, for samples and for means.
 
-use crate::RawError;
+use crate::Error;
 use crate::figure::{Class, Problem};
 use crate::methods::Method;
 
@@ -19,12 +19,12 @@ pub(super) fn default_for_means(problem: &Problem) -> Method {
 }
 
 /// Refuses an order that no method takes. A method that was `chosen` gives its own limits.
-pub(super) fn check_order(problem: &Problem, chosen: Option<Method>) -> Result<(), RawError> {
+pub(super) fn check_order(problem: &Problem, chosen: Option<Method>) -> Result<(), Error> {
     let is_too_large = chosen.is_none()
         && Method::default_for(problem) != Method::Lines
         && problem.figure().is_none();
     if is_too_large || problem.order() == Some(0) {
-        return Err(RawError::input(format!(
+        return Err(Error::input(format!(
             "{problem} cannot be drawn: choose an order from 1 to 30 for magic and semi-magic squares, \
              and up to 16 for the other classes"
         )));

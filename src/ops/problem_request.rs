@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::stored;
-use crate::RawError;
+use crate::Error;
 use crate::figure::{Class, Problem};
 use crate::store::Store;
 use crate::text::{Remedy, message};
@@ -34,7 +34,7 @@ impl ProblemRequest {
     }
 
     /// Opens the run directory, if there is one.
-    pub fn open(&self, directory: Option<&Path>, seeds: &[u64]) -> Result<Store, RawError> {
+    pub fn open(&self, directory: Option<&Path>, seeds: &[u64]) -> Result<Store, Error> {
         match directory {
             Some(directory) if self.resumes => Store::open_existing(directory, seeds),
             Some(directory) => Store::open(directory, seeds),
@@ -44,7 +44,7 @@ impl ProblemRequest {
 
     /// The problem that is meant. It is never guessed: if the directory has files, they must settle
     /// whatever was not given.
-    pub fn resolve(&self, store: &Store) -> Result<Problem, RawError> {
+    pub fn resolve(&self, store: &Store) -> Result<Problem, Error> {
         if self.is_complete() {
             return Ok(self.amend(self.problem.as_ref().unwrap_or(&Problem::MAGIC_6)));
         }
@@ -57,19 +57,19 @@ impl ProblemRequest {
         let remedy = message!("name the problem with ", Remedy::EstimateProblem);
         match &kept[..] {
             [Ok(problem)] => Ok(self.amend(problem)),
-            [Err(newer)] => Err(RawError::input(format!("{path}: {newer}"))),
+            [Err(newer)] => Err(Error::input(format!("{path}: {newer}"))),
             _ if store.is_empty() => Ok(self.amend(&Problem::MAGIC_6)),
             _ if !holds.is_empty() => {
-                Err(RawError::input(message!("{path} holds runs on {holds}: ", remedy)))
+                Err(Error::input(message!("{path} holds runs on {holds}: ", remedy)))
             }
             _ => Err(match store.faults().next() {
-                Some(fault) => RawError::failure(message!(
+                Some(fault) => Error::failure(message!(
                     "no sound file says what {path} counts, so restore one, or ",
                     remedy,
                     ". ",
                     fault.message()
                 )),
-                None => RawError::input(
+                None => Error::input(
                     store
                         .newer_files()
                         .map(|(_, warning)| warning.clone())

@@ -20,7 +20,7 @@ use crate::stats::Tally;
 use crate::store::{Record, Store, StoredRun};
 use crate::text::words::grouped;
 use crate::text::{Remedy, message};
-use crate::{Cancel, Error, RawError};
+use crate::{Cancel, Error};
 
 /// A check of a stored run: its trials are computed again, and must give the same exact sums.
 ///
@@ -139,10 +139,10 @@ impl Replay {
         replayed.map_err(|error| error.worded(self.settings.vocabulary))
     }
 
-    fn check_all(&self, driver: &mut Driver<'_>) -> Result<Replayed, RawError> {
+    fn check_all(&self, driver: &mut Driver<'_>) -> Result<Replayed, Error> {
         let store = Store::open_existing(&self.directory, &[])?;
         if let (None, Some((_, newer))) = (store.stored_runs().next(), store.newer_files().next()) {
-            return Err(RawError::input(newer.clone()));
+            return Err(Error::input(newer.clone()));
         }
         store.newer_files().for_each(|(_, warning)| driver.observer.warn(warning.as_str()));
         let is_recorded = |seed: u64| {
@@ -151,7 +151,7 @@ impl Replay {
         };
         if let Some(seed) = self.seeds.iter().find(|&&seed| !is_recorded(seed)) {
             let directory = self.directory.display();
-            return Err(RawError::input(message!(
+            return Err(Error::input(message!(
                 "{directory} has no record of seed {seed}: ",
                 Remedy::ListSeeds,
                 " lists its seeds"
@@ -161,7 +161,7 @@ impl Replay {
             self.settings.trials_out.as_ref().map(|path| hit_file(path, &store)).transpose()?;
         let mut streams = Vec::new();
         for stored_run in store.stored_runs() {
-            let problem = stored::problem(stored_run).map_err(RawError::input)?;
+            let problem = stored::problem(stored_run).map_err(Error::input)?;
             for name in stored_run.ledger.workloads() {
                 streams.extend(self.check(
                     &problem,
@@ -174,7 +174,7 @@ impl Replay {
         }
         hit_file.map_or(Ok(()), |file| file.close(driver))?;
         if let ([], Some(advice)) = (&streams[..], driver.observer.warnings.last()) {
-            return Err(RawError::input(format!("nothing there can be replayed, since {advice}")));
+            return Err(Error::input(format!("nothing there can be replayed, since {advice}")));
         }
         let faults = store.faults().map(|fault| fault.worded(self.settings.vocabulary)).collect();
         Ok(Replayed { streams, faults })
@@ -188,7 +188,7 @@ impl Replay {
         stored_run: &StoredRun,
         hit_file: Option<&mut HitFile>,
         driver: &mut Driver<'_>,
-    ) -> Result<Vec<ReplayedStream>, RawError> {
+    ) -> Result<Vec<ReplayedStream>, Error> {
         let is_wanted =
             |seed: &u64| self.seeds.is_empty() || self.seeds.binary_search(seed).is_ok();
         let streams: Vec<_> =
@@ -231,7 +231,7 @@ impl Replay {
         saved: &[(u64, &[Record])],
         hit_file: Option<&mut HitFile>,
         driver: &mut Driver<'_>,
-    ) -> Result<Recomputed, RawError> {
+    ) -> Result<Recomputed, Error> {
         let sampler =
             match driver.set_up(|interrupt| spec.prepare(&self.settings.machine, interrupt))? {
                 SetUp::Ready(sampler) => sampler,
@@ -249,7 +249,7 @@ impl Replay {
         shares: &SavedMean,
         saved: &[(u64, &[Record])],
         driver: &mut Driver<'_>,
-    ) -> Result<Recomputed, RawError> {
+    ) -> Result<Recomputed, Error> {
         let mut streams = streams_up_to(saved, |_| u64::MAX);
         mean::shares_again(shares, &self.settings, &mut streams, driver)?;
         Ok(tallies(streams))
@@ -262,7 +262,7 @@ impl Replay {
         count: &SavedCount,
         saved: &[(u64, &[Record])],
         driver: &mut Driver<'_>,
-    ) -> Result<Option<Recomputed>, RawError> {
+    ) -> Result<Option<Recomputed>, Error> {
         let simd = self.settings.machine.simd.resolve()?;
         let prepared = driver.set_up(|interrupt| {
             let prepared = methods::counter(problem, simd, interrupt)?;
@@ -283,10 +283,10 @@ impl Replay {
 }
 
 /// A file of hits with the columns that the directory's samplers need.
-fn hit_file(path: &Path, store: &Store) -> Result<HitFile, RawError> {
+fn hit_file(path: &Path, store: &Store) -> Result<HitFile, Error> {
     let mut methods = Vec::new();
     for stored_run in store.stored_runs() {
-        let problem = stored::problem(stored_run).map_err(RawError::input)?;
+        let problem = stored::problem(stored_run).map_err(Error::input)?;
         methods.extend(
             stored_run.ledger.workloads().filter_map(|name| Origin::of(name, &problem).method()),
         );

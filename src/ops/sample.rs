@@ -18,7 +18,7 @@ use crate::run::{Emit, Pool, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::sampler::{Device, SolutionSampler, TrialBound};
 use crate::stats::Wide;
-use crate::{Cancel, Error, RawError};
+use crate::{Cancel, Error};
 
 /// Where a bound on the trials is known, this many of them give their mean to a few percent.
 const TRIALS_FOR_MEAN: u64 = 64;
@@ -149,7 +149,7 @@ impl Sample {
         &self,
         driver: &mut Driver<'_>,
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
-    ) -> Result<Sampled, RawError> {
+    ) -> Result<Sampled, Error> {
         let deadline = driver.deadline();
         let cancel = driver.cancel;
         let pool = &Pool::new(allowed_threads(self.settings.machine.threads)?)?;
@@ -185,7 +185,7 @@ impl Sample {
                 (pilot.largest * 2.0, pilot.largest.ratio(pilot.sum))
             }
             TrialBound::Unknown => {
-                return Err(RawError::input(format!(
+                return Err(Error::input(format!(
                     "a test run of {} trials found no solution, so {} are too rare to draw, if there are \
                      any: choose a smaller order or an easier class",
                     pilot.trials, self.problem
@@ -228,7 +228,7 @@ impl BlockRunner<'_> {
         seed: u64,
         bound: Option<Wide>,
         consume: impl FnMut(BlockResult) -> ControlFlow<()>,
-    ) -> Result<Option<Stop>, RawError> {
+    ) -> Result<Option<Stop>, Error> {
         let sampler = self.sampler;
         let worker = |interrupt: &Cancel| {
             let mut worker = sampler.solution_worker();
@@ -262,7 +262,7 @@ impl BlockRunner<'_> {
     }
 
     /// Trials from a fixed seed, which set the bound.
-    fn pilot(&self, name: &str) -> Result<(BlockResult, Option<Stop>), RawError> {
+    fn pilot(&self, name: &str) -> Result<(BlockResult, Option<Stop>), Error> {
         let mut all = BlockResult::default();
         let stop = self.run(name, 0, None, |block| {
             all.add(&block);

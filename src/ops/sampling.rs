@@ -7,7 +7,7 @@ use super::driver::{Collector, Driver, Outlook, Saving};
 use super::hit_file::HitFile;
 use super::retired::Predecessors;
 use super::stored;
-use crate::RawError;
+use crate::Error;
 use crate::methods::{Origin, Spec};
 use crate::run::{Finished, MAX_TRIALS, Pool, Stop, Stream, Streams, Trials, WorkloadName};
 use crate::sampler::Sampler;
@@ -52,7 +52,7 @@ impl<'a> Sampling<'a> {
         pool: &Pool,
         streams: &mut Streams,
         saving: Option<Saving<'_>>,
-    ) -> Result<Stop, RawError> {
+    ) -> Result<Stop, Error> {
         self.seeds = streams.seeds();
         let trials = Trials { sampler: self.sampler, lists_hits: self.hit_file.is_some() };
         driver.run(pool, &trials, streams, &mut self, saving)
@@ -72,7 +72,7 @@ impl Collector for Sampling<'_> {
         &mut self,
         Finished { block, tally, detail: hits, cpu_seconds }: Finished<Vec<Hit>>,
         streams: &mut Streams,
-    ) -> Result<ControlFlow<()>, RawError> {
+    ) -> Result<ControlFlow<()>, Error> {
         if let Some(file) = &mut self.hit_file {
             file.add(&self.name, &block, &hits)?;
         }

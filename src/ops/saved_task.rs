@@ -6,11 +6,11 @@ use super::mean::SavedMean;
 use super::request::Request;
 use super::settings::Settings;
 use super::{Compare, Count, Job, Mean, stored};
+use crate::Error;
 use crate::methods::{Machine, Origin};
 use crate::store::{Store, Task};
 use crate::text::words::quoted;
 use crate::text::{Remedy, Vocabulary, message};
-use crate::{Error, RawError};
 
 /// A job that does exactly what a task in a run directory had left: the same problem, sampler,
 /// seeds, entrants, filler and stops, for the rest of its time. [`Status`](crate::Status) gives the
@@ -69,7 +69,7 @@ impl SavedTask {
         Some(Mean::resuming(shares, Settings::default()).directory(directory))
     }
 
-    fn find(directory: &Path, id: &str, vocabulary: Vocabulary) -> Result<Self, RawError> {
+    fn find(directory: &Path, id: &str, vocabulary: Vocabulary) -> Result<Self, Error> {
         let store = Store::open_existing(directory, &[])?;
         let found = store
             .stored_runs()
@@ -77,13 +77,13 @@ impl SavedTask {
         let Some((run, task)) = found else {
             let directory = directory.display();
             let id = quoted(id);
-            return Err(RawError::input(message!(
+            return Err(Error::input(message!(
                 "{directory} has no task {id}, or a later task has taken over its work: ",
                 Remedy::Status,
                 " lists those that are left"
             )));
         };
-        let problem = stored::problem(run).map_err(RawError::input)?;
+        let problem = stored::problem(run).map_err(Error::input)?;
         let request =
             Request::of(task, &problem, &run.ledger).ok_or_else(|| of_newer_release(task))?;
         let mut settings = Settings {
@@ -104,7 +104,7 @@ impl SavedTask {
             },
             Request::Mean => match SavedMean::read(&problem, run, &task.workload) {
                 Some(saved) if saved.is_shares() => Self::Shares(Mean::resuming(saved, settings)),
-                Some(saved) => return Err(RawError::input(saved.advice())),
+                Some(saved) => return Err(Error::input(saved.advice())),
                 None => return Err(of_newer_release(task)),
             },
             Request::Count { shards } => Self::Count(Count::resuming(problem, shards, settings)?),
@@ -117,8 +117,8 @@ impl SavedTask {
     }
 }
 
-fn of_newer_release(task: &Task) -> RawError {
-    RawError::input(format!(
+fn of_newer_release(task: &Task) -> Error {
+    Error::input(format!(
         "this release does not know what that task was asked to do: resume it with magicount {}",
         task.computer.release.escape_debug()
     ))

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::RawError;
+use crate::Error;
 use crate::methods::Machine;
 use crate::run::Stops;
 use crate::store::Task;
@@ -40,10 +40,10 @@ impl Settings {
     }
 
     /// Refuses too many seeds, and a stop that makes no sense.
-    pub fn check(&self) -> Result<(), RawError> {
+    pub fn check(&self) -> Result<(), Error> {
         if self.seeds.len() > MAX_SEEDS {
             let message = format!("a run takes at most {MAX_SEEDS} seeds: use fewer");
-            return Err(RawError::input(message));
+            return Err(Error::input(message));
         }
         self.stops.check().map(drop)
     }

@@ -1,7 +1,7 @@
 //! What estimates, counts and means share in their use of a run directory.
 
 use super::event::Observer;
-use crate::RawError;
+use crate::Error;
 use crate::figure::{Figure, Problem};
 use crate::methods::{CountName, Proof};
 use crate::run::WorkloadName;
@@ -41,10 +41,10 @@ pub(super) fn describe<'a>(stored_runs: impl Iterator<Item = &'a StoredRun>) -> 
 }
 
 /// Refuses a run that cannot go on in this directory.
-pub(super) fn check_problem(store: &Store, problem: &Problem) -> Result<(), RawError> {
+pub(super) fn check_problem(store: &Store, problem: &Problem) -> Result<(), Error> {
     if store.stored_runs().next().is_some() && store.stored_run(&problem.key()).is_none() {
         let changed = if problem.as_figure().is_some() { " as it is now" } else { "" };
-        return Err(RawError::input(format!(
+        return Err(Error::input(format!(
             "{} holds a run on {}, not on {problem}{changed}: choose another directory",
             store.path().display(),
             describe(store.stored_runs())

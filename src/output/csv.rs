@@ -36,7 +36,7 @@ impl Csv {
             self.header.iter().position(|key| key.eq_ignore_ascii_case(name.trim())).ok_or_else(
                 || {
                     let (name, all) = (quoted(name), self.header.join(", "));
-                    Error::Input(format!("this table has no column {name}: choose from {all}"))
+                    Error::input(format!("this table has no column {name}: choose from {all}"))
                 },
             )
         };

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::Stop;
 use super::threads::{thread_panicked, thread_pool};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// How often the calling thread looks at the clock, and reports progress.
 pub(crate) const TICK: Duration = Duration::from_millis(50);
@@ -27,7 +27,7 @@ pub(crate) struct LookAhead {
 pub(crate) struct Pool(rayon::ThreadPool);
 
 impl Pool {
-    pub fn new(threads: usize) -> Result<Self, RawError> {
+    pub fn new(threads: usize) -> Result<Self, Error> {
         thread_pool(threads).map(Self)
     }
 
@@ -92,7 +92,7 @@ impl Pool {
         cancel: &Cancel,
         worker: impl Fn(&Cancel) -> W + Sync,
         mut consume: impl FnMut(T) -> ControlFlow<()>,
-    ) -> Result<Option<Stop>, RawError> {
+    ) -> Result<Option<Stop>, Error> {
         self.run(tasks, LookAhead { tasks: 4, items: 1024 }, worker, |items| {
             loop {
                 if let Some(stop) = Stop::due(deadline, cancel) {
@@ -112,7 +112,7 @@ impl Pool {
 }
 
 /// The items of one task, and the error if it panicked.
-type Output<T> = Receiver<Result<T, RawError>>;
+type Output<T> = Receiver<Result<T, Error>>;
 
 /// The consumer's end of a pool that is running.
 pub(crate) struct Items<T> {
@@ -132,7 +132,7 @@ pub(crate) enum Next<T> {
 
 impl<T> Items<T> {
     /// Waits for the next item in the order.
-    pub fn next(&mut self, timeout: Duration) -> Result<Next<T>, RawError> {
+    pub fn next(&mut self, timeout: Duration) -> Result<Next<T>, Error> {
         let output = match self.current.take() {
             Some(output) => output,
             None => match self.outputs.recv_timeout(timeout) {
@@ -185,7 +185,7 @@ mod tests {
             consumed.push(task);
             ControlFlow::Continue(())
         });
-        assert!(matches!(ended, Err(RawError::Failure(_))));
+        assert!(matches!(ended, Err(Error::Failure(_))));
         assert_eq!(consumed, Vec::from_iter(0..9));
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::text::words::{counted, percent, rough_duration};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// Centuries of the fastest trials on one core, and far from overflowing a counter.
 pub(crate) const MAX_TRIALS: u64 = 1_000_000_000_000_000_000;
@@ -70,7 +70,7 @@ impl Stops {
         began.checked_add(Duration::try_from_secs_f64(self.seconds?).ok()?)
     }
 
-    pub fn check(self) -> Result<Self, RawError> {
+    pub fn check(self) -> Result<Self, Error> {
         let problem = if self.trials.is_some_and(|trials| !(1..=MAX_TRIALS).contains(&trials)) {
             "the number of trials must be from 1 to 1e18"
         } else if self.seconds.is_some_and(|seconds| seconds <= 0.0) {
@@ -80,7 +80,7 @@ impl Stops {
         } else {
             return Ok(self);
         };
-        Err(RawError::input(problem))
+        Err(Error::input(problem))
     }
 }
 

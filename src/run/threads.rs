@@ -1,6 +1,6 @@
 //! How many threads a job gets, and what it says when they fail.
 
-use crate::RawError;
+use crate::Error;
 use crate::text::{Remedy, message};
 
 pub(crate) const MAX_THREADS: usize = 4096;
@@ -24,16 +24,16 @@ fn default_threads() -> usize {
 }
 
 /// The threads that were asked for, or else the default, as far as the cores can serve them.
-pub(crate) fn allowed_threads(asked: Option<usize>) -> Result<usize, RawError> {
+pub(crate) fn allowed_threads(asked: Option<usize>) -> Result<usize, Error> {
     match asked.unwrap_or_else(default_threads) {
         threads @ 1..=MAX_THREADS => Ok(threads.min(MAX_THREADS_PER_CORE * cores())),
-        _ => Err(RawError::input(format!("the threads must number 1 to {MAX_THREADS}"))),
+        _ => Err(Error::input(format!("the threads must number 1 to {MAX_THREADS}"))),
     }
 }
 
-pub(super) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, RawError> {
+pub(super) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Error> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-        RawError::failure(message!(
+        Error::failure(message!(
             "cannot start {threads} threads ({error}): ask for fewer with ",
             Remedy::Threads
         ))
@@ -41,8 +41,8 @@ pub(super) fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, RawError>
 }
 
 /// A worker's panic ends the run as any failure does, so that the finished work is still saved.
-pub(super) fn thread_panicked() -> RawError {
-    RawError::failure(message!(
+pub(super) fn thread_panicked() -> Error {
+    Error::failure(message!(
         "a thread failed in the middle of its work, and the work before it is not affected: run ",
         Remedy::SelfTest,
         ", and report the message above"

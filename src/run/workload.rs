@@ -6,7 +6,7 @@ use super::pool::{Emit, Items, LookAhead, Next, Pool, TICK};
 use super::streams::{Block, Stream, Streams};
 use crate::sampler::Sampler;
 use crate::stats::{Accumulator, Hit, Tally, Work};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// The usual look-ahead of a thread. At some 10 ms a block, it outlasts a slow trial or a slow save.
 const BLOCKS_AHEAD: usize = 256;
@@ -31,7 +31,7 @@ pub(crate) trait Workload: Sync {
     fn worker(
         &self,
         interrupt: Cancel,
-    ) -> impl FnMut(&Block) -> Result<(Tally, Self::Detail), RawError>;
+    ) -> impl FnMut(&Block) -> Result<(Tally, Self::Detail), Error>;
 }
 
 /// A block that has been run.
@@ -43,7 +43,7 @@ pub(crate) struct Finished<Detail> {
 }
 
 /// The blocks of a run as they come from the threads, in order.
-pub(crate) type Results<Detail> = Items<Result<Finished<Detail>, RawError>>;
+pub(crate) type Results<Detail> = Items<Result<Finished<Detail>, Error>>;
 
 /// Runs the blocks that the streams lack, while `consume` counts them on the calling thread.
 pub(crate) fn run_blocks<W: Workload, R>(
@@ -85,10 +85,7 @@ impl Workload for Trials<'_> {
         self.sampler.block_size()
     }
 
-    fn worker(
-        &self,
-        interrupt: Cancel,
-    ) -> impl FnMut(&Block) -> Result<(Tally, Vec<Hit>), RawError> {
+    fn worker(&self, interrupt: Cancel) -> impl FnMut(&Block) -> Result<(Tally, Vec<Hit>), Error> {
         let mut worker = self.sampler.worker();
         move |block| {
             let mut accumulator = Accumulator::new(self.lists_hits);
@@ -104,7 +101,7 @@ pub(crate) fn tally_of(
     seed: u64,
     trials: u64,
     threads: usize,
-) -> Result<Work, RawError> {
+) -> Result<Work, Error> {
     let workload = Trials { sampler, lists_hits: false };
     let mut streams = Streams::new([Stream::new(seed, vec![trials])]);
     run_blocks(&Pool::new(threads)?, &workload, &mut streams, |streams, results| {

@@ -10,7 +10,7 @@ use clap::ValueEnum;
 
 use crate::stats::Accumulator;
 use crate::text::Message;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 pub use simd::Simd;
 pub(crate) use simd::{at_level, vectorized};
 pub(crate) use solutions::{SolutionSampler, SolutionWorker, TrialBound};
@@ -68,5 +68,5 @@ pub(crate) trait Worker {
         trials: Range<u64>,
         cancel: &Cancel,
         accumulator: &mut Accumulator,
-    ) -> Result<(), RawError>;
+    ) -> Result<(), Error>;
 }

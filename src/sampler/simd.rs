@@ -5,7 +5,7 @@ use std::fmt;
 use clap::ValueEnum;
 use fearless_simd::Level;
 
-use crate::RawError;
+use crate::Error;
 use crate::text::{Remedy, message};
 
 /// Makes a phase a function of its own, compiled for this SIMD level.
@@ -65,7 +65,7 @@ impl Simd {
     }
 
     /// Replaces `Auto` by the best level, and refuses one that the processor lacks.
-    pub(crate) fn resolve(self) -> Result<Self, RawError> {
+    pub(crate) fn resolve(self) -> Result<Self, Error> {
         let available = Self::available();
         if self == Self::Auto {
             return Ok(available[0]);
@@ -74,7 +74,7 @@ impl Simd {
             return Ok(self);
         }
         let names: Vec<_> = available.iter().map(Self::to_string).collect();
-        Err(RawError::input(message!(
+        Err(Error::input(message!(
             "this processor lacks {self}: use ",
             Remedy::AutoSimd,
             ", or one of ",

@@ -34,7 +34,7 @@ impl Square {
     pub fn siamese(order: usize, rule: Rule) -> Result<Self, Error> {
         check(order)?;
         if order.is_multiple_of(2) {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "a rule applies only to odd orders, and {order} is even: leave the rule out"
             )));
         }
@@ -55,7 +55,7 @@ fn check(order: usize) -> Result<(), Error> {
         _ if order > Square::MAX_ORDER => format!("order {order} is past the limit"),
         _ => return Ok(()),
     };
-    Err(Error::Input(format!("{cause}: choose 1, or an order from 3 to {}", Square::MAX_ORDER)))
+    Err(Error::input(format!("{cause}: choose 1, or an order from 3 to {}", Square::MAX_ORDER)))
 }
 
 fn siamese(order: usize, rule: Rule) -> Square {

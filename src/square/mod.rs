@@ -35,7 +35,7 @@ impl Square {
     pub fn from_cells(cells: Vec<i64>) -> Result<Self, Error> {
         match cells.len().isqrt() {
             order if order > 0 && order * order == cells.len() => Ok(Self { order, cells }),
-            _ => Err(Error::Input(format!("{} cells make no square: give n × n", cells.len()))),
+            _ => Err(Error::input(format!("{} cells make no square: give n × n", cells.len()))),
         }
     }
 

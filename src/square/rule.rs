@@ -131,7 +131,7 @@ impl FromStr for Rule {
         }
         Self::from_words(&words).map_err(|problem| {
             let rules: String = Self::all().map(|rule| format!("\n  {rule}")).collect();
-            Error::Input(format!("{problem}. These eight rules work:{rules}"))
+            Error::input(format!("{problem}. These eight rules work:{rules}"))
         })
     }
 }

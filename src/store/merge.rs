@@ -9,7 +9,7 @@ use super::name::{FileId, FileKind};
 use super::{
     Abridges, Store, StoredRun, StoredRuns, Task, add_jobs, add_tasks, disk, no_run, scan,
 };
-use crate::RawError;
+use crate::Error;
 
 /// How far below a parent folder runs are looked for.
 const MAX_DEPTH: usize = 4;
@@ -26,7 +26,7 @@ pub(crate) struct Merge {
     pub stored_runs: StoredRuns,
     overlaps: BTreeMap<String, Overlap>,
     /// Damaged files and contradictions.
-    pub faults: Vec<RawError>,
+    pub faults: Vec<Error>,
     /// The files of a later release, each with its warning.
     pub newer_files: Vec<(PathBuf, String)>,
 }
@@ -36,7 +36,7 @@ pub(crate) fn for_each_store(
     paths: &[PathBuf],
     abridges: Option<Abridges>,
     take: &mut dyn FnMut(&Path, Store),
-) -> Result<(), RawError> {
+) -> Result<(), Error> {
     for path in paths {
         if !take_all_in(path, MAX_DEPTH, abridges, take)? {
             return Err(no_run(path));
@@ -51,7 +51,7 @@ fn take_all_in(
     depth: usize,
     abridges: Option<Abridges>,
     take: &mut dyn FnMut(&Path, Store),
-) -> Result<bool, RawError> {
+) -> Result<bool, Error> {
     let mut store = Store::default();
     if path.is_file() {
         let kind = FileKind::of(path).unwrap_or(FileKind::Unknown);
@@ -75,7 +75,7 @@ fn take_all_in(
 
 impl Merge {
     /// Reads run directories, folders of them, and single files.
-    pub fn read(paths: &[PathBuf], abridges: Option<Abridges>) -> Result<Self, RawError> {
+    pub fn read(paths: &[PathBuf], abridges: Option<Abridges>) -> Result<Self, Error> {
         let mut merge = Self::default();
         for_each_store(paths, abridges, &mut |_, store| merge.add(store))?;
         merge.settle();
@@ -86,12 +86,12 @@ impl Merge {
     pub fn settle(&mut self) {
         for StoredRun { ledger, .. } in self.stored_runs.values_mut() {
             ledger.remove_disputed();
-            self.faults.extend(ledger.disputes.values().cloned().map(RawError::failure));
+            self.faults.extend(ledger.disputes.values().cloned().map(Error::failure));
         }
     }
 
     pub fn add(&mut self, store: Store) {
-        self.faults.extend(store.damage().cloned().map(RawError::failure));
+        self.faults.extend(store.damage().cloned().map(Error::failure));
         self.newer_files
             .extend(store.newer_files().map(|(path, text)| (path.into(), text.clone())));
         for (key, added) in store.stored_runs {
@@ -121,11 +121,11 @@ impl Merge {
 
     /// Adds the one stored run to `target`, as a single file. Files of later releases are copied as
     /// they are.
-    pub fn write_into(&self, mut target: Store) -> Result<(), RawError> {
+    pub fn write_into(&self, mut target: Store) -> Result<(), Error> {
         let sound =
             self.stored_runs.values().find(|stored_run| stored_run.ledger.disputes.is_empty());
         let Some(StoredRun { problem, ledger, jobs, tasks }) = sound else {
-            return Err(RawError::failure(format!(
+            return Err(Error::failure(format!(
                 "nothing was written to {}: repair these faults first",
                 target.path.display()
             )));
@@ -165,7 +165,7 @@ impl Merge {
                 Ok(())
             });
             copied.map_err(|error| {
-                RawError::failure(format!(
+                Error::failure(format!(
                     "cannot copy {} ({error}): copy it yourself",
                     path.display()
                 ))

@@ -27,7 +27,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use crate::RawError;
+use crate::Error;
 use crate::run::{Stops, WorkloadName};
 use crate::text::{Remedy, message};
 use ledger::Key;
@@ -167,13 +167,13 @@ impl Store {
     ///
     /// With no seeds it reads every file. With some seeds it reads every file that may hold them,
     /// and as many of the others as it can in a moment.
-    pub fn open(path: &Path, seeds: &[u64]) -> Result<Self, RawError> {
+    pub fn open(path: &Path, seeds: &[u64]) -> Result<Self, Error> {
         Self::open_with(path, seeds, None)
     }
 
-    fn open_with(path: &Path, seeds: &[u64], abridges: Option<Abridges>) -> Result<Self, RawError> {
+    fn open_with(path: &Path, seeds: &[u64], abridges: Option<Abridges>) -> Result<Self, Error> {
         if path.as_os_str().is_empty() {
-            return Err(RawError::input("the run directory's name is empty: give a path"));
+            return Err(Error::input("the run directory's name is empty: give a path"));
         }
         let mut store = Self { path: path.into(), abridges, ..Self::in_memory() };
         store.refresh(seeds)?;
@@ -191,7 +191,7 @@ impl Store {
     }
 
     /// Reads a directory that must hold a run.
-    pub fn open_existing(path: &Path, seeds: &[u64]) -> Result<Self, RawError> {
+    pub fn open_existing(path: &Path, seeds: &[u64]) -> Result<Self, Error> {
         Some(Self::open(path, seeds)?).filter(|store| !store.is_empty()).ok_or_else(|| no_run(path))
     }
 
@@ -255,13 +255,10 @@ impl Store {
     }
 
     /// The damaged files and the contradictions, each named.
-    pub fn faults(&self) -> impl Iterator<Item = RawError> {
+    pub fn faults(&self) -> impl Iterator<Item = Error> {
         let disputes =
             self.stored_runs().flat_map(|stored_run| stored_run.ledger.disputes.values());
-        self.damage()
-            .cloned()
-            .map(RawError::failure)
-            .chain(disputes.cloned().map(RawError::failure))
+        self.damage().cloned().map(Error::failure).chain(disputes.cloned().map(Error::failure))
     }
 
     /// The files of a later release, each with a warning that names it.
@@ -274,13 +271,13 @@ impl Store {
 
     /// Fails if records of this problem contradict each other. A save could then replace the file
     /// that holds one side of the evidence.
-    pub fn check_undisputed(&self, key: &str) -> Result<(), RawError> {
+    pub fn check_undisputed(&self, key: &str) -> Result<(), Error> {
         let mut disputes = self.ledger(key).disputes.values();
-        disputes.next().map_or(Ok(()), |first| Err(RawError::failure(first.clone())))
+        disputes.next().map_or(Ok(()), |first| Err(Error::failure(first.clone())))
     }
 
     /// Makes the directory if it is not there, unless it has vanished since this store wrote to it.
-    pub fn create(&self) -> Result<(), RawError> {
+    pub fn create(&self) -> Result<(), Error> {
         let create = || {
             let path = std::path::absolute(self.fixed(&self.path))?;
             let new_levels = path.ancestors().take_while(|level| !level.exists()).count();
@@ -294,21 +291,21 @@ impl Store {
         }
     }
 
-    fn unusable(&self, error: &io::Error) -> RawError {
+    fn unusable(&self, error: &io::Error) -> Error {
         let path = self.path.display();
         let message =
             format!("cannot use {path} as a run directory ({error}): choose another path");
         match error.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => RawError::failure(message),
-            _ => RawError::input(message),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Error::failure(message),
+            _ => Error::input(message),
         }
     }
 }
 
-fn no_run(path: &Path) -> RawError {
+fn no_run(path: &Path) -> Error {
     let cause = if path.exists() { "holds no run" } else { "does not exist" };
     let path = path.display();
-    RawError::input(message!(
+    Error::input(message!(
         "{path} {cause}: name a directory that an estimate was kept in with ",
         Remedy::Directory
     ))

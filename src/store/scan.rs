@@ -15,7 +15,7 @@ use super::name::FileKind;
 use super::{
     Abridges, Computer, File, FileState, Store, add_jobs, add_tasks, disk, stored_run_for,
 };
-use crate::RawError;
+use crate::Error;
 
 /// A bound on how often the directory is listed. Each listing leaves fewer writers to read, so it
 /// is never reached in practice.
@@ -68,7 +68,7 @@ impl Store {
     }
 
     /// Lists the directory, and forgets the files that have gone.
-    pub(super) fn list(&mut self) -> Result<(), RawError> {
+    pub(super) fn list(&mut self) -> Result<(), Error> {
         let mut listing = Listing::new();
         // One listing that overlaps a save can miss both the old file and the new.
         for _ in 0..if self.is_on_disk() { 2 } else { 0 } {
@@ -101,7 +101,7 @@ impl Store {
 
     /// Reads the files that are new since the last scan. With no seeds it reads them all. Otherwise
     /// it reads all that may hold these seeds, and as many others as there is time for.
-    pub fn refresh(&mut self, seeds: &[u64]) -> Result<(), RawError> {
+    pub fn refresh(&mut self, seeds: &[u64]) -> Result<(), Error> {
         self.scan.began = Some(SystemTime::now());
         self.read_all_of(seeds)?;
         let mut others = if seeds.is_empty() { Vec::new() } else { self.new_files(|_| true) };
@@ -130,7 +130,7 @@ impl Store {
         Ok(())
     }
 
-    fn read_all_of(&mut self, seeds: &[u64]) -> Result<(), RawError> {
+    fn read_all_of(&mut self, seeds: &[u64]) -> Result<(), Error> {
         let mut done: HashSet<u64> = HashSet::new();
         for _ in 0..MAX_LISTINGS {
             self.list()?;
@@ -161,7 +161,7 @@ impl Store {
                     .map(|(writer, _)| writer),
             );
         }
-        Err(RawError::failure(format!(
+        Err(Error::failure(format!(
             "the files of {} vanish faster than they can be read: try again",
             self.path.display()
         )))
@@ -173,7 +173,7 @@ impl Store {
         path: &Path,
         kind: FileKind,
         reading: Reading,
-    ) -> Result<bool, RawError> {
+    ) -> Result<bool, Error> {
         let name = path.display();
         let source = Arc::<Path>::from(path);
         let file = match reading {
@@ -190,7 +190,7 @@ impl Store {
             Err(_) | Ok(None) => File::default(),
             Ok(Some(Ok(contents))) => self.add(&source, kind, contents),
             Ok(Some(Err(NewerFormat { format, version }))) => {
-                return Err(RawError::input(format!(
+                return Err(Error::input(format!(
                     "{name} has format {format}, written by magicount {}, and this release reads \
                      up to format {FORMAT}: install a newer magicount",
                     version.escape_debug()

@@ -18,7 +18,7 @@ use super::name::{FINISHED, FileId, FileKind};
 use super::{File, FileState, Key, LastJob, Ledger, Record, Store, StoredProblem};
 use super::{Opaque, OwnTask, Task, TaskKind, TaskStart, Tasks, add_tasks};
 use super::{add_jobs, disk, format, stored_run_for};
-use crate::RawError;
+use crate::Error;
 use crate::run::{Stops, WorkloadName};
 
 /// A file with no more older records than this is always replaced, to keep small runs tidy.
@@ -179,7 +179,7 @@ impl Store {
     }
 
     /// Adds records to the ledger and saves. After a failure the next save tries again.
-    pub fn save(&mut self, updates: Vec<Record>) -> Result<(), RawError> {
+    pub fn save(&mut self, updates: Vec<Record>) -> Result<(), Error> {
         let is_on_disk = self.is_on_disk();
         let writer = self.writer.as_mut().expect("`begin` comes before `save`");
         let ledger = &mut stored_run_for(&mut self.stored_runs, &writer.problem).ledger;
@@ -241,7 +241,7 @@ impl Store {
     }
 
     /// Saves only the task, with its trials so far, if it is time to show that it is alive.
-    pub fn save_sign_of_life(&mut self, trials: u64) -> Result<(), RawError> {
+    pub fn save_sign_of_life(&mut self, trials: u64) -> Result<(), Error> {
         let own = self.task.as_mut().filter(|own| own.is_due());
         let Some((own, writer)) = own.zip(self.writer.as_mut()) else { return Ok(()) };
         own.update(trials);
@@ -261,7 +261,7 @@ impl Store {
         Ok(())
     }
 
-    fn save_failure(&self, error: &io::Error) -> RawError {
+    fn save_failure(&self, error: &io::Error) -> Error {
         let remedy = match error.kind() {
             _ if disk::is_gone(error) => "it has been moved or deleted, so put it back",
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
@@ -269,7 +269,7 @@ impl Store {
             }
             _ => "earlier saves are intact; make room or repair the disk",
         };
-        RawError::failure(format!(
+        Error::failure(format!(
             "cannot save to {} ({error}): {remedy}, then resume",
             self.path.display()
         ))
@@ -277,7 +277,7 @@ impl Store {
 
     /// Saves for the last time, and leaves in the ledger what the directory holds now. Returns the
     /// trials that were once read from it and are no longer there.
-    pub fn finish(&mut self, updates: Vec<Record>) -> Result<u64, RawError> {
+    pub fn finish(&mut self, updates: Vec<Record>) -> Result<u64, Error> {
         self.save(updates)?;
         self.list()?;
         let writer = self.writer.as_ref().expect("`begin` comes first");

@@ -36,7 +36,7 @@ pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
             }
         },
     };
-    Err(Error::Input(format!("{} {problem}", name(path))))
+    Err(Error::input(format!("{} {problem}", name(path))))
 }
 
 /// UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252.

@@ -154,23 +154,29 @@ impl Default for Vocabulary {
     }
 }
 
-/// Text with remedies in it. [`message!`] makes one.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Message(Vec<Piece>);
+/// The text of an [`Error`](crate::Error), with its remedies.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Message(Vec<Piece>);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Piece {
     Text(String),
     Remedy(Remedy),
 }
 
 impl Message {
-    pub fn worded(&self, Vocabulary(words_for): Vocabulary) -> String {
+    pub(crate) fn worded(&self, Vocabulary(words_for): Vocabulary) -> String {
         let pieces = self.0.iter().map(|piece| match piece {
             Piece::Text(text) => text.clone(),
             Piece::Remedy(remedy) => words_for(*remedy),
         });
         pieces.collect()
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.worded(Vocabulary::default()))
     }
 }
 

@@ -7,8 +7,8 @@ pub(crate) mod words;
 
 use sha2::{Digest, Sha256};
 
-pub(crate) use message::{Message, message};
-pub use message::{Remedy, Vocabulary};
+pub(crate) use message::message;
+pub use message::{Message, Remedy, Vocabulary};
 
 /// The first 16 hex digits of a SHA-256.
 pub(crate) fn short_hash(bytes: impl AsRef<[u8]>) -> String {

@@ -102,7 +102,7 @@ impl Estimate {
         let method = self.method.map(|name| name.method(self.mc_cells)).transpose()?;
         let method = method.or(self.mc_cells.map(Method::Cells));
         if self.flags.machine.adapter.is_some() && self.flags.device != Some(Device::Gpu) {
-            return Err(Error::Input("--adapter chooses a GPU: add --device gpu".into()));
+            return Err(Error::input("--adapter chooses a GPU: add --device gpu"));
         }
         self.flags.spare_input(self.problem.figure.as_deref())?;
         let job = self.problem.job()?.set_if(method, Job::method);
@@ -152,7 +152,7 @@ impl RunFlags {
         };
         if is_same.unwrap_or(false) {
             let hits = hits.display();
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "--trials-out would overwrite {hits}, which this command reads: name another file"
             )));
         }

@@ -97,8 +97,8 @@ impl Report {
             }
             FormatFlags { csv, .. } if self.table || self.paper.are_given() => {
                 if results.is_empty() && !report.means().is_empty() {
-                    return Err(Error::Input(
-                        "a table is of counts, and there are only means: use --csv alone".into(),
+                    return Err(Error::input(
+                        "a table is of counts, and there are only means: use --csv alone",
                     ));
                 }
                 terminal::print(self.paper.render(table::results(results, precision), csv)?)

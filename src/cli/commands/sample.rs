@@ -92,7 +92,7 @@ impl Sample {
         }
         let late = (sampled.stopped_by == Stop::Time).then(|| {
             let (drawn, wanted) = (grouped(sampled.count), grouped(self.count));
-            Error::Failure(format!(
+            Error::failure(format!(
                 "the time ran out after {drawn} of {wanted}: allow more with --time"
             ))
         });

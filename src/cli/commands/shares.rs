@@ -105,7 +105,7 @@ fn checked_value(value: i64, mean: &Mean) -> Result<usize, Error> {
     let refusal =
         || format!("a square of order {order} has no {value}: give a value from 1 to {area}");
     let value = usize::try_from(value).ok().filter(|value| (1..=area).contains(value));
-    value.ok_or_else(|| Error::Input(refusal()))
+    value.ok_or_else(|| Error::input(refusal()))
 }
 
 /// Runs the shares with their progress, and gives their warnings.

@@ -142,7 +142,7 @@ impl Verify {
             terminal::note("Type or paste the squares, then press Ctrl-D.");
         }
         let squares = Square::parse_as(&text::read(&self.file, LIMIT_MIB)?, self.layout())
-            .map_err(|error| Error::Input(format!("{}: {error}", text::name(&self.file))))?;
+            .map_err(|error| Error::input(format!("{}: {error}", text::name(&self.file))))?;
         // Verdicts are written as they come, since there may be millions.
         let mut passed = 0;
         let mut verdicts = squares.iter().map(|square| {

@@ -130,7 +130,7 @@ impl Seeds {
         words: Vocabulary,
     ) -> Result<Self, Error> {
         Self::from_text(&text::read(path, FILE_LIMIT_MIB)?, column).map_err(|problem| {
-            Error::Input(format!("{}: {}", text::name(path), problem.worded(words)))
+            Error::input(format!("{}: {}", text::name(path), problem.worded(words)))
         })
     }
 

@@ -26,7 +26,7 @@ mod worker;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use crate::RawError;
+use crate::Error;
 use crate::figure::Problem;
 use crate::text::message;
 use sampler::CellSampler;
@@ -45,11 +45,11 @@ pub enum Filler {
 }
 
 /// Refuses every problem but Trump's.
-pub(super) fn check(problem: &Problem) -> Result<(), RawError> {
+pub(super) fn check(problem: &Problem) -> Result<(), Error> {
     if *problem == Problem::MAGIC_6 {
         return Ok(());
     }
-    Err(RawError::input(message!(
+    Err(Error::input(message!(
         "Trump's cell method counts only magic squares of order 6: use ",
         super::Method::default_for(problem).remedy(),
         " for {problem}"

@@ -196,7 +196,7 @@ impl FromStr for CellSchedule {
             return Ok(Self::TUNED);
         }
         parse(text).map_err(|cause| {
-            Error::Input(format!(
+            Error::input(format!(
                 "{cause}: give any part of 2..23, such as {}, a list such as 2..8,12..15,16x2, or `tuned`",
                 Self::default()
             ))

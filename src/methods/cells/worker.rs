@@ -11,7 +11,7 @@ use super::{CellSchedule, Filler};
 use crate::sampler::rng::{Generator, block_start};
 use crate::sampler::{Simd, Worker};
 use crate::stats::{Accumulator, Wide};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// A block is run in *batches*, each with a generator of its own. A run that goes on in the middle of
 /// one repeats its first trials, which takes the plain filler a hundred times as long as the fast.
@@ -71,7 +71,7 @@ impl Worker for CellWorker<'_> {
         mut trials: Range<u64>,
         cancel: &Cancel,
         accumulator: &mut Accumulator,
-    ) -> Result<(), RawError> {
+    ) -> Result<(), Error> {
         let Self { name, schedule, .. } = *self;
         let size = (schedule.block_size() / BATCHES_IN_BLOCK).clamp(1, MAX_PASSES);
         let weights = Case::BOTH.map(|case| Wide::new(schedule.weight(case)));

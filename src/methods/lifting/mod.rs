@@ -31,7 +31,7 @@ use super::{Machine, Method, Prepared, Proof, SolutionList, Spec};
 use crate::figure::{Class, Problem};
 use crate::sampler::{Sampler, SolutionSampler};
 use crate::text::message;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 use plan::Plan;
 use sampler::LiftingSampler;
 
@@ -50,13 +50,13 @@ enum Source {
     All(Vec<Vec<i64>>),
 }
 
-fn source(spec: &Spec, machine: &Machine) -> Result<Prepared<Source>, RawError> {
+fn source(spec: &Spec, machine: &Machine) -> Result<Prepared<Source>, Error> {
     let problem = &spec.problem;
     if let Some(proof) = Proof::by_parity(problem) {
         return Ok(Prepared::Proven(proof));
     }
     let (order, class) = served(problem).ok_or_else(|| {
-        RawError::input(message!(
+        Error::input(message!(
             "lifting takes pandiagonal squares of orders 3 to 9, and associative and ultramagic \
              ones of orders 3 to 11: estimate {problem} with ",
             Method::default_for(problem).remedy()
@@ -83,7 +83,7 @@ fn sampler(
     spec: &Spec,
     machine: &Machine,
     _: &Cancel,
-) -> Result<Prepared<Box<dyn Sampler>>, RawError> {
+) -> Result<Prepared<Box<dyn Sampler>>, Error> {
     Ok(match source(spec, machine)? {
         Prepared::Ready(Source::Trials(sampler)) => Prepared::Ready(Box::new(sampler)),
         Prepared::Ready(Source::All(all)) => {
@@ -97,7 +97,7 @@ fn solution_sampler(
     spec: &Spec,
     machine: &Machine,
     _: &Cancel,
-) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
+) -> Result<Prepared<Box<dyn SolutionSampler>>, Error> {
     Ok(source(spec, machine)?.map(|source| match source {
         Source::Trials(sampler) => Box::new(sampler) as _,
         Source::All(all) => Box::new(SolutionList::new(all, &spec.problem)) as _,

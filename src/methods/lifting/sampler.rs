@@ -10,7 +10,7 @@ use crate::methods::Spec;
 use crate::sampler::rng::{Draws, Generator, block_generator};
 use crate::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
 use crate::stats::{Accumulator, Wide};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 const BLOCK_SIZE: u64 = 4;
 
@@ -128,7 +128,7 @@ impl Worker for Trials<'_> {
         trials: Range<u64>,
         cancel: &Cancel,
         accumulator: &mut Accumulator,
-    ) -> Result<(), RawError> {
+    ) -> Result<(), Error> {
         for trial in trials {
             // A trial is long enough to have a generator of its own, so none is ever run twice.
             let value = self.trial(&mut block_generator(&self.sampler.name, seed, trial), cancel);

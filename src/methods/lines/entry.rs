@@ -1,7 +1,7 @@
 //! The line method's row in the table of methods.
 
 use super::{LineSampler, Populations, Target, gpu_sampler};
-use crate::RawError;
+use crate::Error;
 use crate::figure::{Class, Problem};
 use crate::methods::entry::{Entry, OracleCheck};
 use crate::methods::{Machine, Method, Prepared, Spec};
@@ -27,7 +27,7 @@ pub(crate) const ENTRY: Entry = Entry {
     benchmarks: &[(Class::Magic, &[6, 7, 8, 10, 12, 16, 20, 30])],
 };
 
-fn sampler(spec: &Spec, machine: &Machine) -> Result<LineSampler, RawError> {
+fn sampler(spec: &Spec, machine: &Machine) -> Result<LineSampler, Error> {
     let target = Target::of(&spec.problem)?;
     Ok(LineSampler::new(
         spec.name().to_string(),

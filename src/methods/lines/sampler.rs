@@ -16,7 +16,7 @@ use crate::sampler::rng::{Generator, block_start};
 use crate::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
 use crate::stats::{Accumulator, Wide};
 use crate::text::{Remedy, message};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// The kernel of a SIMD level that this processor has, or else the oracle.
 pub(super) fn engine(plan: &Plan, simd: Simd) -> Box<dyn Engine + '_> {
@@ -29,10 +29,10 @@ pub(crate) fn gpu_sampler(
     name: String,
     problem: &Problem,
     machine: &Machine,
-) -> Result<Box<dyn Sampler>, RawError> {
+) -> Result<Box<dyn Sampler>, Error> {
     let target = Target::of(problem)?;
     if target.order > MAX_BYTE_ORDER {
-        return Err(RawError::input(message!(
+        return Err(Error::input(message!(
             "the GPU runs orders 3 to {MAX_BYTE_ORDER}, whose sums fit bytes: use ",
             Remedy::Cpu,
             " for order ",
@@ -46,7 +46,7 @@ pub(crate) fn gpu_sampler(
         Box::new(gpu::GpuSampler::new(name, target, machine.adapter.as_deref())?)
     });
     #[cfg(not(feature = "gpu"))]
-    Err(RawError::input(message!(
+    Err(Error::input(message!(
         "this build cannot run {name} on ",
         machine.adapter.as_deref().unwrap_or("a GPU"),
         ": build it with the `gpu` feature, which is a default one, or use ",
@@ -151,7 +151,7 @@ impl Worker for LineWorker<'_> {
         trials: Range<u64>,
         cancel: &Cancel,
         accumulator: &mut Accumulator,
-    ) -> Result<(), RawError> {
+    ) -> Result<(), Error> {
         let (mut draws, replayed) =
             block_start(&self.sampler.name, Sampler::block_size(self.sampler), seed, &trials);
         for trial in replayed.take_while(|_| !cancel.is_cancelled()) {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::RawError;
+use crate::Error;
 use crate::figure::{Class, Problem, ProblemKind};
 use crate::methods::Method;
 use crate::text::message;
@@ -20,7 +20,7 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    pub fn of(problem: &Problem) -> Result<Self, RawError> {
+    pub fn of(problem: &Problem) -> Result<Self, Error> {
         let (order, diagonals) = match problem.0 {
             ProblemKind::Squares { order, class: Class::Magic } => (order, true),
             ProblemKind::Squares { order, class: Class::SemiMagic } => (order, false),
@@ -29,7 +29,7 @@ impl Target {
                 ..
             }
             | ProblemKind::Figure(_) => {
-                return Err(RawError::input(message!(
+                return Err(Error::input(message!(
                     "the line method counts only magic and semi-magic squares: use ",
                     Method::default_for(problem).remedy(),
                     " for {problem}"
@@ -38,7 +38,7 @@ impl Target {
         };
         if !ORDERS.contains(&order) {
             let (first, last) = ORDERS.into_inner();
-            return Err(RawError::input(message!(
+            return Err(Error::input(message!(
                 "the line method takes orders from {first} to {last}: choose one of those, or estimate with ",
                 Method::Series.remedy()
             )));

@@ -11,7 +11,7 @@ use crate::run::{Emit, Pool};
 use crate::sampler::rng::{Draws, Generator};
 use crate::sampler::{Simd, SolutionSampler, SolutionWorker, TrialBound};
 use crate::stats::Wide;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// The largest tree that is counted unasked, which takes some seconds. Trials that fail their pilot
 /// need more nodes than this for a reliable error bar.
@@ -30,7 +30,7 @@ impl CountedFigure {
         simd: Simd,
         threads: usize,
         cancel: &Cancel,
-    ) -> Result<Option<Self>, RawError> {
+    ) -> Result<Option<Self>, Error> {
         let Prepared::Ready(counter) = Counter::new(problem, simd, cancel)? else {
             return Ok(None);
         };
@@ -56,14 +56,14 @@ impl CountedFigure {
         *self.totals.last().expect("there is always a subtree")
     }
 
-    pub fn proof(&self, problem: &Problem) -> Result<Proof, RawError> {
+    pub fn proof(&self, problem: &Problem) -> Result<Proof, Error> {
         Proof::by_search(self.counter.multiplicity() * self.total(), problem)
     }
 
     pub fn into_sampler(
         self,
         problem: &Problem,
-    ) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
+    ) -> Result<Prepared<Box<dyn SolutionSampler>>, Error> {
         if self.total() == 0 {
             return self.proof(problem).map(Prepared::Proven);
         }

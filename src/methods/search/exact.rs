@@ -15,7 +15,7 @@ use crate::run::FineClock;
 use crate::sampler::Simd;
 use crate::sampler::rng::{Draws, block_generator};
 use crate::text::short_hash;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// The tree is cut at the first depth that has this many nodes.
 const MIN_SUBTREES: usize = 4096;
@@ -89,7 +89,7 @@ impl Probes {
 
 impl Counter {
     /// For counting, which uses every symmetry of the equations.
-    pub fn new(problem: &Problem, simd: Simd, set_up: &Cancel) -> Result<Prepared<Self>, RawError> {
+    pub fn new(problem: &Problem, simd: Simd, set_up: &Cancel) -> Result<Prepared<Self>, Error> {
         Self::keeping(problem, Images::One, simd, set_up)
     }
 
@@ -98,7 +98,7 @@ impl Counter {
         problem: &Problem,
         simd: Simd,
         set_up: &Cancel,
-    ) -> Result<Prepared<Self>, RawError> {
+    ) -> Result<Prepared<Self>, Error> {
         Self::keeping(
             problem,
             problem.order().map_or(Images::All, Images::OneOfEight),
@@ -112,7 +112,7 @@ impl Counter {
         images: Images,
         simd: Simd,
         set_up: &Cancel,
-    ) -> Result<Prepared<Self>, RawError> {
+    ) -> Result<Prepared<Self>, Error> {
         let plan = super::plan(problem, images, set_up)?;
         Ok(plan.map(|plan| Self { plan, subtrees: OnceLock::new(), simd, set_up: set_up.clone() }))
     }

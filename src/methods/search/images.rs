@@ -2,7 +2,7 @@
 
 use super::reduced::ReducedFigure;
 use crate::figure::symmetry::{self, Group};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// Which of the solutions that symmetries map to each other are kept.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ impl SymmetryBreaking {
         free: &[usize],
         images: Images,
         cancel: &Cancel,
-    ) -> Result<Self, RawError> {
+    ) -> Result<Self, Error> {
         let mut symmetry_breaking = Self::default();
         match images {
             Images::All | Images::OneOfEight(..=1) => {}

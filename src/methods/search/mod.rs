@@ -37,7 +37,7 @@ use crate::run::allowed_threads;
 use crate::sampler::{Simd, SolutionSampler};
 use crate::stats::Wide;
 use crate::text::message;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 use counted::CountedFigure;
 pub(crate) use exact::Counter;
 use images::Images;
@@ -50,10 +50,10 @@ use walker::Walker;
 /// The nodes of the exact search that is tried before any estimate. It takes some 20 ms.
 const QUICK_SEARCH: u64 = 100_000;
 
-fn figure_of(problem: &Problem) -> Result<Arc<Figure>, RawError> {
+fn figure_of(problem: &Problem) -> Result<Arc<Figure>, Error> {
     problem.figure().ok_or_else(|| {
         let max_order = MAX_CELLS.isqrt();
-        RawError::input(message!(
+        Error::input(message!(
             "a search takes up to {MAX_CELLS} cells, and so orders up to {max_order}: estimate \
              {problem} by their default method, ",
             super::Method::default_for(problem).remedy()
@@ -62,7 +62,7 @@ fn figure_of(problem: &Problem) -> Result<Arc<Figure>, RawError> {
 }
 
 /// The plan of a search, unless the equations alone settle the count.
-fn plan(problem: &Problem, images: Images, cancel: &Cancel) -> Result<Prepared<Plan>, RawError> {
+fn plan(problem: &Problem, images: Images, cancel: &Cancel) -> Result<Prepared<Plan>, Error> {
     if let Some(proof) = Proof::by_parity(problem) {
         return Ok(Prepared::Proven(proof));
     }
@@ -89,7 +89,7 @@ fn counted_instead(
     spec: &Spec,
     machine: &Machine,
     cancel: &Cancel,
-) -> Result<Option<CountedFigure>, RawError> {
+) -> Result<Option<CountedFigure>, Error> {
     if spec.problem.as_figure().is_none() || sampler.passes_pilot(cancel) {
         return Ok(None);
     }
@@ -103,7 +103,7 @@ pub(super) fn prepare(
     spec: &Spec,
     machine: &Machine,
     cancel: &Cancel,
-) -> Result<Prepared<SearchSampler>, RawError> {
+) -> Result<Prepared<SearchSampler>, Error> {
     let problem = &spec.problem;
     let plan = match plan(problem, Images::All, cancel)? {
         Prepared::Ready(plan) => plan,
@@ -137,7 +137,7 @@ pub(super) fn solution_sampler(
     spec: &Spec,
     machine: &Machine,
     cancel: &Cancel,
-) -> Result<Prepared<Box<dyn SolutionSampler>>, RawError> {
+) -> Result<Prepared<Box<dyn SolutionSampler>>, Error> {
     let problem = &spec.problem;
     let plan = match plan(problem, Images::All, cancel)? {
         Prepared::Ready(plan) => plan,

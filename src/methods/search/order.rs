@@ -10,7 +10,7 @@ use num_traits::ToPrimitive;
 
 use super::model::Model;
 use super::reduced::ReducedFigure;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// A cell whose conditional variance is below this is determined by the filled ones.
 const DECIDED: f64 = 1e-7;
@@ -48,7 +48,7 @@ fn log_sum(a: f64, b: f64) -> f64 {
     a.max(b) + libm::log1p(libm::exp(-(a - b).abs()))
 }
 
-pub(super) fn choose(reduced: &ReducedFigure, cancel: &Cancel) -> Result<Vec<usize>, RawError> {
+pub(super) fn choose(reduced: &ReducedFigure, cancel: &Cancel) -> Result<Vec<usize>, Error> {
     let (cells, dimensions) = (reduced.variables.len(), reduced.lattice.basis.len());
     let width = (BUDGET / (cells * cells * dimensions).max(1)).clamp(2, MAX_BEAM_WIDTH);
     let mean_square = reduced.squared_radius() / cells as f64;
@@ -91,7 +91,7 @@ pub(super) fn choose(reduced: &ReducedFigure, cancel: &Cancel) -> Result<Vec<usi
 }
 
 impl PartialOrder {
-    fn empty(reduced: &ReducedFigure, mean_square: f64, cancel: &Cancel) -> Result<Self, RawError> {
+    fn empty(reduced: &ReducedFigure, mean_square: f64, cancel: &Cancel) -> Result<Self, Error> {
         let cells = reduced.system.cells();
         let mut all: Vec<Vec<f64>> =
             (0..cells).map(|i| (0..cells).map(|j| f64::from(u8::from(i == j))).collect()).collect();

@@ -20,7 +20,7 @@ use super::model::{MIN_ROOM, Model};
 use super::order;
 use super::reduced::ReducedFigure;
 use crate::figure::{Lattice, System};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// The most levels that bit sets can search, because their centres must fill one vector.
 pub(super) const MAX_TAIL_LEVELS: usize = 8;
@@ -101,11 +101,7 @@ fn level_of(form: &Form) -> Option<usize> {
 }
 
 impl Plan {
-    pub fn new(
-        mut reduced: ReducedFigure,
-        images: Images,
-        cancel: &Cancel,
-    ) -> Result<Self, RawError> {
+    pub fn new(mut reduced: ReducedFigure, images: Images, cancel: &Cancel) -> Result<Self, Error> {
         let mut order = order::choose(&reduced, cancel)?;
         let free = reduced.lattice.triangulate(&order, cancel)?;
         let lattice = &reduced.lattice;
@@ -163,7 +159,7 @@ impl Plan {
 
         let largest = form_bounds(&reduced, &levels, &forms);
         if !largest.iter().all(|&size| size < MAX_FORM) {
-            return Err(RawError::input(format!(
+            return Err(Error::input(format!(
                 "the figure's equations are too tangled: solving them for its cells takes numbers \
                  past the limit of {MAX_FORM:e}, so use fewer lines or smaller values"
             )));

@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
 
 use crate::figure::{Figure, Lattice, System};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 #[derive(Clone)]
 pub(crate) struct ReducedFigure {
@@ -30,7 +30,7 @@ fn mirror_sum(values: &[i64]) -> Option<i64> {
 
 impl ReducedFigure {
     /// The inner error is the reason why the figure has no solution.
-    pub fn of(figure: &Figure, cancel: &Cancel) -> Result<Result<Self, &'static str>, RawError> {
+    pub fn of(figure: &Figure, cancel: &Cancel) -> Result<Result<Self, &'static str>, Error> {
         const NO_INTEGERS: &str =
             "its equations have no solution in whole numbers that are spaced as its values are";
         let Some(system) = System::of(figure) else { return Ok(Err(NO_INTEGERS)) };

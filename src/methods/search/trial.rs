@@ -10,7 +10,7 @@ use super::walker::Walker;
 use crate::sampler::rng::{Draws, Generator, block_generator, block_start};
 use crate::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
 use crate::stats::{Accumulator, Wide};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// The model can be far out for unusual values. So a pilot with a fixed seed adjusts the width,
 /// until a trial reaches `MIN_ROOTS` nodes of the tail and opens at most `MAX_NODES` on the way.
@@ -222,7 +222,7 @@ impl Worker for Trials<'_> {
         trials: Range<u64>,
         cancel: &Cancel,
         accumulator: &mut Accumulator,
-    ) -> Result<(), RawError> {
+    ) -> Result<(), Error> {
         let SearchSampler { name, guide, block_size, symmetries, .. } = self.sampler;
         let (mut draws, replayed) = block_start(name, *block_size, seed, &trials);
         // A trial makes all its draws at its start, so earlier ones need not be run.

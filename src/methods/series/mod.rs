@@ -32,7 +32,7 @@ use crate::sampler::rng::block_start;
 use crate::sampler::{Sampler, Simd, Worker};
 use crate::stats::Accumulator;
 use crate::text::message;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 use directions::{Directions, LANES};
 use geometry::Geometry;
 pub(super) use parity::approximation;
@@ -65,11 +65,11 @@ pub(super) fn prepare(
     name: String,
     problem: &Problem,
     simd: Simd,
-) -> Result<Prepared<SeriesSampler>, RawError> {
+) -> Result<Prepared<SeriesSampler>, Error> {
     let geometry = match problem.0 {
         ProblemKind::Squares { order, class } => Geometry { order, class },
         ProblemKind::Figure(_) => {
-            return Err(RawError::input(message!(
+            return Err(Error::input(message!(
                 "the series fails on short lines, so it takes no figure: use ",
                 Method::Search.remedy()
             )));
@@ -85,7 +85,7 @@ pub(super) fn prepare(
         } else {
             message!("choose a smaller order")
         };
-        return Err(RawError::input(message!(
+        return Err(Error::input(message!(
             "the series takes orders from {first} to {last}: ",
             remedy
         )));
@@ -130,7 +130,7 @@ impl Worker for SeriesWorker<'_> {
         trials: Range<u64>,
         cancel: &Cancel,
         accumulator: &mut Accumulator,
-    ) -> Result<(), RawError> {
+    ) -> Result<(), Error> {
         let SeriesSampler { name, linearised, symmetries, draws_in_trial, simd } = self.sampler;
         let (mut draws, replayed) = block_start(name, self.sampler.block_size(), seed, &trials);
         let level = simd.level_or_baseline();

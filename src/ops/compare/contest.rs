@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::plan::{Measurement, Plan};
 use super::row::MIN_TIMED_TRIALS;
-use crate::RawError;
+use crate::Error;
 use crate::figure::Problem;
 use crate::methods::Spec;
 use crate::methods::cells::predict::Times;
@@ -47,7 +47,7 @@ impl Contest<'_> {
     }
 
     /// Measures the plan's entrants in turns, until the time is up or all have their trials.
-    pub fn measure(&mut self, plan: &mut Plan, store: &mut Store) -> Result<Stop, RawError> {
+    pub fn measure(&mut self, plan: &mut Plan, store: &mut Store) -> Result<Stop, Error> {
         let mut unfinished = Vec::from_iter(0..plan.rows.len());
         unfinished.retain(|&planned| plan.rows[planned].measurement.is_some());
         let mut turn = *TURN_SECONDS.start();
@@ -84,9 +84,9 @@ impl Contest<'_> {
         measurement: &mut Measurement,
         seconds: f64,
         store: &mut Store,
-    ) -> Result<bool, RawError> {
+    ) -> Result<bool, Error> {
         let spec = measurement.spec().ok_or_else(|| {
-            RawError::input(
+            Error::input(
                 "the comparison has an entrant of a newer release: install a newer magicount",
             )
         })?;
@@ -113,7 +113,7 @@ impl Contest<'_> {
         measurement: &mut Measurement,
         seconds: f64,
         store: &mut Store,
-    ) -> Result<Stop, RawError> {
+    ) -> Result<Stop, Error> {
         let Driver { stops, cancel, .. } = self.driver;
         // A turn that is shorter than one trial would never get any further.
         let seconds = match spec.method.schedule().filter(|_| stops.seconds.is_none()) {

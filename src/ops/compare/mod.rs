@@ -20,7 +20,7 @@ use crate::run::{Pool, Stop, allowed_threads};
 use crate::sampler::Device;
 use crate::store::Store;
 use crate::text::{Remedy, message};
-use crate::{Cancel, Error, RawError};
+use crate::{Cancel, Error};
 pub use comparison::Comparison;
 use contest::Contest;
 use plan::{Conditions, Plan};
@@ -113,11 +113,11 @@ impl Compare {
         comparison.map_err(|error| error.worded(self.settings.vocabulary))
     }
 
-    fn open(&self) -> Result<Store, RawError> {
+    fn open(&self) -> Result<Store, Error> {
         let store = match &self.settings.directory {
             Some(directory) if self.reads_only => Store::open_existing(directory, &[])?,
             None if self.reads_only => {
-                return Err(RawError::input(message!(
+                return Err(Error::input(message!(
                     "a saved comparison is read from a run directory: add ",
                     Remedy::Directory
                 )));
@@ -133,11 +133,11 @@ impl Compare {
         Ok(store)
     }
 
-    fn compare<'a>(&'a self, mut driver: Driver<'a>) -> Result<Comparison, RawError> {
+    fn compare<'a>(&'a self, mut driver: Driver<'a>) -> Result<Comparison, Error> {
         self.settings.check()?;
         if let Some(method) = self.entrants.iter().find(|method| !method.can_be_compared()) {
             let name = method.name();
-            return Err(RawError::input(format!(
+            return Err(Error::input(format!(
                 "{name} has no unbiased estimate of the magic squares of order 6, so its cost cannot \
                  be compared: leave it out"
             )));
@@ -207,7 +207,7 @@ impl Compare {
         contest: &mut Contest<'_>,
         store: &mut Store,
         conditions: &Conditions,
-    ) -> Result<Plan, RawError> {
+    ) -> Result<Plan, Error> {
         let settings = &self.settings;
         let request = Request::Compare {
             entrants: self.entrants.iter().copied().map(Entrant).collect(),

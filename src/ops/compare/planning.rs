@@ -15,7 +15,7 @@ use crate::run::{Emit, Pool, cores};
 use crate::sampler::Device;
 use crate::sampler::rng::fresh_seed;
 use crate::store::{Store, seed_list};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// A schedule is measured if it can be expected to finish this many trials. Otherwise it is
 /// predicted.
@@ -45,7 +45,7 @@ impl Contest<'_> {
         entrants: &[Method],
         optimises: bool,
         store: &Store,
-    ) -> Result<Plan, RawError> {
+    ) -> Result<Plan, Error> {
         let is_survey = entrants.is_empty() && !optimises;
         let mut entrants = entrants.to_vec();
         let mut probes = Vec::new();
@@ -96,7 +96,7 @@ impl Contest<'_> {
     }
 
     /// Predicts the schedules that could not be measured after all.
-    pub fn predict_the_rest(&mut self, plan: &mut Plan) -> Result<(), RawError> {
+    pub fn predict_the_rest(&mut self, plan: &mut Plan) -> Result<(), Error> {
         let probes = self.probe(SPARE_BATCHES, f64::INFINITY)?;
         self.predict(plan, &probes);
         Ok(())
@@ -135,13 +135,13 @@ impl Contest<'_> {
 
     /// Probes for some seconds, or a fixed number of them if the comparison has no limit on its
     /// time.
-    fn probe_for(&mut self, seconds: f64) -> Result<Vec<Probes>, RawError> {
+    fn probe_for(&mut self, seconds: f64) -> Result<Vec<Probes>, Error> {
         let has_time = self.driver.stops.seconds.is_some();
         self.probe(if has_time { *BATCHES.end() } else { FIXED_BATCHES }, seconds)
     }
 
     /// Runs batches of probes on every thread, until either limit is reached.
-    fn probe(&mut self, max_batches: u64, seconds: f64) -> Result<Vec<Probes>, RawError> {
+    fn probe(&mut self, max_batches: u64, seconds: f64) -> Result<Vec<Probes>, Error> {
         let seed = self.settings.seeds.first().copied().unwrap_or_else(fresh_seed);
         let began = Instant::now();
         let cancel = self.driver.cancel;

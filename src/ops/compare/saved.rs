@@ -2,7 +2,7 @@
 
 use super::plan::{Conditions, Plan, PlannedRow};
 use super::row::saved_samplers;
-use crate::RawError;
+use crate::Error;
 use crate::methods::{Filler, Method};
 use crate::store::{StoredRun, Task};
 
@@ -12,7 +12,7 @@ pub(super) fn saved_plan(
     run: Option<&StoredRun>,
     methods: &[Method],
     filler: Option<Filler>,
-) -> Result<(Plan, Conditions), RawError> {
+) -> Result<(Plan, Conditions), Error> {
     let tasks = run.into_iter().flat_map(StoredRun::latest_attempts);
     let mut comparisons: Vec<(&Task, Plan, Conditions)> =
         tasks.filter_map(|task| Some((task, Plan::of(task)?, Conditions::of(task)))).collect();
@@ -31,7 +31,7 @@ pub(super) fn saved_plan(
         );
     }
     if all.is_empty() {
-        return Err(RawError::input(
+        return Err(Error::input(
             "the directory holds no trials from a CPU to compare: run a comparison in it first",
         ));
     }

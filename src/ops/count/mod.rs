@@ -20,7 +20,7 @@ use crate::figure::{Class, Problem};
 use crate::methods::CountName;
 use crate::run::Stops;
 use crate::store::Store;
-use crate::{Cancel, Error, RawError};
+use crate::{Cancel, Error};
 pub(crate) use counted::CountProgress;
 pub use counted::Counted;
 pub use shard::Shard;
@@ -61,10 +61,10 @@ impl Count {
         problem: Problem,
         of: u64,
         mut settings: Settings,
-    ) -> Result<Self, RawError> {
+    ) -> Result<Self, Error> {
         let shards = settings.seeds.iter().map(|&number| Shard::new(number, of));
         let shards =
-            shards.collect::<Result<_, _>>().map_err(|error| RawError::input(error.to_string()))?;
+            shards.collect::<Result<_, _>>().map_err(|error| Error::input(error.to_string()))?;
         settings.stops = Stops { seconds: settings.stops.seconds, ..Stops::default() };
         // A count is not finished when its time is, so it gets the same time again.
         if settings.stops_left().seconds == Some(0.0) {

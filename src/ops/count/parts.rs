@@ -4,7 +4,7 @@ use super::Shard;
 use crate::methods::PartCounter;
 use crate::run::{Block, Workload};
 use crate::stats::Tally;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 pub(crate) struct Parts<'a> {
     pub counter: &'a dyn PartCounter,
@@ -18,7 +18,7 @@ impl Workload for Parts<'_> {
         1
     }
 
-    fn worker(&self, interrupt: Cancel) -> impl FnMut(&Block) -> Result<(Tally, ()), RawError> {
+    fn worker(&self, interrupt: Cancel) -> impl FnMut(&Block) -> Result<(Tally, ()), Error> {
         let mut count = self.counter.worker(&interrupt);
         move |block| {
             let shard = Shard { number: block.seed, of: self.shards };

@@ -1,6 +1,6 @@
 //! What is said of a count's predicted time before it starts.
 
-use crate::RawError;
+use crate::Error;
 use crate::ops::event::Observer;
 use crate::ops::warning::Warning;
 use crate::text::words::{capitalised, counted, rough_duration};
@@ -31,7 +31,7 @@ impl Resources {
     }
 
     /// Refuses a hopeless count, and announces a long one.
-    pub fn check(self, cpu_seconds: f64, observer: &mut Observer<'_>) -> Result<(), RawError> {
+    pub fn check(self, cpu_seconds: f64, observer: &mut Observer<'_>) -> Result<(), Error> {
         let seconds = cpu_seconds / self.threads as f64;
         let about = if cpu_seconds > MAX_PREDICTION { "over" } else { "about" };
         let prediction = format!(
@@ -40,7 +40,7 @@ impl Resources {
             counted(self.threads, "thread")
         );
         if !self.suffice_for(cpu_seconds) {
-            return Err(RawError::input(message!(
+            return Err(Error::input(message!(
                 "{prediction}: get an estimate with ",
                 Remedy::Estimate,
                 ", share it out with ",

@@ -18,24 +18,22 @@ use crate::run::{Pool, Stop, Stops, Streams, allowed_threads};
 use crate::sampler::Simd;
 use crate::stats::Work;
 use crate::store::Store;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 impl Count {
-    fn open(&self) -> Result<(Problem, Store), RawError> {
+    fn open(&self) -> Result<(Problem, Store), Error> {
         self.settings.check()?;
         let shards = Vec::from_iter(self.shards.iter().map(|shard| shard.number));
         let store = self.problem.open(self.settings.directory.as_deref(), &shards)?;
         let problem = self.problem.resolve(&store)?;
         if problem.order() == Some(0) {
-            return Err(RawError::input(
-                "there is no square of order 0: choose an order from 1 up",
-            ));
+            return Err(Error::input("there is no square of order 0: choose an order from 1 up"));
         }
         stored::check_problem(&store, &problem)?;
         Ok((problem, store))
     }
 
-    fn resources(&self, shards: u64) -> Result<Resources, RawError> {
+    fn resources(&self, shards: u64) -> Result<Resources, Error> {
         let threads = allowed_threads(self.settings.machine.threads)?;
         Ok(Resources {
             threads,
@@ -49,8 +47,8 @@ impl Count {
         problem: &Problem,
         resources: Resources,
         driver: &mut Driver<'_>,
-        make: impl FnOnce(Simd, &Cancel) -> Result<Prepared<(C, f64)>, RawError> + Send,
-    ) -> Result<SetUp<C>, RawError> {
+        make: impl FnOnce(Simd, &Cancel) -> Result<Prepared<(C, f64)>, Error> + Send,
+    ) -> Result<SetUp<C>, Error> {
         let simd = self.settings.machine.simd.resolve()?;
         driver.check_symmetries(problem)?;
         Ok(match driver.set_up(|interrupt| make(simd, interrupt))? {
@@ -80,7 +78,7 @@ impl Count {
         (shards, furthest)
     }
 
-    pub(super) fn count(&self, driver: &mut Driver<'_>) -> Result<Counted, RawError> {
+    pub(super) fn count(&self, driver: &mut Driver<'_>) -> Result<Counted, Error> {
         let (problem, mut store) = self.open()?;
         let all_saved = store.stored_run(&problem.key()).map(|run| SavedCount::all(&problem, run));
         let mut all_saved = all_saved.unwrap_or_default();
@@ -151,7 +149,7 @@ impl Count {
         };
         let result = count.proof(&problem)?.ok_or(*ended.as_ref().unwrap_or(&Stop::Failure));
         let wrong = result.as_ref().ok().and_then(|proof| contradiction(&problem, proof));
-        let failures = store.faults().chain(ended.err()).chain(wrong.map(RawError::failure));
+        let failures = store.faults().chain(ended.err()).chain(wrong.map(Error::failure));
         Ok(Counted {
             progress: Some(count.progress()),
             estimate: result.is_err().then(|| count.estimate(&problem)),
@@ -164,10 +162,10 @@ impl Count {
         &self,
         driver: &mut Driver<'_>,
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
-    ) -> Result<Counted, RawError> {
+    ) -> Result<Counted, Error> {
         let (problem, _) = self.open()?;
         if !self.shards.is_empty() {
-            return Err(RawError::input("a list cannot be cut into shards: leave the shard out"));
+            return Err(Error::input("a list cannot be cut into shards: leave the shard out"));
         }
         let resources = self.resources(1)?;
         let prepared = self.prepare(&problem, resources, driver, |simd, interrupt| {
@@ -220,7 +218,7 @@ impl ShardRun<'_> {
         store: &mut Store,
         driver: &mut Driver<'_>,
         pool: &Pool,
-    ) -> Result<Stop, RawError> {
+    ) -> Result<Stop, Error> {
         let Self { problem, count, counter, shards, settings } = self;
         stored::warn_of_files(store, &mut driver.observer);
         let ledger = store.ledger(&problem.key());

@@ -12,7 +12,7 @@ use rangemap::RangeInclusiveSet;
 use super::Shard;
 use super::counted::CountProgress;
 use super::parts::Parts;
-use crate::RawError;
+use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{CountName, PartCounter, Proof};
 use crate::ops::cuts::cuts;
@@ -129,7 +129,7 @@ impl SavedCount {
     }
 
     /// The count, if every part is there once.
-    pub fn proof(&self, problem: &Problem) -> Result<Option<Proof>, RawError> {
+    pub fn proof(&self, problem: &Problem) -> Result<Option<Proof>, Error> {
         let is_finished = self.progress().is_finished() && self.unfinished_shards().is_empty();
         is_finished.then(|| Proof::by_search(self.work.tally.whole_sum(), problem)).transpose()
     }
@@ -164,12 +164,12 @@ impl SavedCount {
         counter: &dyn PartCounter,
         store: &Store,
         problem: &Problem,
-    ) -> Result<(), RawError> {
+    ) -> Result<(), Error> {
         if self.has_parts_of(counter) {
             return Ok(());
         }
         let last = self.heads(store.ledger(&problem.key())).last();
-        Err(RawError::input(format!(
+        Err(Error::input(format!(
             "the count in {} was cut into other parts than this release cuts it into, so going on would \
              give a wrong total: finish it with magicount {}, or start again in another directory",
             store.path().display(),
@@ -184,7 +184,7 @@ impl SavedCount {
         streams: &mut Streams,
         driver: &mut Driver<'_>,
         pool: &Pool,
-    ) -> Result<Stop, RawError> {
+    ) -> Result<Stop, Error> {
         let mut parts_done =
             |total: &Work| Summary { trials: total.tally.trials, ..Summary::unknown() };
         driver.run(pool, &Parts { counter, shards: self.id.shards }, streams, &mut parts_done, None)

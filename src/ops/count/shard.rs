@@ -22,7 +22,7 @@ pub struct Shard {
 }
 
 fn wrong_shard() -> Error {
-    Error::Input("a shard is I/N, with N from 1 to 1e9 and I from 0 to N − 1, such as 0/8".into())
+    Error::input("a shard is I/N, with N from 1 to 1e9 and I from 0 to N − 1, such as 0/8")
 }
 
 impl Shard {

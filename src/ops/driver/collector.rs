@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::RawError;
+use crate::Error;
 use crate::run::{Finished, Streams};
 use crate::stats::{Summary, Work};
 use crate::store::Store;
@@ -32,7 +32,7 @@ pub(in crate::ops) trait Collector {
         &mut self,
         finished: Finished<Self::Detail>,
         streams: &mut Streams,
-    ) -> Result<ControlFlow<()>, RawError> {
+    ) -> Result<ControlFlow<()>, Error> {
         streams.count(&finished.block, finished.tally, finished.cpu_seconds);
         Ok(ControlFlow::Continue(()))
     }

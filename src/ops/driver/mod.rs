@@ -13,7 +13,7 @@ use std::time::Instant;
 use super::event::{Event, Observer};
 use super::settings::Settings;
 use crate::run::{Pool, Stop, Stops, Streams, Workload, run_blocks};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 pub(super) use collector::{Collector, Outlook};
 use pass::Pass;
 pub(super) use saving::Saving;
@@ -52,7 +52,7 @@ impl<'a> Driver<'a> {
         streams: &mut Streams,
         collector: &mut impl Collector<Detail = W::Detail>,
         mut saving: Option<Saving<'_>>,
-    ) -> Result<Stop, RawError> {
+    ) -> Result<Stop, Error> {
         if let Some(saving) = &mut saving {
             // The seeds are recorded at once, so that even a run killed now can be resumed.
             saving.save(streams)?;

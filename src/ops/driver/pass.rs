@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Driver;
 use super::collector::{Collector, Outlook};
 use super::saving::Saving;
-use crate::RawError;
+use crate::Error;
 use crate::ops::warning::Warning;
 use crate::run::{Finished, Next, Results, Stop, Streams, TICK};
 
@@ -67,7 +67,7 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
         &mut self,
         results: &mut Results<C::Detail>,
         finishes_blocks: bool,
-    ) -> Result<Stop, RawError> {
+    ) -> Result<Stop, Error> {
         let ended = self.until_stop(results);
         match ended {
             Ok(stop @ (Stop::Time | Stop::Cancelled)) if finishes_blocks => {
@@ -84,7 +84,7 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
         }
     }
 
-    fn until_stop(&mut self, results: &mut Results<C::Detail>) -> Result<Stop, RawError> {
+    fn until_stop(&mut self, results: &mut Results<C::Detail>) -> Result<Stop, Error> {
         // If the set-up has used all the time, the first blocks still get a moment.
         let deadline = self.driver.deadline().map(|end| end.max(self.started + TICK));
         loop {
@@ -110,7 +110,7 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
     }
 
     /// Counts the blocks that are under way, up to the first that is cut short.
-    fn wind_down(&mut self, results: &mut Results<C::Detail>) -> Result<(), RawError> {
+    fn wind_down(&mut self, results: &mut Results<C::Detail>) -> Result<(), Error> {
         results.close();
         let stopped = Instant::now();
         let mut is_cut = false;
@@ -137,7 +137,7 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
         Ok(())
     }
 
-    fn count(&mut self, finished: Finished<C::Detail>) -> Result<ControlFlow<()>, RawError> {
+    fn count(&mut self, finished: Finished<C::Detail>) -> Result<ControlFlow<()>, Error> {
         self.waited = Duration::ZERO;
         self.collector.take(finished, self.streams)
     }
@@ -167,7 +167,7 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
     }
 
     /// Reports progress, and saves if that is due.
-    fn tick(&mut self) -> Result<(), RawError> {
+    fn tick(&mut self) -> Result<(), Error> {
         self.waited += TICK;
         let elapsed = self.driver.began.elapsed();
         let time_left = self.time_left();

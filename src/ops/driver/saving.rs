@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::RawError;
+use crate::Error;
 use crate::figure::Problem;
 use crate::methods::Proof;
 use crate::ops::event::Observer;
@@ -68,7 +68,7 @@ impl<'a> Saving<'a> {
     }
 
     /// Ends a task that had nothing to run.
-    pub fn finish_with(self, proof: &Proof) -> Result<(), RawError> {
+    pub fn finish_with(self, proof: &Proof) -> Result<(), Error> {
         self.store.set_result(proof);
         self.store.end_task(true);
         self.store.save(Vec::new())
@@ -84,12 +84,12 @@ impl<'a> Saving<'a> {
         updates.map(record).collect()
     }
 
-    pub(super) fn save(&mut self, streams: &mut Streams) -> Result<(), RawError> {
+    pub(super) fn save(&mut self, streams: &mut Streams) -> Result<(), Error> {
         self.store.save(self.records(streams))
     }
 
     /// Saves during a run. The sums of a mean can be large, and then get a hundredth of the time.
-    pub(super) fn save_in_passing(&mut self, streams: &mut Streams) -> Result<(), RawError> {
+    pub(super) fn save_in_passing(&mut self, streams: &mut Streams) -> Result<(), Error> {
         let began = Instant::now();
         if self.subject.is_some() && began < self.next_full_save {
             return self.store.save_sign_of_life(streams.total.tally.trials);
@@ -109,9 +109,9 @@ impl<'a> Saving<'a> {
     pub fn finish(
         self,
         streams: &mut Streams,
-        ended: Result<Stop, RawError>,
+        ended: Result<Stop, Error>,
         observer: &mut Observer<'_>,
-    ) -> Result<Stop, RawError> {
+    ) -> Result<Stop, Error> {
         match self.store.task_kind() {
             Some(TaskKind::Estimate | TaskKind::Mean) => {
                 self.store.end_task(ended.as_ref().is_ok_and(|stop| stop.is_planned()))

@@ -8,7 +8,7 @@ use crate::figure::{Problem, symmetry};
 use crate::methods::{Prepared, Proof};
 use crate::ops::warning::Warning;
 use crate::run::{Stop, TICK};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// After a stop, the time that a set-up gets to finish. Most need far less, and can then report a
 /// wrong input or an exact answer.
@@ -31,8 +31,8 @@ impl Driver<'_> {
     /// replaced by the stop.
     pub fn set_up<T: Send>(
         &mut self,
-        work: impl FnOnce(&Cancel) -> Result<Prepared<T>, RawError> + Send,
-    ) -> Result<SetUp<T>, RawError> {
+        work: impl FnOnce(&Cancel) -> Result<Prepared<T>, Error> + Send,
+    ) -> Result<SetUp<T>, Error> {
         /// As much as a main thread has, since the search recurses once for each cell.
         const STACK_BYTES: usize = 8 << 20;
         let began = Instant::now();
@@ -48,7 +48,7 @@ impl Driver<'_> {
                 },
             );
             let thread = thread.map_err(|error| {
-                RawError::failure(format!(
+                Error::failure(format!(
                     "cannot start a thread ({error}): raise the limit on processes"
                 ))
             })?;
@@ -75,7 +75,7 @@ impl Driver<'_> {
     }
 
     /// Warns if a figure claims more symmetries than its lines and its given cells have.
-    pub fn check_symmetries(&mut self, problem: &Problem) -> Result<(), RawError> {
+    pub fn check_symmetries(&mut self, problem: &Problem) -> Result<(), Error> {
         let Some(figure) = problem.as_figure() else { return Ok(()) };
         let order = self.set_up(|interrupt| {
             symmetry::contradicting_order(figure, interrupt).map(Prepared::Ready)

@@ -38,10 +38,10 @@ impl Worker for &Counting {
         trials: Range<u64>,
         cancel: &Cancel,
         accumulator: &mut Accumulator,
-    ) -> Result<(), RawError> {
+    ) -> Result<(), Error> {
         self.started.lock().unwrap().push((seed, trials.start));
         if self.broken.is_some_and(|trial| trials.contains(&trial)) {
-            return Err(RawError::failure("broken"));
+            return Err(Error::failure("broken"));
         }
         assert!(!self.panics.is_some_and(|trial| trials.contains(&trial)));
         let stuck = self.stuck.filter(|trial| trials.contains(trial));
@@ -86,11 +86,7 @@ const ENDLESS: Scene = Scene { lengths: &[0], goal: MAX_TRIALS, threads: 3, enou
 
 impl Scene<'_> {
     /// `tick` is called with each report of progress, and may cancel the run.
-    fn run(
-        self,
-        sampler: &Counting,
-        mut tick: impl FnMut(&Cancel),
-    ) -> (Result<Stop, RawError>, Work) {
+    fn run(self, sampler: &Counting, mut tick: impl FnMut(&Cancel)) -> (Result<Stop, Error>, Work) {
         let mut streams = Streams::new((0..).zip(self.lengths).map(|(seed, &length)| Stream {
             seed,
             work: Work { tally: first_trials(0..length), ..Work::default() },
@@ -140,7 +136,7 @@ fn a_failure_or_a_panic_ends_the_run_and_keeps_what_came_before() {
     for (broken, panics) in [(Some(9), None), (None, Some(9))] {
         let (ended, total) =
             ENDLESS.run(&Counting { broken, panics, ..Counting::default() }, |_| {});
-        assert!(matches!(ended, Err(RawError::Failure(_))));
+        assert!(matches!(ended, Err(Error::Failure(_))));
         assert_eq!(total.tally, first_trials(0..8));
     }
 }
@@ -161,7 +157,7 @@ fn time_in_suspension_is_not_taken_for_lost_work() {
         fn worker(
             &self,
             interrupt: Cancel,
-        ) -> impl FnMut(&Block) -> Result<(Tally, Vec<Hit>), RawError> {
+        ) -> impl FnMut(&Block) -> Result<(Tally, Vec<Hit>), Error> {
             self.0.worker(interrupt)
         }
     }

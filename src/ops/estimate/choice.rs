@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Add;
 
-use crate::RawError;
+use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{CountName, Method, Origin, Spec};
 use crate::ops::mean::SavedMean;
@@ -28,7 +28,7 @@ pub(super) struct Choice {
 impl Choice {
     /// A resumed run takes what was not given from its last sampler, and any other from the
     /// defaults.
-    pub fn resolve(&self, store: &Store) -> Result<Spec, RawError> {
+    pub fn resolve(&self, store: &Store) -> Result<Spec, Error> {
         let problem = self.problem.resolve(store)?;
         let last = match &self.sampler {
             Some(text) => Some(sampler_called(text, store, &problem)?),
@@ -73,23 +73,23 @@ fn past_samplers(store: &Store, problem: &Problem) -> Vec<Origin> {
 }
 
 /// The latest of the saved samplers that a user's text means.
-fn sampler_called(text: &str, store: &Store, problem: &Problem) -> Result<Spec, RawError> {
+fn sampler_called(text: &str, store: &Store, problem: &Problem) -> Result<Spec, Error> {
     let saved =
         Vec::from_iter(past_samplers(store, problem).iter().filter_map(Origin::spec).cloned());
     saved.iter().find(|spec| spec.is_called(text)).cloned().ok_or_else(|| {
         let names = Vec::from_iter(saved.iter().map(|spec| spec.name().to_string())).join(", ");
         let text = quoted(text);
         let names = if names.is_empty() { "none" } else { &names };
-        RawError::input(message!(
+        Error::input(message!(
             "the directory has no sampler {text} to continue (it has {names}): start one with ",
             Remedy::EstimateWithMethod
         ))
     })
 }
 
-fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, RawError> {
+fn last_sampler(store: &Store, problem: &Problem) -> Result<Spec, Error> {
     let last = past_workloads(store, problem).first().copied();
-    Err(RawError::input(match last.map(|name| (Origin::of(name, problem), name)) {
+    Err(Error::input(match last.map(|name| (Origin::of(name, problem), name)) {
         Some((Origin::Current(spec) | Origin::Retired(spec), _)) => return Ok(spec),
         Some((_, name)) if CountName::parse(name, problem).is_some() => message!(
             "this directory was last used for an exact count: continue it with ",

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::choice::{self, Choice};
 use super::outcome::Outcome;
-use crate::RawError;
+use crate::Error;
 use crate::methods::{Method, Origin, Proof, Spec, lifting};
 use crate::ops::driver::{Driver, Saving, SetUp};
 use crate::ops::event::Observer;
@@ -30,7 +30,7 @@ pub(super) fn estimate(
     choice: &Choice,
     settings: &Settings,
     driver: &mut Driver<'_>,
-) -> Result<Outcome, RawError> {
+) -> Result<Outcome, Error> {
     let store = choice.problem.open(settings.directory.as_deref(), &settings.seeds)?;
     let spec = choice.resolve(&store)?;
     stored::check_problem(&store, &spec.problem)?;
@@ -59,7 +59,7 @@ struct Estimate<'a> {
 }
 
 impl<'a> Estimate<'a> {
-    fn new(spec: Spec, settings: &'a Settings, store: Store) -> Result<Self, RawError> {
+    fn new(spec: Spec, settings: &'a Settings, store: Store) -> Result<Self, Error> {
         let (stops, source) = match (settings.stops.if_any(), choice::stored_stops(&store, &spec)) {
             _ if settings.resumes.is_some() => (settings.stops_left(), RuleSource::Task),
             (Some(given), _) => (given, RuleSource::Given),
@@ -116,7 +116,7 @@ impl<'a> Estimate<'a> {
         saving
     }
 
-    fn record_proof(mut self, proof: Proof, driver: &Driver<'_>) -> Result<Outcome, RawError> {
+    fn record_proof(mut self, proof: Proof, driver: &Driver<'_>) -> Result<Outcome, Error> {
         self.store.create()?;
         self.begin(driver.began).finish_with(&proof)?;
         let rule = StoppingRule { stops: self.settings.stops, source: RuleSource::Given };
@@ -128,7 +128,7 @@ impl<'a> Estimate<'a> {
         mut self,
         sampler: Result<&dyn Sampler, Stop>,
         driver: &mut Driver<'_>,
-    ) -> Result<Outcome, RawError> {
+    ) -> Result<Outcome, Error> {
         let stops = self.rule.stops;
         let mut threads = allowed_threads(self.settings.machine.threads)?;
         if let Ok(sampler) = sampler {
@@ -215,7 +215,7 @@ impl<'a> Estimate<'a> {
     fn open_hit_file(
         &self,
         observer: &mut Observer<'_>,
-    ) -> Result<Option<(HitFile, Streams)>, RawError> {
+    ) -> Result<Option<(HitFile, Streams)>, Error> {
         let earlier = self.earlier_request();
         let earlier_file = earlier.as_ref().and_then(Request::hit_file);
         let Some(path) = &self.settings.trials_out else {
@@ -236,7 +236,7 @@ impl<'a> Estimate<'a> {
         mut missing: Streams,
         driver: &mut Driver<'_>,
         pool: &Pool,
-    ) -> Result<Option<Stop>, RawError> {
+    ) -> Result<Option<Stop>, Error> {
         if missing.trials_left == 0 {
             return Ok(None);
         }
@@ -302,7 +302,7 @@ fn check_precision(
     spec: &Spec,
     sampler: &dyn Sampler,
     precision: Option<f64>,
-) -> Result<(), RawError> {
+) -> Result<(), Error> {
     /// A precision within this factor of the systematic error would take practically for ever too.
     const MARGIN: f64 = 1.02;
     let (Some(precision), Some(approximation)) =
@@ -313,7 +313,7 @@ fn check_precision(
     let least = approximation.unseen_error + sampler.cutoff_error().unwrap_or(0.0);
     let problem = &spec.problem;
     let advised = least * 1.1;
-    Err(RawError::input(match approximation.caveat {
+    Err(Error::input(match approximation.caveat {
         Some(caveat) => message!(
             "no precision can be vouched for with the series for {problem}: {caveat}. Stop by ",
             Remedy::EstimateTime,
@@ -364,7 +364,7 @@ pub(super) mod tests {
             trials: Range<u64>,
             _: &Cancel,
             accumulator: &mut Accumulator,
-        ) -> Result<(), RawError> {
+        ) -> Result<(), Error> {
             accumulator.extend(trials.map(|_| Wide::new(self.0)));
             Ok(())
         }

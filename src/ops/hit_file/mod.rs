@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::driver::Driver;
 use super::warning::Warning;
-use crate::RawError;
+use crate::Error;
 use crate::run::{Block, Stop, WorkloadName};
 use crate::stats::Hit;
 use crate::store::Store;
@@ -72,10 +72,10 @@ impl HitFile {
         store: &Store,
         cases: &[&str],
         names_samplers: bool,
-    ) -> Result<Self, RawError> {
+    ) -> Result<Self, Error> {
         if store.has_file(path) {
             let path = path.display();
-            return Err(RawError::input(format!(
+            return Err(Error::input(format!(
                 "{path} is one of the run's own files: name another for the hits"
             )));
         }
@@ -89,16 +89,16 @@ impl HitFile {
         let out = out.and_then(|mut out| {
             out.writer().write_all(header(cases, names_samplers).as_bytes()).map(|()| out)
         });
-        let out = out.map_err(|error| RawError::input(unwritable(path, &error)))?;
+        let out = out.map_err(|error| Error::input(unwritable(path, &error)))?;
         Ok(Self { path: path.into(), out, cases: cases.len(), names_samplers })
     }
 
     /// Goes on after the first bytes of a file.
-    fn append(path: &Path, store: &Store, cases: &[&str], length: u64) -> Result<Self, RawError> {
+    fn append(path: &Path, store: &Store, cases: &[&str], length: u64) -> Result<Self, Error> {
         let fixed = store.fixed(path);
         let cut = File::options().write(true).open(&fixed).and_then(|file| file.set_len(length));
         let file = cut.and_then(|()| File::options().append(true).open(&fixed));
-        let file = file.map_err(|error| RawError::input(unwritable(path, &error)))?;
+        let file = file.map_err(|error| Error::input(unwritable(path, &error)))?;
         Ok(Self {
             path: path.into(),
             out: Output::File(file),
@@ -107,8 +107,8 @@ impl HitFile {
         })
     }
 
-    fn failure(&self, error: &io::Error) -> RawError {
-        RawError::failure(unwritable(&self.path, error))
+    fn failure(&self, error: &io::Error) -> Error {
+        Error::failure(unwritable(&self.path, error))
     }
 
     /// Adds the hits of a block. Those of a file are written before the block can be saved.
@@ -117,7 +117,7 @@ impl HitFile {
         sampler: &WorkloadName,
         block: &Block,
         hits: &[Hit],
-    ) -> Result<(), RawError> {
+    ) -> Result<(), Error> {
         let mut rows = Vec::new();
         let written =
             hits.iter().try_for_each(|hit| self.write_row(&mut rows, sampler, block, hit));
@@ -149,7 +149,7 @@ impl HitFile {
     }
 
     /// Waits for a pipe's reader to take the last rows, but only for a moment past a stop.
-    pub fn close(mut self, driver: &mut Driver<'_>) -> Result<(), RawError> {
+    pub fn close(mut self, driver: &mut Driver<'_>) -> Result<(), Error> {
         let mut unstopped = Instant::now();
         while self.out.waiting() > 0 {
             if Stop::due(driver.deadline(), driver.cancel).is_none() {

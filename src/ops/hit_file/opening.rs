@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::held::Held;
 use super::{HitFile, header};
-use crate::RawError;
+use crate::Error;
 use crate::methods::{Origin, Spec};
 use crate::ops::event::Observer;
 use crate::ops::request::Request;
@@ -27,12 +27,12 @@ pub(in crate::ops) struct Opening<'a> {
 impl Opening<'_> {
     /// The file, and the saved trials whose rows it lacks. Rows past the last save are cut off,
     /// since their trials will be run again.
-    pub fn open(&self, observer: &mut Observer<'_>) -> Result<(HitFile, Streams), RawError> {
+    pub fn open(&self, observer: &mut Observer<'_>) -> Result<(HitFile, Streams), Error> {
         let Self { path, store, spec, .. } = *self;
         let shown = path.display();
         let file = fs::metadata(store.fixed(path));
         if self.is_expected && file.is_err() {
-            return Err(RawError::input(message!(
+            return Err(Error::input(message!(
                 "there is no file {shown} to add this task's hits to: give ",
                 Remedy::TrialsOut,
                 " the folder that it is in, too"
@@ -49,7 +49,7 @@ impl Opening<'_> {
             }
             if has_hits || self.is_expected {
                 let held = held.filter(|held| self.is_expected || !held.begins_late()).ok_or_else(|| {
-                    RawError::input(message!(
+                    Error::input(message!(
                         "{shown} does not hold the hits that this run has saved: name a new file, or \
                          write it whole with ",
                         Remedy::Replay
@@ -67,12 +67,12 @@ impl Opening<'_> {
         Ok((file, Streams::new([])))
     }
 
-    fn refuse_hits_of_others(&self) -> Result<(), RawError> {
+    fn refuse_hits_of_others(&self) -> Result<(), Error> {
         let Some(run) = self.store.stored_run(&self.spec.problem.key()) else { return Ok(()) };
         let own = self.spec.name();
         let mut others = run.ledger.workloads().filter(|&name| *name != own);
         let Some(other) = others.find(|name| self.has_hits_of(name, run)) else { return Ok(()) };
-        Err(RawError::input(format!(
+        Err(Error::input(format!(
             "{} holds the hits of {other}, another sampler of this directory: name another file",
             self.path.display()
         )))

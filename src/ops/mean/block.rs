@@ -8,7 +8,7 @@ use crate::run::{Block, Workload};
 use crate::sampler::SolutionSampler;
 use crate::sampler::rng::block_start;
 use crate::stats::{Tally, TrialMeans};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// Sets the value of each function for one solution.
 pub(super) type Functions<'a> = &'a (dyn Fn(&[i64], &mut [f64]) + Sync);
@@ -38,7 +38,7 @@ pub(super) struct WeightedTrials<'a> {
 
 impl WeightedTrials<'_> {
     /// Applies the condition and the functions to the solutions of the last trial.
-    fn evaluate(&self, Evaluated { batch, means }: &mut Evaluated) -> Result<(), RawError> {
+    fn evaluate(&self, Evaluated { batch, means }: &mut Evaluated) -> Result<(), Error> {
         if let Some(meets) = self.condition {
             batch.retain(batch.trials.len() - 1, self.area, meets);
         }
@@ -74,7 +74,7 @@ impl Workload for WeightedTrials<'_> {
     fn worker(
         &self,
         interrupt: Cancel,
-    ) -> impl FnMut(&Block) -> Result<(Tally, Self::Detail), RawError> {
+    ) -> impl FnMut(&Block) -> Result<(Tally, Self::Detail), Error> {
         let mut worker = self.sampler.solution_worker();
         let scale = self.sampler.scale();
         // The cells of the last batch. The next one will have about as many.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::batch::{Batch, BatchFunction};
 use super::block::{Evaluated, Functions};
 use super::subject::{Kind, Subject, check_functions};
-use crate::RawError;
+use crate::Error;
 use crate::methods::Spec;
 use crate::ops::cuts::cuts;
 use crate::ops::driver::{Collector, Outlook};
@@ -51,15 +51,15 @@ pub(super) struct Elsewhere {
     pub cuts: u64,
 }
 
-fn check_length(given: usize, solutions: usize, each: usize) -> Result<(), RawError> {
+fn check_length(given: usize, solutions: usize, each: usize) -> Result<(), Error> {
     let refusal =
         || format!("{given} values were given for {solutions} solutions: give {each} for each");
-    if given == solutions * each { Ok(()) } else { Err(RawError::input(refusal())) }
+    if given == solutions * each { Ok(()) } else { Err(Error::input(refusal())) }
 }
 
 impl MeanCollector<'_, '_> {
     /// Calls the condition and the function, if they take batches.
-    fn evaluate(&mut self, block: &mut Evaluated) -> Result<ControlFlow<()>, RawError> {
+    fn evaluate(&mut self, block: &mut Evaluated) -> Result<ControlFlow<()>, Error> {
         let Evaluation::InBatches { condition, function } = &mut self.evaluation else {
             return Ok(Continue(()));
         };
@@ -106,7 +106,7 @@ impl Collector for MeanCollector<'_, '_> {
         &mut self,
         Finished { block, detail, cpu_seconds, .. }: Finished<Self::Detail>,
         streams: &mut Streams,
-    ) -> Result<ControlFlow<()>, RawError> {
+    ) -> Result<ControlFlow<()>, Error> {
         let mut evaluated = detail.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         // The function may run on another thread, as Python's does, so no CPU clock would see it.
         let began = Instant::now();

@@ -26,7 +26,7 @@ use crate::run::{Stops, allowed_threads};
 use crate::sampler::Device;
 use crate::stats::Work;
 use crate::store::Store;
-use crate::{Cancel, Error, RawError};
+use crate::{Cancel, Error};
 
 #[derive(Clone)]
 struct SharedCondition(Arc<AssertUnwindSafe<Box<Condition>>>);
@@ -265,8 +265,8 @@ impl Mean {
     ) -> Result<Shares, Error> {
         let problem = self.problem()?;
         let Some((order, class)) = problem.as_squares() else {
-            return Err(Error::Input(
-                "shares are for the classes of squares: choose one in place of the figure".into(),
+            return Err(Error::input(
+                "shares are for the classes of squares: choose one in place of the figure",
             ));
         };
         drawing::check_order(&problem, None)
@@ -296,11 +296,7 @@ impl Mean {
         means.map_err(|error| error.worded(self.settings.vocabulary))
     }
 
-    fn answer(
-        &self,
-        question: Question<'_, '_>,
-        driver: &mut Driver<'_>,
-    ) -> Result<Means, RawError> {
+    fn answer(&self, question: Question<'_, '_>, driver: &mut Driver<'_>) -> Result<Means, Error> {
         let settings = &self.settings;
         settings.check()?;
         allowed_threads(settings.machine.threads)?;

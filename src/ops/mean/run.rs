@@ -6,7 +6,7 @@ use super::means::Means;
 use super::saved::SavedMean;
 use super::shares::with_functions;
 use super::subject::{Source, Subject};
-use crate::RawError;
+use crate::Error;
 use crate::methods::Spec;
 use crate::ops::driver::{Driver, Saving, SetUp};
 use crate::ops::request::Request;
@@ -49,7 +49,7 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
         sampler: &'a dyn SolutionSampler,
         settings: &'a Settings,
         Question { mut subject, condition, evaluation, values }: Question<'a, 'e>,
-    ) -> Result<Self, RawError> {
+    ) -> Result<Self, Error> {
         subject.source = Source::of(sampler, subject.condition.is_some());
         let trials = WeightedTrials {
             sampler,
@@ -76,17 +76,13 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
     }
 
     /// Adds blocks to streams that are not saved.
-    pub fn drive(
-        &mut self,
-        streams: &mut Streams,
-        driver: &mut Driver<'_>,
-    ) -> Result<Stop, RawError> {
+    pub fn drive(&mut self, streams: &mut Streams, driver: &mut Driver<'_>) -> Result<Stop, Error> {
         driver.run(&self.pool, &self.trials, streams, &mut self.collector, None)
     }
 
     /// Runs the trials that tell the caller's functions from others, and gives the stop if one comes
     /// first.
-    pub fn identify(&mut self, driver: &mut Driver<'_>) -> Result<Option<Stop>, RawError> {
+    pub fn identify(&mut self, driver: &mut Driver<'_>) -> Result<Option<Stop>, Error> {
         let stops = driver.stops;
         driver.stops.precision = None;
         let is_listed = self.collector.subject.source == Source::Listed;
@@ -123,7 +119,7 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
         mut store: Store,
         namesakes: &[SavedMean],
         driver: &mut Driver<'_>,
-    ) -> Result<Means, RawError> {
+    ) -> Result<Means, Error> {
         let (spec, subject) = (self.collector.spec, self.collector.subject.clone());
         let own = SavedMean::new(spec, subject);
         if let Some(other) = namesakes.first().filter(|_| !namesakes.contains(&own)) {
@@ -149,7 +145,7 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
         let (stop, failure) = match ended {
             Ok(Stop::Trials) if is_listed => (Stop::Proof, None),
             Ok(stop) => (stop, None),
-            Err(failure @ RawError::Failure(_)) if store.is_on_disk() => {
+            Err(failure @ Error::Failure(_)) if store.is_on_disk() => {
                 (Stop::Failure, Some(failure))
             }
             Err(error) => return Err(error),
@@ -175,7 +171,7 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
         own: &SavedMean,
         store: &Store,
         driver: &mut Driver<'_>,
-    ) -> Result<Streams, RawError> {
+    ) -> Result<Streams, Error> {
         let ledger = store.ledger(&own.spec.problem.key());
         let mut seeds = self.settings.seeds.clone();
         if seeds.is_empty() {
@@ -196,7 +192,7 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
         collector.keeps_seeds_apart = seeds.len() * own.subject.functions <= MAX_SUMS;
         if store.is_on_disk() && !collector.keeps_seeds_apart {
             let (name, most) = (quoted(&own.subject.name), MAX_SUMS / own.subject.functions);
-            return Err(RawError::input(format!(
+            return Err(Error::input(format!(
                 "{name} has so many values that a saved run takes at most {most} seeds: use fewer"
             )));
         }
@@ -214,7 +210,7 @@ pub(in crate::ops) fn shares_again(
     settings: &Settings,
     streams: &mut Streams,
     driver: &mut Driver<'_>,
-) -> Result<(), RawError> {
+) -> Result<(), Error> {
     let (order, class) = spec.problem.as_squares().expect("shares are of squares");
     let sampler = driver.set_up(|interrupt| spec.solution_sampler(&settings.machine, interrupt))?;
     let SetUp::Ready(sampler) = sampler else { return Ok(()) };

@@ -4,7 +4,7 @@ use super::histogram::Histogram;
 use super::means::Means;
 use super::shares::Shares;
 use super::subject::{Kind, Subject};
-use crate::RawError;
+use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{Origin, Spec};
 use crate::ops::cuts::cuts;
@@ -108,18 +108,18 @@ impl SavedMean {
     }
 
     /// The error for a run whose name is that of a different saved mean.
-    pub(super) fn refusal(&self, saved: &Self, store: &Store) -> RawError {
+    pub(super) fn refusal(&self, saved: &Self, store: &Store) -> Error {
         let (path, name) = (store.path().display(), quoted(&self.subject.name));
         if self.spec.method != saved.spec.method {
             let method = saved.spec.method.remedy();
-            return RawError::input(message!(
+            return Error::input(message!(
                 "{path} holds {name} by another method: go on with ",
                 method,
                 ", or choose another directory"
             ));
         }
         let difference = self.subject.difference(&saved.subject);
-        RawError::input(message!(
+        Error::input(message!(
             "{path} holds {name} {difference}: repeat the call that began it, or start a new one \
              beside it with another ",
             Remedy::Name

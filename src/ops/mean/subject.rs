@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::RawError;
+use crate::Error;
 use crate::sampler::{SolutionSampler, TrialBound};
 use crate::stats::{Calibration, MeanEstimate, MeanSums, Summary, TrialMeans, Work};
 
@@ -55,14 +55,14 @@ impl Source {
     }
 }
 
-pub(super) fn check_functions(functions: usize) -> Result<usize, RawError> {
+pub(super) fn check_functions(functions: usize) -> Result<usize, Error> {
     let refusal = || format!("a run takes at most {MAX_FUNCTIONS} functions or bins: use fewer");
-    if functions <= MAX_FUNCTIONS { Ok(functions) } else { Err(RawError::input(refusal())) }
+    if functions <= MAX_FUNCTIONS { Ok(functions) } else { Err(Error::input(refusal())) }
 }
 
-fn refusal(value: f64) -> RawError {
+fn refusal(value: f64) -> Error {
     let value = if value.is_nan() { "NaN" } else { "a value that is too large" };
-    RawError::input(format!(
+    Error::input(format!(
         "the function gave {value}: make it give a number within ±{MAX_VALUE:e} for every solution"
     ))
 }
@@ -75,7 +75,7 @@ impl Kind {
         solutions: usize,
         values: usize,
         mut evaluate: impl FnMut(usize, &mut [f64]),
-    ) -> Result<TrialMeans, RawError> {
+    ) -> Result<TrialMeans, Error> {
         let mut values = vec![0.0; values];
         if let Self::Histogram(edges) = self {
             let mut bins = Vec::with_capacity(solutions);
@@ -119,12 +119,12 @@ impl Subject {
         kind: Kind,
         values: Option<usize>,
         has_condition: bool,
-    ) -> Result<Self, RawError> {
+    ) -> Result<Self, Error> {
         let values = check_functions(values.unwrap_or(1))?;
         let (usual_name, functions) = match &kind {
             Kind::Mean => ("mean", values),
             Kind::Shares if has_condition => {
-                return Err(RawError::input(
+                return Err(Error::input(
                     "shares rest on symmetries that a condition may break: take a histogram of each cell",
                 ));
             }
@@ -132,7 +132,7 @@ impl Subject {
             Kind::Histogram(edges) => {
                 let are_finite = edges.iter().all(|edge| edge.is_finite());
                 if edges.len() < 2 || !are_finite || !edges.is_sorted_by(f64::lt) {
-                    return Err(RawError::input(
+                    return Err(Error::input(
                         "the bins are given by their edges: give two or more finite numbers, each above the last",
                     ));
                 }

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::findings::Findings;
 use super::sampler_findings::SamplerFindings;
+use crate::Error;
 use crate::methods::CountName;
 use crate::ops::mean::{MeanResult, SavedMean};
 use crate::ops::stored;
 use crate::store::{Ledger, Merge, Overlap, Store};
 use crate::text::Vocabulary;
 use crate::text::words::quoted;
-use crate::{Error, RawError};
 
 /// Finished or live runs as one estimate for each problem, with every trial counted once.
 ///
@@ -69,11 +69,11 @@ impl Report {
             means.extend(saved.iter().map(|mean| mean.result(run, vocabulary)));
         }
         if let ([], [], Some(newer)) = (&results[..], &means[..], warnings.last()) {
-            return Err(Error::Input(newer.clone()));
+            return Err(Error::input(newer.clone()));
         }
         results.sort_by(|a, b| a.problem.cmp(&b.problem));
         let disputes =
-            results.iter().flat_map(|findings| findings.disputes.clone()).map(RawError::failure);
+            results.iter().flat_map(|findings| findings.disputes.clone()).map(Error::failure);
         let faults = merge
             .faults
             .iter()
@@ -118,14 +118,14 @@ impl Report {
                 }),
                 _ => {
                     let names = list(&mut samplers.iter());
-                    return Err(Error::Input(format!(
+                    return Err(Error::input(format!(
                         "{text} fits several samplers: choose one of {names}"
                     )));
                 }
             }
         }
         if self.results.is_empty() && self.means.is_empty() {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "no sampler there is called {text}: choose one of {all}"
             )));
         }
@@ -157,9 +157,9 @@ impl Report {
         self.write(directory.as_ref()).map_err(|error| error.worded(self.vocabulary))
     }
 
-    fn write(&self, directory: &Path) -> Result<(), RawError> {
+    fn write(&self, directory: &Path) -> Result<(), Error> {
         if self.merge.stored_runs.len() > 1 {
-            return Err(RawError::input(
+            return Err(Error::input(
                 "a run directory holds one order and class, or one figure, and these hold several: \
                  merge each into a directory of its own",
             ));

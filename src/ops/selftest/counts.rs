@@ -6,7 +6,7 @@ use crate::methods;
 use crate::sampler::Simd;
 use crate::stats::Tally;
 use crate::text::short_hash;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// Each order with the number of its first parts that are counted. Order 4 has no more.
 const PARTS: [(usize, u64); 3] = [(4, 76), (5, 16), (6, 3)];
@@ -14,7 +14,7 @@ const PARTS: [(usize, u64); 3] = [(4, 76), (5, 16), (6, 3)];
 /// That of the arrangements in those parts. Saved counts rest on them, so they never change.
 const DIGEST: &str = "b360e0a42cfaea15";
 
-pub(super) fn check(observe: &mut dyn FnMut(Check)) -> Result<(), RawError> {
+pub(super) fn check(observe: &mut dyn FnMut(Check)) -> Result<(), Error> {
     for simd in Simd::available() {
         let mut tallies = Vec::new();
         for (order, parts) in PARTS {
@@ -32,7 +32,7 @@ pub(super) fn check(observe: &mut dyn FnMut(Check)) -> Result<(), RawError> {
     Ok(())
 }
 
-fn first_parts(problem: &Problem, parts: u64, simd: Simd) -> Result<Vec<Tally>, RawError> {
+fn first_parts(problem: &Problem, parts: u64, simd: Simd) -> Result<Vec<Tally>, Error> {
     let cancel = Cancel::new();
     let counter = methods::counter(problem, simd, &cancel)?.ready(problem)?;
     let finds = (0..parts).filter_map(counter.worker(&cancel));

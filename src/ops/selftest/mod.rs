@@ -13,7 +13,7 @@ use crate::sampler::{Device, Sampler};
 use crate::stats::Summary;
 use crate::text::short_hash;
 use crate::text::words::percent;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 use pinned::digits;
 
 const SEED: u64 = 1;
@@ -33,7 +33,7 @@ pub(crate) fn run(
     device: Device,
     adapter: Option<String>,
     observe: &mut dyn FnMut(Check),
-) -> Result<(), RawError> {
+) -> Result<(), Error> {
     let machine = &Machine { adapter, ..Machine::default() };
     match device {
         Device::Cpu => run_on_cpu(machine, observe),
@@ -46,11 +46,11 @@ pub(crate) fn run(
     }
 }
 
-fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), RawError> {
+fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), Error> {
     let threads = allowed_threads(machine.threads)?;
     let digest = |specs: &[(Spec, u64)], machine: &Machine| {
         let all = specs.iter().map(|(spec, trials)| digits(spec, *trials, machine));
-        Ok::<_, RawError>(short_hash(all.collect::<Result<Vec<_>, _>>()?.concat()))
+        Ok::<_, Error>(short_hash(all.collect::<Result<Vec<_>, _>>()?.concat()))
     };
 
     for check in TABLE.iter().flat_map(|entry| (entry.oracle_checks)()) {
@@ -69,7 +69,7 @@ fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), R
 }
 
 #[cfg(feature = "gpu")]
-fn run_on_gpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), RawError> {
+fn run_on_gpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), Error> {
     use crate::figure::Class;
     use crate::methods::lines::Target;
     use crate::methods::lines::gpu::GpuSampler;
@@ -115,7 +115,7 @@ fn agrees_with_exact_count(
     sampler: &dyn Sampler,
     trials: u64,
     threads: usize,
-) -> Result<Check, RawError> {
+) -> Result<Check, Error> {
     let summary =
         Summary::new(&tally_of(sampler, SEED, trials, threads)?, spec.origin().calibration());
     let z = Published::of(&spec.problem).and_then(|exact| exact.z(&summary));

@@ -6,7 +6,7 @@ use crate::methods::{Machine, Origin, Spec};
 use crate::run::{allowed_threads, tally_of};
 use crate::sampler::Device;
 use crate::text::short_hash;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 struct Pin {
     spec: Spec,
@@ -30,7 +30,7 @@ fn pins() -> impl Iterator<Item = Pin> {
 }
 
 /// The size of a sampler's blocks, and the exact sums of four powers of its first trials.
-pub(super) fn digits(spec: &Spec, trials: u64, machine: &Machine) -> Result<Vec<u8>, RawError> {
+pub(super) fn digits(spec: &Spec, trials: u64, machine: &Machine) -> Result<Vec<u8>, Error> {
     let sampler = spec.sampler(machine, &Cancel::new())?;
     let mut bytes = Vec::new();
     // A GPU's blocks adapt to its speed, and change no digit.
@@ -50,7 +50,7 @@ pub(super) fn check(
     device: Device,
     machine: &Machine,
     observe: &mut dyn FnMut(Check),
-) -> Result<(), RawError> {
+) -> Result<(), Error> {
     let pins: Vec<Pin> = pins().filter(|pin| pin.spec.device == device).collect();
     for family in pins.chunk_by(|a, b| a.spec.family() == b.spec.family()) {
         let mut all = Vec::new();

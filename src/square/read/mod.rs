@@ -86,6 +86,6 @@ impl Square {
             .and_then(Rows::unwrapped)
             .and_then(Rows::without_headers)
             .map(Rows::without_sums);
-        rows.and_then(|rows| groups::squares(&rows, layout)).map_err(Error::Input)
+        rows.and_then(|rows| groups::squares(&rows, layout)).map_err(Error::input)
     }
 }

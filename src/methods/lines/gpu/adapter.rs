@@ -3,7 +3,7 @@
 use wgpu::{Adapter, AdapterInfo, DeviceType};
 
 use super::allocation::{Allocation, ListedAdapter, uuid_at};
-use crate::RawError;
+use crate::Error;
 use crate::text::words::quoted;
 use crate::text::{Remedy, message};
 
@@ -12,7 +12,7 @@ pub(super) fn describe(info: &AdapterInfo) -> String {
 }
 
 /// The adapter with this number or this part of a name, or else the best that this job may use.
-pub(super) fn choose(wanted: Option<&str>) -> Result<Adapter, RawError> {
+pub(super) fn choose(wanted: Option<&str>) -> Result<Adapter, Error> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
     let listed = adapters.iter().enumerate().map(|(number, adapter)| {
@@ -61,9 +61,9 @@ fn pick(
     adapters: &[ListedAdapter],
     wanted: Option<&str>,
     allocation: &Allocation,
-) -> Result<usize, RawError> {
+) -> Result<usize, Error> {
     if adapters.is_empty() {
-        return Err(RawError::failure(message!(
+        return Err(Error::failure(message!(
             "no GPU adapter was found: install the card's Vulkan, Metal or DirectX 12 driver, or use ",
             Remedy::Cpu
         )));
@@ -91,7 +91,7 @@ fn pick(
     };
     chosen.map(|card| card.number).map_err(|cause| {
         let list = adapters.iter().map(|a| format!("\n  {}: {} {}", a.number, a.name, a.bus));
-        RawError::input(message!(
+        Error::input(message!(
             "{cause}: give ",
             Remedy::Adapter,
             " the number or part of the name of one of these:",
@@ -127,8 +127,8 @@ mod tests {
             assert_eq!(pick(&adapters, Some(wanted)), Ok(index));
         }
         assert!(
-            matches!(pick(&adapters, Some("9")), Err(RawError::Input(m)) if m.worded(<_>::default()).contains("1: Intel"))
+            matches!(pick(&adapters, Some("9")), Err(Error::Input(m)) if m.worded(<_>::default()).contains("1: Intel"))
         );
-        assert!(matches!(pick(&[], None), Err(RawError::Failure(_))));
+        assert!(matches!(pick(&[], None), Err(Error::Failure(_))));
     }
 }

@@ -11,7 +11,7 @@ use wgpu::util::DeviceExt;
 use super::{adapter, program};
 use crate::methods::lines::plan::Plan;
 use crate::text::{Remedy, message};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 /// The trials in one dispatch: the largest power of two that every adapter allows.
 pub(super) const MAX_DISPATCH_TRIALS: u64 = 1 << 15;
@@ -54,15 +54,15 @@ pub(super) struct Card {
     pub injected_fault: OnceLock<InjectedFault>,
 }
 
-fn failure(name: &str, cause: impl std::fmt::Display) -> RawError {
-    RawError::failure(message!(
+fn failure(name: &str, cause: impl std::fmt::Display) -> Error {
+    Error::failure(message!(
         "the GPU {name} failed ({cause}): check its driver, or use ",
         Remedy::Cpu
     ))
 }
 
 impl Card {
-    pub fn new(adapter: &wgpu::Adapter, plan: &Plan) -> Result<Self, RawError> {
+    pub fn new(adapter: &wgpu::Adapter, plan: &Plan) -> Result<Self, Error> {
         let info = adapter.get_info();
         let name = adapter::describe(&info);
         let descriptor =
@@ -117,7 +117,7 @@ impl Card {
         Ok(card)
     }
 
-    fn check(&self) -> Result<(), RawError> {
+    fn check(&self) -> Result<(), Error> {
         self.fault.get().map_or(Ok(()), |fault| Err(failure(&self.name, fault)))
     }
 
@@ -163,7 +163,7 @@ impl DispatchBuffers<'_> {
         key: [u8; 32],
         trials: Range<u64>,
         cancel: &Cancel,
-    ) -> Result<Vec<u32>, RawError> {
+    ) -> Result<Vec<u32>, Error> {
         catch_unwind(AssertUnwindSafe(|| self.dispatch(key, trials, cancel))).unwrap_or_else(|_| {
             // Dropping a lost device waits for it, and could panic again.
             std::mem::forget((self.card.device.clone(), self.card.queue.clone()));
@@ -180,7 +180,7 @@ impl DispatchBuffers<'_> {
         key: [u8; 32],
         trials: Range<u64>,
         cancel: &Cancel,
-    ) -> Result<Vec<u32>, RawError> {
+    ) -> Result<Vec<u32>, Error> {
         let Card { device, queue, name, .. } = self.card;
         let length = trials.end - trials.start;
         let size = length * self.card.bytes_per_trial as u64;

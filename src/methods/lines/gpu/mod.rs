@@ -19,7 +19,7 @@ use crate::sampler::rng::block_key;
 use crate::sampler::{Sampler, Worker};
 use crate::stats::Accumulator;
 use crate::text::{Message, Remedy, message};
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 #[cfg(test)]
 pub(crate) use card::InjectedFault;
 use card::{Card, DispatchBuffers, MAX_DISPATCH_TRIALS};
@@ -45,7 +45,7 @@ pub(crate) struct GpuSampler {
 }
 
 impl GpuSampler {
-    pub fn new(name: String, target: Target, adapter: Option<&str>) -> Result<Self, RawError> {
+    pub fn new(name: String, target: Target, adapter: Option<&str>) -> Result<Self, Error> {
         let plan = program::plan(target);
         let card = Card::new(&adapter::choose(adapter)?, &plan)?;
         Ok(Self { name, plan, card, block_size: AtomicU64::new(4) })
@@ -63,7 +63,7 @@ impl GpuSampler {
     }
 
     /// The first of these trials in which the shader and the oracle differ at any step.
-    pub fn first_difference(&self, seed: u64, trials: Range<u64>) -> Result<Option<u64>, RawError> {
+    pub fn first_difference(&self, seed: u64, trials: Range<u64>) -> Result<Option<u64>, Error> {
         let found =
             self.card.buffers().run(key(&self.name, seed), trials.clone(), &Cancel::new())?;
         let mut found = found.chunks_exact(program::steps(&self.plan));
@@ -118,7 +118,7 @@ impl Worker for GpuWorker<'_> {
         trials: Range<u64>,
         cancel: &Cancel,
         accumulator: &mut Accumulator,
-    ) -> Result<(), RawError> {
+    ) -> Result<(), Error> {
         let GpuSampler { plan, block_size, .. } = self.sampler;
         let (began, length) = (Instant::now(), trials.end - trials.start);
         let found = self.buffers.run(key(&self.sampler.name, seed), trials, cancel)?;

@@ -9,7 +9,7 @@ use crate::methods::lines::{Target, oracle};
 use crate::sampler::rng::Draws;
 use crate::sampler::{Sampler, Worker};
 use crate::stats::Accumulator;
-use crate::{Cancel, RawError};
+use crate::{Cancel, Error};
 
 struct ShaderDraws {
     seeds: ChaCha8Rng,
@@ -72,7 +72,7 @@ impl Worker for &Emulator {
         trials: std::ops::Range<u64>,
         _: &Cancel,
         accumulator: &mut Accumulator,
-    ) -> Result<(), RawError> {
+    ) -> Result<(), Error> {
         let key = super::key(&self.name, seed);
         accumulator.extend(trials.map(|number| self.plan.value(&trial(&self.plan, key, number))));
         Ok(())
