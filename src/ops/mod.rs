@@ -4,6 +4,7 @@
 mod compare;
 mod count;
 mod cuts;
+mod doubt;
 mod drawing;
 mod driver;
 mod estimate;
@@ -24,7 +25,6 @@ pub(crate) mod selftest;
 mod settings;
 mod status;
 mod stored;
-mod warning;
 
 pub use compare::{Compare, Comparison, ComparisonRow, RowStatus};
 pub(crate) use count::CountProgress;

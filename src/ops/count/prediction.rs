@@ -2,7 +2,6 @@
 
 use crate::Error;
 use crate::ops::event::Observer;
-use crate::ops::warning::Warning;
 use crate::text::words::{capitalised, counted, rough_duration};
 use crate::text::{Remedy, message};
 
@@ -51,7 +50,11 @@ impl Resources {
             )));
         }
         if seconds > LONG {
-            observer.warn(Warning::SlowCount { prediction: &prediction });
+            observer.warn(message!(
+                "{prediction}: ",
+                Remedy::Estimate,
+                " gives an estimate in seconds"
+            ));
         } else if seconds > 10.0 {
             observer.note(format!("{}.", capitalised(&prediction)));
         }

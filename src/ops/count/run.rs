@@ -9,11 +9,10 @@ use super::{Count, Counted, Shard};
 use crate::figure::Problem;
 use crate::methods::search::Counter;
 use crate::methods::{self, CountName, PartCounter, Prepared, Proof};
-use crate::ops::driver::{Driver, Saving, SetUp};
+use crate::ops::driver::{Driver, SET_UP_UNFINISHED, Saving, SetUp};
 use crate::ops::request::Request;
 use crate::ops::settings::Settings;
 use crate::ops::stored;
-use crate::ops::warning::Warning;
 use crate::run::{Pool, Stop, Stops, Streams, allowed_threads};
 use crate::sampler::Simd;
 use crate::stats::Work;
@@ -58,7 +57,7 @@ impl Count {
             }
             SetUp::Proven(proof) => SetUp::Proven(proof),
             SetUp::Stopped(stop) => {
-                driver.observer.warn(Warning::SetUpUnfinished);
+                driver.observer.warn(SET_UP_UNFINISHED);
                 SetUp::Stopped(stop)
             }
         })

@@ -18,11 +18,10 @@ use crate::methods::{CountName, PartCounter, Proof};
 use crate::ops::cuts::cuts;
 use crate::ops::driver::Driver;
 use crate::ops::published::Published;
-use crate::ops::warning::Warning;
 use crate::run::{Pool, Stop, Stream, Streams, WorkloadName};
 use crate::stats::{Summary, Wide, Work};
 use crate::store::{Ledger, Record, Store, StoredRun};
-use crate::text::Message;
+use crate::text::{Message, Remedy, message};
 
 /// The first parts of some shards of one count. A count that is not shared out has one shard.
 pub(crate) struct SavedCount {
@@ -195,12 +194,13 @@ impl SavedCount {
 pub(in crate::ops) fn contradiction(problem: &Problem, proof: &Proof) -> Option<Message> {
     let known = Published::of(problem)
         .filter(|known| known.is_exact() && known.text() != proof.count.to_string())?;
-    Some(
-        Warning::WrongCount {
-            found: &proof.count,
-            published: known.text(),
-            source: known.source(),
-        }
-        .message(),
-    )
+    let (found, published, source) = (&proof.count, known.text(), known.source());
+    Some(message!(
+        "the count gave {found}, but the published exact count is {published} ({source}), so a \
+         machine may be faulty: run ",
+        Remedy::SelfTest,
+        " there, and ",
+        Remedy::Replay,
+        " on another"
+    ))
 }

@@ -17,7 +17,7 @@ use crate::{Cancel, Error};
 pub(super) use collector::{Collector, Outlook};
 use pass::Pass;
 pub(super) use saving::Saving;
-pub(super) use set_up::SetUp;
+pub(super) use set_up::{SET_UP_UNFINISHED, SetUp};
 
 pub(super) struct Driver<'a> {
     /// The driver applies the time and the precision. The trials are the goals of the streams.

@@ -7,8 +7,8 @@ use super::Driver;
 use super::collector::{Collector, Outlook};
 use super::saving::Saving;
 use crate::Error;
-use crate::ops::warning::Warning;
 use crate::run::{Finished, Next, Results, Stop, Streams, TICK};
+use crate::text::{Remedy, message};
 
 /// After a stop, the time that running blocks get to finish before they are interrupted.
 const GRACE: Duration = Duration::from_millis(150);
@@ -159,7 +159,11 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
             Outlook::Met => Some(Stop::Precision),
             Outlook::Hopeless if !has_other_stop => Some(Stop::Stalled),
             Outlook::NearZero if !has_other_stop => {
-                self.driver.observer.warn(Warning::NearZero);
+                self.driver.observer.warn(message!(
+                    "a mean is so near 0 that its relative error may never be small, and this run \
+                     has no other stop: add ",
+                    Remedy::EstimateTime
+                ));
                 None
             }
             Outlook::Hopeless | Outlook::NearZero | Outlook::Needs(_) => None,

@@ -9,9 +9,10 @@ use crate::ops::event::Observer;
 use crate::ops::request::Request;
 use crate::ops::settings::Settings;
 use crate::ops::stored;
-use crate::ops::warning::Warning;
 use crate::run::{Stop, Stops, Streams, WorkloadName};
 use crate::store::{Opaque, Record, Store, TaskKind, TaskStart};
+use crate::text::words::counted;
+use crate::text::{Remedy, message};
 
 /// A run of this many seconds is worth a warning if it is not saved.
 const LONG_RUN: f64 = 600.0;
@@ -101,7 +102,11 @@ impl<'a> Saving<'a> {
 
     pub fn warn_if_long_and_unsaved(&self, seconds: f64, observer: &mut Observer<'_>) {
         if !self.store.is_on_disk() && seconds >= LONG_RUN {
-            observer.warn(Warning::NotSaved);
+            observer.warn(message!(
+                "nothing is being saved, and this is a long run: add ",
+                Remedy::Directory,
+                " to be able to resume it"
+            ));
         }
     }
 
@@ -128,19 +133,33 @@ impl<'a> Saving<'a> {
     }
 
     fn warn_of_directory(&self, lost_trials: u64, observer: &mut Observer<'_>) {
-        let directory = self.store.path();
+        let directory = self.store.path().display();
         if lost_trials > 0 {
-            observer.warn(Warning::FilesMoved { directory, trials: lost_trials });
+            let trials = counted(lost_trials as usize, "trial");
+            observer.warn(format!(
+                "files were moved out of {directory} during the run, so the figures leave out their \
+                 {trials}; this run's own seeds are saved whole"
+            ));
         }
         let tasks = self.store.unread_writers();
         if tasks > 0 {
-            observer.warn(Warning::UnreadTasks { directory, tasks });
+            let tasks = counted(tasks, "other task");
+            observer.warn(message!(
+                "the figures leave out the work of {tasks} in {directory}, which has too many files \
+                 for every task to read: ",
+                Remedy::Report,
+                " reads them all"
+            ));
         }
         let key = self.problem.key();
         let problems =
             stored::describe(self.store.stored_runs().filter(|run| run.problem.key != key));
         if !problems.is_empty() {
-            observer.warn(Warning::OtherProblems { directory, problems: &problems });
+            observer.warn(message!(
+                "{directory} also holds a run on {problems}: ",
+                Remedy::Report,
+                " shows each apart"
+            ));
         }
     }
 }

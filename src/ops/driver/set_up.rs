@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use super::Driver;
 use crate::figure::{Problem, symmetry};
 use crate::methods::{Prepared, Proof};
-use crate::ops::warning::Warning;
 use crate::run::{Stop, TICK};
 use crate::{Cancel, Error};
 
@@ -16,6 +15,9 @@ const GRACE: Duration = Duration::from_millis(250);
 
 /// A set-up that is quicker than this is not shown.
 const SHOWN_AFTER: Duration = Duration::from_millis(300);
+
+pub(in crate::ops) const SET_UP_UNFINISHED: &str = "it was stopped while it was still setting up, \
+    which takes long for a large figure with many lines, and starts afresh each time";
 
 /// How a set-up ended.
 pub(in crate::ops) enum SetUp<T> {
@@ -81,8 +83,12 @@ impl Driver<'_> {
             symmetry::contradicting_order(figure, interrupt).map(Prepared::Ready)
         })?;
         if let SetUp::Ready(Some(found)) = order {
-            self.observer
-                .warn(Warning::WrongSymmetries { claimed: &figure.symmetries, found: &found });
+            let claimed = &figure.symmetries;
+            self.observer.warn(format!(
+                "`symmetries = {claimed}` does not divide {found}, the number of symmetries that \
+                 keep the figure's lines and given cells, so the result may not count anything: \
+                 check it"
+            ));
         }
         Ok(())
     }

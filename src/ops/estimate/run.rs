@@ -7,7 +7,7 @@ use super::choice::{self, Choice};
 use super::outcome::Outcome;
 use crate::Error;
 use crate::methods::{Method, Origin, Proof, Spec, lifting};
-use crate::ops::driver::{Driver, Saving, SetUp};
+use crate::ops::driver::{Driver, SET_UP_UNFINISHED, Saving, SetUp};
 use crate::ops::event::Observer;
 use crate::ops::hit_file::{HitFile, Opening};
 use crate::ops::request::Request;
@@ -15,7 +15,6 @@ use crate::ops::results::JustRun;
 use crate::ops::retired::Predecessors;
 use crate::ops::sampling::{self, Sampling};
 use crate::ops::settings::Settings;
-use crate::ops::warning::Warning;
 use crate::ops::{Findings, stored};
 use crate::run::{
     Pool, RuleSource, Stop, StoppingRule, Stops, Streams, WorkloadName, allowed_threads,
@@ -23,8 +22,8 @@ use crate::run::{
 use crate::sampler::Sampler;
 use crate::sampler::rng::fresh_seed;
 use crate::store::{Ledger, Store};
-use crate::text::words::counted;
-use crate::text::{Remedy, message};
+use crate::text::words::{counted, grouped, shell_word};
+use crate::text::{Message, Remedy, message};
 
 pub(super) fn estimate(
     choice: &Choice,
@@ -146,7 +145,7 @@ impl<'a> Estimate<'a> {
             }
             (Ok(_), None) => None,
             (Err(stop), _) => {
-                driver.observer.warn(Warning::SetUpUnfinished);
+                driver.observer.warn(SET_UP_UNFINISHED);
                 Some(stop)
             }
         };
@@ -179,8 +178,7 @@ impl<'a> Estimate<'a> {
         if let Some(trials) = stops.trials.filter(|_| self.warns_of_other_seeds) {
             let seeds = self.other_seeds_short_of(trials);
             if !seeds.is_empty() {
-                let warning = Warning::UnfinishedSeeds { seeds: &seeds, trials };
-                findings.warnings.push(warning.message().worded(vocabulary));
+                findings.warnings.push(unfinished_seeds(&seeds, trials).worded(vocabulary));
             }
         }
         Ok(Outcome {
@@ -219,7 +217,12 @@ impl<'a> Estimate<'a> {
         let earlier = self.earlier_request();
         let earlier_file = earlier.as_ref().and_then(Request::hit_file);
         let Some(path) = &self.settings.trials_out else {
-            earlier_file.inspect(|name| observer.warn(Warning::HitsNotWritten { name }));
+            if let Some(name) = earlier_file.map(Path::display) {
+                observer.warn(message!(
+                    "this task wrote its hits to {name}, which will lack the rest: name it with ",
+                    Remedy::TrialsOut
+                ));
+            }
             return Ok(None);
         };
         let Self { store, spec, seeds, .. } = self;
@@ -288,13 +291,35 @@ impl<'a> Estimate<'a> {
         let last_job = self.store.stored_run(&problem.key()).and_then(|run| run.jobs.last());
         let last_method: Option<Method> =
             last_job.and_then(|job| Origin::of(&job.workload, problem).method());
-        observer.warn(Warning::AddedSampler {
-            sampler: &self.name,
-            others: &others,
-            directory: self.store.path(),
-            earlier: last_method.filter(|&method| method != self.spec.method),
-        });
+        let earlier = last_method.filter(|&method| method != self.spec.method);
+        let sampler = &self.name;
+        observer.warn(message!(
+            "this run adds the sampler {sampler} to a directory that already has ",
+            others.join(", "),
+            earlier.map(|method| how_to_continue(self.store.path(), method)).unwrap_or_default()
+        ));
     }
+}
+
+fn how_to_continue(directory: &Path, method: Method) -> Message {
+    let (name, directory) = (method.name(), shell_word(directory));
+    let choice = match method.schedule() {
+        Some(schedule) => message!(Remedy::Schedule, " {schedule}"),
+        None => method.remedy().into(),
+    };
+    message!(". To continue {name} instead, use: ", Remedy::ResumeIn, " {directory} ", choice)
+}
+
+fn unfinished_seeds(seeds: &[u64], trials: u64) -> Message {
+    const SHOWN: usize = 8;
+    let (count, trials) = (counted(seeds.len(), "earlier seed"), grouped(trials));
+    let list = Vec::from_iter(seeds.iter().take(SHOWN).map(u64::to_string)).join(", ");
+    let more = if seeds.len() > SHOWN { ", …" } else { "" };
+    message!(
+        "{count} of fewer than {trials} trials did not run: {list}{more}. ",
+        Remedy::ResumeEstimate,
+        " with no seeds finishes them"
+    )
 }
 
 /// Refuses a precision that an approximation could never reach.

@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::driver::Driver;
-use super::warning::Warning;
 use crate::Error;
 use crate::run::{Block, Stop, WorkloadName};
 use crate::stats::Hit;
 use crate::store::Store;
+use crate::text::{Remedy, message};
 pub(super) use opening::Opening;
 use pipe::Pipe;
 
@@ -155,7 +155,12 @@ impl HitFile {
             if Stop::due(driver.deadline(), driver.cancel).is_none() {
                 unstopped = Instant::now();
             } else if unstopped.elapsed() > PATIENCE {
-                driver.observer.warn(Warning::HitsNotRead { path: &self.path });
+                let path = self.path.display();
+                driver.observer.warn(message!(
+                    "the last hits were not read from {path} in time: ",
+                    Remedy::Replay,
+                    " can write those of a saved run"
+                ));
                 break;
             }
             std::thread::sleep(PATIENCE / 100);

@@ -10,7 +10,6 @@ use crate::Error;
 use crate::methods::{Origin, Spec};
 use crate::ops::event::Observer;
 use crate::ops::request::Request;
-use crate::ops::warning::Warning;
 use crate::run::{Streams, WorkloadName};
 use crate::store::{Store, StoredRun};
 use crate::text::{Remedy, message};
@@ -62,7 +61,11 @@ impl Opening<'_> {
         }
         let file = HitFile::create(path, store, &cases, false)?;
         if has_hits {
-            observer.warn(Warning::EarlierHits { path });
+            observer.warn(message!(
+                "{shown} will lack the hits that were saved before: ",
+                Remedy::Replay,
+                " can write them all"
+            ));
         }
         Ok((file, Streams::new([])))
     }

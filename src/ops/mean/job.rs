@@ -16,11 +16,10 @@ use super::shares::{Shares, with_functions};
 use super::subject::{Kind, MAX_FUNCTIONS, Subject};
 use crate::figure::{Class, Problem};
 use crate::methods::{Method, Spec};
-use crate::ops::driver::{Driver, SetUp};
+use crate::ops::driver::{Driver, SET_UP_UNFINISHED, SetUp};
 use crate::ops::event::Event;
 use crate::ops::problem_request::ProblemRequest;
 use crate::ops::settings::{Settings, setters};
-use crate::ops::warning::Warning;
 use crate::ops::{drawing, stored};
 use crate::run::{Stops, allowed_threads};
 use crate::sampler::Device;
@@ -337,7 +336,7 @@ impl Mean {
                 SetUp::Proven(proof) => return Err(proof.refusal(&problem)),
                 SetUp::Stopped(stop) => stop,
             };
-        driver.observer.warn(Warning::SetUpUnfinished);
+        driver.observer.warn(SET_UP_UNFINISHED);
         let mut means = Means::new(&spec, &subject, &Work::default(), 0, settings.vocabulary);
         means.warnings.splice(..0, driver.observer.warnings.clone());
         Ok(Means { name: None, seeds: settings.seeds.clone(), stop: Some(stop), ..means })

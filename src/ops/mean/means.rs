@@ -4,10 +4,10 @@ use super::subject::{Kind, Subject};
 use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{Method, Spec};
-use crate::ops::warning::Warning;
+use crate::ops::doubt::explain;
 use crate::run::Stop;
 use crate::stats::{MeanEstimate, Summary, Work};
-use crate::text::Vocabulary;
+use crate::text::{Vocabulary, message};
 
 /// The result of a [`Mean`](super::Mean).
 #[derive(Clone, Debug)]
@@ -45,14 +45,21 @@ impl Means {
         let wanted = subject.wanted(&estimates);
         let doubts = Vec::from_iter(wanted.iter().filter_map(|each| each.doubt));
         let has_condition = subject.condition.is_some();
+        let (doubted, all) = (doubts.len(), wanted.len());
+        let is_never_met = has_condition && count.trials > 0 && count.hits == 0;
         let warning = doubts.first().map(|&doubt| match subject.kind {
-            _ if has_condition && count.trials > 0 && count.hits == 0 => {
-                Warning::ConditionNotMet { is_proven: count.is_exact() }
+            _ if is_never_met && count.is_exact() => {
+                message!("there is no mean, since no solution meets the condition")
             }
-            Kind::Histogram(_) if count.is_reliable() => {
-                Warning::DoubtedBins { doubted: doubts.len(), all: wanted.len() }
-            }
-            _ => Warning::DoubtedMeans { doubt, doubted: doubts.len(), all: wanted.len() },
+            _ if is_never_met => message!(
+                "there is no mean: no solution has met the condition so far; if some do, run longer"
+            ),
+            Kind::Histogram(_) if count.is_reliable() => message!(
+                "{doubted} of the {all} bins have no reliable error bar, because too few trials met \
+                 them or missed them: run longer, or use other bins"
+            ),
+            _ if doubted == all => explain(doubt),
+            _ => message!("for {doubted} of the {all} means ", explain(doubt)),
         });
         Self {
             name: Some(subject.name.clone()),
@@ -64,7 +71,7 @@ impl Means {
             seeds: Vec::new(),
             solutions: total.tally.solutions(),
             stop: None,
-            warnings: Vec::from_iter(warning.map(|warning| warning.message().worded(vocabulary))),
+            warnings: Vec::from_iter(warning.map(|warning| warning.worded(vocabulary))),
             failures: Vec::new(),
             count,
             estimates,

@@ -7,12 +7,12 @@ use crate::figure::Problem;
 use crate::methods::Proof;
 use crate::ops::count::saved::{SavedCount, contradiction};
 use crate::ops::cuts::cuts;
-use crate::ops::warning::Warning;
 use crate::ops::{CountProgress, stored};
 use crate::run::WorkloadName;
 use crate::stats::{Doubt, Spread, Summary, Wide, pool};
 use crate::store::{Computer, StoredRun};
-use crate::text::{Message, Vocabulary};
+use crate::text::words::{first_runs, grouped};
+use crate::text::{Message, Remedy, Vocabulary, message};
 
 /// Everything known about one problem.
 #[derive(Debug)]
@@ -130,26 +130,42 @@ impl Findings {
         let summaries: Vec<_> = samplers.iter().map(|sampler| sampler.summary.clone()).collect();
         let pooled = pool(&summaries, wants_approximation);
         let mut warnings = Vec::new();
-        let mut warn = |warning: Warning| warnings.push(Message::from(warning).worded(vocabulary));
+        let mut warn = |warning: Message| warnings.push(warning.worded(vocabulary));
         for (found, included) in samplers.iter_mut().zip(pooled.included) {
             found.included = included;
             let sampler = &found.name;
-            let starved = found.summary.can_starve.then_some(Warning::StarvedBranches);
+            let starved = found.summary.can_starve.then(|| message!(
+                "search-v1 can miss many of a figure's solutions where the values are skewed, and \
+                 its error bar does not show that: ",
+                Remedy::ResumeEstimate,
+                " replaces its trials with sound ones"
+            ));
             let mut doubts = starved.into_iter().chain(found.doubt(has_precision));
             if included {
                 doubts.for_each(&mut warn);
             } else if let Some(doubt) = doubts.next() {
-                warn(Warning::LeftOut { sampler, reason: &doubt });
+                warn(message!("{sampler} is left out of the estimate, because ", doubt));
             }
             // With few hits a seed's mean is far from normal, and the test would raise false
             // alarms.
             let is_testable = found.summary.hits >= 50 * found.seeds.len() as u64;
-            if let Some(spread) = found.seed_spread().filter(|s| is_testable && s.is_suspect()) {
-                warn(Warning::SeedsScatter { sampler, ratio: spread.ratio });
+            if let Some(Spread { ratio, .. }) =
+                found.seed_spread().filter(|s| is_testable && s.is_suspect())
+            {
+                warn(message!(
+                    "the seeds of {sampler} scatter {ratio:.1} times as widely as their error bars \
+                     predict: check them with ",
+                    Remedy::Replay
+                ));
             }
         }
-        if let Some(spread) = pooled.spread.filter(Spread::is_suspect) {
-            warn(Warning::SamplersDisagree { ratio: spread.ratio });
+        if let Some(Spread { ratio, .. }) = pooled.spread.filter(Spread::is_suspect) {
+            warn(message!(
+                "the samplers disagree, by {ratio:.1} times what their error bars predict: run ",
+                Remedy::SelfTest,
+                " and ",
+                Remedy::Replay
+            ));
         }
         Self { summary: pooled.summary, samplers, warnings, ..Self::unknown(problem) }
     }
@@ -199,18 +215,22 @@ impl Findings {
     fn add_counts(&mut self, mut counts: Vec<SavedCount>, vocabulary: Vocabulary) {
         counts.sort_by(|a, b| a.share_done().total_cmp(&b.share_done()));
         let Some(count) = counts.pop() else { return };
-        let progress @ CountProgress { parts, parts_done, cpu_seconds } = count.progress();
+        let progress = count.progress();
         let proof = count.proof(&self.problem);
         let mut warnings = Vec::new();
         for other in counts.iter().filter(|other| other.share_done() > 0.0) {
+            let (kept, left_out) = (&count.name, &other.name);
             match (&proof, other.proof(&self.problem)) {
                 (Ok(Some(own)), Ok(Some(theirs))) if own.count == theirs.count => {}
-                (Ok(Some(_)), Ok(Some(_))) => self
-                    .disputes
-                    .push(Warning::CountsDisagree { counts: [&count.name, &other.name] }.message()),
-                _ => warnings.push(
-                    Warning::CountLeftOut { count: &other.name, kept: &count.name }.message(),
-                ),
+                (Ok(Some(_)), Ok(Some(_))) => self.disputes.push(message!(
+                    "the finished counts {kept} and {left_out} have different totals: run ",
+                    Remedy::Replay,
+                    " on each, and move the wrong one away"
+                )),
+                _ => warnings.push(message!(
+                    "{left_out} is left out, because it was cut into other parts or shards than \
+                     {kept}, which has come further"
+                )),
             }
         }
         match proof {
@@ -223,17 +243,7 @@ impl Findings {
             }
             Ok(Some(_)) => {}
             Ok(None) => {
-                let shards =
-                    if count.id.shards > 1 { count.unfinished_shards() } else { Vec::new() };
-                warnings.push(
-                    Warning::UnfinishedCount {
-                        parts_done,
-                        parts,
-                        shards: &shards,
-                        of: count.id.shards,
-                    }
-                    .message(),
-                );
+                warnings.push(unfinished(&count));
                 if self.samplers.is_empty() {
                     self.summary = count.estimate(&self.problem);
                 }
@@ -242,8 +252,23 @@ impl Findings {
         }
         self.warnings.extend(warnings.iter().map(|warning| warning.worded(vocabulary)));
         if self.proof.is_some() || self.samplers.is_empty() {
-            self.summary.cpu_seconds = cpu_seconds;
+            self.summary.cpu_seconds = progress.cpu_seconds;
         }
         self.count = Some(progress);
     }
+}
+
+/// Says how far a count has come, and how to finish it.
+fn unfinished(count: &SavedCount) -> Message {
+    let (done, parts) = (grouped(count.progress().parts_done), grouped(count.parts));
+    let remedy = match count.id.shards {
+        1 => message!(Remedy::ResumeCount, " continues it"),
+        shards => message!(
+            "these of its {shards} shards are missing or unfinished: ",
+            first_runs(&count.unfinished_shards()),
+            ". Count each with ",
+            Remedy::Shard
+        ),
+    };
+    message!("an exact count has finished {done} of its {parts} parts: ", remedy)
 }

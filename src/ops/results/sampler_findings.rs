@@ -2,11 +2,11 @@
 
 use crate::figure::Problem;
 use crate::methods::{Method, Origin, Spec};
-use crate::ops::warning::Warning;
+use crate::ops::doubt;
 use crate::run::WorkloadName;
 use crate::stats::{Doubt, Spread, Summary, Tally, Wide, Work};
 use crate::store::Ledger;
-use crate::text::Vocabulary;
+use crate::text::{Message, Vocabulary};
 
 /// The share of the count that one of Trump's two cases has.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -138,25 +138,26 @@ impl SamplerFindings {
             seeds,
             warning: None,
         };
-        found.warning = found.doubt(false).map(|doubt| doubt.message().worded(vocabulary));
+        found.warning = found.doubt(false).map(|doubt| doubt.worded(vocabulary));
         found
     }
 
     pub(super) fn set_doubt(&mut self, doubt: Doubt, vocabulary: Vocabulary) {
         self.summary.doubt = Some(doubt);
-        self.warning = self.doubt(false).map(|doubt| doubt.message().worded(vocabulary));
+        self.warning = self.doubt(false).map(|doubt| doubt.worded(vocabulary));
     }
 
-    pub(super) fn doubt(&self, has_precision: bool) -> Option<Warning<'static>> {
+    /// A run that `has_precision` needs no advice to stop by one.
+    pub(super) fn doubt(&self, has_precision: bool) -> Option<Message> {
         let schedule = self.origin.method().and_then(Method::schedule);
         let seconds = self.work.cpu_seconds + self.work.abandoned_seconds;
         let seconds_a_hit = seconds / self.work.tally.hits.max(1) as f64;
         let seconds_for_hits = seconds_a_hit * self.origin.calibration().min_hits as f64;
-        Some(Warning::Doubt {
-            doubt: self.summary.doubt?,
-            schedule,
-            has_precision,
-            seconds_for_hits,
-        })
+        let doubt = self.summary.doubt?;
+        Some(
+            doubt::explain(doubt)
+                + doubt::further_remedy(doubt, schedule, has_precision)
+                + doubt::time_needed(doubt, seconds_for_hits),
+        )
     }
 }
