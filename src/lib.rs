@@ -62,9 +62,10 @@ pub use methods::lines::neighbours::neighbours as tuning_neighbours;
 pub use methods::{CellSchedule, Filler, Method};
 pub use ops::{
     Agreement, Batch, BatchFunction, CaseEstimate, Compare, Comparison, ComparisonRow, Count,
-    Counted, Event, Findings, Histogram, Job, Mean, MeanResult, Means, Outcome, Published, Replay,
-    Replayed, ReplayedStream, Report, RowStatus, RunStatus, Sample, Sampled, SamplerFindings,
-    SavedTask, SeedFindings, Shard, Shares, State, Status, TaskStatus, WeightedTrial,
+    Counted, Event, Findings, Histogram, Job, Mean, MeanResult, Means, Options, Outcome, Published,
+    Replay, Replayed, ReplayedStream, Report, RowStatus, RunStatus, Sample, Sampled,
+    SamplerFindings, SavedTask, SeedFindings, Shard, Shares, State, Status, TaskStatus,
+    WeightedTrial,
 };
 pub use run::Stop;
 pub use sampler::{Device, Simd};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// Each may import only from those after it.
 const LAYERS: [&str; 12] = [
-    "cli", "output", "input", "ops", "methods", "store", "run", "sampler", "figure", "square",
+    "cli", "output", "input", "ops", "store", "methods", "run", "sampler", "figure", "square",
     "stats", "text",
 ];
 
@@ -42,7 +42,7 @@ fn imports_run_one_way() {
     for (place, layer) in LAYERS.iter().enumerate() {
         for (path, text) in sources(&folder(layer)) {
             for import in imports(&text) {
-                let is_blind = ["store", "run"].contains(layer) && import == "figure";
+                let is_blind = *layer == "run" && import == "figure";
                 assert!(
                     (LAYERS[place..].contains(&import) || COMMON.contains(&import)) && !is_blind,
                     "{} imports `crate::{import}`",

@@ -4,7 +4,7 @@ import json
 import math
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -67,6 +67,7 @@ def estimate(
 def resume(
     run: Path,
     *,
+    task: str | None = None,
     method: str | None = None,
     mc_cells: str | None = None,
     device: str | None = None,
@@ -82,14 +83,17 @@ def resume(
     threads: int | None = None,
     simd: str | None = None,
     progress: Callback | None = None,
-) -> Estimate:
-    """Continues a saved estimate, by default with its last sampler, seeds and stopping rule.
+) -> Estimate | Comparison | Shares | int | None:
+    """Continues a saved estimate, count or run of shares, and gives what that function gives.
+
+    An estimate goes on by default with its last sampler, seeds and stopping rule. With ``task``,
+    an id from `status`, it does what that task had left, which may also be a comparison.
 
     >>> _ = estimate(order=5, seed=1, trials=1000, run="order5")
     >>> resume("order5", trials=3000).trials
     3000
     """
-    return call(_native.resume, locals(), Estimate._of)
+    return call(_native.resume, locals(), lambda resumed: _RESULTS[resumed[0]](resumed[1]))
 
 
 def report(
@@ -167,7 +171,7 @@ def count(
     >>> count(figure={"symmetries": 6, "lines": [{"sum": 9, "cells": ["a b c", "c d e", "e f a"]}]})
     1
     """
-    return call(_native.count, locals(), lambda digits: None if digits is None else int(digits))
+    return call(_native.count, locals(), _integer)
 
 
 def solutions(
@@ -369,6 +373,18 @@ def cell_names(figure: Figure) -> list[str]:
     ['a', 'b', 'c2', 'c10']
     """
     return _native.cell_names(plain(locals()))
+
+
+def _integer(digits: str | None) -> int | None:
+    return None if digits is None else int(digits)
+
+
+_RESULTS: dict[str, Callable[[Any], Estimate | Comparison | Shares | int | None]] = {
+    "estimate": Estimate._of,
+    "count": _integer,
+    "compare": Comparison._of,
+    "shares": Shares._of,
+}
 
 
 def _shaped(rows: Squares, figure: Figure | None) -> Squares:

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::ValueEnum;
-use magicount::{Error, Method, Problem, parse};
+use magicount::{Error, Method, Options, Problem, parse};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -18,24 +18,12 @@ use same_file::is_same_file;
 use crate::vocabulary::KEYWORDS;
 use crate::{MagicountWarning, exception};
 
-/// Lets a builder take a keyword that may not have been given.
-pub trait SetIf: Sized {
-    fn set_if<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
-        match value {
-            Some(value) => set(self, value),
-            None => self,
-        }
-    }
-}
-
-impl<Builder> SetIf for Builder {}
-
-pub fn number<T: FromStr>(text: &str) -> Result<T, &'static str> {
+fn number<T: FromStr>(text: &str) -> Result<T, &'static str> {
     text.parse().map_err(|_| "give a small whole number")
 }
 
 /// One of the values that the flag of the same name takes.
-pub fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
+fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
     T::from_str(&text.replace('_', "-"), true).map_err(|_| {
         let values = T::value_variants().iter().filter_map(T::to_possible_value);
         format!(
@@ -98,7 +86,7 @@ impl<'py> Keywords<'py> {
     }
 
     /// The items of a list, each read from its `str`.
-    pub fn each<T, E: Display>(
+    fn each<T, E: Display>(
         &self,
         name: &str,
         parse: impl Fn(&str) -> Result<T, E>,
@@ -114,8 +102,8 @@ impl<'py> Keywords<'py> {
             .map_or(Ok(Vec::new()), |list| list.extract().map_err(|_| wrong(name, "give a list")))
     }
 
-    pub fn flag(&self, name: &str) -> PyResult<Option<()>> {
-        Ok(self.get(name)?.map_or(Ok(false), |value| value.is_truthy())?.then_some(()))
+    fn flag(&self, name: &str) -> PyResult<bool> {
+        self.get(name)?.map_or(Ok(false), |value| value.is_truthy())
     }
 
     pub fn path(&self, name: &str) -> PyResult<Option<PathBuf>> {
@@ -132,7 +120,7 @@ impl<'py> Keywords<'py> {
     }
 
     /// The file for the hits, which must not be one that the call reads.
-    pub fn trials_out(&self) -> PyResult<Option<PathBuf>> {
+    fn trials_out(&self) -> PyResult<Option<PathBuf>> {
         let Some(hits) = self.path("trials_out")? else { return Ok(None) };
         for name in ["figure", "seed_file"] {
             // A figure may also be a dict. Opening a pipe to compare it could block.
@@ -180,7 +168,7 @@ impl<'py> Keywords<'py> {
         Ok(seeds.to_vec())
     }
 
-    pub fn method(&self) -> PyResult<Option<Method>> {
+    fn method(&self) -> PyResult<Option<Method>> {
         match (self.parsed("method", parse::method)?, self.parsed("mc_cells", str::parse)?) {
             (None | Some(Method::Cells(_)), Some(schedule)) => Ok(Some(Method::Cells(schedule))),
             (Some(_), Some(_)) => Err(wrong(
@@ -203,12 +191,32 @@ impl<'py> Keywords<'py> {
         }
     }
 
-    /// The problem, for a call that has no run directory to take it from.
-    pub fn problem(&self) -> PyResult<Problem> {
-        let (order, class) = (self.parsed("order", number)?, self.parsed("class_", choice)?);
-        Ok(self
-            .figure()?
-            .unwrap_or(Problem::squares(order.unwrap_or(6), class.unwrap_or_default())))
+    /// The options of any job. A keyword that a function does not take is never there.
+    pub fn options(&self) -> PyResult<Options> {
+        Ok(Options {
+            problem: self.figure()?,
+            order: self.parsed("order", number)?,
+            class: self.parsed("class_", choice)?,
+            directory: self.path("run")?,
+            task: self.text("task")?,
+            method: self.method()?,
+            device: self.parsed("device", choice)?,
+            entrants: self.each("entrants", parse::entrant)?,
+            optimize: self.flag("optimize")?,
+            saved: self.flag("saved")?,
+            shard: self.parsed("shard", str::parse)?,
+            name: self.text("name")?,
+            seeds: self.seeds()?,
+            trials: self.parsed("trials", parse::count)?,
+            time: self.parsed("time", parse::time)?,
+            precision: self.parsed("precision", parse::precision)?,
+            threads: self.parsed("threads", number)?,
+            simd: self.parsed("simd", choice)?.unwrap_or_default(),
+            filler: self.parsed("filler", choice)?,
+            trials_out: self.trials_out()?,
+            vocabulary: KEYWORDS,
+            ..Options::default()
+        })
     }
 
     /// Gives each warning that this call has not given yet, at the line of the user's call.

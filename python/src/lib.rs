@@ -1,5 +1,5 @@
-//! The compiled half of the Python package. Each function turns keywords into one of the library's
-//! builders and runs it. `magicount/_api.py` has the typed functions that users call.
+//! The compiled half of the Python package. Each function turns keywords into the library's options
+//! and runs a job. `magicount/_api.py` has the typed functions that users call.
 
 mod background;
 mod keywords;
@@ -9,14 +9,16 @@ use std::fmt::Display;
 use std::ops::ControlFlow;
 
 use magicount::{
-    Compare, Count, Error, Job, Mean, MeanResult, Replay, Report, Sample, Square, Status, Stop,
+    Compare, Count, Error, Job, Mean, MeanResult, Options, Replay, Report, Sample, SavedTask,
+    Square, Status, Stop,
 };
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyRuntimeError, PyTimeoutError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 use serde::Serialize;
 
-use keywords::{Keywords, SetIf, choice, number};
+use keywords::Keywords;
 use magicount::parse;
 use vocabulary::KEYWORDS;
 
@@ -41,27 +43,7 @@ fn printed(result: &(impl Serialize + Display)) -> Printed {
     (serde_json::to_string(result).expect("a result is plain data"), result.to_string())
 }
 
-/// The settings that `Job`, `Mean` and `Compare` have alike.
-macro_rules! with_seeds_and_stops {
-    ($builder:expr, $keywords:expr) => {
-        $builder
-            .vocabulary(KEYWORDS)
-            .seeds($keywords.seeds()?)
-            .set_if($keywords.parsed("trials", parse::count)?, |builder, value| {
-                builder.trials(value)
-            })
-            .set_if($keywords.parsed("time", parse::time)?, |builder, value| builder.time(value))
-            .set_if($keywords.parsed("threads", number)?, |builder, value| builder.threads(value))
-    };
-}
-
-fn run_job(job: Job, keywords: &Keywords) -> PyResult<Printed> {
-    let job = with_seeds_and_stops!(job, keywords)
-        .set_if(keywords.parsed("precision", parse::precision)?, Job::precision)
-        .set_if(keywords.parsed("simd", choice)?, Job::simd)
-        .set_if(keywords.parsed("filler", choice)?, Job::filler)
-        .set_if(keywords.parsed("device", choice)?, Job::device)
-        .set_if(keywords.trials_out()?, Job::trials_out);
+fn run_job(job: &Job, keywords: &Keywords) -> PyResult<Printed> {
     let outcome =
         background::run(keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
     keywords.warn_of(outcome.warnings())?;
@@ -71,23 +53,27 @@ fn run_job(job: Job, keywords: &Keywords) -> PyResult<Printed> {
 
 #[pyfunction]
 fn estimate(keywords: Keywords) -> PyResult<Printed> {
-    let job = keywords
-        .figure()?
-        .map(Job::of)
-        .unwrap_or_default()
-        .set_if(keywords.parsed("order", number)?, Job::order)
-        .set_if(keywords.parsed("class_", choice)?, Job::class)
-        .set_if(keywords.method()?, Job::method)
-        .set_if(keywords.path("run")?, Job::directory);
-    run_job(job, &keywords)
+    run_job(&keywords.options()?.into(), &keywords)
 }
 
+/// The kind of job that went on, and its result.
 #[pyfunction]
-fn resume(keywords: Keywords) -> PyResult<Printed> {
-    // A saved sampler is chosen by its schedule if one is given, and else by its method.
-    keywords.method()?;
-    let sampler = keywords.text("mc_cells")?.or(keywords.text("method")?);
-    run_job(Job::resume(keywords.directory()?).set_if(sampler, Job::saved_sampler), &keywords)
+fn resume<'py>(keywords: Keywords<'py>) -> PyResult<(&'static str, Bound<'py, PyAny>)> {
+    let options = Options {
+        directory: Some(keywords.directory()?),
+        // A saved sampler is chosen by its schedule if one is given, and else by its method.
+        saved_sampler: keywords.text("mc_cells")?.or(keywords.text("method")?),
+        ..keywords.options()?
+    };
+    let py = keywords.py();
+    Ok(match background::run(&keywords, |_| SavedTask::of(options))? {
+        SavedTask::Estimate(job) => ("estimate", run_job(&job, &keywords)?.into_bound_py_any(py)?),
+        SavedTask::Count(job) => ("count", run_count(&job, &keywords)?.into_bound_py_any(py)?),
+        SavedTask::Compare(job) => {
+            ("compare", run_compare(&job, &keywords)?.into_bound_py_any(py)?)
+        }
+        SavedTask::Shares(job) => ("shares", run_shares(&job, &keywords)?.into_bound_py_any(py)?),
+    })
 }
 
 #[pyfunction]
@@ -97,7 +83,10 @@ fn report(keywords: Keywords) -> PyResult<(Printed, Vec<Printed>)> {
         (keywords.text("sampler")?, keywords.parsed("precision", parse::precision)?);
     keywords.at_most_one_of(&["sampler", "into"])?;
     let report = background::run(&keywords, |_| {
-        let mut report = Report::read_with(paths, KEYWORDS)?.set_if(precision, Report::precision);
+        let mut report = Report::read_with(paths, KEYWORDS)?;
+        if let Some(precision) = precision {
+            report = report.precision(precision);
+        }
         if let Some(name) = &sampler {
             report = report.sampler(name)?;
         }
@@ -127,41 +116,25 @@ fn status(keywords: Keywords) -> PyResult<Printed> {
 
 #[pyfunction]
 fn compare(keywords: Keywords) -> PyResult<Printed> {
-    let compare = with_seeds_and_stops!(
-        Compare::new(keywords.each("entrants", magicount::parse::entrant)?),
-        keywords
-    )
-    .set_if(keywords.flag("optimize")?, |compare, ()| compare.optimize())
-    .set_if(keywords.flag("saved")?, |compare, ()| compare.saved())
-    .set_if(keywords.parsed("filler", choice)?, Compare::filler)
-    .set_if(keywords.path("run")?, Compare::directory);
-    let comparison =
-        background::run(&keywords, |link| compare.run_with(link.cancel, |event| link.tell(event)))?;
-    keywords.warn_of(comparison.failures())?;
-    Ok(printed(&comparison))
+    run_compare(&keywords.options()?.into(), &keywords)
 }
 
-fn count_of(keywords: &Keywords) -> PyResult<Count> {
-    Ok(keywords
-        .figure()?
-        .map(Count::new)
-        .unwrap_or_default()
-        .vocabulary(KEYWORDS)
-        .set_if(keywords.parsed("order", number)?, Count::order)
-        .set_if(keywords.parsed("class_", choice)?, Count::class)
-        .set_if(keywords.parsed("shard", str::parse)?, Count::shard)
-        .set_if(keywords.parsed("time", parse::time)?, Count::time)
-        .set_if(keywords.parsed("threads", number)?, Count::threads)
-        .set_if(keywords.parsed("simd", choice)?, Count::simd)
-        .set_if(keywords.path("run")?, Count::directory))
+fn run_compare(compare: &Compare, keywords: &Keywords) -> PyResult<Printed> {
+    let comparison =
+        background::run(keywords, |link| compare.run_with(link.cancel, |event| link.tell(event)))?;
+    keywords.warn_of(comparison.failures())?;
+    Ok(printed(&comparison))
 }
 
 /// The digits of the count, or `None` while other shards are missing.
 #[pyfunction]
 fn count(keywords: Keywords) -> PyResult<Option<String>> {
-    let count = count_of(&keywords)?;
+    run_count(&keywords.options()?.into(), &keywords)
+}
+
+fn run_count(count: &Count, keywords: &Keywords) -> PyResult<Option<String>> {
     let counted =
-        background::run(&keywords, |link| count.run_with(link.cancel, |event| link.tell(event)))?;
+        background::run(keywords, |link| count.run_with(link.cancel, |event| link.tell(event)))?;
     keywords.warn_of(counted.failures())?;
     match (counted.count(), counted.stopped_by()) {
         (None, Stop::Time) => Err(PyTimeoutError::new_err(format!(
@@ -177,7 +150,8 @@ fn count(keywords: Keywords) -> PyResult<Option<String>> {
 fn solutions<'py>(keywords: Keywords<'py>) -> PyResult<Bound<'py, PyArray2<i64>>> {
     /// They take 1 GiB.
     const MAX_VALUES: usize = 1 << 27;
-    let (count, area) = (count_of(&keywords)?, keywords.problem()?.cell_names().len());
+    let options = keywords.options()?;
+    let (area, count) = (options.named_problem().cell_names().len(), Count::from(options));
     let mut cells = Vec::new();
     let listed = background::run(&keywords, |link| {
         let take = |solution: &[i64]| {
@@ -220,16 +194,9 @@ fn seeds(keywords: Keywords) -> PyResult<Vec<u64>> {
 /// A row for each solution.
 #[pyfunction]
 fn sample<'py>(keywords: Keywords<'py>) -> PyResult<Bound<'py, PyArray2<i64>>> {
-    let (problem, wanted) =
-        (keywords.problem()?, keywords.parsed("count", parse::count)?.unwrap_or(1));
-    let sample = Sample::new(problem.clone())
-        .vocabulary(KEYWORDS)
-        .count(wanted)
-        .set_if(keywords.parsed("seed", parse::seed)?, Sample::seed)
-        .set_if(keywords.method()?, Sample::method)
-        .set_if(keywords.parsed("time", parse::time)?, Sample::time)
-        .set_if(keywords.parsed("threads", number)?, Sample::threads)
-        .set_if(keywords.parsed("simd", choice)?, Sample::simd);
+    let (options, wanted) =
+        (keywords.options()?, keywords.parsed("count", parse::count)?.unwrap_or(1));
+    let (problem, sample) = (options.named_problem(), Sample::from(options).count(wanted));
     let mut cells = Vec::new();
     let sampled = background::run(&keywords, |link| {
         sample.run_with(
@@ -266,22 +233,11 @@ fn sample<'py>(keywords: Keywords<'py>) -> PyResult<Bound<'py, PyArray2<i64>>> {
     cells.into_pyarray(keywords.py()).reshape([drawn as usize, problem.cell_names().len()])
 }
 
-fn mean_of(keywords: &Keywords) -> PyResult<Mean> {
-    Ok(with_seeds_and_stops!(keywords.figure()?.map(Mean::new).unwrap_or_default(), keywords)
-        .set_if(keywords.parsed("order", number)?, Mean::order)
-        .set_if(keywords.parsed("class_", choice)?, Mean::class)
-        .set_if(keywords.path("run")?, Mean::directory)
-        .set_if(keywords.text("name")?, Mean::name)
-        .set_if(keywords.parsed("precision", parse::precision)?, Mean::precision)
-        .set_if(keywords.method()?, Mean::method)
-        .set_if(keywords.parsed("simd", choice)?, Mean::simd))
-}
-
 /// A mean, or with `edges` a histogram. The keywords `function` and `where` take an array of
 /// solutions, and give a flat one of floats.
 #[pyfunction]
 fn mean(keywords: Keywords) -> PyResult<Printed> {
-    let (mean, has_condition) = (mean_of(&keywords)?, keywords.get("where")?.is_some());
+    let (mean, has_condition) = (Mean::from(keywords.options()?), keywords.get("where")?.is_some());
     let edges = keywords.get("edges")?.map(|edges| edges.extract()).transpose()?;
     let result = background::run(&keywords, |link| {
         let order = mean.problem()?.order();
@@ -304,9 +260,12 @@ fn mean(keywords: Keywords) -> PyResult<Printed> {
 
 #[pyfunction]
 fn shares(keywords: Keywords) -> PyResult<Printed> {
-    let mean = mean_of(&keywords)?;
+    run_shares(&keywords.options()?.into(), &keywords)
+}
+
+fn run_shares(mean: &Mean, keywords: &Keywords) -> PyResult<Printed> {
     let shares =
-        background::run(&keywords, |link| mean.shares_with(link.cancel, |event| link.tell(event)))?;
+        background::run(keywords, |link| mean.shares_with(link.cancel, |event| link.tell(event)))?;
     keywords.warn_of(shares.means().warnings())?;
     keywords.warn_of(shares.means().failures())?;
     Ok(printed(&shares))
@@ -315,11 +274,8 @@ fn shares(keywords: Keywords) -> PyResult<Printed> {
 /// Computes a saved run again, and writes its hits to `trials_out`.
 #[pyfunction]
 fn write_hits(keywords: Keywords) -> PyResult<()> {
-    let replay = Replay::new(keywords.directory()?)
-        .vocabulary(KEYWORDS)
-        .seeds(keywords.seeds()?)
-        .set_if(keywords.parsed("threads", number)?, Replay::threads)
-        .set_if(keywords.trials_out()?, Replay::trials_out);
+    let replay =
+        Replay::from(Options { directory: Some(keywords.directory()?), ..keywords.options()? });
     let replayed =
         background::run(&keywords, |link| replay.run_with(link.cancel, |event| link.tell(event)))?;
     if replayed.passed() {

@@ -14,24 +14,17 @@ use crate::figure::{Class, Problem};
 use crate::input::quantities;
 use crate::input::seeds::{self, Seeds};
 use crate::methods::{CellSchedule, Filler, Method};
-use crate::ops::{Count, Job};
+use crate::ops::Options;
 use crate::output::paper::Table;
 use crate::sampler::Simd;
 
 /// The heading of the flags that most users never need.
 pub(super) const MACHINE: &str = "The machine";
 
-/// Lets a builder take a flag that may not have been given.
-pub(super) trait SetIf: Sized {
-    fn set_if<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
-        match value {
-            Some(value) => set(self, value),
-            None => self,
-        }
-    }
+/// The options of a command that was given no flags.
+pub(super) fn no_flags() -> Options {
+    Options { vocabulary: FLAGS, ..Options::default() }
 }
-
-impl<Builder> SetIf for Builder {}
 
 #[derive(Args)]
 pub(super) struct ProblemFlags {
@@ -47,24 +40,9 @@ pub(super) struct ProblemFlags {
 }
 
 impl ProblemFlags {
-    fn read_figure(&self) -> Result<Option<Problem>, Error> {
-        self.figure.as_ref().map(Problem::from_figure_file).transpose()
-    }
-
-    /// The problem, for a command that has no run directory to take it from.
-    pub fn problem(&self) -> Result<Problem, Error> {
-        let squares = Problem::squares(self.order.unwrap_or(6), self.class.unwrap_or_default());
-        Ok(self.read_figure()?.unwrap_or(squares))
-    }
-
-    pub fn job(&self) -> Result<Job, Error> {
-        let job = self.read_figure()?.map(Job::of).unwrap_or_default();
-        Ok(job.set_if(self.order, Job::order).set_if(self.class, Job::class))
-    }
-
-    pub fn count(&self) -> Result<Count, Error> {
-        let count = self.read_figure()?.map(Count::new).unwrap_or_default();
-        Ok(count.set_if(self.order, Count::order).set_if(self.class, Count::class))
+    pub fn options(&self) -> Result<Options, Error> {
+        let problem = self.figure.as_ref().map(Problem::from_figure_file).transpose()?;
+        Ok(Options { problem, order: self.order, class: self.class, ..no_flags() })
     }
 }
 
@@ -119,15 +97,13 @@ pub(super) struct SeedFlags {
 }
 
 impl SeedFlags {
-    pub fn are_given(&self) -> bool {
-        self.seed.is_some() || self.seeds.is_some() || self.seed_file.is_some()
-    }
-
     /// The seeds in ascending order, and the warnings that were given about them.
-    pub fn read(self) -> Result<(Vec<u64>, Vec<String>), Error> {
-        let from_file =
-            self.seed_file.map(|path| Seeds::from_file(&path, self.seed_column.as_ref(), FLAGS));
-        let Some(seeds) = from_file.transpose()?.or(self.seeds) else {
+    pub fn read(&self) -> Result<(Vec<u64>, Vec<String>), Error> {
+        let from_file = self
+            .seed_file
+            .as_ref()
+            .map(|path| Seeds::from_file(path, self.seed_column.as_ref(), FLAGS));
+        let Some(seeds) = from_file.transpose()?.or_else(|| self.seeds.clone()) else {
             return Ok((Vec::from_iter(self.seed), Vec::new()));
         };
         let warnings = seeds.warnings();
@@ -148,6 +124,12 @@ pub(super) struct StopFlags {
     /// Run until the relative standard error is this small, and reliable: 1e-4 or 0.01%
     #[arg(long, value_name = "P", value_parser = quantities::precision, allow_hyphen_values = true)]
     pub precision: Option<f64>,
+}
+
+impl StopFlags {
+    pub fn add_to(&self, options: Options) -> Options {
+        Options { trials: self.trials, time: self.time, precision: self.precision, ..options }
+    }
 }
 
 #[derive(Args)]
@@ -171,6 +153,13 @@ pub(super) struct MachineFlags {
     /// Which GPU, by number or part of its name; a wrong one lists them all
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
+}
+
+impl MachineFlags {
+    pub fn add_to(&self, options: Options) -> Options {
+        let (threads, adapter) = (self.threads.threads, self.adapter.clone());
+        Options { threads, simd: self.simd, filler: self.filler, adapter, ..options }
+    }
 }
 
 #[derive(Args)]

@@ -44,10 +44,17 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<(), Error> {
     })
 }
 
-/// Prints a result with the warnings about its input before its own.
-pub(super) fn print_json_with(result: &impl Serialize, warnings: &[String]) -> Result<(), Error> {
+/// Prints a result. Its JSON has the warnings about its input before its own.
+pub(super) fn print_result(
+    result: &(impl Serialize + Display),
+    as_json: bool,
+    warnings: &[String],
+) -> Result<(), Error> {
+    if !as_json {
+        return print(result);
+    }
     let mut object = serde_json::json!(result);
-    if let Some(own) = object["warnings"].as_array_mut() {
+    if let Some(own) = object.get_mut("warnings").and_then(|own| own.as_array_mut()) {
         own.splice(..0, warnings.iter().map(|warning| warning.as_str().into()));
     }
     print_json(&object)

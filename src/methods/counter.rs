@@ -38,7 +38,7 @@ pub(crate) trait PartCounter: Send + Sync {
 /// `count-v1-PROBLEM[-DIGEST][-of-SHARDS]`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct CountName {
-    /// That of its parts. Release 0.2.0 saved none.
+    /// That of its parts, if it is known.
     pub digest: Option<String>,
     pub shards: u64,
 }
@@ -55,12 +55,12 @@ impl CountName {
         format!("count-v1-{}{digest}{shards}", problem.key()).try_into().expect("a plain name")
     }
 
-    pub fn parse(name: &WorkloadName, problem: &Problem) -> Option<Self> {
-        let rest = name.as_str().strip_prefix("count-v1-")?.strip_prefix(&problem.key())?;
+    pub fn parse(name: &str, problem: &Problem) -> Option<Self> {
+        let rest = name.strip_prefix("count-v1-")?.strip_prefix(&problem.key())?;
         let (digest, shards) = rest.split_once("-of-").unwrap_or((rest, "1"));
         let digest =
             digest.strip_prefix('-').filter(|digest| !digest.contains('-')).map(String::from);
         Some(Self { digest, shards: shards.parse().ok()? })
-            .filter(|parsed| parsed.stored(problem) == *name)
+            .filter(|parsed| parsed.stored(problem).as_str() == name)
     }
 }

@@ -26,10 +26,10 @@ pub(crate) use counter::{CountName, PartCounter};
 pub(crate) use entry::Entry;
 pub(crate) use proof::{Prepared, Proof};
 use solution_list::SolutionList;
-pub(crate) use spec::{Origin, Spec};
+pub(crate) use spec::Spec;
 
 /// How the squares are sampled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
     /// A whole line at a time: magic and semi-magic squares up to order 30.
@@ -201,7 +201,7 @@ impl Spec {
         cancel: &Cancel,
     ) -> Result<Prepared<Box<dyn Sampler>>, Error> {
         self.check_order()?;
-        assert!(*self == self.latest(), "no trial is added under the name of another version");
+        assert!(!self.is_retired(), "no trial is added under the name of another version");
         machine.simd.resolve()?;
         let entry = self.method.entry();
         let make = match self.device {

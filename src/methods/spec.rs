@@ -1,12 +1,9 @@
 //! A sampler's identity, and its translation to and from the stored name.
 
-use std::cmp::Ordering;
-
 use super::Method;
 use crate::figure::Problem;
 use crate::run::WorkloadName;
 use crate::sampler::Device;
-use crate::stats::Calibration;
 
 /// The settings that decide the digits. Threads and SIMD level do not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +23,11 @@ impl Spec {
     /// This sampler in the latest version.
     pub fn latest(&self) -> Self {
         Self::new(self.problem.clone(), self.method, self.device)
+    }
+
+    /// Whether its trials still count, but it cannot be run.
+    pub fn is_retired(&self) -> bool {
+        self.version < self.latest().version
     }
 
     /// `METHOD[-gpu]-vVERSION`.
@@ -55,7 +57,7 @@ impl Spec {
             Some(self.method.name().into()),
             self.method.schedule().map(|_| self.method.short_name()),
             (self.device == Device::Gpu).then(|| "on a GPU".into()),
-            (*self != self.latest()).then(|| format!("version {}", self.version)),
+            self.is_retired().then(|| format!("version {}", self.version)),
         ];
         Vec::from_iter(parts.into_iter().flatten()).join(", ")
     }
@@ -67,9 +69,9 @@ impl Spec {
             || text.parse().is_ok_and(|schedule| self.method == Method::Cells(schedule))
     }
 
-    /// The inverse of [`Self::name`], for a sampler of this problem.
-    fn parse(name: &WorkloadName, problem: &Problem) -> Option<Self> {
-        let (method, rest) = name.as_str().split_once('-')?;
+    /// The inverse of [`Self::name`], for a sampler of this problem that this release knows.
+    pub fn parse(name: &str, problem: &Problem) -> Option<Self> {
+        let (method, rest) = name.split_once('-')?;
         let (device, rest) =
             rest.strip_prefix("gpu-").map_or((Device::Cpu, rest), |rest| (Device::Gpu, rest));
         let (version, rest) = rest.strip_prefix('v')?.split_once('-')?;
@@ -79,46 +81,7 @@ impl Spec {
         };
         let (method, version) = (Method::from_name(method, schedule)?, version.parse().ok()?);
         Some(Self { problem: problem.clone(), method, device, version })
-            .filter(|spec| spec.name() == *name)
-    }
-
-    pub fn origin(&self) -> Origin {
-        match self.version.cmp(&self.latest().version) {
-            Ordering::Less => Origin::Retired(self.clone()),
-            Ordering::Equal => Origin::Current(self.clone()),
-            Ordering::Greater => Origin::Newer,
-        }
-    }
-}
-
-/// What the stored name of a sampler means to this release.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
-    Current(Spec),
-    /// Its trials still count, but it cannot be run.
-    Retired(Spec),
-    /// A later release wrote it, so nothing is known of its trials.
-    Newer,
-}
-
-impl Origin {
-    pub fn of(name: &WorkloadName, problem: &Problem) -> Self {
-        Spec::parse(name, problem).map_or(Self::Newer, |spec| spec.origin())
-    }
-
-    pub fn spec(&self) -> Option<&Spec> {
-        match self {
-            Self::Current(spec) | Self::Retired(spec) => Some(spec),
-            Self::Newer => None,
-        }
-    }
-
-    pub fn method(&self) -> Option<Method> {
-        self.spec().map(|spec| spec.method)
-    }
-
-    pub fn calibration(&self) -> Calibration {
-        self.spec().map_or(Calibration::UNKNOWN, Spec::calibration)
+            .filter(|spec| spec.name().as_str() == name && version <= spec.latest().version)
     }
 }
 
@@ -130,10 +93,6 @@ mod tests {
     use crate::figure::Class;
     use crate::methods::CellSchedule;
 
-    fn origin(name: &str, problem: &Problem) -> Origin {
-        Origin::of(&name.to_owned().try_into().unwrap(), problem)
-    }
-
     #[test]
     fn every_sampler_reads_back_from_its_name() {
         let schedules = CellSchedule::ranges().chain([CellSchedule::TUNED]);
@@ -143,7 +102,7 @@ mod tests {
         {
             for &device in Device::value_variants() {
                 let spec = Spec::new(Problem::squares(6, class), method, device);
-                assert_eq!(Origin::of(&spec.name(), &spec.problem), Origin::Current(spec));
+                assert_eq!(Spec::parse(spec.name().as_str(), &spec.problem), Some(spec));
             }
         }
     }
@@ -157,24 +116,24 @@ mod tests {
             ("cells-v1-magic-6-2..15", Problem::MAGIC_6, cells, Device::Cpu),
         ] {
             let spec = Spec { problem, method, device, version: 1 };
-            assert_eq!(origin(name, &spec.problem).spec(), Some(&spec));
+            assert_eq!(Spec::parse(name, &spec.problem), Some(spec));
         }
     }
 
     #[test]
     #[should_panic = "another version"]
     fn a_retired_sampler_cannot_be_made() {
-        let retired = origin("cells-v1-magic-6-2..15", &Problem::MAGIC_6);
-        let _ = retired.spec().unwrap().sampler(&<_>::default(), &<_>::default());
+        let retired = Spec::parse("cells-v1-magic-6-2..15", &Problem::MAGIC_6);
+        let _ = retired.unwrap().sampler(&<_>::default(), &<_>::default());
     }
 
     #[test]
     fn what_is_not_known_is_newer_and_never_taken_for_a_known_sampler() {
-        assert!(matches!(origin("lines-v0-magic-6", &Problem::MAGIC_6), Origin::Retired(_)));
+        assert!(Spec::parse("lines-v0-magic-6", &Problem::MAGIC_6).unwrap().is_retired());
         for name in
             ["lines-v99-magic-6", "rings-v1-magic-6", "lines-v1-magic-6-wide", "lines-v1-magic-60"]
         {
-            assert_eq!(origin(name, &Problem::MAGIC_6), Origin::Newer, "{name}");
+            assert_eq!(Spec::parse(name, &Problem::MAGIC_6), None, "{name}");
         }
     }
 }

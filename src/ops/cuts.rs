@@ -17,7 +17,7 @@ pub(super) fn cuts(run: &StoredRun, workload: &WorkloadName) -> u64 {
     let mut continued = RangeInclusiveSet::new();
     let mut cuts = 0;
     for task in tasks {
-        let goal = task.stops.trials.unwrap_or(MAX_TRIALS);
+        let goal = task.goal().unwrap_or(MAX_TRIALS);
         let is_short =
             |seed| run.ledger.head(workload, seed).is_none_or(|head| head.trials() < goal);
         let is_cut = !has_stopped_by_its_data(task)

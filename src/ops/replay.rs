@@ -3,20 +3,22 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
+use super::Event;
 use super::count::Shard;
+use super::count::parts::Parts;
 use super::count::saved::SavedCount;
 use super::driver::{Driver, SetUp};
 use super::hit_file::HitFile;
 use super::mean::{self, SavedMean};
 use super::sampling::Sampling;
-use super::{Event, stored};
 use crate::figure::Problem;
-use crate::methods::{self, Origin, Spec};
-use crate::ops::settings::{Settings, setters};
-use crate::run::{Pool, Stream, Streams, WorkloadName, allowed_threads};
+use crate::methods::{self, Machine, Spec};
+use crate::ops::options::{Options, setters};
+use crate::run::{Pool, Stops, Stream, Streams, WorkloadName, allowed_threads};
 use crate::sampler::Device;
-use crate::stats::Tally;
+use crate::stats::{Summary, Tally, Work};
 use crate::store::{Record, Store, StoredRun};
 use crate::text::words::grouped;
 use crate::text::{Remedy, message};
@@ -35,10 +37,13 @@ use crate::{Cancel, Error};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Replay {
-    directory: PathBuf,
-    /// Sorted.
-    seeds: Vec<u64>,
-    settings: Settings,
+    options: Options,
+}
+
+impl From<Options> for Replay {
+    fn from(options: Options) -> Self {
+        Self { options }
+    }
 }
 
 /// The result of a [`Replay`].
@@ -106,21 +111,23 @@ impl Replayed {
 impl Replay {
     /// Checks every seed in a run directory, on every allowed core.
     pub fn new(directory: impl Into<PathBuf>) -> Self {
-        Self { directory: directory.into(), seeds: Vec::new(), settings: Settings::default() }
+        Options::resuming(directory.into()).into()
     }
 
-    /// Checks only these seeds.
-    pub fn seeds(mut self, seeds: impl IntoIterator<Item = u64>) -> Self {
-        self.seeds = seeds.into_iter().collect();
-        self.seeds.sort_unstable();
-        self
-    }
-
-    setters!(threads, simd, filler, adapter, trials_out, vocabulary,);
+    setters!(
+        /// Without any, it checks them all.
+        seeds,
+        threads,
+        simd,
+        filler,
+        adapter,
+        trials_out,
+        vocabulary,
+    );
 
     /// Where a GPU's trials are computed again. On the CPU their slow oracle does it.
     pub fn device(mut self, device: Device) -> Self {
-        self.settings.machine.emulate_gpu = device == Device::Cpu;
+        self.options.device = Some(device);
         self
     }
 
@@ -135,12 +142,21 @@ impl Replay {
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Replayed, Error> {
-        let replayed = self.check_all(&mut Driver::new(&self.settings, cancel, &mut observe));
-        replayed.map_err(|error| error.worded(self.settings.vocabulary))
+        let vocabulary = self.options.vocabulary;
+        let mut driver =
+            Driver::new(Instant::now(), Stops::default(), vocabulary, cancel, &mut observe);
+        let replayed = self.check_all(&mut driver);
+        replayed.map_err(|error| error.worded(self.options.vocabulary))
+    }
+
+    fn machine(&self) -> Machine {
+        Machine { emulate_gpu: self.options.device == Some(Device::Cpu), ..self.options.machine() }
     }
 
     fn check_all(&self, driver: &mut Driver<'_>) -> Result<Replayed, Error> {
-        let store = Store::open_existing(&self.directory, &[])?;
+        let seeds = self.options.sorted_seeds()?;
+        let directory = self.options.directory.clone().unwrap_or_default();
+        let store = Store::open_existing(&directory, &[])?;
         if let (None, Some((_, newer))) = (store.stored_runs().next(), store.newer_files().next()) {
             return Err(Error::input(newer.clone()));
         }
@@ -149,8 +165,8 @@ impl Replay {
             let mut ledgers = store.stored_runs().map(|stored_run| &stored_run.ledger);
             ledgers.any(|ledger| ledger.workloads().any(|name| ledger.head(name, seed).is_some()))
         };
-        if let Some(seed) = self.seeds.iter().find(|&&seed| !is_recorded(seed)) {
-            let directory = self.directory.display();
+        if let Some(seed) = seeds.iter().find(|&&seed| !is_recorded(seed)) {
+            let directory = directory.display();
             return Err(Error::input(message!(
                 "{directory} has no record of seed {seed}: ",
                 Remedy::ListSeeds,
@@ -158,61 +174,52 @@ impl Replay {
             )));
         }
         let mut hit_file =
-            self.settings.trials_out.as_ref().map(|path| hit_file(path, &store)).transpose()?;
+            self.options.trials_out.as_ref().map(|path| hit_file(path, &store)).transpose()?;
         let mut streams = Vec::new();
         for stored_run in store.stored_runs() {
-            let problem = stored::problem(stored_run).map_err(Error::input)?;
             for name in stored_run.ledger.workloads() {
-                streams.extend(self.check(
-                    &problem,
-                    name,
-                    stored_run,
-                    hit_file.as_mut(),
-                    driver,
-                )?);
+                streams.extend(self.check(name, &seeds, stored_run, hit_file.as_mut(), driver)?);
             }
         }
         hit_file.map_or(Ok(()), |file| file.close(driver))?;
         if let ([], Some(advice)) = (&streams[..], driver.observer.warnings.last()) {
             return Err(Error::input(format!("nothing there can be replayed, since {advice}")));
         }
-        let faults = store.faults().map(|fault| fault.worded(self.settings.vocabulary)).collect();
+        let faults = store.faults().map(|fault| fault.worded(self.options.vocabulary)).collect();
         Ok(Replayed { streams, faults })
     }
 
     /// Checks the wanted seeds of one sampler.
     fn check(
         &self,
-        problem: &Problem,
         name: &WorkloadName,
+        seeds: &[u64],
         stored_run: &StoredRun,
         hit_file: Option<&mut HitFile>,
         driver: &mut Driver<'_>,
     ) -> Result<Vec<ReplayedStream>, Error> {
-        let is_wanted =
-            |seed: &u64| self.seeds.is_empty() || self.seeds.binary_search(seed).is_ok();
+        let is_wanted = |seed: &u64| seeds.is_empty() || seeds.binary_search(seed).is_ok();
         let streams: Vec<_> =
             stored_run.ledger.streams(name).filter(|(seed, _)| is_wanted(seed)).collect();
-        let origin = Origin::of(name, problem);
-        let count =
-            SavedCount::all(problem, stored_run).into_iter().find(|count| count.name == *name);
-        let mean = SavedMean::read(problem, stored_run, name);
+        let (problem, spec) = (&stored_run.problem, stored_run.spec(name));
+        let count = SavedCount::all(stored_run).into_iter().find(|count| count.name == *name);
+        let mean = SavedMean::read(stored_run, name);
         if let Some(mean) = mean.as_ref().filter(|mean| !mean.is_shares()) {
             driver.observer.warn(mean.advice());
             return Ok(Vec::new());
         }
-        let recomputed = match (&count, &origin) {
+        let recomputed = match (&count, spec) {
             _ if streams.is_empty() => None,
             _ if mean.is_some() => {
                 mean.map(|shares| self.shares_again(&shares, &streams, driver)).transpose()?
             }
             (Some(count), _) => self.count_again(problem, count, &streams, driver)?,
-            (None, Origin::Current(spec)) => {
+            (None, Some(spec)) if !spec.is_retired() => {
                 Some(self.sample_again(spec, &streams, hit_file, driver)?)
             }
-            (None, Origin::Retired(_) | Origin::Newer) => None,
+            (None, _) => None,
         };
-        let is_newer = count.is_none() && origin == Origin::Newer;
+        let is_newer = count.is_none() && spec.is_none();
         let checked = streams.into_iter().map(|(seed, records)| {
             let head = records.last().expect("a stream has a record");
             let agreement = match &recomputed {
@@ -232,15 +239,22 @@ impl Replay {
         hit_file: Option<&mut HitFile>,
         driver: &mut Driver<'_>,
     ) -> Result<Recomputed, Error> {
-        let sampler =
-            match driver.set_up(|interrupt| spec.prepare(&self.settings.machine, interrupt))? {
-                SetUp::Ready(sampler) => sampler,
-                SetUp::Proven(proof) => return Err(proof.refusal(&spec.problem)),
-                SetUp::Stopped(_) => return Ok(Recomputed::new()),
-            };
-        let pool = Pool::new(sampler.threads(allowed_threads(self.settings.machine.threads)?))?;
+        let sampler = match driver.set_up(|interrupt| spec.prepare(&self.machine(), interrupt))? {
+            SetUp::Ready(sampler) => sampler,
+            SetUp::Proven(proof) => return Err(proof.refusal(&spec.problem)),
+            SetUp::Stopped(_) => return Ok(Recomputed::new()),
+        };
+        let pool = Pool::new(sampler.threads(allowed_threads(self.options.threads)?))?;
         let mut streams = streams_up_to(saved, |_| u64::MAX);
-        Sampling::new(spec, &*sampler, hit_file).run(driver, &pool, &mut streams, None)?;
+        let mut sampling = Sampling::new(spec, &*sampler, hit_file);
+        driver.run(
+            &pool,
+            &sampling.workload(),
+            &mut streams,
+            &mut sampling,
+            Stops::default(),
+            None,
+        )?;
         Ok(tallies(streams))
     }
 
@@ -251,7 +265,7 @@ impl Replay {
         driver: &mut Driver<'_>,
     ) -> Result<Recomputed, Error> {
         let mut streams = streams_up_to(saved, |_| u64::MAX);
-        mean::shares_again(shares, &self.settings, &mut streams, driver)?;
+        mean::shares_again(shares, &self.machine(), &mut streams, driver)?;
         Ok(tallies(streams))
     }
 
@@ -263,7 +277,7 @@ impl Replay {
         saved: &[(u64, &[Record])],
         driver: &mut Driver<'_>,
     ) -> Result<Option<Recomputed>, Error> {
-        let simd = self.settings.machine.simd.resolve()?;
+        let simd = self.options.simd.resolve()?;
         let prepared = driver.set_up(|interrupt| {
             let prepared = methods::counter(problem, simd, interrupt)?;
             Ok(prepared.map(|counter| count.has_parts_of(&*counter).then_some(counter)))
@@ -274,23 +288,22 @@ impl Replay {
             SetUp::Proven(proof) => return Err(proof.refusal(problem)),
             SetUp::Stopped(_) => return Ok(Some(Recomputed::new())),
         };
-        let pool = Pool::new(allowed_threads(self.settings.machine.threads)?)?;
+        let pool = Pool::new(allowed_threads(self.options.threads)?)?;
         let parts_of = |number| Shard { number, of: count.id.shards }.parts(count.parts);
         let mut streams = streams_up_to(saved, parts_of);
-        count.recount(&*counter, &mut streams, driver, &pool)?;
+        let parts = Parts { counter: &*counter, shards: count.id.shards };
+        let mut parts_done =
+            |total: &Work| Summary { trials: total.tally.trials, ..Summary::unknown() };
+        driver.run(&pool, &parts, &mut streams, &mut parts_done, Stops::default(), None)?;
         Ok(Some(tallies(streams)))
     }
 }
 
 /// A file of hits with the columns that the directory's samplers need.
 fn hit_file(path: &Path, store: &Store) -> Result<HitFile, Error> {
-    let mut methods = Vec::new();
-    for stored_run in store.stored_runs() {
-        let problem = stored::problem(stored_run).map_err(Error::input)?;
-        methods.extend(
-            stored_run.ledger.workloads().filter_map(|name| Origin::of(name, &problem).method()),
-        );
-    }
+    let specs =
+        store.stored_runs().flat_map(|run| run.samplers().filter_map(|name| run.spec(name)));
+    let methods = Vec::from_iter(specs.map(|spec| spec.method));
     let cases = methods.iter().map(|method| method.cases()).max_by_key(Vec::len);
     HitFile::create(path, store, &cases.unwrap_or_default(), methods.len() > 1)
 }

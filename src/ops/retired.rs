@@ -3,33 +3,26 @@
 //! They go on with today's version. The trials of the retired one stay as they are, and count
 //! toward the trials that a seed is asked for.
 
-use super::stored;
-use crate::figure::Problem;
-use crate::methods::{Origin, Spec};
+use crate::methods::Spec;
 use crate::run::WorkloadName;
-use crate::store::Ledger;
+use crate::store::StoredRun;
 
 /// The workload that goes on with this one's work: itself, unless it is a retired sampler.
-pub(super) fn successor(name: &WorkloadName, problem: &Problem) -> WorkloadName {
-    match Origin::of(name, problem) {
-        Origin::Retired(spec) => spec.latest().name(),
-        Origin::Current(_) | Origin::Newer => name.clone(),
-    }
+pub(super) fn successor(name: &WorkloadName, run: &StoredRun) -> WorkloadName {
+    run.spec(name).map_or_else(|| name.clone(), |spec| spec.latest().name())
 }
 
-/// The retired samplers in a ledger whose work one workload goes on with.
+/// The retired samplers of a run whose work one workload goes on with.
 pub(super) struct Predecessors<'a> {
-    ledger: &'a Ledger,
-    samplers: Vec<(&'a WorkloadName, Spec)>,
+    run: &'a StoredRun,
+    samplers: Vec<(&'a WorkloadName, &'a Spec)>,
 }
 
 impl<'a> Predecessors<'a> {
-    pub fn of(name: &WorkloadName, problem: &Problem, ledger: &'a Ledger) -> Self {
-        let samplers = stored::samplers(ledger, problem).filter_map(|other| {
-            let Origin::Retired(spec) = Origin::of(other, problem) else { return None };
-            (spec.latest().name() == *name).then_some((other, spec))
-        });
-        Self { ledger, samplers: samplers.collect() }
+    pub fn of(name: &WorkloadName, run: &'a StoredRun) -> Self {
+        let known = run.samplers().filter_map(|other| Some((other, run.spec(other)?)));
+        let samplers = known.filter(|(_, spec)| spec.is_retired() && spec.latest().name() == *name);
+        Self { run, samplers: samplers.collect() }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'a WorkloadName> {
@@ -39,7 +32,7 @@ impl<'a> Predecessors<'a> {
     /// Their trials of a seed, without any that are kept out of the estimate as biased.
     pub fn trials(&self, seed: u64) -> u64 {
         let sound = self.samplers.iter().filter(|(_, spec)| !spec.can_starve());
-        let heads = sound.filter_map(|(name, _)| self.ledger.head(name, seed));
+        let heads = sound.filter_map(|(name, _)| self.run.ledger.head(name, seed));
         heads.fold(0, |trials, head| trials.saturating_add(head.trials()))
     }
 }

@@ -13,7 +13,7 @@ use super::driver::{Driver, SetUp};
 use super::event::Event;
 use crate::figure::Problem;
 use crate::methods::{Method, Prepared, Spec};
-use crate::ops::settings::{Settings, setters};
+use crate::ops::options::{Options, setters};
 use crate::run::{Emit, Pool, Stop, allowed_threads};
 use crate::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::sampler::{Device, SolutionSampler, TrialBound};
@@ -45,11 +45,18 @@ const NOTABLE_DISTANCE: f64 = 1e-5;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sample {
+    options: Options,
     problem: Problem,
-    method: Option<Method>,
     seed: u64,
     count: u64,
-    settings: Settings,
+}
+
+/// It takes the first of their seeds, or else a fresh one.
+impl From<Options> for Sample {
+    fn from(options: Options) -> Self {
+        let seed = options.seeds.first().copied().unwrap_or_else(fresh_seed);
+        Self { problem: options.named_problem(), seed, count: 1, options }
+    }
 }
 
 /// How a [`Sample`] went.
@@ -90,14 +97,7 @@ impl BlockResult {
 impl Sample {
     /// One solution from a fresh seed, on every allowed core.
     pub fn new(problem: Problem) -> Self {
-        Self { problem, method: None, seed: fresh_seed(), count: 1, settings: Settings::default() }
-    }
-
-    /// [`Method::Lines`], [`Method::Search`] or [`Method::Lifting`]. The default is that of an
-    /// estimate, wherever that is one of these.
-    pub fn method(mut self, method: Method) -> Self {
-        self.method = Some(method);
-        self
+        Options::of(problem).into()
     }
 
     /// The seed.
@@ -112,11 +112,19 @@ impl Sample {
         self
     }
 
-    setters!(time, threads, simd, vocabulary,);
+    setters!(
+        /// It is `Lines`, `Search` or `Lifting`. The default is that of an estimate, wherever that
+        /// is one of these.
+        method,
+        time,
+        threads,
+        simd,
+        vocabulary,
+    );
 
     /// The method that was set, or else the default for the problem.
     pub fn chosen_method(&self) -> Method {
-        self.method.unwrap_or_else(|| drawing::default_for_samples(&self.problem))
+        self.options.method.unwrap_or_else(|| drawing::default_for_samples(&self.problem))
     }
 
     /// All the solutions, each with its values in the order of [`Problem::cell_names`].
@@ -141,8 +149,9 @@ impl Sample {
         mut observe: impl FnMut(Event<'_>),
         mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, Error> {
-        self.draw(&mut Driver::new(&self.settings, cancel, &mut observe), &mut take)
-            .map_err(|error| error.worded(self.settings.vocabulary))
+        let (stops, vocabulary) = (self.options.stops(), self.options.vocabulary);
+        let mut driver = Driver::new(Instant::now(), stops, vocabulary, cancel, &mut observe);
+        self.draw(&mut driver, &mut take).map_err(|error| error.worded(vocabulary))
     }
 
     fn draw(
@@ -150,9 +159,9 @@ impl Sample {
         driver: &mut Driver<'_>,
         take: &mut dyn FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Sampled, Error> {
-        let deadline = driver.deadline();
+        let deadline = driver.deadline;
         let cancel = driver.cancel;
-        let pool = &Pool::new(allowed_threads(self.settings.machine.threads)?)?;
+        let pool = &Pool::new(allowed_threads(self.options.threads)?)?;
         let spec = Spec::new(self.problem.clone(), self.chosen_method(), Device::Cpu);
         let mut sampled = Sampled {
             seed: self.seed,
@@ -162,8 +171,8 @@ impl Sample {
         };
 
         let prepared = driver.set_up(|interrupt| {
-            drawing::check_order(&self.problem, self.method)?;
-            let (sampler, name) = spec.rejection_sampler(&self.settings.machine, interrupt)?;
+            drawing::check_order(&self.problem, self.options.method)?;
+            let (sampler, name) = spec.rejection_sampler(&self.options.machine(), interrupt)?;
             let runner = BlockRunner { sampler: sampler.as_ref(), pool, deadline, cancel };
             let (pilot, stop) = runner.pilot(&format!("{name}-pilot"))?;
             Ok(Prepared::Ready((sampler, name, pilot, stop)))

@@ -3,24 +3,21 @@
 use std::ops::ControlFlow;
 
 use super::cuts::cuts;
-use super::driver::{Collector, Driver, Outlook, Saving};
+use super::driver::{Collector, Outlook};
 use super::hit_file::HitFile;
 use super::retired::Predecessors;
-use super::stored;
 use crate::Error;
-use crate::methods::{Origin, Spec};
-use crate::run::{Finished, MAX_TRIALS, Pool, Stop, Stream, Streams, Trials, WorkloadName};
+use crate::methods::Spec;
+use crate::run::{Finished, MAX_TRIALS, Stream, Streams, Trials, WorkloadName};
 use crate::sampler::Sampler;
 use crate::stats::{Calibration, Hit, Summary, Work, pool};
-use crate::store::{Ledger, Store};
+use crate::store::{Ledger, StoredRun};
 
 pub(super) struct Sampling<'a> {
-    spec: &'a Spec,
     name: WorkloadName,
     calibration: Calibration,
     sampler: &'a dyn Sampler,
     hit_file: Option<&'a mut HitFile>,
-    seeds: Vec<u64>,
     /// The work in the directory that this run does not add to. It counts towards the precision.
     other_seeds: Work,
     other_samplers: Vec<Summary>,
@@ -28,34 +25,21 @@ pub(super) struct Sampling<'a> {
 }
 
 impl<'a> Sampling<'a> {
-    pub fn new(
-        spec: &'a Spec,
-        sampler: &'a dyn Sampler,
-        hit_file: Option<&'a mut HitFile>,
-    ) -> Self {
+    pub fn new(spec: &Spec, sampler: &'a dyn Sampler, hit_file: Option<&'a mut HitFile>) -> Self {
         Self {
-            spec,
             name: spec.name(),
             calibration: spec.calibration(),
             sampler,
             hit_file,
-            seeds: Vec::new(),
+
             other_seeds: Work::default(),
             other_samplers: Vec::new(),
             cuts: 0,
         }
     }
 
-    pub fn run(
-        mut self,
-        driver: &mut Driver<'_>,
-        pool: &Pool,
-        streams: &mut Streams,
-        saving: Option<Saving<'_>>,
-    ) -> Result<Stop, Error> {
-        self.seeds = streams.seeds();
-        let trials = Trials { sampler: self.sampler, lists_hits: self.hit_file.is_some() };
-        driver.run(pool, &trials, streams, &mut self, saving)
+    pub fn workload(&self) -> Trials<'a> {
+        Trials { sampler: self.sampler, lists_hits: self.hit_file.is_some() }
     }
 }
 
@@ -95,19 +79,18 @@ impl Collector for Sampling<'_> {
         self.hit_file.as_ref().is_none_or(|file| file.has_room())
     }
 
-    fn refresh(&mut self, store: &Store) {
-        let problem = &self.spec.problem;
-        let Some(run) = store.stored_run(&problem.key()) else { return };
+    fn refresh(&mut self, run: &StoredRun, own_seeds: &[u64]) {
         let ledger = &run.ledger;
         self.cuts = cuts(run, &self.name);
         let other_seeds =
-            ledger.heads(&self.name).filter(|(seed, _)| self.seeds.binary_search(seed).is_err());
+            ledger.heads(&self.name).filter(|(seed, _)| own_seeds.binary_search(seed).is_err());
         self.other_seeds = other_seeds.map(|(_, head)| &head.work).sum();
         let summary = |name| {
             let work = ledger.heads(name).map(|(_, head)| &head.work).sum();
-            Summary::new(&work, Origin::of(name, problem).calibration()).with_cuts(cuts(run, name))
+            Summary::new(&work, run.spec(name).map_or(Calibration::UNKNOWN, Spec::calibration))
+                .with_cuts(cuts(run, name))
         };
-        let others = stored::samplers(ledger, problem).filter(|&name| *name != self.name);
+        let others = run.samplers().filter(|&name| *name != self.name);
         self.other_samplers = others.map(summary).collect();
     }
 }
@@ -119,28 +102,6 @@ fn trials_for(precision: f64, whole: &Summary, own: &Work) -> Option<f64> {
     let missing = wanted.powi(-2) - whole.sampling_error?.powi(-2);
     let moments = own.tally.moments()?;
     Some(missing * moments.variance?.ratio(moments.mean.squared()))
-}
-
-/// The sorted seeds of a run. Unless some are given, they are those of the sampler and its
-/// retired versions, or those of the other samplers, or the `fresh` one.
-pub(super) fn seeds(given: &[u64], spec: &Spec, ledger: &Ledger, fresh: u64) -> Vec<u64> {
-    let mut seeds = given.to_vec();
-    if seeds.is_empty() {
-        let name = spec.name();
-        let retired = Predecessors::of(&name, &spec.problem, ledger);
-        let own = retired.names().chain([&name]).flat_map(|name| ledger.heads(name));
-        seeds.extend(own.map(|(seed, _)| seed));
-    }
-    if seeds.is_empty() {
-        let samplers = stored::samplers(ledger, &spec.problem);
-        seeds.extend(samplers.flat_map(|name| ledger.heads(name)).map(|(seed, _)| seed));
-    }
-    if seeds.is_empty() {
-        seeds.push(fresh);
-    }
-    seeds.sort_unstable();
-    seeds.dedup();
-    seeds
 }
 
 /// The streams of these seeds as far as they have come, each to end at so many trials.
@@ -156,16 +117,16 @@ pub(super) fn streams(
 /// The same for an estimate, in which a seed's retired trials count. A seed that has enough of those
 /// begins no stream.
 pub(super) fn streams_after_retired(
-    ledger: &Ledger,
+    run: &StoredRun,
     spec: &Spec,
     seeds: &[u64],
     trials: Option<u64>,
 ) -> Streams {
     let (name, trials) = (spec.name(), trials.unwrap_or(MAX_TRIALS));
-    let retired = Predecessors::of(&name, &spec.problem, ledger);
+    let retired = Predecessors::of(&name, run);
     let goals = seeds.iter().map(|&seed| (seed, trials.saturating_sub(retired.trials(seed))));
     let unmet = goals.filter(|&(_, goal)| goal > 0);
-    Streams::new(unmet.map(|(seed, goal)| stream(ledger, &name, seed, goal)))
+    Streams::new(unmet.map(|(seed, goal)| stream(&run.ledger, &name, seed, goal)))
 }
 
 fn stream(ledger: &Ledger, name: &WorkloadName, seed: u64, goal: u64) -> Stream {

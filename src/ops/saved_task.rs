@@ -1,16 +1,13 @@
-//! From a task's record back to the job that does what it had left.
+//! Which kind of job goes on with what a run directory holds.
 
 use std::path::Path;
 
 use super::mean::SavedMean;
-use super::request::Request;
-use super::settings::Settings;
-use super::{Compare, Count, Job, Mean, stored};
+use super::options::Options;
+use super::resolve::{self, find_task};
+use super::{Compare, Count, Job, Mean};
 use crate::Error;
-use crate::methods::{Machine, Origin};
-use crate::store::{Store, Task};
-use crate::text::words::quoted;
-use crate::text::{Remedy, Vocabulary, message};
+use crate::store::TaskKind;
 
 /// A job that does exactly what a task in a run directory had left: the same problem, sampler,
 /// seeds, entrants, filler and stops, for the rest of its time. [`Status`](crate::Status) gives the
@@ -31,7 +28,7 @@ use crate::text::{Remedy, Vocabulary, message};
 /// # Ok::<(), magicount::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
+
 pub enum SavedTask {
     /// The task was an estimate.
     Estimate(Job),
@@ -46,80 +43,54 @@ pub enum SavedTask {
 impl SavedTask {
     /// Finds a task in a run directory. Nothing is written.
     pub fn read(directory: impl AsRef<Path>, id: &str) -> Result<Self, Error> {
-        Self::read_with(directory, id, Vocabulary::default())
+        let (directory, task) = (directory.as_ref().into(), Some(id.into()));
+        Self::of(Options { task, ..Options::resuming(directory) })
     }
 
-    /// The same, with these words for the remedies in errors and warnings.
-    pub fn read_with(
-        directory: impl AsRef<Path>,
-        id: &str,
-        vocabulary: Vocabulary,
-    ) -> Result<Self, Error> {
-        Self::find(directory.as_ref(), id, vocabulary).map_err(|error| error.worded(vocabulary))
+    /// What `resume` does with these options. Without a task it goes on with the directory's last
+    /// estimate or count, or else with its shares. Nothing is written.
+    pub fn of(options: Options) -> Result<Self, Error> {
+        let vocabulary = options.vocabulary;
+        Self::find(Options { resumes: true, ..options }).map_err(|error| error.worded(vocabulary))
     }
 
-    /// The shares of a directory that has no estimate or count to go on with.
-    pub(crate) fn only_shares_in(directory: &Path) -> Option<Mean> {
-        let store = Store::open(directory, &[0]).ok()?;
-        let run =
-            store.stored_runs().next().filter(|run| run.ledger.workloads().all(stored::is_mean))?;
-        let shares = SavedMean::all(&stored::problem(run).ok()?, run)
-            .into_iter()
-            .find(SavedMean::is_shares)?;
-        Some(Mean::resuming(shares, Settings::default()).directory(directory))
-    }
-
-    fn find(directory: &Path, id: &str, vocabulary: Vocabulary) -> Result<Self, Error> {
-        let store = Store::open_existing(directory, &[])?;
-        let found = store
-            .stored_runs()
-            .find_map(|run| Some((run, run.latest_attempts().find(|task| task.first_id() == id)?)));
-        let Some((run, task)) = found else {
-            let directory = directory.display();
-            let id = quoted(id);
-            return Err(Error::input(message!(
-                "{directory} has no task {id}, or a later task has taken over its work: ",
-                Remedy::Status,
-                " lists those that are left"
-            )));
+    fn find(options: Options) -> Result<Self, Error> {
+        let shares = |saved: SavedMean, options| {
+            Self::Shares(Options { name: Some(saved.subject.name), ..options }.into())
         };
-        let problem = stored::problem(run).map_err(Error::input)?;
-        let request =
-            Request::of(task, &problem, &run.ledger).ok_or_else(|| of_newer_release(task))?;
-        let mut settings = Settings {
-            stops: task.stops,
-            machine: Machine { filler: request.filler(), ..Machine::default() },
-            directory: Some(directory.into()),
-            vocabulary,
-            resumes: Some(Box::new(task.clone())),
-            ..Settings::default()
+        if let Some(id) = &options.task {
+            let store = options.read_store(&[])?;
+            let (run, task) = find_task(id, &store)?;
+            let options = Options { problem: Some(run.problem.clone()), ..options };
+            return Ok(match (task.kind, SavedMean::read(run, &task.workload)) {
+                (TaskKind::Estimate, _) => Self::Estimate(options.into()),
+                (TaskKind::Count, _) => Self::Count(options.into()),
+                (TaskKind::Compare, _) => Self::Compare(options.into()),
+                (TaskKind::Mean, None) => Self::Shares(options.into()),
+                (TaskKind::Mean, Some(saved)) if saved.is_shares() => shares(saved, options),
+                (TaskKind::Mean, Some(saved)) => return Err(Error::input(saved.advice())),
+            });
+        }
+        // Any one seed will do, since that spares a large directory from being read whole.
+        let store = options.read_store(&[0])?;
+        let Some(run) = store.stored_run(&resolve::problem(&options, &store)?) else {
+            return Ok(Self::Estimate(options.into()));
         };
-        settings.set_seeds(task.seeds.iter().cloned().flatten());
-        Ok(match request {
-            Request::Estimate { .. } => match Origin::of(&task.workload, &problem) {
-                Origin::Current(spec) | Origin::Retired(spec) => {
-                    Self::Estimate(Job::resuming(spec, settings))
+        let suits_a_count = options.saved_sampler.is_none()
+            && options.seeds.is_empty()
+            && options.trials.is_none()
+            && options.precision.is_none();
+        Ok(
+            match (
+                run.past_workloads().next(),
+                SavedMean::all(run).into_iter().find(SavedMean::is_shares),
+            ) {
+                (Some(last), _) if suits_a_count && run.is_count(last) => {
+                    Self::Count(options.into())
                 }
-                Origin::Newer => return Err(of_newer_release(task)),
+                (None, Some(saved)) => shares(saved, options),
+                _ => Self::Estimate(options.into()),
             },
-            Request::Mean => match SavedMean::read(&problem, run, &task.workload) {
-                Some(saved) if saved.is_shares() => Self::Shares(Mean::resuming(saved, settings)),
-                Some(saved) => return Err(Error::input(saved.advice())),
-                None => return Err(of_newer_release(task)),
-            },
-            Request::Count { shards } => Self::Count(Count::resuming(problem, shards, settings)?),
-            Request::Compare { entrants, optimize, .. } => Self::Compare(Compare::resuming(
-                entrants.iter().map(|each| each.0),
-                optimize,
-                settings,
-            )),
-        })
+        )
     }
-}
-
-fn of_newer_release(task: &Task) -> Error {
-    Error::input(format!(
-        "this release does not know what that task was asked to do: resume it with magicount {}",
-        task.computer.release.escape_debug()
-    ))
 }

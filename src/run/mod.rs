@@ -11,7 +11,7 @@ mod workload;
 pub(crate) use name::WorkloadName;
 pub(crate) use pool::{Emit, Next, Pool, TICK};
 pub use stops::Stop;
-pub(crate) use stops::{MAX_TRIALS, RuleSource, StoppingRule, Stops};
+pub(crate) use stops::{MAX_SEEDS, MAX_TRIALS, RuleSource, StoppingRule, Stops};
 pub(crate) use streams::{Block, Stream, Streams};
 pub(crate) use threads::{MAX_THREADS, allowed_threads, cores};
 pub(crate) use workload::{Finished, Results, Trials, Workload, run_blocks, tally_of};

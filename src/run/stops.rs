@@ -11,6 +11,8 @@ use crate::{Cancel, Error};
 /// Centuries of the fastest trials on one core, and far from overflowing a counter.
 pub(crate) const MAX_TRIALS: u64 = 1_000_000_000_000_000_000;
 
+pub(crate) const MAX_SEEDS: usize = 200_000;
+
 /// Why a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -59,8 +61,6 @@ pub(crate) struct Stops {
 }
 
 impl Stops {
-    pub const DEFAULT: Self = Self { trials: None, seconds: Some(10.0), precision: None };
-
     pub fn if_any(self) -> Option<Self> {
         (self != Self::default()).then_some(self)
     }

@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::checksum::Checksum;
-use super::{Abridges, LastJob, Opaque, Record, StoredProblem, Task};
+use super::earlier::{Format1Header, Job};
+use super::{Abridges, JsonText, Record, Task};
+use crate::figure::{Figure, Problem};
 use crate::run::WorkloadName;
 use crate::stats::{Tally, Work};
 use crate::text::words::{counted, grouped};
@@ -29,28 +31,13 @@ pub(super) struct Header {
     format: u64,
     /// The release that wrote the file.
     pub version: String,
-    problem: String,
+    pub problem: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    figure: Option<String>,
-    pub jobs: Vec<LastJob>,
+    pub figure: Option<String>,
+    pub jobs: Vec<Job>,
     records: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tasks: Vec<Task>,
-}
-
-impl Header {
-    pub fn problem(&self) -> StoredProblem {
-        StoredProblem { key: self.problem.clone(), definition: self.figure.clone() }
-    }
-}
-
-#[derive(Deserialize)]
-struct Format1Header {
-    format: u64,
-    version: String,
-    order: usize,
-    class: String,
-    job: LastJob,
 }
 
 /// What the header of every format, past or future, begins with.
@@ -73,7 +60,7 @@ struct RecordLine<'a> {
     wall_seconds: f64,
     abandoned_seconds: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    subject: Option<Opaque>,
+    subject: Option<JsonText>,
 }
 
 /// The parts of a file whose checksums are right.
@@ -94,8 +81,8 @@ pub(super) struct NewerFormat {
 
 pub(super) fn write(
     out: &mut impl Write,
-    problem: &StoredProblem,
-    jobs: &[LastJob],
+    problem: &Problem,
+    jobs: &[Job],
     tasks: &[Task],
     records: &[&Record],
 ) -> io::Result<()> {
@@ -109,8 +96,8 @@ pub(super) fn write(
     let header = Header {
         format: FORMAT,
         version: crate::VERSION.into(),
-        problem: problem.key.clone(),
-        figure: problem.definition.clone(),
+        problem: problem.key(),
+        figure: problem.as_figure().map(Figure::to_text),
         jobs: jobs.to_vec(),
         records: records.len(),
         tasks: tasks.to_vec(),
@@ -210,12 +197,12 @@ impl Contents {
         refuse_newer(first)?;
         let header = self.parse::<Format1Header>(first);
         lines.for_each(|line| self.add_record(line));
-        self.header = header.map(|Format1Header { format, version, order, class, job }| Header {
-            format,
-            version,
-            problem: format!("{class}-{order}"),
+        self.header = header.map(|header| Header {
+            problem: header.problem(),
+            format: header.format,
+            version: header.version,
             figure: None,
-            jobs: vec![job],
+            jobs: vec![header.job],
             records: self.records.len(),
             tasks: Vec::new(),
         });

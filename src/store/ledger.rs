@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::task::Opaque;
+use super::request::JsonText;
 use crate::run::WorkloadName;
 use crate::stats::Work;
 use crate::text::{Message, Remedy, message};
@@ -20,7 +20,7 @@ pub(crate) struct Record {
     pub version: Cow<'static, str>,
     pub work: Work,
     /// For a mean, what it measures.
-    pub subject: Option<Opaque>,
+    pub subject: Option<JsonText>,
     /// The file that it was read from.
     pub(super) source: Option<Arc<Path>>,
     /// If its stream is abridged, a hash of each milestone that it stands for, by the logarithm of
@@ -106,16 +106,8 @@ impl Ledger {
         streams.entry(record.seed).or_insert_with(|| Vec::with_capacity(1))
     }
 
-    /// Lets thousands of records and tasks share one copy of their workload's name.
-    pub(super) fn share_name(&self, workload: &mut WorkloadName) {
-        if let Some((name, _)) = self.workloads.get_key_value(workload) {
-            *workload = name.clone();
-        }
-    }
-
     /// Adds a record, unless a longer one makes it needless.
-    pub fn insert(&mut self, mut record: Record) {
-        self.share_name(&mut record.workload);
+    pub(super) fn insert(&mut self, record: Record) {
         let records = self.stream_mut(&record);
         let difference = |known| Some((known, record.first_difference(known)?));
         if let Some((known, trials)) = records.iter().find_map(difference) {
@@ -142,7 +134,7 @@ impl Ledger {
     }
 
     /// Keeps only this record of its stream, for runs that need no history.
-    pub fn replace_head(&mut self, record: Record) {
+    pub(super) fn replace_head(&mut self, record: Record) {
         let records = self.stream_mut(&record);
         records.clear();
         records.push(record);

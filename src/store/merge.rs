@@ -6,9 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::name::{FileId, FileKind};
-use super::{
-    Abridges, Store, StoredRun, StoredRuns, Task, add_jobs, add_tasks, disk, no_run, scan,
-};
+use super::{Abridges, Store, StoredRun, StoredRuns, Task, add_tasks, disk, earlier, no_run, scan};
 use crate::Error;
 
 /// How far below a parent folder runs are looked for.
@@ -101,8 +99,8 @@ impl Merge {
                 continue;
             };
             let StoredRun { ledger: added, jobs, tasks, .. } = added;
-            add_jobs(&mut stored_run.jobs, &jobs);
-            add_tasks(&mut stored_run.tasks, tasks.into_values().map(|task| *task));
+            stored_run.add_jobs(&jobs);
+            tasks.into_values().for_each(|task| stored_run.add_task(*task));
             for (_, head) in added.workloads().flat_map(|workload| added.heads(workload)) {
                 if let Some(known) = stored_run.ledger.head(&head.workload, head.seed) {
                     let shorter = if head.trials() < known.trials() { head } else { known };
@@ -110,7 +108,7 @@ impl Merge {
                     overlap.cpu_seconds += shorter.work.cpu_seconds;
                 }
             }
-            added.records().for_each(|record| stored_run.ledger.insert(record.clone()));
+            added.records().for_each(|record| stored_run.add_record(record.clone()));
             stored_run.ledger.disputes.extend(added.disputes);
         }
     }
@@ -124,33 +122,26 @@ impl Merge {
     pub fn write_into(&self, mut target: Store) -> Result<(), Error> {
         let sound =
             self.stored_runs.values().find(|stored_run| stored_run.ledger.disputes.is_empty());
-        let Some(StoredRun { problem, ledger, jobs, tasks }) = sound else {
+        let Some(run @ StoredRun { problem, ledger, jobs, tasks, .. }) = sound else {
             return Err(Error::failure(format!(
                 "nothing was written to {}: repair these faults first",
                 target.path.display()
             )));
         };
         target.create()?;
-        let mut workloads = jobs
-            .iter()
-            .rev()
-            .map(|job| &job.workload)
-            .chain(tasks.values().map(|task| &task.workload))
-            .chain(ledger.workloads());
-        let Some(workload) = workloads.next() else { return Ok(()) };
+        let last = run.history().pop().map(|asked| asked.workload);
+        let Some(workload) = last.or(ledger.workloads().next()) else { return Ok(()) };
         target.begin(
             problem,
             workload,
             &Vec::from_iter(ledger.heads(workload).map(|(seed, _)| seed)),
         );
-        if let Some(job) = jobs.last() {
-            target.add_job(job.stops);
-        }
         let writer = target.writer.as_mut().expect("begun above");
-        add_jobs(&mut writer.jobs, jobs);
+        earlier::add_jobs(&mut writer.jobs, jobs);
         add_tasks(&mut writer.tasks, tasks.values().map(|task| Task::clone(task)));
         target.take_over(|_, _| true);
-        target.save(ledger.records().cloned().collect())?;
+        target.add(ledger.records().cloned());
+        target.save()?;
 
         let mut kept: Vec<_> =
             target.newer_files().filter_map(|(path, _)| fs::read(path).ok()).collect();

@@ -1,5 +1,5 @@
-//! The run directory, which many processes on many hosts can write to without locks. Problems and
-//! workloads are only names here, and the shards of a count are filed as seeds are.
+//! The run directory, which many processes on many hosts can write to without locks. The shards
+//! of a count are filed as seeds are.
 //!
 //! Files never change. A process saves by writing a new one. It deletes a file only when each of
 //! its records is in a file that the process has synced since, or has been superseded by a longer
@@ -8,114 +8,44 @@
 
 mod checksum;
 mod disk;
+mod earlier;
 mod format;
 mod ledger;
 mod merge;
 mod name;
 mod process;
+mod request;
 mod scan;
+mod stored_run;
 mod task;
 #[cfg(test)]
 mod tests;
 mod writer;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 use std::{fs, io};
 
-use serde::{Deserialize, Serialize};
-
 use crate::Error;
-use crate::run::{Stops, WorkloadName};
+use crate::figure::Problem;
+use crate::run::WorkloadName;
+use crate::text::words::quoted;
 use crate::text::{Remedy, message};
 use ledger::Key;
 pub(crate) use ledger::{Ledger, Record};
 pub(crate) use merge::{Merge, Overlap, for_each_store};
+pub(crate) use request::{Asked, Entrant, JsonText, Request, TaskKind};
 use scan::Scan;
+pub(crate) use stored_run::{MEAN_PREFIX, StoredRun, WorkloadKind};
 pub use task::Computer;
-pub(crate) use task::{Opaque, Task, TaskKind, TaskStart, seed_list, timestamp};
 use task::{OwnTask, Tasks, add_tasks};
+pub(crate) use task::{Task, TaskStart, seed_list, timestamp};
 use writer::Writer;
-
-/// What a run counts.
-#[derive(Clone, Debug)]
-pub(crate) struct StoredProblem {
-    pub key: String,
-    /// The whole problem as text, where its key is only a hash.
-    pub definition: Option<String>,
-}
-
-/// The last job of one workload, whose stopping rule a later job may reuse.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct LastJob {
-    /// Milliseconds since 1970. It is raised above that of every earlier job, in case the hosts'
-    /// clocks differ.
-    pub started: u64,
-    #[serde(rename = "sampler")]
-    pub workload: WorkloadName,
-    pub stops: Stops,
-}
-
-/// All that is stored about one problem.
-#[derive(Debug)]
-pub(crate) struct StoredRun {
-    pub problem: StoredProblem,
-    pub ledger: Ledger,
-    /// One for each workload, the latest last.
-    pub jobs: Vec<LastJob>,
-    /// The processes that have worked on it, by their ids. Releases before 0.3.0 recorded none.
-    pub tasks: Tasks,
-}
-
-impl StoredRun {
-    /// Each task once, as its latest attempt.
-    pub fn latest_attempts(&self) -> impl Iterator<Item = &Task> {
-        let mut latest = BTreeMap::<&str, &Task>::new();
-        for task in self.tasks.values().map(Box::as_ref) {
-            let known = latest.entry(task.first_id()).or_insert(task);
-            if task.saves > known.saves {
-                *known = task;
-            }
-        }
-        latest.into_values()
-    }
-
-    /// The time for a job or a task that starts now.
-    fn next_start(&self) -> u64 {
-        let jobs = self.jobs.iter().map(|job| job.started);
-        let last = jobs.chain(self.tasks.values().map(|task| task.started)).max();
-        last.map_or(0, |last| last.saturating_add(1)).max(timestamp(SystemTime::now()))
-    }
-}
 
 /// The stored runs, by their problems' keys.
 type StoredRuns = BTreeMap<String, StoredRun>;
-
-fn stored_run_for<'a>(
-    stored_runs: &'a mut StoredRuns,
-    problem: &StoredProblem,
-) -> &'a mut StoredRun {
-    let new = || StoredRun {
-        problem: problem.clone(),
-        ledger: Ledger::default(),
-        jobs: Vec::new(),
-        tasks: BTreeMap::new(),
-    };
-    stored_runs.entry(problem.key.clone()).or_insert_with(new)
-}
-
-/// Keeps the latest job of each workload.
-fn add_jobs(jobs: &mut Vec<LastJob>, more: &[LastJob]) {
-    for job in more {
-        if !jobs.iter().any(|known| known.workload == job.workload && known.started >= job.started)
-        {
-            jobs.retain(|known| known.workload != job.workload);
-            jobs.insert(jobs.partition_point(|known| known.started <= job.started), job.clone());
-        }
-    }
-}
 
 /// A file that has been read or written.
 #[derive(Debug, Default)]
@@ -123,7 +53,7 @@ struct File {
     /// The key of its problem, if that is known.
     problem: Option<String>,
     keys: Vec<Key>,
-    jobs: Vec<LastJob>,
+    jobs: Vec<earlier::Job>,
     /// That of its writer comes first.
     tasks: Vec<Task>,
     state: FileState,
@@ -213,14 +143,44 @@ impl Store {
         self.stored_runs.values()
     }
 
-    pub fn stored_run(&self, key: &str) -> Option<&StoredRun> {
-        self.stored_runs.get(key)
+    pub fn stored_run(&self, problem: &Problem) -> Option<&StoredRun> {
+        self.stored_runs.get(&problem.key())
     }
 
-    /// The records of one problem, which may be none.
-    pub fn ledger(&self, key: &str) -> &Ledger {
-        static EMPTY: std::sync::LazyLock<Ledger> = std::sync::LazyLock::new(Ledger::default);
-        self.stored_run(key).map_or(&EMPTY, |stored_run| &stored_run.ledger)
+    /// The run on a problem, which is empty if the directory has none.
+    pub fn run_on(&mut self, problem: &Problem) -> &StoredRun {
+        let run = self.stored_runs.entry(problem.key());
+        let run = run.or_insert_with(|| StoredRun::new(problem.clone()));
+        // A figure may have been given another name.
+        run.problem = problem.clone();
+        run
+    }
+
+    /// What its files count, in words, leaving out one problem.
+    pub fn problems_besides(&self, problem: Option<&Problem>) -> String {
+        let mut keys = BTreeSet::from_iter(self.files.values().flat_map(|file| &file.problem));
+        problem.inspect(|problem| _ = keys.remove(&problem.key()));
+        let names = keys.into_iter().map(|key| match self.stored_runs.get(key) {
+            Some(run) => run.problem.to_string(),
+            None => format!("{}, of a newer release", quoted(key)),
+        });
+        Vec::from_iter(names).join(" and on ")
+    }
+
+    /// Refuses a problem that cannot go on in this directory.
+    pub fn check_problem(&self, problem: &Problem) -> Result<(), Error> {
+        let others = self.problems_besides(Some(problem));
+        match self.stored_run(problem) {
+            Some(run) => check_undisputed(run),
+            None if others.is_empty() => Ok(()),
+            None => {
+                let changed = if problem.as_figure().is_some() { " as it is now" } else { "" };
+                Err(Error::input(format!(
+                    "{} holds a run on {others}, not on {problem}{changed}: choose another directory",
+                    self.path.display(),
+                )))
+            }
+        }
     }
 
     /// When the file of a task's latest save was written, by the clock of the file system.
@@ -269,13 +229,6 @@ impl Store {
         })
     }
 
-    /// Fails if records of this problem contradict each other. A save could then replace the file
-    /// that holds one side of the evidence.
-    pub fn check_undisputed(&self, key: &str) -> Result<(), Error> {
-        let mut disputes = self.ledger(key).disputes.values();
-        disputes.next().map_or(Ok(()), |first| Err(Error::failure(first.clone())))
-    }
-
     /// Makes the directory if it is not there, unless it has vanished since this store wrote to it.
     pub fn create(&self) -> Result<(), Error> {
         let create = || {
@@ -300,6 +253,12 @@ impl Store {
             _ => Error::input(message),
         }
     }
+}
+
+/// Fails if records contradict each other. A save could then replace the file that holds one side
+/// of the evidence.
+fn check_undisputed(run: &StoredRun) -> Result<(), Error> {
+    run.ledger.disputes.values().next().map_or(Ok(()), |first| Err(Error::failure(first.clone())))
 }
 
 fn no_run(path: &Path) -> Error {

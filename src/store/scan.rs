@@ -12,10 +12,9 @@ use std::{fs, io};
 
 use super::format::{self, Contents, FORMAT, NewerFormat};
 use super::name::FileKind;
-use super::{
-    Abridges, Computer, File, FileState, Store, add_jobs, add_tasks, disk, stored_run_for,
-};
+use super::{Abridges, Computer, File, FileState, Store, StoredRun, disk, earlier};
 use crate::Error;
+use crate::figure::Problem;
 
 /// A bound on how often the directory is listed. Each listing leaves fewer writers to read, so it
 /// is never reached in practice.
@@ -188,7 +187,7 @@ impl Store {
                 File { state: FileState::Faulty(message), ..File::default() }
             }
             Err(_) | Ok(None) => File::default(),
-            Ok(Some(Ok(contents))) => self.add(&source, kind, contents),
+            Ok(Some(Ok(contents))) => self.add_contents(&source, kind, contents),
             Ok(Some(Err(NewerFormat { format, version }))) => {
                 return Err(Error::input(format!(
                     "{name} has format {format}, written by magicount {}, and this release reads \
@@ -202,9 +201,16 @@ impl Store {
         Ok(true)
     }
 
-    fn add(&mut self, source: &Arc<Path>, kind: FileKind, contents: Contents) -> File {
+    fn add_contents(&mut self, source: &Arc<Path>, kind: FileKind, contents: Contents) -> File {
         let name = source.display();
-        let Contents { header, records, damage, is_newer } = contents;
+        let Contents { header, records, damage, mut is_newer } = contents;
+        if let Some(header) = header.as_ref().filter(|h| !self.stored_runs.contains_key(&h.problem))
+        {
+            let run =
+                Problem::from_key(&header.problem, header.figure.as_deref()).map(StoredRun::new);
+            is_newer |= run.is_none();
+            self.stored_runs.extend(run.map(|run| (header.problem.clone(), run)));
+        }
         let state = match damage {
             // A file with a foreign name and no valid header may never have been ours.
             Some(_) if kind == FileKind::Unknown && header.is_none() => FileState::Foreign,
@@ -223,28 +229,27 @@ impl Store {
             None => FileState::Foreign,
         };
         let Some(mut header) = header else { return File { state, ..File::default() } };
-        let stored_run = stored_run_for(&mut self.stored_runs, &header.problem());
-        let mut file =
-            File { problem: Some(stored_run.problem.key.clone()), state, ..File::default() };
+        let mut file = File { problem: Some(header.problem.clone()), state, ..File::default() };
+        let Some(stored_run) = self.stored_runs.get_mut(&header.problem) else { return file };
+        earlier::upgrade(&mut header.tasks, &mut header.jobs, &stored_run.problem);
         // Only a writer needs to know what each file holds.
         if self.abridges.is_none() {
             file.keys = records.iter().map(|record| record.key()).collect();
             file.jobs.clone_from(&header.jobs);
             file.tasks.clone_from(&header.tasks);
         }
-        add_jobs(&mut stored_run.jobs, &header.jobs);
+        stored_run.add_jobs(&header.jobs);
         for task in &mut header.tasks {
             self.scan.computers.insert(task.computer.clone());
             task.computer = self.scan.computers.get(&task.computer).expect("just added").clone();
-            stored_run.ledger.share_name(&mut task.workload);
         }
         if let Some(writer) = header.tasks.first_mut() {
             writer.source = Some(source.clone());
         }
-        add_tasks(&mut stored_run.tasks, header.tasks);
+        header.tasks.into_iter().for_each(|task| stored_run.add_task(task));
         for mut record in records {
             record.source = Some(source.clone());
-            stored_run.ledger.insert(record);
+            stored_run.add_record(record);
         }
         file
     }

@@ -7,12 +7,11 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::process::{PID_SPACE, has_died};
+use super::request::{JsonText, Request, TaskKind};
 use crate::run::{Stops, WorkloadName};
 use crate::sampler::rng::fresh_seed;
 use crate::text::words;
@@ -28,15 +27,6 @@ const SPEED_TRIALS: f64 = 100.0;
 /// Milliseconds since 1970.
 pub(crate) fn timestamp(time: SystemTime) -> u64 {
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum TaskKind {
-    Estimate,
-    Count,
-    Compare,
-    Mean,
 }
 
 /// What computed some trials.
@@ -73,33 +63,6 @@ impl Computer {
     }
 }
 
-/// JSON that means nothing to the store. It is kept as text, which takes the least memory.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(from = "Value", into = "Value")]
-pub(crate) struct Opaque(Box<str>);
-
-impl Opaque {
-    pub fn of(data: &impl Serialize) -> Self {
-        serde_json::json!(data).into()
-    }
-
-    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_str(&self.0).ok()
-    }
-}
-
-impl From<Value> for Opaque {
-    fn from(value: Value) -> Self {
-        Self(value.to_string().into())
-    }
-}
-
-impl From<Opaque> for Value {
-    fn from(opaque: Opaque) -> Self {
-        opaque.read().unwrap_or_default()
-    }
-}
-
 /// One process's work in a run directory, as of one of its saves.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Task {
@@ -112,7 +75,7 @@ pub(crate) struct Task {
     pub kind: TaskKind,
     pub computer: Arc<Computer>,
     pub pid: u32,
-    /// Where that id has its meaning. Release 0.3.0 did not say.
+    /// Where that id has its meaning.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pid_space: Option<String>,
     pub slurm_job: Option<String>,
@@ -122,13 +85,12 @@ pub(crate) struct Task {
     #[serde(with = "seed_list")]
     pub seeds: Vec<RangeInclusive<u64>>,
     pub stops: Stops,
-    /// The rest of what it was asked to do. Release 0.3.0 saved none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub request: Option<Opaque>,
+    #[serde(default = "Request::missing")]
+    pub request: Request,
     /// What it has found that is in no record.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub result: Option<Opaque>,
-    /// It is later than every job and task before it, whatever their clocks say.
+    pub result: Option<JsonText>,
+    /// It is later than every task before it, whatever their clocks say.
     pub started: u64,
     /// By its own clock.
     pub saved: u64,
@@ -191,13 +153,21 @@ impl Task {
         self.finished.is_none() && is_here && has_died(self.pid)
     }
 
+    /// The trials that each of its seeds is to have, or the most parts that one of its shards has.
+    pub fn goal(&self) -> Option<u64> {
+        match self.request {
+            Request::Count { shards, parts } => Some(parts?.div_ceil(shards.max(1))),
+            _ => self.stops.trials,
+        }
+    }
+
     pub fn seed_list(&self) -> String {
         words::runs(&self.seeds)
     }
 
     /// Who computed what. Of the tasks that agree in this, the last says all that the others do.
     pub(super) fn assignment(&self) -> impl Hash + Eq {
-        (self.kind, &self.request, &self.computer, &self.workload, &self.seeds)
+        (JsonText::of(&self.request), &self.computer, &self.workload, &self.seeds)
     }
 }
 
@@ -216,7 +186,7 @@ pub(super) fn add_tasks(tasks: &mut Tasks, more: impl IntoIterator<Item = Task>)
 /// What is known of a task when it starts.
 pub(crate) struct TaskStart<'a> {
     pub kind: TaskKind,
-    pub request: Opaque,
+    pub request: Request,
     pub stops: Stops,
     /// When this attempt began.
     pub began: Instant,
@@ -259,7 +229,7 @@ impl OwnTask {
             workload: workload.clone(),
             seeds: Vec::new(),
             stops,
-            request: Some(request),
+            request,
             result: None,
             started: resumes.map_or(started, |earlier| earlier.started),
             saved: 0,

@@ -10,8 +10,8 @@ fn workload() -> WorkloadName {
     "test-v1-anything".to_owned().try_into().unwrap()
 }
 
-fn problem() -> StoredProblem {
-    StoredProblem { key: "anything".into(), definition: Some("name = \"é\"".into()) }
+fn problem() -> Problem {
+    Problem::from_figure("name = 'é'\n[[lines]]\ncells = ['a b', 'c d']").unwrap()
 }
 
 fn record(seed: u64, trials: u64, value: Wide) -> Record {
@@ -99,12 +99,11 @@ fn joined_files_are_sound_if_their_problem_is_the_same() {
     let twice = read(&sound_file().repeat(2));
     assert!(twice.damage.is_none() && twice.records.len() == 8);
 
-    let (other, mut bytes) =
-        (StoredProblem { key: "other".into(), definition: None }, sound_file());
+    let (other, mut bytes) = (Problem::MAGIC_6, sound_file());
     format::write(&mut bytes, &other, &[], &[], &[&record(9, 1, Wide::new(1.0))]).unwrap();
     let joined = read(&bytes);
     assert!(joined.damage.unwrap().ends_with("before line 7") && joined.records.len() == 4);
-    assert_eq!(joined.header.unwrap().problem().key, "anything");
+    assert_eq!(joined.header.unwrap().problem, problem().key());
 }
 
 #[test]
@@ -137,13 +136,14 @@ fn contradictions_are_named_once_for_each_stream_with_both_files() {
         let (mut store, seeds) =
             (Store::open(directory.path(), &[]).unwrap(), Vec::from_iter(0..20_000));
         store.begin(&problem(), &workload(), &seeds);
-        store.save(seeds.iter().map(|&seed| record(seed, 1, Wide::new(value))).collect()).unwrap();
+        store.add(seeds.iter().map(|&seed| record(seed, 1, Wide::new(value))));
+        store.save().unwrap();
         directory
     });
     let paths = directories.each_ref().map(|directory| directory.path().to_owned());
     let merge = Merge::read(&paths, None).unwrap();
     assert_eq!(
-        (merge.faults.len(), merge.stored_runs["anything"].ledger.records().count()),
+        (merge.faults.len(), merge.stored_runs[&problem().key()].ledger.records().count()),
         (20_000, 0)
     );
     assert!(paths.iter().all(|path| {

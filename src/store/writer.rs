@@ -15,23 +15,27 @@ use std::{fs, io};
 use serde::Serialize;
 
 use super::name::{FINISHED, FileId, FileKind};
-use super::{File, FileState, Key, LastJob, Ledger, Record, Store, StoredProblem};
-use super::{Opaque, OwnTask, Task, TaskKind, TaskStart, Tasks, add_tasks};
-use super::{add_jobs, disk, format, stored_run_for};
+use super::{File, FileState, Key, Ledger, Record, Store, StoredRun};
+use super::{JsonText, OwnTask, Task, TaskStart, Tasks, add_tasks};
+use super::{check_undisputed, disk, earlier, format};
 use crate::Error;
-use crate::run::{Stops, WorkloadName};
+use crate::figure::Problem;
+use crate::run::WorkloadName;
+use crate::stats::Work;
 
 /// A file with no more older records than this is always replaced, to keep small runs tidy.
 const FEW_RECORDS: usize = 32;
 
 #[derive(Debug)]
 pub(super) struct Writer {
-    problem: StoredProblem,
+    /// The key of its problem.
+    problem: String,
     workload: WorkloadName,
     seeds: Vec<u64>,
-    /// Its own job, and those of the files that it has taken over.
-    pub(super) jobs: Vec<LastJob>,
-    /// The tasks of the files that it has taken over.
+    /// For a mean, what it measures.
+    subject: Option<JsonText>,
+    /// Those of the files that it has taken over.
+    pub(super) jobs: Vec<earlier::Job>,
     pub(super) tasks: Tasks,
     /// Records that the next file must hold, unless longer ones have made them needless.
     carried: BTreeSet<Key>,
@@ -64,19 +68,20 @@ impl Writer {
 
 impl Store {
     /// Prepares to save these sorted seeds of a workload.
-    pub fn begin(&mut self, problem: &StoredProblem, workload: &WorkloadName, seeds: &[u64]) {
-        stored_run_for(&mut self.stored_runs, problem);
+    pub fn begin(&mut self, problem: &Problem, workload: &WorkloadName, seeds: &[u64]) {
+        self.run_on(problem);
         // Drafts are what crashes left. A live writer whose draft goes simply writes it again.
         let drafts = self.scan.listing.iter().filter(|(_, kind)| {
             matches!(kind, FileKind::Draft(id) if id.is_none_or(|id| id.may_hold_any(seeds)))
         });
         self.writer = Some(Writer {
-            problem: problem.clone(),
+            problem: problem.key(),
             workload: workload.clone(),
             seeds: seeds.to_vec(),
+            subject: None,
             jobs: Vec::new(),
             tasks: Tasks::new(),
-            carried: self.only_in_damaged_files(problem),
+            carried: self.only_in_damaged_files(&problem.key()),
             replaced: drafts.map(|(path, _)| path.clone()).collect(),
             last_id: None,
             last_sign_of_life: None,
@@ -94,36 +99,37 @@ impl Store {
         self.turn_task_to_writer();
     }
 
-    /// Makes this the job that a plain resume goes on with, after [`Self::begin`].
-    pub fn add_job(&mut self, stops: Stops) {
-        let writer = self.writer.as_mut().expect("`begin` comes first");
-        let stored_run = stored_run_for(&mut self.stored_runs, &writer.problem);
-        let job = [LastJob {
-            started: stored_run.next_start(),
-            workload: writer.workload.clone(),
-            stops,
-        }];
-        add_jobs(&mut stored_run.jobs, &job);
-        add_jobs(&mut writer.jobs, &job);
-    }
-
     /// Has each save from now on say who wrote it and what for, after [`Self::begin`].
     pub fn begin_task(&mut self, start: TaskStart<'_>) {
-        let Some(writer) = self.writer.as_ref().filter(|_| self.is_on_disk()) else { return };
-        let started = self.stored_runs[&writer.problem.key].next_start();
+        let writer = self.writer.as_ref().expect("`begin` comes first");
+        let started = self.stored_runs[&writer.problem].next_start();
         self.task = Some(OwnTask::new(start, &writer.workload, started));
         self.turn_task_to_writer();
     }
 
     fn turn_task_to_writer(&mut self) {
         if let (Some(own), Some(writer)) = (&mut self.task, &self.writer) {
-            let trials = writer.trials(&self.stored_runs[&writer.problem.key].ledger);
+            let trials = writer.trials(&self.stored_runs[&writer.problem].ledger);
             own.work_on(&writer.workload, &writer.seeds, trials);
         }
     }
 
-    pub fn task_kind(&self) -> Option<TaskKind> {
-        self.task.as_ref().map(|own| own.task.kind)
+    /// Shows the task as a save would, in a store that is only in memory.
+    #[cfg(test)]
+    pub fn keep_task(&mut self) {
+        let (own, writer) = self.task.as_mut().zip(self.writer.as_ref()).unwrap();
+        own.update(0);
+        self.stored_runs.get_mut(&writer.problem).unwrap().add_task(own.task.clone());
+    }
+
+    /// The run that it writes to.
+    pub fn own_run(&self) -> &StoredRun {
+        &self.stored_runs[&self.writer.as_ref().expect("`begin` comes first").problem]
+    }
+
+    /// Has the records of a mean say what it measures.
+    pub fn set_subject(&mut self, subject: &impl Serialize) {
+        self.writer.as_mut().expect("`begin` comes first").subject = Some(JsonText::of(subject));
     }
 
     /// Changes the record of this process's task, for the next save.
@@ -139,7 +145,7 @@ impl Store {
     }
 
     pub fn set_result(&mut self, result: &impl Serialize) {
-        self.amend_task(|task| task.result = Some(Opaque::of(result)));
+        self.amend_task(|task| task.result = Some(JsonText::of(result)));
     }
 
     /// Has the next save say that the task has ended, and whether it got to one of its stops.
@@ -148,8 +154,8 @@ impl Store {
     }
 
     /// The records that only damaged files hold. Saving them lets the user delete those files.
-    fn only_in_damaged_files(&self, problem: &StoredProblem) -> BTreeSet<Key> {
-        let files = self.files.values().filter(|file| file.problem.as_ref() == Some(&problem.key));
+    fn only_in_damaged_files(&self, problem: &String) -> BTreeSet<Key> {
+        let files = self.files.values().filter(|file| file.problem.as_ref() == Some(problem));
         let (damaged, sound): (Vec<_>, Vec<_>) =
             files.partition(|file| matches!(file.state, FileState::Faulty(_)));
         let mut keys: BTreeSet<Key> = damaged.iter().flat_map(|file| file.keys.clone()).collect();
@@ -166,44 +172,58 @@ impl Store {
     /// Arranges for the next file to replace those whose records pass this test.
     pub(super) fn take_over(&mut self, is_wanted: impl Fn(&Ledger, &[Key]) -> bool) {
         let writer = self.writer.as_mut().expect("`begin` comes first");
-        let ledger = &self.stored_runs[&writer.problem.key].ledger;
+        let ledger = &self.stored_runs[&writer.problem].ledger;
         for (path, file) in &self.files {
-            let is_ours = file.problem.as_ref() == Some(&writer.problem.key);
+            let is_ours = file.problem.as_ref() == Some(&writer.problem);
             if is_ours && file.state == FileState::Sound && is_wanted(ledger, &file.keys) {
                 writer.replaced.push(path.to_path_buf());
                 writer.carried.extend(file.keys.iter().cloned());
-                add_jobs(&mut writer.jobs, &file.jobs);
+                earlier::add_jobs(&mut writer.jobs, &file.jobs);
                 add_tasks(&mut writer.tasks, file.tasks.iter().cloned());
             }
         }
     }
 
-    /// Adds records to the ledger and saves. After a failure the next save tries again.
-    pub fn save(&mut self, updates: Vec<Record>) -> Result<(), Error> {
+    /// Adds the work of some seeds to the ledger, for the next save.
+    pub fn add_work(&mut self, updates: impl IntoIterator<Item = (u64, Work)>) {
+        let Writer { workload, subject, .. } = self.writer.as_ref().expect("`begin` comes first");
+        let record =
+            |(seed, work)| Record { subject: subject.clone(), ..Record::new(workload, seed, work) };
+        self.add(Vec::from_iter(updates.into_iter().map(record)));
+    }
+
+    pub(super) fn add(&mut self, updates: impl IntoIterator<Item = Record>) {
         let is_on_disk = self.is_on_disk();
-        let writer = self.writer.as_mut().expect("`begin` comes before `save`");
-        let ledger = &mut stored_run_for(&mut self.stored_runs, &writer.problem).ledger;
-        if !is_on_disk {
-            updates.into_iter().for_each(|record| ledger.replace_head(record));
+        let writer = self.writer.as_mut().expect("`begin` comes first");
+        let run = self.stored_runs.get_mut(&writer.problem).expect("`begin` made it");
+        for mut record in updates {
+            if is_on_disk {
+                writer.carried.insert(record.key());
+                writer.has_saved = false;
+                run.add_record(record);
+            } else {
+                run.learn(&mut record.workload);
+                run.ledger.replace_head(record);
+            }
+        }
+    }
+
+    /// Saves what is new, or shows that the task is alive. After a failure the next save tries again.
+    pub fn save(&mut self) -> Result<(), Error> {
+        let Some(writer) = self.writer.as_ref().filter(|_| self.is_on_disk()) else {
+            return Ok(());
+        };
+        if writer.has_saved && !self.task.as_ref().is_some_and(OwnTask::is_due) {
             return Ok(());
         }
-        if updates.is_empty()
-            && writer.has_saved
-            && !self.task.as_ref().is_some_and(OwnTask::is_due)
-        {
-            return Ok(());
-        }
-        writer.carried.extend(updates.iter().map(Record::key));
-        writer.has_saved = false;
-        updates.into_iter().for_each(|record| ledger.insert(record));
-        let key = writer.problem.key.clone();
-        self.check_undisputed(&key)?;
+        check_undisputed(self.own_run())?;
         self.write().map_err(|error| self.save_failure(&error))
     }
 
     fn write(&mut self) -> io::Result<()> {
         let writer = self.writer.as_mut().expect("`begin` comes first");
-        let ledger = &self.stored_runs[&writer.problem.key].ledger;
+        let run = self.stored_runs.get_mut(&writer.problem).expect("`begin` made it");
+        let ledger = &run.ledger;
         let heads = writer.seeds.iter().filter_map(|&seed| ledger.head(&writer.workload, seed));
         writer.carried.extend(heads.map(Record::key));
         writer.carried.retain(|key| ledger.get(key).is_some());
@@ -215,11 +235,11 @@ impl Store {
         self.task.iter_mut().for_each(|own| own.update(writer.trials(ledger)));
         let tasks = writer.tasks_with(self.task.as_ref().map(|own| &own.task));
         disk::write(&self.base.join(&self.path), id, |out| {
-            format::write(out, &writer.problem, &writer.jobs, &tasks, &records)
+            format::write(out, &run.problem, &writer.jobs, &tasks, &records)
         })?;
         writer.has_saved = true;
         let path = self.path.join(id.file_name(FINISHED));
-        let problem = Some(writer.problem.key.clone());
+        let problem = Some(writer.problem.clone());
         let keys = writer.carried.iter().cloned().collect();
         let file =
             File { problem, keys, jobs: writer.jobs.clone(), tasks, state: FileState::Sound };
@@ -235,22 +255,23 @@ impl Store {
         } else {
             writer.replaced.push(path);
         }
-        let known = &mut stored_run_for(&mut self.stored_runs, &writer.problem).tasks;
-        add_tasks(known, self.task.as_ref().map(|own| own.task.clone()));
+        self.task.iter().for_each(|own| run.add_task(own.task.clone()));
         Ok(())
     }
 
     /// Saves only the task, with its trials so far, if it is time to show that it is alive.
     pub fn save_sign_of_life(&mut self, trials: u64) -> Result<(), Error> {
-        let own = self.task.as_mut().filter(|own| own.is_due());
+        let is_on_disk = self.is_on_disk();
+        let own = self.task.as_mut().filter(|own| is_on_disk && own.is_due());
         let Some((own, writer)) = own.zip(self.writer.as_mut()) else { return Ok(()) };
         own.update(trials);
         let directory = self.base.join(&self.path);
         let seeds = writer.seeds[0]..=writer.seeds[writer.seeds.len() - 1];
         let id = FileId::after(writer.last_sign_of_life, seeds);
-        let tasks = std::slice::from_ref(&own.task);
+        let (problem, tasks) =
+            (&self.stored_runs[&writer.problem].problem, std::slice::from_ref(&own.task));
         if let Err(error) =
-            disk::write(&directory, id, |out| format::write(out, &writer.problem, &[], tasks, &[]))
+            disk::write(&directory, id, |out| format::write(out, problem, &[], tasks, &[]))
         {
             return Err(self.save_failure(&error));
         }
@@ -277,12 +298,12 @@ impl Store {
 
     /// Saves for the last time, and leaves in the ledger what the directory holds now. Returns the
     /// trials that were once read from it and are no longer there.
-    pub fn finish(&mut self, updates: Vec<Record>) -> Result<u64, Error> {
-        self.save(updates)?;
+    pub fn finish(&mut self) -> Result<u64, Error> {
+        self.save()?;
         self.list()?;
         let writer = self.writer.as_ref().expect("`begin` comes first");
         let seeds = writer.seeds.clone();
-        let key = writer.problem.key.clone();
+        let key = writer.problem.clone();
         if !self.scan.has_lost_files {
             return self.refresh(&seeds).map(|()| 0);
         }
@@ -290,21 +311,24 @@ impl Store {
         // was replaced. So read it afresh, and put back any of this run's own records that are
         // missing.
         let all_trials = |store: &Self| {
-            let ledger = store.ledger(&key);
+            let ledger = &store.stored_runs[&key].ledger;
             let heads = ledger.workloads().flat_map(|workload| ledger.heads(workload));
             heads.fold(0u64, |sum, (_, head)| sum.saturating_add(head.trials()))
         };
         let mut fresh =
             Self { path: self.path.clone(), base: self.base.clone(), ..Self::default() };
         fresh.refresh(&seeds)?;
-        let own = self.ledger(&key).streams(&writer.workload);
+        let run = &self.stored_runs[&key];
+        let ledger = &fresh.run_on(&run.problem).ledger;
+        let own = run.ledger.streams(&writer.workload);
         let own = own.filter(|(seed, _)| seeds.binary_search(seed).is_ok());
         let missing = own
             .flat_map(|(_, records)| records)
-            .filter(|record| fresh.ledger(&key).get(&record.key()).is_none());
-        let missing = missing.cloned().collect();
+            .filter(|record| ledger.get(&record.key()).is_none());
+        let missing = Vec::from_iter(missing.cloned());
         (fresh.writer, fresh.task) = (self.writer.take(), self.task.take());
-        let saved = fresh.save(missing);
+        fresh.add(missing);
+        let saved = fresh.save();
         let gone = all_trials(self).saturating_sub(all_trials(&fresh));
         *self = fresh;
         saved.map(|()| if self.unread_writers() == 0 { gone } else { 0 })

@@ -6,12 +6,13 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{FormatFlags, MACHINE, PaperFlags, SeedFlags, SetIf, ThreadFlag};
+use crate::cli::flags::no_flags;
+use crate::cli::flags::{FormatFlags, MACHINE, PaperFlags, SeedFlags, ThreadFlag};
 use crate::cli::progress::Progress;
-use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::input::quantities;
 use crate::methods::{Filler, Method};
+use crate::ops::Options;
 use crate::ops::{self, Comparison};
 use crate::output::{csv, plot, table};
 
@@ -71,16 +72,18 @@ impl Compare {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
         csv::check_columns_of_comparison(&self.paper.columns)?;
-        let compare = ops::Compare::new(self.entrants)
-            .vocabulary(FLAGS)
-            .set_if(self.filler, ops::Compare::filler)
-            .set_if(self.time, ops::Compare::time)
-            .set_if(self.trials, ops::Compare::trials)
-            .set_if(self.optimize.then_some(()), |compare, ()| compare.optimize())
-            .set_if(self.saved.then_some(()), |compare, ()| compare.saved())
-            .seeds(self.seeds.read()?.0)
-            .set_if(self.threads.threads, ops::Compare::threads)
-            .set_if(self.run, ops::Compare::directory);
+        let compare = ops::Compare::from(Options {
+            entrants: self.entrants,
+            optimize: self.optimize,
+            saved: self.saved,
+            directory: self.run,
+            seeds: self.seeds.read()?.0,
+            trials: self.trials,
+            time: self.time,
+            threads: self.threads.threads,
+            filler: self.filler,
+            ..no_flags()
+        });
         let comparison = measure(&compare, self.quiet)?;
 
         let mut failures = comparison.failures().to_vec();

@@ -6,13 +6,13 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{MACHINE, OutputFlags, ProblemFlags, SetIf, ThreadFlag};
+use crate::cli::flags::{MACHINE, OutputFlags, ProblemFlags, ThreadFlag};
 use crate::cli::progress::Progress;
 use crate::cli::solutions::{Format, Writer};
-use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::figure::Problem;
 use crate::input::quantities;
+use crate::ops::Options;
 use crate::ops::{self, Counted, Event, Shard};
 use crate::run::Stop;
 use crate::sampler::Simd;
@@ -53,25 +53,26 @@ pub(crate) struct Count {
 
 impl Count {
     pub fn run(self) -> Result<Exit, Error> {
-        let with_flags = |job: ops::Count| {
-            job.simd(self.simd)
-                .set_if(self.threads.threads, ops::Count::threads)
-                .set_if(self.shard, ops::Count::shard)
-                .set_if(self.time, ops::Count::time)
-                .set_if(self.run.as_ref(), ops::Count::directory)
+        let is_saved = self.run.is_some();
+        let options = Options {
+            directory: self.run,
+            shard: self.shard,
+            time: self.time,
+            threads: self.threads.threads,
+            simd: self.simd,
+            ..self.problem.options()?
         };
         if self.list {
-            let problem = self.problem.problem()?;
-            list(with_flags(ops::Count::new(problem.clone())), &problem, &self.output)
+            list(&options.named_problem(), options.into(), &self.output)
         } else {
-            count(with_flags(self.problem.count()?), self.run.is_some(), &self.output)
+            count(options.into(), is_saved, &self.output)
         }
     }
 }
 
 pub(super) fn count(job: ops::Count, is_saved: bool, output: &OutputFlags) -> Result<Exit, Error> {
     let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(output.quiet));
-    let result = job.vocabulary(FLAGS).run_with(&cancel, |event| match event {
+    let result = job.run_with(&cancel, |event| match event {
         Event::Progress { summary, elapsed, remaining } => {
             let state = || format!("{} done", counted(summary.trials as usize, "part"));
             progress.show(state, elapsed, remaining);
@@ -79,7 +80,7 @@ pub(super) fn count(job: ops::Count, is_saved: bool, output: &OutputFlags) -> Re
         other => progress.observe(other),
     })?;
     drop(progress);
-    if output.json { terminal::print_json(&result) } else { terminal::print(&result) }?;
+    terminal::print_result(&result, output.json, &[])?;
     let has_parts_left = result.progress.is_some_and(|progress| !progress.is_finished())
         && result.stopped_by() != Stop::Trials;
     if is_saved && has_parts_left && result.failures().is_empty() && !output.quiet {
@@ -88,12 +89,12 @@ pub(super) fn count(job: ops::Count, is_saved: bool, output: &OutputFlags) -> Re
     Ok(exit(&result))
 }
 
-fn list(job: ops::Count, problem: &Problem, output: &OutputFlags) -> Result<Exit, Error> {
+fn list(problem: &Problem, job: ops::Count, output: &OutputFlags) -> Result<Exit, Error> {
     let mut writer =
         Writer::new(problem, if output.json { Format::Json } else { Format::Text }, &());
     let result = Progress::new(output.quiet).until_first_solution(
         |solution| writer.write(solution),
-        |observe, take| job.vocabulary(FLAGS).list(&signals::cancel_on_signal(), observe, take),
+        |observe, take| job.list(&signals::cancel_on_signal(), observe, take),
     )?;
     if !writer.finish(&result)? {
         return Ok(Exit::Done);

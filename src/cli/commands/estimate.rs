@@ -7,14 +7,15 @@ use same_file::{Handle, is_same_file};
 
 use super::{compare, count, shares};
 use crate::Error;
+use crate::cli::flags::no_flags;
 use crate::cli::flags::{
-    MACHINE, MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, SetIf, StopFlags,
+    MACHINE, MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, StopFlags,
 };
 use crate::cli::progress::Progress;
-use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::methods::{CellSchedule, Method};
-use crate::ops::{Compare, Count, Job, Mean, SavedTask};
+use crate::ops::Options;
+use crate::ops::{Count, Job, SavedTask};
 use crate::run::Stop;
 use crate::sampler::Device;
 
@@ -105,42 +106,57 @@ impl Estimate {
             return Err(Error::input("--adapter chooses a GPU: add --device gpu"));
         }
         self.flags.spare_input(self.problem.figure.as_deref())?;
-        let job = self.problem.job()?.set_if(method, Job::method);
-        self.flags.run(job.set_if(self.run.as_ref(), Job::directory), self.run.is_some())
+        let options = Options { method, directory: self.run, ..self.problem.options()? };
+        let (options, seed_warnings) = self.flags.add_to(options)?;
+        let is_saved = options.directory.is_some();
+        self.flags.estimate(options.into(), is_saved, &seed_warnings)
     }
 }
 
 impl Resume {
     pub fn run(self) -> Result<Exit, Error> {
-        if let Some(id) = &self.task {
-            return match SavedTask::read_with(&self.directory, id, FLAGS)? {
-                SavedTask::Estimate(job) => self.flags.run(job, true),
-                SavedTask::Count(count) => self.flags.count(count),
-                SavedTask::Compare(comparison) => self.flags.compare(comparison),
-                SavedTask::Shares(shares) => self.flags.shares(shares),
-            };
-        }
-        let RunFlags { seeds, stops, .. } = &self.flags;
         let method = self.method.map(|name| name.method(self.mc_cells)).transpose()?;
-        let sampler = self
-            .mc_cells
-            .map(|cells| cells.to_string())
-            .or(method.map(|method| method.name().into()));
-        let suits_a_count = sampler.is_none()
-            && !seeds.are_given()
-            && stops.trials.is_none()
-            && stops.precision.is_none();
-        if suits_a_count && Count::was_last_in(&self.directory) {
-            return self.flags.count(Count::resume(self.directory));
+        let schedule = self.mc_cells.map(|cells| cells.to_string());
+        let (options, seed_warnings) = self.flags.add_to(Options {
+            directory: Some(self.directory),
+            task: self.task,
+            saved_sampler: schedule.or(method.map(|method| method.name().into())),
+            method,
+            ..no_flags()
+        })?;
+        let RunFlags { output, .. } = &self.flags;
+        match SavedTask::of(options)? {
+            SavedTask::Estimate(job) => self.flags.estimate(job, true, &seed_warnings),
+            SavedTask::Count(job) => {
+                self.flags.warn_of_unused("an exact count");
+                count::count(job, true, output)
+            }
+            SavedTask::Compare(job) => {
+                self.flags.warn_of_unused("a comparison");
+                let comparison = compare::measure(&job, output.quiet)?;
+                terminal::print_result(&comparison, output.json, &[])?;
+                Ok(Exit::after(comparison.failures(), Some(comparison.stopped_by())))
+            }
+            SavedTask::Shares(job) => {
+                self.flags.warn_of_unused("shares");
+                let shares = shares::measure(&job, output.quiet)?;
+                terminal::print_result(&shares, output.json, &seed_warnings)?;
+                Ok(Exit::after(shares.means().failures(), Some(shares.means().stopped_by())))
+            }
         }
-        if let Some(shares) = SavedTask::only_shares_in(&self.directory) {
-            return self.flags.shares(shares.set_if(method, Mean::method));
-        }
-        self.flags.run(Job::resume(self.directory).set_if(sampler, Job::saved_sampler), true)
     }
 }
 
 impl RunFlags {
+    /// The options with these flags, and the warnings about the seeds.
+    fn add_to(&self, options: Options) -> Result<(Options, Vec<String>), Error> {
+        self.spare_input(self.seeds.seed_file.as_deref())?;
+        let (seeds, warnings) = self.seeds.read()?;
+        let (device, trials_out) = (self.device, self.trials_out.clone());
+        let options = self.stops.add_to(self.machine.add_to(options));
+        Ok((Options { seeds, device, trials_out, ..options }, warnings))
+    }
+
     /// Refuses to write the hits over a file that the command reads. `-` is standard input.
     fn spare_input(&self, input: Option<&Path>) -> Result<(), Error> {
         let hits = self.trials_out.as_deref().filter(|path| path.is_file());
@@ -172,70 +188,12 @@ impl RunFlags {
         }
     }
 
-    fn count(self, job: Count) -> Result<Exit, Error> {
-        self.warn_of_unused("an exact count");
-        let job = job
-            .simd(self.machine.simd)
-            .set_if(self.machine.threads.threads, Count::threads)
-            .set_if(self.stops.time, Count::time);
-        count::count(job, true, &self.output)
-    }
-
-    fn compare(self, job: Compare) -> Result<Exit, Error> {
-        self.warn_of_unused("a comparison");
-        let job = job.set_if(self.machine.threads.threads, Compare::threads);
-        let comparison = compare::measure(&job, self.output.quiet)?;
-        if self.output.json {
-            terminal::print_json(&comparison)
-        } else {
-            terminal::print(&comparison)
-        }?;
-        Ok(Exit::after(comparison.failures(), Some(comparison.stopped_by())))
-    }
-
-    fn shares(self, mean: Mean) -> Result<Exit, Error> {
-        self.warn_of_unused("shares");
-        let (seeds, seed_warnings) = self.seeds.read()?;
-        let mean = mean
-            .vocabulary(FLAGS)
-            .set_if(Some(seeds).filter(|seeds| !seeds.is_empty()), Mean::seeds)
-            .simd(self.machine.simd)
-            .set_if(self.machine.threads.threads, Mean::threads);
-        let shares = shares::measure(mean, &self.stops, self.output.quiet)?;
-        if self.output.json {
-            terminal::print_json_with(&shares, &seed_warnings)
-        } else {
-            terminal::print(&shares)
-        }?;
-        Ok(Exit::after(shares.means().failures(), Some(shares.means().stopped_by())))
-    }
-
-    fn run(self, job: Job, is_saved: bool) -> Result<Exit, Error> {
-        self.spare_input(self.seeds.seed_file.as_deref())?;
-        // Until standard input has been read, a signal should just end the program.
-        let (seeds, seed_warnings) = self.seeds.read()?;
+    fn estimate(&self, job: Job, is_saved: bool, seed_warnings: &[String]) -> Result<Exit, Error> {
         let cancel = signals::cancel_on_signal();
-        let job = job
-            .vocabulary(FLAGS)
-            .set_if(Some(seeds).filter(|seeds| !seeds.is_empty()), Job::seeds)
-            .set_if(self.device, Job::device)
-            .set_if(self.trials_out, Job::trials_out)
-            .set_if(self.stops.trials, Job::trials)
-            .set_if(self.stops.time, Job::time)
-            .set_if(self.stops.precision, Job::precision)
-            .set_if(self.machine.threads.threads, Job::threads)
-            .set_if(self.machine.adapter, Job::adapter)
-            .simd(self.machine.simd)
-            .set_if(self.machine.filler, Job::filler);
-
         let mut progress = Progress::new(self.output.quiet);
         let outcome = job.run_with(&cancel, |event| progress.observe(event))?;
         drop(progress);
-        let printed = if self.output.json {
-            terminal::print_json_with(&outcome, &seed_warnings)
-        } else {
-            terminal::print(&outcome)
-        };
+        let printed = terminal::print_result(&outcome, self.output.json, seed_warnings);
         let is_talkative = !self.output.json && !self.output.quiet && !outcome.summary().is_exact();
         if is_talkative && Count::is_quick(outcome.findings().problem(), &cancel) {
             terminal::note("`magicount count` gives the exact count in under a second.");

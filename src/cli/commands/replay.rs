@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{MachineFlags, OutputFlags, SeedFlags, SetIf};
+use crate::cli::flags::no_flags;
+use crate::cli::flags::{MachineFlags, OutputFlags, SeedFlags};
 use crate::cli::progress::Progress;
-use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
+use crate::ops::Options;
 use crate::ops::{self, Agreement};
 use crate::output::text;
 use crate::run::Stop;
@@ -40,15 +41,13 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub fn run(self) -> Result<Exit, Error> {
-        let replay = ops::Replay::new(self.directory)
-            .vocabulary(FLAGS)
-            .seeds(self.seeds.read()?.0)
-            .device(self.device.unwrap_or(Device::Gpu))
-            .set_if(self.machine.threads.threads, ops::Replay::threads)
-            .set_if(self.machine.adapter, ops::Replay::adapter)
-            .set_if(self.trials_out, ops::Replay::trials_out)
-            .simd(self.machine.simd)
-            .set_if(self.machine.filler, ops::Replay::filler);
+        let replay = ops::Replay::from(self.machine.add_to(Options {
+            directory: Some(self.directory),
+            seeds: self.seeds.read()?.0,
+            device: self.device,
+            trials_out: self.trials_out,
+            ..no_flags()
+        }));
         let (cancel, mut progress) =
             (signals::cancel_on_signal(), Progress::new(self.output.quiet));
         let replayed = replay.run_with(&cancel, |event| progress.observe(event))?;

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::Error;
-use crate::cli::flags::{FormatFlags, PaperFlags, SetIf};
+use crate::cli::flags::{FormatFlags, PaperFlags};
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
 use crate::input::quantities;
@@ -62,8 +62,10 @@ pub(crate) struct Report {
 impl Report {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
-        let mut report = ops::Report::read_with(self.paths, FLAGS)?
-            .set_if(self.precision, ops::Report::precision);
+        let mut report = ops::Report::read_with(self.paths, FLAGS)?;
+        if let Some(precision) = self.precision {
+            report = report.precision(precision);
+        }
         if let Some(name) = &self.sampler {
             report = report.sampler(name)?;
         }

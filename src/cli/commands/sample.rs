@@ -6,13 +6,13 @@ use clap::Args;
 use serde_json::json;
 
 use crate::Error;
-use crate::cli::flags::{FormatFlags, MACHINE, MethodName, ProblemFlags, SetIf, ThreadFlag};
+use crate::cli::flags::{FormatFlags, MACHINE, MethodName, ProblemFlags, ThreadFlag};
 use crate::cli::progress::Progress;
 use crate::cli::solutions::{Format, Writer};
-use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::input::{quantities, seeds};
 use crate::ops;
+use crate::ops::Options;
 use crate::run::Stop;
 use crate::sampler::Simd;
 use crate::sampler::rng::fresh_seed;
@@ -54,16 +54,16 @@ pub(crate) struct Sample {
 
 impl Sample {
     pub fn run(self) -> Result<Exit, Error> {
-        let (problem, seed) = (self.problem.problem()?, self.seed.unwrap_or_else(fresh_seed));
-        let method = self.method.map(|name| name.method(None)).transpose()?;
-        let sample = ops::Sample::new(problem.clone())
-            .vocabulary(FLAGS)
-            .seed(seed)
-            .count(self.count)
-            .simd(self.simd)
-            .set_if(method, ops::Sample::method)
-            .set_if(self.time, ops::Sample::time)
-            .set_if(self.threads.threads, ops::Sample::threads);
+        let seed = self.seed.unwrap_or_else(fresh_seed);
+        let options = Options {
+            method: self.method.map(|name| name.method(None)).transpose()?,
+            time: self.time,
+            threads: self.threads.threads,
+            simd: self.simd,
+            ..self.problem.options()?
+        };
+        let problem = options.named_problem();
+        let sample = ops::Sample::from(options).seed(seed).count(self.count);
 
         let format = match self.format {
             FormatFlags { json: true, .. } => Format::Json,

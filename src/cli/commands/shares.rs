@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::{
-    FormatFlags, MACHINE, MethodName, SeedFlags, SetIf, StopFlags, ThreadFlag,
-};
+use crate::cli::flags::no_flags;
+use crate::cli::flags::{FormatFlags, MACHINE, MethodName, SeedFlags, StopFlags, ThreadFlag};
 use crate::cli::progress::Progress;
-use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::figure::Class;
 use crate::input::quantities;
+use crate::ops::Options;
 use crate::ops::{self, Event, Mean};
 use crate::output::{csv, plot, text};
 use crate::sampler::Simd;
@@ -68,24 +67,25 @@ impl Shares {
         let method = self.method.map(|name| name.method(None)).transpose()?;
         terminal::check_plot(self.plot.as_deref())?;
         let (seeds, seed_warnings) = self.seeds.read()?;
-        let mean = Mean::default()
-            .vocabulary(FLAGS)
-            .seeds(seeds)
-            .simd(self.simd)
-            .set_if(self.order, Mean::order)
-            .set_if(self.class, Mean::class)
-            .set_if(self.run, Mean::directory)
-            .set_if(method, Mean::method)
-            .set_if(self.threads.threads, Mean::threads);
+        let mean = Mean::from(self.stops.add_to(Options {
+            order: self.order,
+            class: self.class,
+            directory: self.run,
+            method,
+            seeds,
+            threads: self.threads.threads,
+            simd: self.simd,
+            ..no_flags()
+        }));
         let value = self.value.map(|value| checked_value(value, &mean)).transpose()?;
-        let shares = measure(mean, &self.stops, self.quiet)?;
+        let shares = measure(&mean, self.quiet)?;
 
         let plotted = terminal::write_plot(self.plot.as_deref(), || {
             plot::shares(&shares, value.unwrap_or(1))
         });
         match (self.format, value) {
             (FormatFlags { json: true, .. }, _) => {
-                terminal::print_json_with(&shares, &seed_warnings)
+                terminal::print_result(&shares, true, &seed_warnings)
             }
             (FormatFlags { csv: true, .. }, _) => {
                 let values = value.map_or(1..=shares.order.pow(2), |value| value..=value);
@@ -109,11 +109,7 @@ fn checked_value(value: i64, mean: &Mean) -> Result<usize, Error> {
 }
 
 /// Runs the shares with their progress, and gives their warnings.
-pub(super) fn measure(mean: Mean, stops: &StopFlags, quiet: bool) -> Result<ops::Shares, Error> {
-    let mean = mean
-        .set_if(stops.trials, Mean::trials)
-        .set_if(stops.time, Mean::time)
-        .set_if(stops.precision, Mean::precision);
+pub(super) fn measure(mean: &Mean, quiet: bool) -> Result<ops::Shares, Error> {
     let (mut progress, mut warned) = (Progress::new(quiet), 0);
     let shares = mean.shares_with(&signals::cancel_on_signal(), |event| {
         warned += usize::from(matches!(event, Event::Warning(_)));

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use crate::Error;
-use crate::cli::flags::SetIf;
+
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
 use crate::square::{Layout, Square, Verdict};
@@ -130,10 +130,13 @@ fn write_text(
 
 impl Verify {
     fn layout(&self) -> Layout {
-        let layout = Layout::new()
-            .vocabulary(FLAGS)
-            .set_if(self.order.map(usize::from), Layout::order)
-            .set_if(self.labels.map(usize::from), Layout::labels);
+        let mut layout = Layout::new().vocabulary(FLAGS);
+        if let Some(order) = self.order {
+            layout = layout.order(order.into());
+        }
+        if let Some(labels) = self.labels {
+            layout = layout.labels(labels.into());
+        }
         if self.side_by_side { layout.side_by_side() } else { layout }
     }
 

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::Error;
-use crate::ops::MAX_SEEDS;
+use crate::run::MAX_SEEDS;
 use crate::sampler::rng::fresh_seed;
 use crate::text::file::{self as text, without_comment};
 use crate::text::printout::{after_prompt, without_calls};

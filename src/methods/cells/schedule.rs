@@ -21,7 +21,7 @@ use crate::text::words::quoted;
 /// assert!("9..3".parse::<CellSchedule>().is_err());
 /// # Ok::<(), magicount::Error>(())
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CellSchedule {
     /// The first and the last random cell.
     pub(crate) first: u8,

@@ -7,12 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::figure::Problem;
 use crate::methods::cells::predict::{self, Probes, Times};
-use crate::methods::{CellSchedule, Filler, Method, Origin, Spec};
-use crate::ops::request::{Entrant, Request};
+use crate::methods::{CellSchedule, Filler, Method, Spec};
 use crate::run::WorkloadName;
 use crate::sampler::Device;
 use crate::stats::student_95;
-use crate::store::{Computer, StoredRun, Task, TaskKind, seed_list};
+use crate::store::{Computer, Entrant, StoredRun, Task, TaskKind, seed_list};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Plan {
@@ -84,7 +83,7 @@ impl PlannedRow {
 
 impl Measurement {
     pub fn spec(&self) -> Option<Spec> {
-        Origin::of(&self.sampler, &Problem::MAGIC_6).spec().cloned()
+        Spec::parse(self.sampler.as_str(), &Problem::MAGIC_6)
     }
 }
 
@@ -110,12 +109,11 @@ impl Conditions {
         Self { filler: Some(filler), processor, version: Some(cells.version) }
     }
 
-    pub fn of(task: &Task) -> Self {
-        let filler = Request::saved_in(task).and_then(|request| request.filler());
+    pub fn of(task: &Task, run: &StoredRun) -> Self {
         let plan = Plan::of(task).unwrap_or_default();
-        let origins = plan.samplers().chain([&task.workload]);
-        let origins = origins.map(|name| Origin::of(name, &Problem::MAGIC_6));
-        let version = origins.filter_map(|origin| version_of_cells(origin.spec()?)).max();
+        let specs = plan.specs().chain(run.spec(&task.workload).cloned());
+        let (filler, version) =
+            (task.request.filler(), specs.filter_map(|spec| version_of_cells(&spec)).max());
         Self { filler, processor: Some(task.computer.processor.clone()), version }
     }
 
@@ -137,7 +135,8 @@ impl Conditions {
             let plan = Plan::of(task).unwrap_or_default();
             task.workload == name || plan.samplers().any(|sampler| *sampler == name)
         };
-        let tasks = run.tasks.values().map(Box::as_ref).filter(has_run).map(Self::of);
+        let tasks =
+            run.tasks.values().map(Box::as_ref).filter(has_run).map(|task| Self::of(task, run));
         let tasks = Vec::from_iter(
             tasks.chain([Self { version: version_of_cells(spec), ..Self::default() }]),
         );
@@ -157,9 +156,8 @@ impl Plan {
         self.rows.iter().flat_map(|planned| &planned.measurement).map(|each| &each.sampler)
     }
 
-    pub fn has_retired_sampler(&self) -> bool {
-        self.samplers()
-            .any(|name| matches!(Origin::of(name, &Problem::MAGIC_6), Origin::Retired(_)))
+    pub fn specs(&self) -> impl Iterator<Item = Spec> {
+        self.rows.iter().flat_map(|planned| &planned.measurement).filter_map(Measurement::spec)
     }
 
     /// Forgets the times that were taken under other conditions than those `now`.

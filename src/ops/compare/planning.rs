@@ -3,18 +3,19 @@
 use std::ops::{ControlFlow, RangeInclusive};
 use std::time::Instant;
 
-use super::contest::Contest;
-use super::distinct;
+use itertools::Itertools;
+
 use super::plan::{Measurement, Plan, PlannedRow, Prediction};
 use crate::figure::Problem;
 use crate::methods::cells::optimise::cheapest_schedules;
-use crate::methods::cells::predict::Probes;
+use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::{CellSchedule, Method, Spec};
-use crate::ops::sampling;
+use crate::ops::resolve::saved_seeds;
+use crate::ops::session::Session;
 use crate::run::{Emit, Pool, cores};
 use crate::sampler::Device;
 use crate::sampler::rng::fresh_seed;
-use crate::store::{Store, seed_list};
+use crate::store::seed_list;
 use crate::{Cancel, Error};
 
 /// A schedule is measured if it can be expected to finish this many trials. Otherwise it is
@@ -38,128 +39,131 @@ const SPARE_BATCHES: u64 = 16;
 /// Without a limit on the time, an entrant is measured if its trials take at most this long.
 const MAX_SECONDS_FOR_TRIALS: f64 = 3600.0;
 
-impl Contest<'_> {
-    /// The plan for these entrants, or with none for a survey of all ranges.
-    pub fn plan(
-        &mut self,
-        entrants: &[Method],
-        optimises: bool,
-        store: &Store,
-    ) -> Result<Plan, Error> {
-        let is_survey = entrants.is_empty() && !optimises;
-        let mut entrants = entrants.to_vec();
-        let mut probes = Vec::new();
-        if is_survey || optimises {
-            probes = self.probe_for(self.seconds_left() * SURVEY_SHARE)?;
-        }
-        if is_survey {
-            entrants.extend(CellSchedule::ranges().map(Method::Cells));
-        } else if optimises {
-            let cheapest = cheapest_schedules(self.times(), &probes);
-            entrants
-                .extend(cheapest.into_iter().chain([CellSchedule::default()]).map(Method::Cells));
-        }
-        let mut plan =
-            Plan { is_survey, rows: distinct(entrants).into_iter().map(PlannedRow::new).collect() };
-        self.predict(&mut plan, &probes);
-        let measured = if is_survey { self.finalists(&plan) } else { self.measurable(&plan) };
-        if measured.len() < plan.rows.len() && probes.is_empty() {
-            let probes = self.probe_for(self.seconds_left() / (measured.len() + 1) as f64)?;
-            self.predict(&mut plan, &probes);
-        }
+pub(super) fn seconds_left(session: &Session<'_>) -> f64 {
+    session.job.stops_left().seconds.unwrap_or(f64::INFINITY)
+        - session.driver.began.elapsed().as_secs_f64()
+}
 
-        // Entrants that have no seeds yet share theirs.
-        let ledger = store.ledger(&Problem::MAGIC_6.key());
-        let fresh = fresh_seed();
-        for planned in plan.rows.iter_mut().filter(|planned| measured.contains(&planned.method())) {
-            let spec = Spec::new(Problem::MAGIC_6, planned.method(), Device::Cpu);
-            let seeds =
-                seed_list::runs_of(&sampling::seeds(&self.settings.seeds, &spec, ledger, fresh));
-            planned.measurement = Some(Measurement {
-                sampler: spec.name(),
-                seeds,
-                backend: None,
-                trials: 0,
-                cpu_seconds: 0.0,
-            });
-        }
-        Ok(plan)
+pub(super) fn times(session: &Session<'_>) -> &'static Times {
+    Times::of(session.machine.filler.unwrap_or_default())
+}
+
+/// The plan for the job's entrants, or with none for a survey of all ranges.
+pub(super) fn plan(session: &mut Session<'_>) -> Result<Plan, Error> {
+    let (mut entrants, optimises) = session.job.request.entrants();
+    let is_survey = entrants.is_empty() && !optimises;
+    let mut probes = Vec::new();
+    if is_survey || optimises {
+        probes = probe_for(session, seconds_left(session) * SURVEY_SHARE)?;
+    }
+    if is_survey {
+        entrants.extend(CellSchedule::ranges().map(Method::Cells));
+    } else if optimises {
+        let cheapest = cheapest_schedules(times(session), &probes);
+        entrants.extend(cheapest.into_iter().chain([CellSchedule::default()]).map(Method::Cells));
+    }
+    let mut plan =
+        Plan { is_survey, rows: entrants.into_iter().unique().map(PlannedRow::new).collect() };
+    predict(session, &mut plan, &probes);
+    let measured = if is_survey { finalists(session, &plan) } else { measurable(session, &plan) };
+    if measured.len() < plan.rows.len() && probes.is_empty() {
+        let probes = probe_for(session, seconds_left(session) / (measured.len() + 1) as f64)?;
+        predict(session, &mut plan, &probes);
     }
 
-    /// Gives each schedule that lacks one a prediction, if there are probes.
-    fn predict(&self, plan: &mut Plan, probes: &[Probes]) {
-        for planned in plan.rows.iter_mut().filter(|planned| planned.prediction.is_none()) {
-            let schedule = planned.method().schedule().filter(|_| !probes.is_empty());
-            planned.prediction =
-                schedule.map(|schedule| Prediction::new(schedule, self.times(), probes));
-        }
-    }
+    // Entrants that have no seeds yet share theirs.
 
-    /// Predicts the schedules that could not be measured after all.
-    pub fn predict_the_rest(&mut self, plan: &mut Plan) -> Result<(), Error> {
-        let probes = self.probe(SPARE_BATCHES, f64::INFINITY)?;
-        self.predict(plan, &probes);
-        Ok(())
-    }
-
-    fn finalists(&self, plan: &Plan) -> Vec<Method> {
-        let share = self.seconds_left() / FINALISTS as f64;
-        let is_quick = |range| self.can_finish(range, FINALIST_TRIALS, share);
-        let mut quick = Vec::from_iter(
-            plan.rows.iter().filter(|planned| planned.method().schedule().is_some_and(is_quick)),
-        );
-        let cost = |planned: &PlannedRow| {
-            planned.prediction.and_then(Prediction::cost).unwrap_or(f64::INFINITY)
+    let fresh = fresh_seed();
+    for planned in plan.rows.iter_mut().filter(|planned| measured.contains(&planned.method())) {
+        let spec = Spec::new(Problem::MAGIC_6, planned.method(), Device::Cpu);
+        let seeds = match &session.job.seeds[..] {
+            [] => seed_list::runs_of(&saved_seeds(&spec, session.stored_run(), fresh)),
+            given => seed_list::runs_of(given),
         };
-        quick.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
-        quick.into_iter().take(FINALISTS).map(PlannedRow::method).collect()
+        planned.measurement = Some(Measurement {
+            sampler: spec.name(),
+            seeds,
+            backend: None,
+            trials: 0,
+            cpu_seconds: 0.0,
+        });
     }
+    Ok(plan)
+}
 
-    fn measurable(&self, plan: &Plan) -> Vec<Method> {
-        let share = self.seconds_left() / plan.rows.len() as f64;
-        let is_quick = |schedule| self.can_finish(schedule, MIN_TRIALS, share);
-        let methods = plan.rows.iter().map(PlannedRow::method);
-        methods.filter(|method| method.schedule().is_none_or(is_quick)).collect()
+/// Gives each schedule that lacks one a prediction, if there are probes.
+fn predict(session: &Session<'_>, plan: &mut Plan, probes: &[Probes]) {
+    for planned in plan.rows.iter_mut().filter(|planned| planned.prediction.is_none()) {
+        let schedule = planned.method().schedule().filter(|_| !probes.is_empty());
+        planned.prediction =
+            schedule.map(|schedule| Prediction::new(schedule, times(session), probes));
     }
+}
 
-    /// Whether a schedule can finish `trials` in `seconds`, or else the trials that were asked for.
-    /// Each thread must finish ten as well, or too large a share of the work would be cut off.
-    fn can_finish(&self, schedule: CellSchedule, trials: f64, seconds: f64) -> bool {
-        let (trials, seconds) = match (self.driver.stops.seconds, self.driver.stops.trials) {
-            (None, Some(trials)) => (trials as f64, MAX_SECONDS_FOR_TRIALS),
-            _ => (trials, seconds),
-        };
-        self.times().seconds_per_trial(schedule) * (trials / self.pool.threads() as f64).max(10.0)
-            <= seconds
-    }
+/// Predicts the schedules that could not be measured after all.
+pub(super) fn predict_the_rest(session: &mut Session<'_>, plan: &mut Plan) -> Result<(), Error> {
+    let probes = probe(session, SPARE_BATCHES, f64::INFINITY)?;
+    predict(session, plan, &probes);
+    Ok(())
+}
 
-    /// Probes for some seconds, or a fixed number of them if the comparison has no limit on its
-    /// time.
-    fn probe_for(&mut self, seconds: f64) -> Result<Vec<Probes>, Error> {
-        let has_time = self.driver.stops.seconds.is_some();
-        self.probe(if has_time { *BATCHES.end() } else { FIXED_BATCHES }, seconds)
-    }
+fn finalists(session: &Session<'_>, plan: &Plan) -> Vec<Method> {
+    let share = seconds_left(session) / FINALISTS as f64;
+    let is_quick = |range| can_finish(session, range, FINALIST_TRIALS, share);
+    let mut quick = Vec::from_iter(
+        plan.rows.iter().filter(|planned| planned.method().schedule().is_some_and(is_quick)),
+    );
+    let cost = |planned: &PlannedRow| {
+        planned.prediction.and_then(Prediction::cost).unwrap_or(f64::INFINITY)
+    };
+    quick.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+    quick.into_iter().take(FINALISTS).map(PlannedRow::method).collect()
+}
 
-    /// Runs batches of probes on every thread, until either limit is reached.
-    fn probe(&mut self, max_batches: u64, seconds: f64) -> Result<Vec<Probes>, Error> {
-        let seed = self.settings.seeds.first().copied().unwrap_or_else(fresh_seed);
-        let began = Instant::now();
-        let cancel = self.driver.cancel;
-        let is_over = || cancel.is_cancelled() || began.elapsed().as_secs_f64() > seconds;
-        let batches = (0..max_batches).take_while(|batch| batch < BATCHES.start() || !is_over());
-        let worker = |_: &Cancel| {
-            |batch: u64, emit: Emit<'_, Probes>| {
-                let _ = emit(Probes::run(seed, batch));
-            }
-        };
-        let mut probes = Vec::new();
-        // A batch cannot be cut short, so more threads than cores would overrun the time.
-        let pool = Pool::new(self.pool.threads().min(cores()))?;
-        pool.for_each(batches, None, &Cancel::new(), worker, |batch| {
-            probes.push(batch);
-            self.show("probing");
-            ControlFlow::Continue(())
-        })?;
-        Ok(probes)
-    }
+fn measurable(session: &Session<'_>, plan: &Plan) -> Vec<Method> {
+    let share = seconds_left(session) / plan.rows.len() as f64;
+    let is_quick = |schedule| can_finish(session, schedule, MIN_TRIALS, share);
+    let methods = plan.rows.iter().map(PlannedRow::method);
+    methods.filter(|method| method.schedule().is_none_or(is_quick)).collect()
+}
+
+/// Whether a schedule can finish `trials` in `seconds`, or else the trials that were asked for.
+/// Each thread must finish ten as well, or too large a share of the work would be cut off.
+fn can_finish(session: &Session<'_>, schedule: CellSchedule, trials: f64, seconds: f64) -> bool {
+    let (trials, seconds) = match (session.job.stops.seconds, session.job.stops.trials) {
+        (None, Some(trials)) => (trials as f64, MAX_SECONDS_FOR_TRIALS),
+        _ => (trials, seconds),
+    };
+    times(session).seconds_per_trial(schedule) * (trials / session.threads as f64).max(10.0)
+        <= seconds
+}
+
+/// Probes for some seconds, or a fixed number of them if the comparison has no limit on its
+/// time.
+fn probe_for(session: &mut Session<'_>, seconds: f64) -> Result<Vec<Probes>, Error> {
+    let has_time = session.job.stops.seconds.is_some();
+    probe(session, if has_time { *BATCHES.end() } else { FIXED_BATCHES }, seconds)
+}
+
+/// Runs batches of probes on every thread, until either limit is reached.
+fn probe(session: &mut Session<'_>, max_batches: u64, seconds: f64) -> Result<Vec<Probes>, Error> {
+    let seed = session.job.seeds.first().copied().unwrap_or_else(fresh_seed);
+    let began = Instant::now();
+    let cancel = session.driver.cancel;
+    let is_over = || cancel.is_cancelled() || began.elapsed().as_secs_f64() > seconds;
+    let batches = (0..max_batches).take_while(|batch| batch < BATCHES.start() || !is_over());
+    let worker = |_: &Cancel| {
+        |batch: u64, emit: Emit<'_, Probes>| {
+            let _ = emit(Probes::run(seed, batch));
+        }
+    };
+    let mut probes = Vec::new();
+    // A batch cannot be cut short, so more threads than cores would overrun the time.
+    let pool = Pool::new(session.threads.min(cores()))?;
+    pool.for_each(batches, None, &Cancel::new(), worker, |batch| {
+        probes.push(batch);
+        session.driver.show("probing");
+        ControlFlow::Continue(())
+    })?;
+    Ok(probes)
 }

@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 
 use super::plan::{Conditions, PlannedRow, Prediction};
 use crate::figure::Problem;
-use crate::methods::{Method, Origin, Spec};
+use crate::methods::{Method, Spec};
 use crate::ops::SamplerFindings;
 use crate::sampler::Device;
 use crate::stats::{Tally, Wide, student_95};
-use crate::store::{Ledger, StoredRun};
+use crate::store::StoredRun;
 use crate::text::Vocabulary;
 use crate::text::words::printable;
 
@@ -85,11 +85,8 @@ pub struct ComparisonRow {
 }
 
 /// The samplers in a directory whose costs can be compared.
-pub(super) fn saved_samplers(ledger: &Ledger) -> impl Iterator<Item = Spec> {
-    ledger.workloads().filter_map(|name| match Origin::of(name, &Problem::MAGIC_6) {
-        Origin::Current(spec) | Origin::Retired(spec) if spec.device == Device::Cpu => Some(spec),
-        _ => None,
-    })
+pub(super) fn saved_samplers(run: &StoredRun) -> impl Iterator<Item = &Spec> {
+    run.samplers().filter_map(|name| run.spec(name)).filter(|spec| spec.device == Device::Cpu)
 }
 
 impl ComparisonRow {
@@ -147,7 +144,7 @@ impl ComparisonRow {
     pub(super) fn new(
         planned: &PlannedRow,
         is_survey: bool,
-        run: Option<&StoredRun>,
+        run: &StoredRun,
         conditions: &Conditions,
         vocabulary: Vocabulary,
     ) -> Self {
@@ -168,22 +165,21 @@ impl ComparisonRow {
     /// The variance is that of all the saved trials, and the time is that under the conditions.
     fn measured(
         planned: &PlannedRow,
-        run: Option<&StoredRun>,
+        run: &StoredRun,
         conditions: &Conditions,
         vocabulary: Vocabulary,
     ) -> Self {
         let method = planned.method();
-        let no_records = Ledger::default();
-        let ledger = run.map_or(&no_records, |run| &run.ledger);
         let measurement = planned.measurement.as_ref();
         let saved = || {
-            saved_samplers(ledger)
+            saved_samplers(run)
                 .filter(|spec| spec.method == method)
                 .max_by_key(|spec| spec.version)
+                .cloned()
         };
         let spec = measurement.and_then(|own| own.spec()).or_else(saved);
         let spec = spec.unwrap_or_else(|| Spec::new(Problem::MAGIC_6, method, Device::Cpu));
-        let found = SamplerFindings::new(&spec.problem, &spec.name(), ledger, vocabulary);
+        let found = SamplerFindings::new(&spec.name(), Some(&spec), run, vocabulary);
         let summary = &found.summary;
 
         let recorded = summary.cpu_seconds / summary.trials as f64;
@@ -192,7 +188,7 @@ impl ComparisonRow {
             Some(own) if own.trials >= summary.trials.min(MIN_TIMED_TRIALS) => {
                 Some(own.cpu_seconds / own.trials as f64)
             }
-            _ => run.filter(|run| conditions.hold_for(&spec, run)).map(|_| recorded),
+            _ => conditions.hold_for(&spec, run).then_some(recorded),
         };
         let recorded_cost = summary.cost().filter(|&cost| summary.hits >= MIN_HITS && cost > 0.0);
         let measured = recorded_cost.zip(log_margin(&found.work.tally));
@@ -231,7 +227,7 @@ impl ComparisonRow {
             }),
             ..Self::measured(
                 &PlannedRow::new(method),
-                None,
+                &StoredRun::new(Problem::MAGIC_6),
                 &Conditions::default(),
                 Vocabulary::default(),
             )
@@ -248,7 +244,7 @@ impl ComparisonRow {
     /// The CPU time for a relative error of 0.1%. A reliable run needs its hits too, which takes
     /// longer where every trial is long and precise.
     pub(crate) fn seconds_for_a_thousandth(&self) -> Option<f64> {
-        let min_trials = self.found.origin.calibration().min_hits as f64;
+        let min_trials = self.found.calibration().min_hits as f64;
         Some((self.cost?.value * 1e6).max(min_trials * self.seconds_per_trial?))
     }
 

@@ -1,5 +1,7 @@
 //! The comparison that a run directory holds.
 
+use itertools::Itertools;
+
 use super::plan::{Conditions, Plan, PlannedRow};
 use super::row::saved_samplers;
 use crate::Error;
@@ -9,13 +11,13 @@ use crate::store::{StoredRun, Task};
 /// The plan for these methods, or with none for all that the directory knows, and the conditions of
 /// its times. Those are the latest comparison's, unless another filler is asked for.
 pub(super) fn saved_plan(
-    run: Option<&StoredRun>,
+    run: &StoredRun,
     methods: &[Method],
     filler: Option<Filler>,
 ) -> Result<(Plan, Conditions), Error> {
-    let tasks = run.into_iter().flat_map(StoredRun::latest_attempts);
+    let tasks = run.latest_attempts();
     let mut comparisons: Vec<(&Task, Plan, Conditions)> =
-        tasks.filter_map(|task| Some((task, Plan::of(task)?, Conditions::of(task)))).collect();
+        tasks.filter_map(|task| Some((task, Plan::of(task)?, Conditions::of(task, run)))).collect();
     comparisons.sort_by_key(|(task, ..)| std::cmp::Reverse(task.started));
     let latest = comparisons.iter().find(|(.., then)| filler.is_none() || then.filler == filler);
     let conditions = match latest {
@@ -26,9 +28,7 @@ pub(super) fn saved_plan(
     let mut all = methods.to_vec();
     if all.is_empty() {
         all.extend(latest.iter().flat_map(|(_, plan, _)| &plan.rows).map(PlannedRow::method));
-        all.extend(
-            run.into_iter().flat_map(|run| saved_samplers(&run.ledger)).map(|spec| spec.method),
-        );
+        all.extend(saved_samplers(run).map(|spec| spec.method));
     }
     if all.is_empty() {
         return Err(Error::input(
@@ -41,6 +41,6 @@ pub(super) fn saved_plan(
         saved.cloned().unwrap_or_else(|| PlannedRow::new(method))
     };
     let is_survey = methods.is_empty() && latest.is_some_and(|(_, plan, _)| plan.is_survey);
-    let rows = super::distinct(all).into_iter().map(planned).collect();
+    let rows = all.into_iter().unique().map(planned).collect();
     Ok((Plan { is_survey, rows }, conditions))
 }

@@ -1,25 +1,21 @@
 //! Exact counts, and lists of all solutions.
 
 mod counted;
-mod parts;
+pub(super) mod parts;
 mod prediction;
 mod run;
 pub(super) mod saved;
 mod shard;
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use super::driver::Driver;
 use super::event::Event;
-use super::problem_request::ProblemRequest;
-use super::settings::{Settings, setters};
-use super::stored;
+use super::options::{Options, setters};
+use super::session::Session;
 use crate::figure::{Class, Problem};
-use crate::methods::CountName;
-use crate::run::Stops;
-use crate::store::Store;
+use crate::store::TaskKind;
 use crate::{Cancel, Error};
 pub(crate) use counted::CountProgress;
 pub use counted::Counted;
@@ -39,51 +35,24 @@ pub use shard::Shard;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Count {
-    problem: ProblemRequest,
-    /// In ascending order. With none, it is those of the saved count, or the whole.
-    shards: Vec<Shard>,
-    settings: Settings,
+    options: Options,
+}
+
+impl From<Options> for Count {
+    fn from(options: Options) -> Self {
+        Self { options }
+    }
 }
 
 impl Count {
     /// Counts a class of squares up to order 16, or a figure, on every allowed core.
     pub fn new(problem: Problem) -> Self {
-        Self { problem: ProblemRequest::of(problem), ..Self::default() }
+        Options::of(problem).into()
     }
 
     /// Continues the last count in a run directory, with the shards of it that are there.
     pub fn resume(directory: impl Into<PathBuf>) -> Self {
-        Self { problem: ProblemRequest::resuming(), ..Self::default() }.directory(directory)
-    }
-
-    /// Goes on with a task's shards, which are the seeds of its settings.
-    pub(super) fn resuming(
-        problem: Problem,
-        of: u64,
-        mut settings: Settings,
-    ) -> Result<Self, Error> {
-        let shards = settings.seeds.iter().map(|&number| Shard::new(number, of));
-        let shards =
-            shards.collect::<Result<_, _>>().map_err(|error| Error::input(error.to_string()))?;
-        settings.stops = Stops { seconds: settings.stops.seconds, ..Stops::default() };
-        // A count is not finished when its time is, so it gets the same time again.
-        if settings.stops_left().seconds == Some(0.0) {
-            settings.resumes.iter_mut().for_each(|task| task.seconds = 0.0);
-        }
-        Ok(Self { shards, settings, ..Self::new(problem) })
-    }
-
-    /// Whether the last job in a run directory was a count, and not an estimate.
-    pub fn was_last_in(directory: impl AsRef<Path>) -> bool {
-        let last_count = |store: Store| {
-            let problem = ProblemRequest::default().resolve(&store).ok()?;
-            let jobs = &store.stored_run(&problem.key())?.jobs;
-            CountName::parse(
-                &jobs.iter().rfind(|job| !stored::is_mean(&job.workload))?.workload,
-                &problem,
-            )
-        };
-        Store::open(directory.as_ref(), &[0]).ok().and_then(last_count).is_some()
+        Options::resuming(directory.into()).into()
     }
 
     /// Whether a count would take under a CPU second. For a figure it is begun, to see how it goes.
@@ -104,19 +73,9 @@ impl Count {
         }
     }
 
-    /// Counts the squares of this order.
-    pub fn order(mut self, order: usize) -> Self {
-        self.problem.order = Some(order);
-        self
-    }
-
-    /// Counts the squares of this class.
-    pub fn class(mut self, class: Class) -> Self {
-        self.problem.class = Some(class);
-        self
-    }
-
     setters!(
+        order,
+        class,
         /// Without that or a shard, a count of years is refused.
         time,
         threads,
@@ -127,7 +86,7 @@ impl Count {
 
     /// Counts only one share of the parts. [`Report`](crate::Report) adds the shards up.
     pub fn shard(mut self, shard: Shard) -> Self {
-        self.shards = vec![shard];
+        self.options.shard = Some(shard);
         self
     }
 
@@ -143,8 +102,7 @@ impl Count {
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Counted, Error> {
-        let counted = self.count(&mut Driver::new(&self.settings, cancel, &mut observe));
-        counted.map_err(|error| error.worded(self.settings.vocabulary))
+        Session::with(TaskKind::Count, &self.options, cancel, &mut observe, run::count)
     }
 
     /// Hands each solution to `take`, in an order that the threads do not change, until that breaks
@@ -156,8 +114,7 @@ impl Count {
         mut observe: impl FnMut(Event<'_>),
         mut take: impl FnMut(&[i64]) -> ControlFlow<()>,
     ) -> Result<Counted, Error> {
-        let listed =
-            self.list_all(&mut Driver::new(&self.settings, cancel, &mut observe), &mut take);
-        listed.map_err(|error| error.worded(self.settings.vocabulary))
+        let list = |session: &mut Session<'_>| run::list(session, &mut take);
+        Session::with(TaskKind::Count, &self.options, cancel, &mut observe, list)
     }
 }

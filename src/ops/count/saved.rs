@@ -6,21 +6,22 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use rangemap::RangeInclusiveSet;
 
 use super::Shard;
 use super::counted::CountProgress;
-use super::parts::Parts;
+
 use crate::Error;
 use crate::figure::Problem;
 use crate::methods::{CountName, PartCounter, Proof};
 use crate::ops::cuts::cuts;
-use crate::ops::driver::Driver;
+
 use crate::ops::published::Published;
-use crate::run::{Pool, Stop, Stream, Streams, WorkloadName};
+use crate::run::{Stream, WorkloadName};
 use crate::stats::{Summary, Wide, Work};
-use crate::store::{Ledger, Record, Store, StoredRun};
+use crate::store::{Asked, Ledger, Record, Request, StoredRun, WorkloadKind};
 use crate::text::{Message, Remedy, message};
 
 /// The first parts of some shards of one count. A count that is not shared out has one shard.
@@ -48,12 +49,17 @@ impl SavedCount {
 
     /// The counts of a problem in a run directory, the latest last. They differ in their parts or
     /// in their shards.
-    pub fn all(problem: &Problem, stored_run: &StoredRun) -> Vec<Self> {
-        let counts = stored_run.jobs.iter().filter_map(|job| {
-            let id = CountName::parse(&job.workload, problem)?;
-            Some(Self::unread(job.workload.clone(), id, job.stops.trials?).read_from(stored_run))
-        });
-        counts.collect()
+    pub fn all(run: &StoredRun) -> Vec<Self> {
+        let mut counts = Vec::<Self>::new();
+        for Asked { workload, request, .. } in run.history() {
+            if let (WorkloadKind::Count(id), Request::Count { parts: Some(parts), .. }) =
+                (run.kind(workload), request)
+            {
+                counts.retain(|count| count.name != *workload);
+                counts.push(Self::unread(workload.clone(), id.clone(), parts));
+            }
+        }
+        counts.into_iter().map(|count| count.read_from(run)).collect()
     }
 
     /// This count, as a stored run has it now.
@@ -161,32 +167,19 @@ impl SavedCount {
     pub(super) fn check_parts(
         &self,
         counter: &dyn PartCounter,
-        store: &Store,
-        problem: &Problem,
+        run: &StoredRun,
+        directory: &Path,
     ) -> Result<(), Error> {
         if self.has_parts_of(counter) {
             return Ok(());
         }
-        let last = self.heads(store.ledger(&problem.key())).last();
+        let last = self.heads(&run.ledger).last();
         Err(Error::input(format!(
             "the count in {} was cut into other parts than this release cuts it into, so going on would \
              give a wrong total: finish it with magicount {}, or start again in another directory",
-            store.path().display(),
+            directory.display(),
             last.map_or(crate::VERSION, |(_, record)| &record.version).escape_debug()
         )))
-    }
-
-    /// Counts the first parts of some shards again, and saves nothing.
-    pub(in crate::ops) fn recount(
-        &self,
-        counter: &dyn PartCounter,
-        streams: &mut Streams,
-        driver: &mut Driver<'_>,
-        pool: &Pool,
-    ) -> Result<Stop, Error> {
-        let mut parts_done =
-            |total: &Work| Summary { trials: total.tally.trials, ..Summary::unknown() };
-        driver.run(pool, &Parts { counter, shards: self.id.shards }, streams, &mut parts_done, None)
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use crate::Error;
 use crate::run::{Finished, Streams};
 use crate::stats::{Summary, Work};
-use crate::store::Store;
+use crate::store::StoredRun;
 
 /// How a run stands towards a precision.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,8 +46,8 @@ pub(in crate::ops) trait Collector {
         true
     }
 
-    /// Takes note of what else the directory holds now.
-    fn refresh(&mut self, _store: &Store) {}
+    /// Takes note of what the directory holds now besides these sorted seeds.
+    fn refresh(&mut self, _run: &StoredRun, _own_seeds: &[u64]) {}
 }
 
 /// Where the tallies are all that there is, a function that sums them up will do.

@@ -1,9 +1,8 @@
-//! The one way to run a job. The driver sets a workload up, hands its blocks to threads, counts
-//! them in order, applies the stops, saves, reports progress and predicts the time left.
+//! The one loop over blocks. The driver sets a workload up, hands its blocks to threads, counts them
+//! in order, applies the stops, saves, reports progress and predicts the time left.
 
 mod collector;
 mod pass;
-mod saving;
 mod set_up;
 #[cfg(test)]
 mod tests;
@@ -11,64 +10,88 @@ mod tests;
 use std::time::Instant;
 
 use super::event::{Event, Observer};
-use super::settings::Settings;
 use crate::run::{Pool, Stop, Stops, Streams, Workload, run_blocks};
+use crate::store::Store;
+use crate::text::{Remedy, Vocabulary, message};
 use crate::{Cancel, Error};
 pub(super) use collector::{Collector, Outlook};
 use pass::Pass;
-pub(super) use saving::Saving;
-pub(super) use set_up::{SET_UP_UNFINISHED, SetUp};
+pub(super) use set_up::SetUp;
+
+/// A run of this many seconds is worth a warning if it is not saved.
+const LONG_RUN: f64 = 600.0;
 
 pub(super) struct Driver<'a> {
-    /// The driver applies the time and the precision. The trials are the goals of the streams.
-    pub stops: Stops,
-    /// When the time began to run.
     pub began: Instant,
+    /// When the whole job's time is up.
+    pub deadline: Option<Instant>,
     pub cancel: &'a Cancel,
     pub observer: Observer<'a>,
+    /// What the progress shows in place of an estimate, such as `measuring 2..15`.
+    pub activity: Option<String>,
 }
 
 impl<'a> Driver<'a> {
-    /// Starts the clock.
     pub fn new(
-        settings: &Settings,
+        began: Instant,
+        stops: Stops,
+        vocabulary: Vocabulary,
         cancel: &'a Cancel,
         observe: &'a mut dyn FnMut(Event<'_>),
     ) -> Self {
-        let observer = Observer::new(observe, settings.vocabulary);
-        Self { stops: settings.stops_left(), began: Instant::now(), cancel, observer }
+        let observer = Observer::new(observe, vocabulary);
+        Self { began, deadline: stops.deadline(began), cancel, observer, activity: None }
     }
 
-    pub fn deadline(&self) -> Option<Instant> {
-        self.stops.deadline(self.began)
+    /// The stop that a signal or the job's clock calls for now.
+    pub fn stop_due(&self) -> Option<Stop> {
+        Stop::due(self.deadline, self.cancel)
     }
 
-    /// Adds blocks to the streams until the first stop. After an error, too, the streams hold what
-    /// counted, and that is saved if it can be.
+    pub fn show(&mut self, activity: &str) {
+        let left = self.deadline.map(|end| end.saturating_duration_since(Instant::now()));
+        self.observer.activity(activity, self.began.elapsed(), left);
+    }
+
+    /// Adds blocks to the streams until the first stop. The time counts from the job's beginning,
+    /// and the trials are the goals of the streams. After an error, too, the streams and the store
+    /// hold what counted.
     pub fn run<W: Workload>(
         &mut self,
         pool: &Pool,
         workload: &W,
         streams: &mut Streams,
         collector: &mut impl Collector<Detail = W::Detail>,
-        mut saving: Option<Saving<'_>>,
+        stops: Stops,
+        mut store: Option<&mut Store>,
     ) -> Result<Stop, Error> {
-        if let Some(saving) = &mut saving {
+        if let Some(store) = &mut store {
             // The seeds are recorded at once, so that even a run killed now can be resumed.
-            saving.save(streams)?;
-            collector.refresh(saving.store);
+            store.add_work(streams.take_updates());
+            store.save()?;
+            collector.refresh(store.own_run(), &streams.seeds());
         }
-        let ended = if self.stops.seconds == Some(0.0) && streams.trials_left > 0 {
-            Ok(Stop::Time)
-        } else {
-            run_blocks(pool, workload, streams, |streams, results| {
-                let mut pass = Pass::new(self, streams, collector, saving.as_mut(), pool.threads());
-                pass.run(results, W::FINISHES_BLOCKS)
-            })
-        };
-        match saving {
-            Some(saving) => saving.finish(streams, ended, &mut self.observer),
-            None => ended,
+        if stops.seconds == Some(0.0) && streams.trials_left > 0 {
+            return Ok(Stop::Time);
+        }
+        let ended = run_blocks(pool, workload, streams, |streams, results| {
+            let store = store.as_deref_mut();
+            Pass::new(self, streams, collector, stops, store, pool.threads())
+                .run(results, W::FINISHES_BLOCKS)
+        });
+        if let Some(store) = store {
+            store.add_work(streams.take_updates());
+        }
+        ended
+    }
+
+    pub fn warn_if_long_and_unsaved(&mut self, seconds: f64, store: &Store) {
+        if !store.is_on_disk() && seconds >= LONG_RUN {
+            self.observer.warn(message!(
+                "nothing is being saved, and this is a long run: add ",
+                Remedy::Directory,
+                " to be able to resume it"
+            ));
         }
     }
 }

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::Driver;
 use super::collector::{Collector, Outlook};
-use super::saving::Saving;
+
 use crate::Error;
-use crate::run::{Finished, Next, Results, Stop, Streams, TICK};
+use crate::run::{Finished, Next, Results, Stop, Stops, Streams, TICK};
+use crate::store::Store;
 use crate::text::{Remedy, message};
 
 /// After a stop, the time that running blocks get to finish before they are interrupted.
@@ -16,14 +17,18 @@ const GRACE: Duration = Duration::from_millis(150);
 /// A crash loses this much work, and whatever was running.
 const SAVE_EVERY: Duration = Duration::from_secs(4);
 
+/// With the time to the next tick, this keeps full saves under a minute apart.
+const MAX_PAUSE: Duration = Duration::from_secs(55);
+
 /// By this time the pace is known well enough to call a run long.
 const PACE_SETTLES: Duration = Duration::from_millis(400);
 
-pub(super) struct Pass<'p, 'd, 's, C> {
+pub(super) struct Pass<'p, 'd, C> {
     driver: &'p mut Driver<'d>,
     streams: &'p mut Streams,
     collector: &'p mut C,
-    saving: Option<&'p mut Saving<'s>>,
+    stops: Stops,
+    store: Option<&'p mut Store>,
     threads: usize,
     earlier_trials: u64,
     /// The precision is tested at trial counts that are 1% apart, so the threads' timing cannot
@@ -35,15 +40,18 @@ pub(super) struct Pass<'p, 'd, 's, C> {
     started: Instant,
     last_tick: Instant,
     last_save: Instant,
+    /// Until then a mean saves only signs of life.
+    next_full_save: Instant,
     last_refresh: Instant,
 }
 
-impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
+impl<'p, 'd, C: Collector> Pass<'p, 'd, C> {
     pub fn new(
         driver: &'p mut Driver<'d>,
         streams: &'p mut Streams,
         collector: &'p mut C,
-        saving: Option<&'p mut Saving<'s>>,
+        stops: Stops,
+        store: Option<&'p mut Store>,
         threads: usize,
     ) -> Self {
         let now = Instant::now();
@@ -52,13 +60,15 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
             driver,
             streams,
             collector,
-            saving,
+            stops,
+            store,
             threads,
             next_test: 0,
             waited: Duration::ZERO,
             started: now,
             last_tick: now,
             last_save: now,
+            next_full_save: now,
             last_refresh: now,
         }
     }
@@ -86,7 +96,8 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
 
     fn until_stop(&mut self, results: &mut Results<C::Detail>) -> Result<Stop, Error> {
         // If the set-up has used all the time, the first blocks still get a moment.
-        let deadline = self.driver.deadline().map(|end| end.max(self.started + TICK));
+        let deadline =
+            self.stops.deadline(self.driver.began).map(|end| end.max(self.started + TICK));
         loop {
             let by_trials = (self.streams.trials_left == 0).then_some(Stop::Trials);
             let stop = self.stop_by_precision().or(by_trials);
@@ -150,7 +161,7 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
     }
 
     fn stop_by_precision(&mut self) -> Option<Stop> {
-        let stops = self.driver.stops;
+        let stops = self.stops;
         let trials = self.streams.total.tally.trials;
         let precision = stops.precision.filter(|_| trials >= self.next_test)?;
         self.next_test = trials + (trials / 100).max(1);
@@ -176,26 +187,39 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
         let elapsed = self.driver.began.elapsed();
         let time_left = self.time_left();
         let summary = self.collector.summary(&self.streams.total);
-        self.driver.observer.progress(&summary, elapsed, time_left);
+        match self.driver.activity.clone() {
+            Some(activity) => self.driver.show(&activity),
+            None => self.driver.observer.progress(&summary, elapsed, time_left),
+        }
 
         let is_save_due = self.last_save.elapsed() >= SAVE_EVERY;
-        if is_save_due && self.saving.is_some() {
+        if is_save_due && self.store.is_some() {
             self.note_lost_work();
         }
-        let Some(saving) = &mut self.saving else { return Ok(()) };
+        let Some(store) = &mut self.store else { return Ok(()) };
         if elapsed >= PACE_SETTLES {
             let seconds = (elapsed + time_left.unwrap_or_default()).as_secs_f64();
-            saving.warn_if_long_and_unsaved(seconds, &mut self.driver.observer);
+            self.driver.warn_if_long_and_unsaved(seconds, store);
         }
         if is_save_due {
             self.last_save = Instant::now();
-            saving.save_in_passing(self.streams)?;
+            let total = &self.streams.total.tally;
+            // The sums of a mean can be large, and then get a hundredth of the time.
+            if total.means.is_some() && self.last_save < self.next_full_save {
+                store.save_sign_of_life(total.trials)?;
+            } else {
+                store.add_work(self.streams.take_updates());
+                store.save()?;
+                self.next_full_save =
+                    self.last_save + MAX_PAUSE.min(100 * self.last_save.elapsed());
+            }
         }
         // The work of other processes counts towards a precision.
-        let is_refresh_due = self.last_refresh.elapsed() >= saving.store.pause_between_scans();
-        if is_refresh_due && self.driver.stops.precision.is_some() {
-            saving.store.refresh(&self.streams.seeds())?;
-            self.collector.refresh(saving.store);
+        let is_refresh_due = self.last_refresh.elapsed() >= store.pause_between_scans();
+        if is_refresh_due && self.stops.precision.is_some() {
+            let seeds = self.streams.seeds();
+            store.refresh(&seeds)?;
+            self.collector.refresh(store.own_run(), &seeds);
             self.last_refresh = Instant::now();
         }
         Ok(())
@@ -203,7 +227,7 @@ impl<'p, 'd, 's, C: Collector> Pass<'p, 'd, 's, C> {
 
     /// The expected time to the first stop, at the pace since the start.
     fn time_left(&self) -> Option<Duration> {
-        let stops = self.driver.stops;
+        let stops = self.stops;
         let total = &self.streams.total;
         let is_endless = stops.trials.is_none() && stops.precision.is_some();
         let to_goals = (!is_endless).then_some(self.streams.trials_left as f64);

@@ -16,9 +16,6 @@ const GRACE: Duration = Duration::from_millis(250);
 /// A set-up that is quicker than this is not shown.
 const SHOWN_AFTER: Duration = Duration::from_millis(300);
 
-pub(in crate::ops) const SET_UP_UNFINISHED: &str = "it was stopped while it was still setting up, \
-    which takes long for a large figure with many lines, and starts afresh each time";
-
 /// How a set-up ended.
 pub(in crate::ops) enum SetUp<T> {
     Ready(T),
@@ -60,7 +57,7 @@ impl Driver<'_> {
                     self.observer.activity("setting up", began.elapsed(), None);
                 }
                 stopped = stopped
-                    .or(Stop::due(self.deadline(), self.cancel).map(|stop| (stop, Instant::now())));
+                    .or(Stop::due(self.deadline, self.cancel).map(|stop| (stop, Instant::now())));
                 if stopped.is_some_and(|(_, since)| since.elapsed() >= GRACE) {
                     interrupt.cancel();
                 }

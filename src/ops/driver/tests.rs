@@ -94,11 +94,12 @@ impl Scene<'_> {
         }));
         let cancel = Cancel::new();
         let mut observe = |_: Event<'_>| tick(&cancel);
-        let mut driver = Driver::new(&Settings::default(), &cancel, &mut observe);
-        driver.stops.precision = Some(0.1);
+        let stops = Stops { precision: Some(0.1), ..Stops::default() };
+        let mut driver =
+            Driver::new(Instant::now(), stops, Vocabulary::default(), &cancel, &mut observe);
         let pool = Pool::new(self.threads).unwrap();
         let trials = Trials { sampler, lists_hits: false };
-        let ended = driver.run(&pool, &trials, &mut streams, &mut Enough(self.enough), None);
+        let ended = driver.run(&pool, &trials, &mut streams, &mut Enough(self.enough), stops, None);
         (ended, streams.total)
     }
 }
@@ -175,8 +176,12 @@ fn time_in_suspension_is_not_taken_for_lost_work() {
         };
         let mut streams = Streams::new([Stream::new(0, vec![MAX_TRIALS])]);
         let workload = Unfinished(Trials { sampler: &sampler, lists_hits: false });
-        let mut driver = Driver::new(&Settings::default(), &cancel, &mut observe);
-        driver.run(&Pool::new(1).unwrap(), &workload, &mut streams, &mut Enough(0), None).unwrap();
+        let stops = Stops::default();
+        let mut driver =
+            Driver::new(Instant::now(), stops, Vocabulary::default(), &cancel, &mut observe);
+        driver
+            .run(&Pool::new(1).unwrap(), &workload, &mut streams, &mut Enough(0), stops, None)
+            .unwrap();
         streams.total.abandoned_seconds
     };
     assert_eq!(lost_after(1, Duration::from_millis(500)), 0.0);

@@ -6,9 +6,9 @@ use crate::methods::lines::Target;
 use crate::methods::lines::gpu::{Emulator, GpuSampler, InjectedFault};
 use crate::methods::{Method, Spec};
 use crate::ops::Event;
+use crate::ops::Options;
 use crate::ops::Published;
-use crate::ops::settings::Settings;
-use crate::run::{Stop, Stops, tally_of};
+use crate::run::{Stop, tally_of};
 use crate::sampler::Device;
 use crate::stats::{Calibration, Summary};
 use crate::store::Store;
@@ -66,14 +66,14 @@ fn a_dispatch_that_did_nothing_is_not_counted() {
 fn fails_and_saves_only_true_trials(injected_fault: InjectedFault) {
     let gpu = sampler(&Problem::MAGIC_6);
     let directory = tempfile::tempdir().unwrap();
-    let settings = Settings {
+    let options = Options {
         seeds: vec![1],
-        stops: Stops { trials: Some(50_000), ..Stops::default() },
+        trials: Some(50_000),
+        device: Some(Device::Gpu),
         directory: Some(directory.path().into()),
-        ..Settings::default()
+        ..Options::default()
     };
-    let spec = Spec::new(Problem::MAGIC_6, Method::Lines, Device::Gpu);
-    let outcome = run_sampler(&spec, &gpu, &settings, |event| {
+    let outcome = run_sampler(&gpu, &options, |event| {
         if matches!(event, Event::Progress { summary, .. } if summary.trials > 0) {
             gpu.inject(injected_fault);
         }
@@ -82,7 +82,14 @@ fn fails_and_saves_only_true_trials(injected_fault: InjectedFault) {
     assert!(outcome.failures()[0].to_string().contains("the GPU"));
 
     let saved = Store::open(directory.path(), &[]).unwrap();
-    let saved = &saved.ledger("magic-6").head(&outcome.sampler, 1).unwrap().work.tally;
+    let saved = &saved
+        .stored_run(&Problem::MAGIC_6)
+        .unwrap()
+        .ledger
+        .head(&outcome.spec.name(), 1)
+        .unwrap()
+        .work
+        .tally;
     let emulator = Emulator::new(name(&Problem::MAGIC_6), Target::of(&Problem::MAGIC_6).unwrap());
     assert!(saved.trials > 0);
     assert_eq!(*saved, tally_of(&emulator, 1, saved.trials, 2).unwrap().tally);

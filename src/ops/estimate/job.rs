@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::choice::Choice;
 use super::outcome::Outcome;
 use super::run;
 use crate::figure::{Class, Problem};
-use crate::methods::{Method, Spec};
+
 use crate::ops::Event;
-use crate::ops::driver::Driver;
-use crate::ops::problem_request::ProblemRequest;
-use crate::ops::settings::{Settings, setters};
+use crate::ops::options::{Options, setters};
+use crate::ops::session::Session;
 use crate::sampler::Device;
+use crate::store::TaskKind;
 use crate::{Cancel, Error};
 
 /// An estimate to run. With no stop it runs for ten seconds; of several, the first ends it.
@@ -30,8 +29,13 @@ use crate::{Cancel, Error};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Job {
-    choice: Choice,
-    settings: Settings,
+    options: Options,
+}
+
+impl From<Options> for Job {
+    fn from(options: Options) -> Self {
+        Self { options }
+    }
 }
 
 impl Job {
@@ -42,55 +46,32 @@ impl Job {
 
     /// Counts any problem by its default method, on every allowed core.
     pub fn of(problem: Problem) -> Self {
-        Self::asking(ProblemRequest::of(problem))
+        Options::of(problem).into()
     }
 
     /// Continues the run in a directory with its last sampler and, unless others are set, with its
     /// seeds and its last stopping rule.
     pub fn resume(directory: impl Into<PathBuf>) -> Self {
-        Self::asking(ProblemRequest::resuming()).directory(directory)
-    }
-
-    pub(in crate::ops) fn resuming(spec: Spec, settings: Settings) -> Self {
-        Self { settings, ..Self::of(spec.problem).method(spec.method).device(spec.device) }
-    }
-
-    fn asking(problem: ProblemRequest) -> Self {
-        Self { choice: Choice { problem, ..Choice::default() }, ..Self::default() }
-    }
-
-    /// Counts the squares of this order.
-    pub fn order(mut self, order: usize) -> Self {
-        self.choice.problem.order = Some(order);
-        self
-    }
-
-    /// Counts the squares of this class.
-    pub fn class(mut self, class: Class) -> Self {
-        self.choice.problem.class = Some(class);
-        self
-    }
-
-    /// Chooses the method.
-    pub fn method(mut self, method: Method) -> Self {
-        self.choice.method = Some(method);
-        self
+        Options::resuming(directory.into()).into()
     }
 
     /// Continues the directory's latest sampler of this method or schedule, such as `cells`,
     /// `2..16` or `tuned`. A directory that has none is refused.
     pub fn saved_sampler(mut self, name: impl Into<String>) -> Self {
-        self.choice.sampler = Some(name.into());
+        self.options.saved_sampler = Some(name.into());
         self
     }
 
     /// Runs on the CPU or on a GPU.
     pub fn device(mut self, device: Device) -> Self {
-        self.choice.device = Some(device);
+        self.options.device = Some(device);
         self
     }
 
     setters!(
+        order,
+        class,
+        method,
         /// Without any, those of the directory go on, or a fresh one is drawn.
         seeds,
         trials,
@@ -117,8 +98,6 @@ impl Job {
         cancel: &Cancel,
         mut observe: impl FnMut(Event<'_>),
     ) -> Result<Outcome, Error> {
-        let mut driver = Driver::new(&self.settings, cancel, &mut observe);
-        let outcome = run::estimate(&self.choice, &self.settings, &mut driver);
-        outcome.map_err(|error| error.worded(self.settings.vocabulary))
+        Session::with(TaskKind::Estimate, &self.options, cancel, &mut observe, run::estimate)
     }
 }

@@ -1,7 +1,6 @@
-//! Estimates. A `job` holds the settings, its `choice` picks a sampler, `run` hands that to the
-//! driver, and the `outcome` is the result.
+//! Estimates. A `job` holds the settings, `run` takes it through a session,
+//! and the `outcome` is the result.
 
-mod choice;
 #[cfg(all(test, feature = "gpu"))]
 mod gpu_tests;
 mod job;

@@ -1,17 +1,16 @@
 //! What a job has found.
 
 use crate::Error;
-use crate::methods::{Proof, Spec};
-use crate::ops::retired::successor;
+use crate::methods::Spec;
 use crate::ops::{Findings, SamplerFindings};
-use crate::run::{Stop, StoppingRule, WorkloadName};
+use crate::run::{Stop, StoppingRule};
 use crate::stats::Summary;
 
 /// The result of a [`Job`](super::Job).
 #[derive(Debug)]
 pub struct Outcome {
     pub(crate) findings: Findings,
-    pub(crate) sampler: WorkloadName,
+    pub(crate) spec: Spec,
     pub(crate) backend: String,
     pub(crate) adapter: Option<String>,
     pub(crate) threads: usize,
@@ -46,30 +45,10 @@ impl Outcome {
     /// The findings of the sampler that ran, or of the retired version that left it nothing to do.
     /// There are none if a proof made it needless.
     pub(crate) fn own(&self) -> Option<&SamplerFindings> {
-        let Findings { samplers, problem, .. } = &self.findings;
-        let own = samplers.iter().find(|found| found.name == self.sampler);
-        own.or_else(|| {
-            samplers.iter().rfind(|found| successor(&found.name, problem) == self.sampler)
-        })
-    }
-
-    pub(crate) fn proven(
-        spec: &Spec,
-        proof: Proof,
-        rule: StoppingRule,
-        early_warnings: Vec<String>,
-    ) -> Self {
-        Self {
-            findings: Findings::proven(spec.problem.clone(), proof),
-            sampler: spec.name(),
-            backend: "none".into(),
-            adapter: None,
-            threads: 1,
-            stop: Stop::Proof,
-            rule,
-            early_warnings,
-            failures: Vec::new(),
-        }
+        let is_own = |found: &&SamplerFindings| {
+            found.spec.as_ref().is_some_and(|spec| spec.latest() == self.spec)
+        };
+        self.findings.samplers.iter().rfind(is_own)
     }
 
     /// All that the user should know about the result.

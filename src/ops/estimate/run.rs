@@ -1,304 +1,209 @@
 //! One run of an estimate: its set-up, what it says before it starts, and its outcome.
 
 use std::path::Path;
-use std::time::Instant;
 
-use super::choice::{self, Choice};
 use super::outcome::Outcome;
 use crate::Error;
-use crate::methods::{Method, Origin, Proof, Spec, lifting};
-use crate::ops::driver::{Driver, SET_UP_UNFINISHED, Saving, SetUp};
-use crate::ops::event::Observer;
+use crate::methods::{Method, Spec, lifting};
+use crate::ops::Findings;
+use crate::ops::driver::SetUp;
 use crate::ops::hit_file::{HitFile, Opening};
-use crate::ops::request::Request;
+use crate::ops::resolve::saved_seeds;
 use crate::ops::results::JustRun;
 use crate::ops::retired::Predecessors;
 use crate::ops::sampling::{self, Sampling};
-use crate::ops::settings::Settings;
-use crate::ops::{Findings, stored};
-use crate::run::{
-    Pool, RuleSource, Stop, StoppingRule, Stops, Streams, WorkloadName, allowed_threads,
-};
+use crate::ops::session::{Ending, Session};
+use crate::run::{Pool, RuleSource, Stop, StoppingRule, Stops, Streams, WorkloadName};
 use crate::sampler::Sampler;
-use crate::sampler::rng::fresh_seed;
-use crate::store::{Ledger, Store};
 use crate::text::words::{counted, grouped, shell_word};
 use crate::text::{Message, Remedy, message};
 
-pub(super) fn estimate(
-    choice: &Choice,
-    settings: &Settings,
-    driver: &mut Driver<'_>,
-) -> Result<Outcome, Error> {
-    let store = choice.problem.open(settings.directory.as_deref(), &settings.seeds)?;
-    let spec = choice.resolve(&store)?;
-    stored::check_problem(&store, &spec.problem)?;
-    settings.check()?;
-    let mut estimate = Estimate::new(spec.clone(), settings, store)?;
-    driver.stops = estimate.rule.stops;
-    driver.check_symmetries(&spec.problem)?;
-    let sampler = match driver.set_up(|interrupt| spec.prepare(&settings.machine, interrupt))? {
-        SetUp::Ready(sampler) => Ok(sampler),
-        SetUp::Stopped(stop) => Err(stop),
-        SetUp::Proven(proof) => return estimate.record_proof(proof, driver),
+pub(super) fn estimate(session: &mut Session<'_>) -> Result<Outcome, Error> {
+    let spec = session.job.spec.clone();
+    match session.set_up(|machine, interrupt| spec.prepare(machine, interrupt))? {
+        SetUp::Ready(sampler) => run(session, &*sampler),
+        SetUp::Stopped(stop) => {
+            begin(session, None)?;
+            session.record(&mut streams(session));
+            let ending = session.end(Ok(stop))?;
+            Ok(outcome(session, ending))
+        }
+        SetUp::Proven(proof) => {
+            session.begin(&spec.name())?;
+            session.set_result(&proof);
+            let ending = session.end(Ok(Stop::Proof))?;
+            let rule = StoppingRule { stops: session.options.stops(), source: RuleSource::Given };
+            let findings = Findings::proven(spec.problem, proof);
+            Ok(Outcome { findings, rule, threads: 1, ..outcome(session, ending) })
+        }
+    }
+}
+
+pub(super) fn run(session: &mut Session<'_>, sampler: &dyn Sampler) -> Result<Outcome, Error> {
+    let stops = session.job.stops_left();
+    check_precision(&session.job.spec, sampler, stops.precision)?;
+    // If the threads cannot start, nothing has been said or written yet.
+    let pool = Pool::new(sampler.threads(session.threads))?;
+    let (mut hit_file, missing) = open_hit_file(session)?.unzip();
+    let mut sampling = Sampling::new(&session.job.spec, sampler, hit_file.as_mut());
+    let caught_up = match missing {
+        Some(missing) => catch_up(session, &pool, &mut sampling, missing)?,
+        None => Stop::Trials,
     };
-    estimate.warns_of_other_seeds = choice.problem.resumes;
-    estimate.run(sampler.as_deref().map_err(|&stop| stop), driver)
+    begin(session, Some(sampler))?;
+    let mut streams = streams(session);
+    session.record(&mut streams);
+    let ended = match caught_up {
+        Stop::Trials => {
+            session.run(&pool, &sampling.workload(), &mut streams, &mut sampling, stops)
+        }
+        stop => Ok(stop),
+    };
+    // A pipe's reader may keep the file waiting, so the work is saved first.
+    let mut ending = session.end(ended)?;
+    if let Some(file) = hit_file {
+        let failure = file.close(&mut session.driver).err();
+        ending.warnings.clone_from(&session.driver.observer.warnings);
+        if let Some(failure) = failure.filter(|_| ending.stop != Stop::Failure) {
+            ending.stop = Stop::Failure;
+            ending.failures.push(failure);
+        }
+    }
+    let (backend, adapter, threads) = (sampler.backend(), sampler.adapter(), pool.threads());
+    Ok(Outcome { backend, adapter, threads, ..outcome(session, ending) })
 }
 
-struct Estimate<'a> {
-    spec: Spec,
-    name: WorkloadName,
-    /// Sorted, and each once.
-    seeds: Vec<u64>,
-    rule: StoppingRule,
-    warns_of_other_seeds: bool,
-    settings: &'a Settings,
-    store: Store,
+fn streams(session: &Session<'_>) -> Streams {
+    let job = &session.job;
+    sampling::streams_after_retired(session.stored_run(), &job.spec, &job.seeds, job.stops.trials)
 }
 
-impl<'a> Estimate<'a> {
-    fn new(spec: Spec, settings: &'a Settings, store: Store) -> Result<Self, Error> {
-        let (stops, source) = match (settings.stops.if_any(), choice::stored_stops(&store, &spec)) {
-            _ if settings.resumes.is_some() => (settings.stops_left(), RuleSource::Task),
-            (Some(given), _) => (given, RuleSource::Given),
-            (None, Some(stored)) => (stored.check()?, RuleSource::Stored),
-            (None, None) => (Stops::DEFAULT, RuleSource::Default),
-        };
-        Ok(Self {
-            name: spec.name(),
-            seeds: sampling::seeds(
-                &settings.seeds,
-                &spec,
-                store.ledger(&spec.problem.key()),
-                fresh_seed(),
-            ),
-            rule: StoppingRule { stops, source },
-            warns_of_other_seeds: false,
-            spec,
-            settings,
-            store,
-        })
+fn outcome(session: &Session<'_>, Ending { stop, warnings, failures }: Ending) -> Outcome {
+    let (job, vocabulary) = (&session.job, session.options.vocabulary);
+    let just_run =
+        JustRun { sampler: &job.spec.name(), has_precision: job.stops.precision.is_some() };
+    let mut findings = Findings::of(session.stored_run(), Some(just_run), vocabulary);
+    findings.warnings.extend(seeds_left_behind(session).map(|warning| warning.worded(vocabulary)));
+    Outcome {
+        findings,
+        spec: job.spec.clone(),
+        rule: job.rule(),
+        stop,
+        failures,
+        backend: "none".into(),
+        adapter: None,
+        threads: session.threads,
+        early_warnings: warnings,
     }
+}
 
-    fn ledger(&self) -> &Ledger {
-        self.store.ledger(&self.spec.problem.key())
-    }
+/// Names the saved seeds that a resumed run left out, if they have fewer trials than it asked for.
+fn seeds_left_behind(session: &Session<'_>) -> Option<Message> {
+    const SHOWN: usize = 8;
+    let (job, run) = (&session.job, session.stored_run());
+    let trials = job.stops.trials.filter(|_| session.options.resumes && job.earlier.is_none())?;
+    let name = job.spec.name();
+    let retired = Predecessors::of(&name, run);
+    let own = |seed| run.ledger.head(&name, seed).map_or(0, |head| head.trials());
+    let mut seeds = saved_seeds(&job.spec, run, job.seeds[0]);
+    seeds.retain(|seed| job.seeds.binary_search(seed).is_err());
+    seeds.retain(|&seed| own(seed) < trials.saturating_sub(retired.trials(seed)));
+    let (count, trials) = (counted(seeds.len(), "earlier seed"), grouped(trials));
+    let list = Vec::from_iter(seeds.iter().take(SHOWN).map(u64::to_string)).join(", ");
+    let more = if seeds.len() > SHOWN { ", …" } else { "" };
+    (!seeds.is_empty()).then(|| {
+        message!(
+            "{count} of fewer than {trials} trials did not run: {list}{more}. ",
+            Remedy::ResumeEstimate,
+            " with no seeds finishes them"
+        )
+    })
+}
 
-    fn predecessors(&self) -> Predecessors<'_> {
-        Predecessors::of(&self.name, &self.spec.problem, self.ledger())
-    }
-
-    /// The request of the task that this goes on with. That of a retired sampler is of no use, since
-    /// a file of hits holds one sampler.
-    fn earlier_request(&self) -> Option<Request> {
-        Request::saved_in(self.settings.resumes.as_ref().filter(|task| task.workload == self.name)?)
-    }
-
-    /// Records the job and the task.
-    fn begin(&mut self, began: Instant) -> Saving<'_> {
-        let settings = self.settings;
-        let earlier = self.earlier_request();
-        let hit_file =
-            settings.trials_out.as_deref().or(earlier.as_ref().and_then(Request::hit_file));
-        let request = Request::Estimate {
-            filler: settings.machine.filler.unwrap_or_default(),
-            trials_out: hit_file
-                .and_then(Path::file_name)
-                .map(|name| name.to_string_lossy().into()),
-        };
-        let stops = settings.stops.if_any().unwrap_or(self.rule.stops);
-        let mut saving =
-            Saving::new(&mut self.store, &self.spec.problem, self.name.clone(), &self.seeds);
-        saving.add_job(stops, settings);
-        saving.begin_task(&request, stops, settings, began);
-        saving
-    }
-
-    fn record_proof(mut self, proof: Proof, driver: &Driver<'_>) -> Result<Outcome, Error> {
-        self.store.create()?;
-        self.begin(driver.began).finish_with(&proof)?;
-        let rule = StoppingRule { stops: self.settings.stops, source: RuleSource::Given };
-        Ok(Outcome::proven(&self.spec, proof, rule, driver.observer.warnings.clone()))
-    }
-
-    /// Runs the sampler, or only records the job if a stop cut its set-up short.
-    fn run(
-        mut self,
-        sampler: Result<&dyn Sampler, Stop>,
-        driver: &mut Driver<'_>,
-    ) -> Result<Outcome, Error> {
-        let stops = self.rule.stops;
-        let mut threads = allowed_threads(self.settings.machine.threads)?;
-        if let Ok(sampler) = sampler {
-            check_precision(&self.spec, sampler, stops.precision)?;
-            threads = sampler.threads(threads);
+/// The file of hits, with the saved trials whose rows it lacks.
+fn open_hit_file(session: &mut Session<'_>) -> Result<Option<(HitFile, Streams)>, Error> {
+    let Session { job, options, .. } = &*session;
+    let earlier = job.earlier.as_ref().filter(|task| task.workload == job.spec.name());
+    let earlier_file = earlier.and_then(|task| task.request.hit_file());
+    let Some(path) = &options.trials_out else {
+        if let Some(name) = earlier_file.map(Path::display) {
+            let warning = message!(
+                "this task wrote its hits to {name}, which will lack the rest: name it with ",
+                Remedy::TrialsOut
+            );
+            session.driver.observer.warn(warning);
         }
-        // If the threads cannot start, nothing has been said or written yet.
-        let pool = Pool::new(threads)?;
-        let (mut hit_file, missing) = self.open_hit_file(&mut driver.observer)?.unzip();
-        self.store.create()?;
-        self.announce(sampler.ok(), &mut driver.observer);
-        let early_stop = match (sampler, hit_file.as_mut().zip(missing)) {
-            (Ok(sampler), Some((file, missing))) => {
-                self.catch_up(sampler, file, missing, driver, &pool)?
-            }
-            (Ok(_), None) => None,
-            (Err(stop), _) => {
-                driver.observer.warn(SET_UP_UNFINISHED);
-                Some(stop)
-            }
-        };
+        return Ok(None);
+    };
+    let (store, run, is_expected) = (session.store(), session.stored_run(), earlier_file.is_some());
+    let opening = Opening { path, store, run, spec: &job.spec, seeds: &job.seeds, is_expected };
+    let (file, missing, warning) = opening.open()?;
+    warning.into_iter().for_each(|warning| session.driver.observer.warn(warning));
+    Ok(Some((file, missing)))
+}
 
-        let mut streams =
-            sampling::streams_after_retired(self.ledger(), &self.spec, &self.seeds, stops.trials);
-        let spec = self.spec.clone();
-        let saving = self.begin(driver.began);
-        if let Ok(sampler) = sampler {
-            saving.store.set_backend(sampler.adapter().unwrap_or_else(|| sampler.backend()));
-        }
-        if let Stops { trials: None, seconds: Some(seconds), precision: None } = stops {
-            saving.warn_if_long_and_unsaved(seconds, &mut driver.observer);
-        }
-        let ended = match early_stop.map_or(sampler, Err) {
-            Ok(sampler) => {
-                let sampling = Sampling::new(&spec, sampler, hit_file.as_mut());
-                sampling.run(driver, &pool, &mut streams, Some(saving))
-            }
-            Err(stop) => saving.finish(&mut streams, Ok(stop), &mut driver.observer),
-        };
-        let closed = hit_file.map_or(Ok(()), |file| file.close(driver));
-        let ended = ended.and_then(|stop| closed.map(|()| stop));
-
-        let problem = &spec.problem;
-        let vocabulary = self.settings.vocabulary;
-        let just_run = JustRun { sampler: &self.name, has_precision: stops.precision.is_some() };
-        let stored_run = self.store.stored_run(&problem.key()).expect("it has begun");
-        let mut findings = Findings::of(problem, stored_run, Some(just_run), vocabulary);
-        if let Some(trials) = stops.trials.filter(|_| self.warns_of_other_seeds) {
-            let seeds = self.other_seeds_short_of(trials);
-            if !seeds.is_empty() {
-                findings.warnings.push(unfinished_seeds(&seeds, trials).worded(vocabulary));
-            }
-        }
-        Ok(Outcome {
-            findings,
-            rule: self.rule,
-            stop: *ended.as_ref().unwrap_or(&Stop::Failure),
-            failures: self
-                .store
-                .faults()
-                .chain(ended.err())
-                .map(|error| error.worded(vocabulary))
-                .collect(),
-            sampler: self.name,
-            backend: sampler.map_or("none".into(), Sampler::backend),
-            adapter: sampler.ok().and_then(Sampler::adapter),
-            threads,
-            early_warnings: driver.observer.warnings.clone(),
-        })
+/// Computes the rows that a file of hits lacks.
+fn catch_up(
+    session: &mut Session<'_>,
+    pool: &Pool,
+    sampling: &mut Sampling<'_>,
+    mut missing: Streams,
+) -> Result<Stop, Error> {
+    if missing.trials_left == 0 {
+        return Ok(Stop::Trials);
     }
+    let trials = counted(missing.trials_left as usize, "trial");
+    let note = format!("The file of hits is behind the run, so {trials} will be computed again.");
+    session.driver.observer.note(note);
+    let stops = Stops { precision: None, ..session.job.stops_left() };
+    session.driver.run(pool, &sampling.workload(), &mut missing, sampling, stops, None)
+}
 
-    /// The sampler's saved seeds that did not run, and have fewer than these trials.
-    fn other_seeds_short_of(&self, trials: u64) -> Vec<u64> {
-        let (ledger, retired) = (self.ledger(), self.predecessors());
-        let own = |seed| ledger.head(&self.name, seed).map_or(0, |head| head.trials());
-        let mut seeds = sampling::seeds(&[], &self.spec, ledger, self.seeds[0]);
-        seeds.retain(|seed| self.seeds.binary_search(seed).is_err());
-        seeds.retain(|&seed| own(seed) < trials.saturating_sub(retired.trials(seed)));
-        seeds
-    }
-
-    /// The file of hits, with the saved trials whose rows it lacks.
-    fn open_hit_file(
-        &self,
-        observer: &mut Observer<'_>,
-    ) -> Result<Option<(HitFile, Streams)>, Error> {
-        let earlier = self.earlier_request();
-        let earlier_file = earlier.as_ref().and_then(Request::hit_file);
-        let Some(path) = &self.settings.trials_out else {
-            if let Some(name) = earlier_file.map(Path::display) {
-                observer.warn(message!(
-                    "this task wrote its hits to {name}, which will lack the rest: name it with ",
-                    Remedy::TrialsOut
-                ));
-            }
-            return Ok(None);
-        };
-        let Self { store, spec, seeds, .. } = self;
-        Opening { path, store, spec, seeds, is_expected: earlier_file.is_some() }
-            .open(observer)
-            .map(Some)
-    }
-
-    /// Computes the rows that a file of hits lacks, and gives the stop if one comes first.
-    fn catch_up(
-        &self,
-        sampler: &dyn Sampler,
-        file: &mut HitFile,
-        mut missing: Streams,
-        driver: &mut Driver<'_>,
-        pool: &Pool,
-    ) -> Result<Option<Stop>, Error> {
-        if missing.trials_left == 0 {
-            return Ok(None);
-        }
-        let trials = counted(missing.trials_left as usize, "trial");
-        driver.observer.note(format!(
-            "The file of hits is behind the run, so {trials} will be computed again."
-        ));
-        let stops = driver.stops;
-        driver.stops.precision = None;
-        let ended =
-            Sampling::new(&self.spec, sampler, Some(file)).run(driver, pool, &mut missing, None);
-        driver.stops = stops;
-        Ok(Some(ended?).filter(|&stop| stop != Stop::Trials))
-    }
-
-    /// Says what the user should know before a long run, and not after it.
-    fn announce(&self, sampler: Option<&dyn Sampler>, observer: &mut Observer<'_>) {
-        if self.spec.method == Method::Series && lifting::served(&self.spec.problem).is_some() {
-            observer.note(message!(
-                "The series is an approximation. For an unbiased estimate use ",
-                Method::Lifting.remedy(),
-                "."
-            ));
-        }
-        stored::warn_of_files(&self.store, observer);
-        match self.predecessors().names().last() {
-            Some(retired) => observer.note(format!(
-                "{retired} is retired, so this run goes on with {}. Its saved trials are kept.",
-                self.name
-            )),
-            None => self.warn_if_sampler_is_added(observer),
-        }
-        if let Some(warning) = sampler.and_then(|sampler| sampler.warning(self.rule.stops.seconds))
-        {
-            observer.warn(warning);
-        }
-        if self.rule.source != RuleSource::Given && self.store.is_on_disk() {
-            observer.note(format!("Stopping at {}.", self.rule));
-        }
-    }
-
-    fn warn_if_sampler_is_added(&self, observer: &mut Observer<'_>) {
-        let problem = &self.spec.problem;
-        let others =
-            Vec::from_iter(stored::samplers(self.ledger(), problem).map(WorkloadName::as_str));
-        if others.is_empty() || others.contains(&self.name.as_str()) {
-            return;
-        }
-        let last_job = self.store.stored_run(&problem.key()).and_then(|run| run.jobs.last());
-        let last_method: Option<Method> =
-            last_job.and_then(|job| Origin::of(&job.workload, problem).method());
-        let earlier = last_method.filter(|&method| method != self.spec.method);
-        let sampler = &self.name;
-        observer.warn(message!(
-            "this run adds the sampler {sampler} to a directory that already has ",
-            others.join(", "),
-            earlier.map(|method| how_to_continue(self.store.path(), method)).unwrap_or_default()
+/// Begins the task, and says what the user should know before a long run and not after it.
+fn begin(session: &mut Session<'_>, sampler: Option<&dyn Sampler>) -> Result<(), Error> {
+    let (name, rule) = (session.job.spec.name(), session.job.rule());
+    session.begin(&name)?;
+    let Spec { method, problem, .. } = &session.job.spec;
+    if *method == Method::Series && lifting::served(problem).is_some() {
+        session.driver.observer.note(message!(
+            "The series is an approximation. For an unbiased estimate use ",
+            Method::Lifting.remedy(),
+            "."
         ));
     }
+    if let Some(retired) = Predecessors::of(&name, session.stored_run()).names().last().cloned() {
+        session.driver.observer.note(format!(
+            "{retired} is retired, so this run goes on with {name}. Its saved trials are kept."
+        ));
+    } else if let Some(warning) = added_sampler(session) {
+        session.driver.observer.warn(warning);
+    }
+    if let Some(sampler) = sampler {
+        session.set_backend(sampler.adapter().unwrap_or_else(|| sampler.backend()));
+        if let Some(warning) = sampler.warning(rule.stops.seconds) {
+            session.driver.observer.warn(warning);
+        }
+    }
+    if rule.source != RuleSource::Given && session.store().is_on_disk() {
+        session.driver.observer.note(format!("Stopping at {rule}."));
+    }
+    Ok(())
+}
+
+/// The warning for a run that begins another sampler beside those of its directory.
+fn added_sampler(session: &Session<'_>) -> Option<Message> {
+    let (run, spec) = (session.stored_run(), &session.job.spec);
+    let (name, others) = (spec.name(), Vec::from_iter(run.samplers().map(WorkloadName::as_str)));
+    if others.is_empty() || others.contains(&name.as_str()) {
+        return None;
+    }
+    let last = run.past_workloads().next().and_then(|last| run.spec(last));
+    let earlier = last.map(|last| last.method).filter(|&method| method != spec.method);
+    Some(message!(
+        "this run adds the sampler {name} to a directory that already has ",
+        others.join(", "),
+        earlier.map(|method| how_to_continue(session.store().path(), method)).unwrap_or_default()
+    ))
 }
 
 fn how_to_continue(directory: &Path, method: Method) -> Message {
@@ -310,18 +215,6 @@ fn how_to_continue(directory: &Path, method: Method) -> Message {
     message!(". To continue {name} instead, use: ", Remedy::ResumeIn, " {directory} ", choice)
 }
 
-fn unfinished_seeds(seeds: &[u64], trials: u64) -> Message {
-    const SHOWN: usize = 8;
-    let (count, trials) = (counted(seeds.len(), "earlier seed"), grouped(trials));
-    let list = Vec::from_iter(seeds.iter().take(SHOWN).map(u64::to_string)).join(", ");
-    let more = if seeds.len() > SHOWN { ", …" } else { "" };
-    message!(
-        "{count} of fewer than {trials} trials did not run: {list}{more}. ",
-        Remedy::ResumeEstimate,
-        " with no seeds finishes them"
-    )
-}
-
 /// Refuses a precision that an approximation could never reach.
 fn check_precision(
     spec: &Spec,
@@ -330,8 +223,7 @@ fn check_precision(
 ) -> Result<(), Error> {
     /// A precision within this factor of the systematic error would take practically for ever too.
     const MARGIN: f64 = 1.02;
-    let (Some(precision), Some(approximation)) =
-        (precision, spec.origin().calibration().approximation)
+    let (Some(precision), Some(approximation)) = (precision, spec.calibration().approximation)
     else {
         return Ok(());
     };
@@ -358,11 +250,10 @@ pub(super) mod tests {
 
     use super::*;
     use crate::Cancel;
-    use crate::figure::Problem;
-    use crate::ops::Event;
-    use crate::ops::problem_request::ProblemRequest;
-    use crate::sampler::{Device, Worker};
+    use crate::ops::{Event, Options};
+    use crate::sampler::Worker;
     use crate::stats::{Accumulator, Wide};
+    use crate::store::TaskKind;
 
     /// Every trial has this value.
     #[derive(Clone, Copy)]
@@ -397,25 +288,19 @@ pub(super) mod tests {
 
     /// An estimate with a sampler that the test has made.
     pub fn run_sampler(
-        spec: &Spec,
         sampler: &dyn Sampler,
-        settings: &Settings,
+        options: &Options,
         mut observe: impl FnMut(Event<'_>),
     ) -> Outcome {
-        let store = ProblemRequest::default().open(settings.directory.as_deref(), &[]).unwrap();
-        let cancel = Cancel::new();
-        let mut driver = Driver::new(settings, &cancel, &mut observe);
-        let estimate = Estimate::new(spec.clone(), settings, store).unwrap();
-        estimate.run(Ok(sampler), &mut driver).unwrap()
+        let work = |session: &mut Session<'_>| run(session, sampler);
+        Session::with(TaskKind::Estimate, options, &Cancel::new(), &mut observe, work).unwrap()
     }
 
     #[test]
     fn a_run_by_precision_ends_when_no_error_bar_can_come() {
         for value in [7.0, 0.0] {
-            let spec = Spec::new(Problem::MAGIC_6, Method::Lines, Device::Cpu);
-            let mut settings = Settings::default();
-            settings.stops.precision = Some(0.01);
-            let outcome = run_sampler(&spec, &Constant(value), &settings, |_| {});
+            let options = Options { precision: Some(0.01), ..Options::default() };
+            let outcome = run_sampler(&Constant(value), &options, |_| {});
             assert!(outcome.stop == Stop::Stalled && !outcome.summary().is_reliable());
         }
     }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::driver::Driver;
 use crate::Error;
-use crate::run::{Block, Stop, WorkloadName};
+use crate::run::{Block, WorkloadName};
 use crate::stats::Hit;
 use crate::store::Store;
 use crate::text::{Remedy, message};
@@ -152,7 +152,7 @@ impl HitFile {
     pub fn close(mut self, driver: &mut Driver<'_>) -> Result<(), Error> {
         let mut unstopped = Instant::now();
         while self.out.waiting() > 0 {
-            if Stop::due(driver.deadline(), driver.cancel).is_none() {
+            if driver.stop_due().is_none() {
                 unstopped = Instant::now();
             } else if unstopped.elapsed() > PATIENCE {
                 let path = self.path.display();

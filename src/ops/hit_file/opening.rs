@@ -7,16 +7,16 @@ use std::path::Path;
 use super::held::Held;
 use super::{HitFile, header};
 use crate::Error;
-use crate::methods::{Origin, Spec};
-use crate::ops::event::Observer;
-use crate::ops::request::Request;
+use crate::methods::Spec;
+
 use crate::run::{Streams, WorkloadName};
 use crate::store::{Store, StoredRun};
-use crate::text::{Remedy, message};
+use crate::text::{Message, Remedy, message};
 
 pub(in crate::ops) struct Opening<'a> {
     pub path: &'a Path,
     pub store: &'a Store,
+    pub run: &'a StoredRun,
     pub spec: &'a Spec,
     pub seeds: &'a [u64],
     /// Whether this goes on with a task that wrote a file of hits.
@@ -24,9 +24,9 @@ pub(in crate::ops) struct Opening<'a> {
 }
 
 impl Opening<'_> {
-    /// The file, and the saved trials whose rows it lacks. Rows past the last save are cut off,
-    /// since their trials will be run again.
-    pub fn open(&self, observer: &mut Observer<'_>) -> Result<(HitFile, Streams), Error> {
+    /// The file, the saved trials whose rows it lacks, and any warning. Rows past the last save are
+    /// cut off, since their trials will be run again.
+    pub fn open(&self) -> Result<(HitFile, Streams, Option<Message>), Error> {
         let Self { path, store, spec, .. } = *self;
         let shown = path.display();
         let file = fs::metadata(store.fixed(path));
@@ -39,7 +39,7 @@ impl Opening<'_> {
         }
         let name = spec.name();
         let cases = spec.method.cases();
-        let ledger = store.ledger(&spec.problem.key());
+        let ledger = &self.run.ledger;
         let has_hits = ledger.heads(&name).any(|(_, head)| head.work.tally.hits > 0);
         if file.is_ok_and(|file| file.is_file() && file.len() > 0) {
             let held = Held::read(&store.fixed(path), &header(&cases, false), ledger, &name);
@@ -56,22 +56,22 @@ impl Opening<'_> {
                 })?;
                 let heads = self.seeds.iter().filter_map(|&seed| ledger.head(&name, seed));
                 let missing = Streams::new(heads.filter_map(|head| held.missing(head)));
-                return Ok((HitFile::append(path, store, &cases, held.length)?, missing));
+                return Ok((HitFile::append(path, store, &cases, held.length)?, missing, None));
             }
         }
         let file = HitFile::create(path, store, &cases, false)?;
-        if has_hits {
-            observer.warn(message!(
+        let warning = has_hits.then(|| {
+            message!(
                 "{shown} will lack the hits that were saved before: ",
                 Remedy::Replay,
                 " can write them all"
-            ));
-        }
-        Ok((file, Streams::new([])))
+            )
+        });
+        Ok((file, Streams::new([]), warning))
     }
 
     fn refuse_hits_of_others(&self) -> Result<(), Error> {
-        let Some(run) = self.store.stored_run(&self.spec.problem.key()) else { return Ok(()) };
+        let run = self.run;
         let own = self.spec.name();
         let mut others = run.ledger.workloads().filter(|&name| *name != own);
         let Some(other) = others.find(|name| self.has_hits_of(name, run)) else { return Ok(()) };
@@ -82,18 +82,15 @@ impl Opening<'_> {
     }
 
     fn has_hits_of(&self, sampler: &WorkloadName, run: &StoredRun) -> bool {
-        let Some(method) = Origin::of(sampler, &self.spec.problem).method() else { return false };
+        let Some(method) = run.spec(sampler).map(|spec| spec.method) else { return false };
         let path = self.store.fixed(self.path);
         // A replay of several samplers ends each row with a name.
         let second_line =
             File::open(&path).ok().and_then(|file| BufReader::new(file).lines().nth(1)?.ok());
         let is_named = second_line.is_some_and(|row| row.ends_with(&format!(",{sampler}")));
         // Rows that began late cannot be confirmed, but their task knows the file's name.
-        let mut requests = run
-            .tasks
-            .values()
-            .filter(|task| task.workload == *sampler)
-            .filter_map(|task| Request::saved_in(task));
+        let mut requests =
+            run.tasks.values().filter(|task| task.workload == *sampler).map(|task| &task.request);
         let was_asked_for =
             requests.any(|request| request.hit_file() == path.file_name().map(Path::new));
         let held = Held::read(&path, &header(&method.cases(), false), &run.ledger, sampler);

@@ -9,7 +9,6 @@ use serde::{Serialize, Serializer};
 
 use crate::Error;
 use crate::figure::Problem;
-use crate::methods::{Method, Origin};
 use crate::ops::{Agreement, Counted, Findings, MeanResult, Outcome, Replayed, Report};
 use crate::ops::{Comparison, RowStatus};
 use crate::run::{Stop, StoppingRule};
@@ -45,10 +44,7 @@ impl Serialize for Outcome {
             heading: Heading::new(),
             identity: match self.own() {
                 Some(own) => Identity::of_sampler(&findings.problem, own),
-                None => Identity::of_problem(
-                    &findings.problem,
-                    Origin::of(&self.sampler, &findings.problem).method().map(Method::name),
-                ),
+                None => Identity::of_problem(&findings.problem, Some(self.spec.method.name())),
             },
             figures: Figures::of_findings(findings),
             threads: self.threads,

@@ -81,7 +81,7 @@ impl<'a> Identity<'a> {
     }
 
     pub fn of_sampler(problem: &Problem, found: &'a SamplerFindings) -> Self {
-        let method = found.origin.method();
+        let method = found.method();
         Self {
             mc_cells: method.and_then(Method::schedule).map(|schedule| schedule.to_string()),
             sampler: Some(found.name()),
@@ -96,7 +96,7 @@ impl<'a> Identity<'a> {
         if let [only] = &findings.samplers[..] {
             return Self::of_sampler(&findings.problem, only);
         }
-        let methods = findings.samplers.iter().map(|found| found.origin.method().map(Method::name));
+        let methods = findings.samplers.iter().map(|found| found.method().map(Method::name));
         let shared = methods.reduce(|a, b| a.filter(|_| a == b)).flatten();
         Self::of_problem(&findings.problem, shared)
     }

@@ -12,7 +12,7 @@ use crate::ops::cuts::cuts;
 use crate::ops::driver::{Collector, Outlook};
 use crate::run::{Finished, Streams, WorkloadName};
 use crate::stats::{Doubt, MeanEstimate, Summary, Work};
-use crate::store::Store;
+use crate::store::StoredRun;
 
 /// A run whose only stop is a precision gives up when a function has not varied in this many hits.
 const MAX_EQUAL_HITS: u64 = 100_000;
@@ -46,7 +46,7 @@ pub(super) struct MeanCollector<'a, 'e> {
 /// The work in the directory that this run does not add to. It counts towards the precision.
 pub(super) struct Elsewhere {
     pub workload: WorkloadName,
-    pub own_seeds: Vec<u64>,
+
     pub work: Work,
     pub cuts: u64,
 }
@@ -155,11 +155,8 @@ impl Collector for MeanCollector<'_, '_> {
         }
     }
 
-    fn refresh(&mut self, store: &Store) {
-        let run = store.stored_run(&self.spec.problem.key());
-        let Some((run, Elsewhere { workload, own_seeds, work, cuts: own_cuts })) =
-            run.zip(self.directory.as_mut())
-        else {
+    fn refresh(&mut self, run: &StoredRun, own_seeds: &[u64]) {
+        let Some(Elsewhere { workload, work, cuts: own_cuts }) = &mut self.directory else {
             return;
         };
         let others =

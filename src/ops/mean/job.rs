@@ -10,21 +10,16 @@ use super::block::Condition;
 use super::collector::Evaluation;
 use super::histogram::Histogram;
 use super::means::Means;
-use super::run::{MeanRun, Question};
-use super::saved::{MeanResult, SavedMean};
+use super::run::{self, Question};
+use super::saved::MeanResult;
 use super::shares::{Shares, with_functions};
 use super::subject::{Kind, MAX_FUNCTIONS, Subject};
-use crate::figure::{Class, Problem};
-use crate::methods::{Method, Spec};
-use crate::ops::driver::{Driver, SET_UP_UNFINISHED, SetUp};
+use crate::figure::Problem;
 use crate::ops::event::Event;
-use crate::ops::problem_request::ProblemRequest;
-use crate::ops::settings::{Settings, setters};
-use crate::ops::{drawing, stored};
-use crate::run::{Stops, allowed_threads};
-use crate::sampler::Device;
-use crate::stats::Work;
-use crate::store::Store;
+use crate::ops::options::{Options, setters};
+use crate::ops::session::Session;
+use crate::ops::{drawing, resolve};
+use crate::store::{Store, TaskKind};
 use crate::{Cancel, Error};
 
 #[derive(Clone)]
@@ -54,42 +49,28 @@ impl fmt::Debug for SharedCondition {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Mean {
-    problem: ProblemRequest,
-    method: Option<Method>,
-    name: Option<String>,
+    options: Options,
     condition: Option<SharedCondition>,
-    settings: Settings,
+}
+
+impl From<Options> for Mean {
+    fn from(options: Options) -> Self {
+        Self { options, condition: None }
+    }
 }
 
 impl Mean {
     /// Means over the solutions of a problem, from a fresh seed, on every allowed core.
     /// [`Self::default`] takes the problem of its directory, or else the magic squares of order 6.
     pub fn new(problem: Problem) -> Self {
-        Self { problem: ProblemRequest::of(problem), ..Self::default() }
-    }
-
-    pub(in crate::ops) fn resuming(saved: SavedMean, settings: Settings) -> Self {
-        let name = Some(saved.subject.name);
-        Self { name, settings, ..Self::new(saved.spec.problem).method(saved.spec.method) }
-    }
-
-    /// Takes the squares of this order.
-    pub fn order(mut self, order: usize) -> Self {
-        self.problem.order = Some(order);
-        self
-    }
-
-    /// Takes the squares of this class.
-    pub fn class(mut self, class: Class) -> Self {
-        self.problem.class = Some(class);
-        self
+        Options::of(problem).into()
     }
 
     /// The name under which it is saved, so that one directory can hold several. The default is
     /// `mean`, `histogram` or `shares`. A saved run refuses other bins, another condition and a
     /// function that gives other values.
     pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.name = Some(name.into());
+        self.options.name = Some(name.into());
         self
     }
 
@@ -99,14 +80,12 @@ impl Mean {
         self
     }
 
-    /// [`Method::Lines`], [`Method::Lifting`] or [`Method::Search`]. The default is that of an
-    /// estimate, wherever that is one of these.
-    pub fn method(mut self, method: Method) -> Self {
-        self.method = Some(method);
-        self
-    }
-
     setters!(
+        order,
+        class,
+        /// It is `Lines`, `Lifting` or `Search`. The default is that of an estimate, wherever that
+        /// is one of these.
+        method,
         seeds,
         trials,
         time,
@@ -121,10 +100,14 @@ impl Mean {
 
     /// The problem that was given, or else that of the directory.
     pub fn problem(&self) -> Result<Problem, Error> {
-        let directory = self.settings.directory.as_deref().filter(|_| !self.problem.is_complete());
-        let store = self.problem.open(directory, &self.settings.seeds);
-        let problem = store.and_then(|store| self.problem.resolve(&store));
-        problem.map_err(|error| error.worded(self.settings.vocabulary))
+        let options = &self.options;
+        let store = if options.name_whole_problem() {
+            Ok(Store::in_memory())
+        } else {
+            options.read_store(&options.seeds)
+        };
+        let problem = store.and_then(|store| resolve::problem(options, &store));
+        problem.map_err(|error| error.worded(self.options.vocabulary))
     }
 
     /// Estimates the mean of one function, which may return a number or a `bool`. It is called on
@@ -269,7 +252,7 @@ impl Mean {
             ));
         };
         drawing::check_order(&problem, None)
-            .map_err(|error| error.worded(self.settings.vocabulary))?;
+            .map_err(|error| error.worded(self.options.vocabulary))?;
         with_functions(order, class, |functions, evaluation| {
             self.estimate(cancel, &mut observe, Kind::Shares, Some(functions), evaluation)
                 .map(Shares::of)
@@ -288,63 +271,11 @@ impl Mean {
         let condition = self.condition.as_ref().map(|shared| &*shared.0.0);
         let has_condition = condition.is_some()
             || matches!(evaluation, Evaluation::InBatches { condition: Some(_), .. });
-        let mut driver = Driver::new(&self.settings, cancel, observe);
-        let subject = Subject::new(self.name.as_deref(), kind, values, has_condition);
-        let question = subject.map(|subject| Question { subject, condition, evaluation, values });
-        let means = question.and_then(|question| self.answer(question, &mut driver));
-        means.map_err(|error| error.worded(self.settings.vocabulary))
+        let subject = Subject::new(self.options.name.as_deref(), kind, values, has_condition)?;
+        let options = Options { name: Some(subject.name.clone()), ..self.options.clone() };
+        let question = Question { subject, condition, evaluation, values };
+        Session::with(TaskKind::Mean, &options, cancel, observe, |session| {
+            run::answer(session, question)
+        })
     }
-
-    fn answer(&self, question: Question<'_, '_>, driver: &mut Driver<'_>) -> Result<Means, Error> {
-        let settings = &self.settings;
-        settings.check()?;
-        allowed_threads(settings.machine.threads)?;
-        let store = self.problem.open(settings.directory.as_deref(), &settings.seeds)?;
-        let problem = self.problem.resolve(&store)?;
-        drawing::check_order(&problem, self.method)?;
-        stored::check_problem(&store, &problem)?;
-        let saved = store.stored_run(&problem.key()).map(|run| SavedMean::all(&problem, run));
-        let mut namesakes = saved.unwrap_or_default();
-        namesakes.retain(|saved| saved.subject.name == question.subject.name);
-        let spec = match namesakes.first().map(|saved| &saved.spec) {
-            Some(saved) if self.method.is_none_or(|method| method == saved.method) => saved.clone(),
-            _ => {
-                let method = self.method.unwrap_or_else(|| drawing::default_for_means(&problem));
-                Spec::new(problem.clone(), method, Device::Cpu)
-            }
-        };
-        if settings.stops.if_any().is_none() {
-            driver.stops = namesakes
-                .first()
-                .and_then(|saved| saved_stops(saved, &store))
-                .unwrap_or(Stops::DEFAULT)
-                .check()?;
-        }
-
-        driver.check_symmetries(&problem)?;
-        let subject = question.subject.clone();
-        let stop =
-            match driver.set_up(|interrupt| spec.solution_sampler(&settings.machine, interrupt))? {
-                SetUp::Ready(sampler) => {
-                    let mut run = MeanRun::new(&spec, &*sampler, settings, question)?;
-                    let is_checked = store.is_on_disk() && subject.kind != Kind::Shares;
-                    match is_checked.then(|| run.identify(driver)).transpose()?.flatten() {
-                        Some(stop) => stop,
-                        None => return run.run(store, &namesakes, driver),
-                    }
-                }
-                SetUp::Proven(proof) => return Err(proof.refusal(&problem)),
-                SetUp::Stopped(stop) => stop,
-            };
-        driver.observer.warn(SET_UP_UNFINISHED);
-        let mut means = Means::new(&spec, &subject, &Work::default(), 0, settings.vocabulary);
-        means.warnings.splice(..0, driver.observer.warnings.clone());
-        Ok(Means { name: None, seeds: settings.seeds.clone(), stop: Some(stop), ..means })
-    }
-}
-
-/// The stops with which it was last run.
-fn saved_stops(saved: &SavedMean, store: &Store) -> Option<Stops> {
-    let jobs = &store.stored_run(&saved.spec.problem.key())?.jobs;
-    Some(jobs.iter().find(|job| job.workload == saved.workload)?.stops)
 }

@@ -5,18 +5,17 @@ use super::collector::{Elsewhere, Evaluation, MeanCollector};
 use super::means::Means;
 use super::saved::SavedMean;
 use super::shares::with_functions;
-use super::subject::{Source, Subject};
+use super::subject::{Kind, Source, Subject};
 use crate::Error;
-use crate::methods::Spec;
-use crate::ops::driver::{Driver, Saving, SetUp};
-use crate::ops::request::Request;
-use crate::ops::settings::Settings;
-use crate::ops::{sampling, stored};
+use crate::methods::{Machine, Spec};
+use crate::ops::driver::{Driver, SetUp};
+use crate::ops::sampling;
+use crate::ops::session::{Ending, Session};
 use crate::run::{Pool, Stop, Stops, Stream, Streams, allowed_threads};
 use crate::sampler::SolutionSampler;
-use crate::sampler::rng::fresh_seed;
+
 use crate::stats::Work;
-use crate::store::{Opaque, Record, Store};
+use crate::store::Record;
 use crate::text::short_hash;
 use crate::text::words::quoted;
 
@@ -28,8 +27,7 @@ const MAX_SUMS: usize = 400_000;
 const CHECKED_SOLUTIONS: u64 = 1000;
 const MAX_CHECKED_BLOCKS: u64 = 64;
 
-pub(super) struct MeanRun<'a, 'e> {
-    settings: &'a Settings,
+struct MeanRun<'a, 'e> {
     trials: WeightedTrials<'a>,
     collector: MeanCollector<'a, 'e>,
     pool: Pool,
@@ -43,11 +41,41 @@ pub(super) struct Question<'a, 'e> {
     pub values: Option<usize>,
 }
 
+pub(super) fn answer(
+    session: &mut Session<'_>,
+    question: Question<'_, '_>,
+) -> Result<Means, Error> {
+    let (spec, subject) = (session.job.spec.clone(), question.subject.clone());
+    let unstarted = |session: &Session<'_>, stop| {
+        let means = Means::new(&spec, &subject, &Work::default(), 0, session.options.vocabulary);
+        let seeds = session.options.sorted_seeds()?;
+        Ok(with_ending(Means { name: None, seeds, ..means }, session.ending(stop, None)))
+    };
+    let sampler =
+        match session.set_up(|machine, interrupt| spec.solution_sampler(machine, interrupt))? {
+            SetUp::Ready(sampler) => sampler,
+            SetUp::Proven(proof) => return Err(proof.refusal(&spec.problem)),
+            SetUp::Stopped(stop) => return unstarted(session, stop),
+        };
+    let mut run = MeanRun::new(&spec, &*sampler, session.threads, question)?;
+    let is_checked = session.store().is_on_disk() && subject.kind != Kind::Shares;
+    if is_checked && let Some(stop) = run.identify(session)? {
+        session.driver.observer.warn("it was stopped while it was still checking the function");
+        return unstarted(session, stop);
+    }
+    run.run(session)
+}
+
+fn with_ending(mut means: Means, Ending { stop, warnings, failures }: Ending) -> Means {
+    means.warnings.splice(..0, warnings);
+    Means { stop: Some(stop), failures, ..means }
+}
+
 impl<'a, 'e: 'a> MeanRun<'a, 'e> {
-    pub fn new(
+    fn new(
         spec: &'a Spec,
         sampler: &'a dyn SolutionSampler,
-        settings: &'a Settings,
+        threads: usize,
         Question { mut subject, condition, evaluation, values }: Question<'a, 'e>,
     ) -> Result<Self, Error> {
         subject.source = Source::of(sampler, subject.condition.is_some());
@@ -71,32 +99,34 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
             keeps_seeds_apart: true,
             directory: None,
         };
-        let pool = Pool::new(allowed_threads(settings.machine.threads)?)?;
-        Ok(Self { settings, trials, collector, pool })
+        Ok(Self { trials, collector, pool: Pool::new(threads)? })
     }
 
     /// Adds blocks to streams that are not saved.
-    pub fn drive(&mut self, streams: &mut Streams, driver: &mut Driver<'_>) -> Result<Stop, Error> {
-        driver.run(&self.pool, &self.trials, streams, &mut self.collector, None)
+    fn drive(
+        &mut self,
+        streams: &mut Streams,
+        driver: &mut Driver<'_>,
+        stops: Stops,
+    ) -> Result<Stop, Error> {
+        driver.run(&self.pool, &self.trials, streams, &mut self.collector, stops, None)
     }
 
     /// Runs the trials that tell the caller's functions from others, and gives the stop if one comes
     /// first.
-    pub fn identify(&mut self, driver: &mut Driver<'_>) -> Result<Option<Stop>, Error> {
-        let stops = driver.stops;
-        driver.stops.precision = None;
+    fn identify(&mut self, session: &mut Session<'_>) -> Result<Option<Stop>, Error> {
+        let stops = Stops { precision: None, ..session.job.stops_left() };
         let is_listed = self.collector.subject.source == Source::Listed;
         let most = if is_listed { 1 } else { MAX_CHECKED_BLOCKS * self.collector.block_size };
         let mut checked = Work::default();
         while checked.tally.trials < most && checked.tally.solutions() < CHECKED_SOLUTIONS {
             let goals = vec![(8 * checked.tally.trials).max(8).min(most)];
             let mut streams = Streams::new([Stream { seed: u64::MAX, work: checked, goals }]);
-            match self.drive(&mut streams, driver)? {
+            match self.drive(&mut streams, &mut session.driver, stops)? {
                 Stop::Trials => checked = streams.total,
                 stop => return Ok(Some(stop)),
             }
         }
-        driver.stops = stops;
 
         let subject = &mut self.collector.subject;
         let count = subject.count(&checked, self.collector.spec.calibration());
@@ -113,106 +143,72 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
         Ok(None)
     }
 
-    /// Adds trials to those that the store has. `namesakes` are its means of the same name.
-    pub fn run(
-        mut self,
-        mut store: Store,
-        namesakes: &[SavedMean],
-        driver: &mut Driver<'_>,
-    ) -> Result<Means, Error> {
-        let (spec, subject) = (self.collector.spec, self.collector.subject.clone());
-        let own = SavedMean::new(spec, subject);
+    /// Adds trials to those that the directory has.
+    fn run(mut self, session: &mut Session<'_>) -> Result<Means, Error> {
+        let own = SavedMean::new(self.collector.spec, self.collector.subject.clone());
+        let namesakes = Vec::from_iter(SavedMean::called(&own.subject.name, session.stored_run()));
         if let Some(other) = namesakes.first().filter(|_| !namesakes.contains(&own)) {
-            return Err(own.refusal(other, &store));
+            return Err(own.refusal(other, session.store()));
         }
-        let mut streams = self.streams(&own, &store, driver)?;
-        let seeds = streams.seeds();
-        store.create()?;
-
-        let stops = self.settings.stops.if_any().unwrap_or(driver.stops);
-        let mut saving = Saving::new(&mut store, &spec.problem, own.workload.clone(), &seeds);
-        saving.subject = Some(Opaque::of(&own.subject));
-        saving.add_job(stops, self.settings);
-        saving.begin_task(&Request::Mean, stops, self.settings, driver.began);
-        saving.store.set_backend(self.settings.machine.simd.resolve()?.to_string());
-        let is_needless = matches!(self.collector.evaluation, Evaluation::Needless);
         let is_listed = own.subject.source == Source::Listed;
-        let ended = if is_needless {
-            saving.finish(&mut streams, Ok(Stop::Proof), &mut driver.observer)
+        if is_listed {
+            // One trial has every solution.
+            session.job.seeds.truncate(1);
+            session.job.stops = Stops { trials: Some(1), precision: None, ..session.job.stops };
+        }
+        let mut streams = self.streams(&own, session)?;
+        let simd = session.machine.simd.resolve()?;
+        session.begin(&own.workload)?;
+        session.set_subject(&own.subject);
+        session.set_backend(simd.to_string());
+        let ended = if let Evaluation::Needless = self.collector.evaluation {
+            session.record(&mut streams);
+            Ok(Stop::Proof)
         } else {
-            driver.run(&self.pool, &self.trials, &mut streams, &mut self.collector, Some(saving))
+            let stops = session.job.stops_left();
+            session.run(&self.pool, &self.trials, &mut streams, &mut self.collector, stops)
         };
-        let (stop, failure) = match ended {
-            Ok(Stop::Trials) if is_listed => (Stop::Proof, None),
-            Ok(stop) => (stop, None),
-            Err(failure @ Error::Failure(_)) if store.is_on_disk() => {
-                (Stop::Failure, Some(failure))
-            }
-            Err(error) => return Err(error),
-        };
+        let is_proven = is_listed && ended == Ok(Stop::Trials);
+        let ending = session.end(if is_proven { Ok(Stop::Proof) } else { ended })?;
 
-        let run = store.stored_run(&spec.problem.key()).expect("it has begun");
+        let run = session.stored_run();
         let mut total = own.total(run);
         if !self.collector.keeps_seeds_apart {
             total.tally.means = streams.total.tally.means;
         }
-        let mut means = own.means(run, &total, driver.observer.vocabulary);
-        means.name = means.name.filter(|_| store.is_on_disk());
-        means.stop = Some(stop);
-        means.warnings.splice(..0, driver.observer.warnings.clone());
-        let failures = store.faults().chain(failure);
-        means.failures = failures.map(|error| error.worded(driver.observer.vocabulary)).collect();
-        Ok(means)
+        let mut means = own.means(run, &total, session.options.vocabulary);
+        means.name.take_if(|_| !session.store().is_on_disk());
+        Ok(with_ending(means, ending))
     }
 
-    /// The streams of the seeds that were given, or else of those that are saved, or of a fresh one.
-    fn streams(
-        &mut self,
-        own: &SavedMean,
-        store: &Store,
-        driver: &mut Driver<'_>,
-    ) -> Result<Streams, Error> {
-        let ledger = store.ledger(&own.spec.problem.key());
-        let mut seeds = self.settings.seeds.clone();
-        if seeds.is_empty() {
-            seeds.extend(ledger.heads(&own.workload).map(|(seed, _)| seed));
-        }
-        if seeds.is_empty() {
-            seeds.push(fresh_seed());
-        }
-        if own.subject.source == Source::Listed {
-            seeds.truncate(1);
-            driver.stops = Stops { trials: Some(1), precision: None, ..driver.stops };
-        }
-
+    fn streams(&mut self, own: &SavedMean, session: &Session<'_>) -> Result<Streams, Error> {
+        let (ledger, seeds) = (&session.stored_run().ledger, &session.job.seeds);
         let collector = &mut self.collector;
         let saved_sums =
             |(_, head): (_, &Record)| Some(head.work.tally.means.as_ref()?.functions());
         collector.values = collector.values.or(ledger.heads(&own.workload).find_map(saved_sums));
         collector.keeps_seeds_apart = seeds.len() * own.subject.functions <= MAX_SUMS;
-        if store.is_on_disk() && !collector.keeps_seeds_apart {
+        if session.store().is_on_disk() && !collector.keeps_seeds_apart {
             let (name, most) = (quoted(&own.subject.name), MAX_SUMS / own.subject.functions);
             return Err(Error::input(format!(
                 "{name} has so many values that a saved run takes at most {most} seeds: use fewer"
             )));
         }
-        let streams = sampling::streams(ledger, &own.workload, &seeds, driver.stops.trials);
-        stored::warn_of_files(store, &mut driver.observer);
         let (workload, work) = (own.workload.clone(), Work::default());
-        collector.directory = Some(Elsewhere { workload, own_seeds: seeds, work, cuts: 0 });
-        Ok(streams)
+        collector.directory = Some(Elsewhere { workload, work, cuts: 0 });
+        Ok(sampling::streams(ledger, &own.workload, seeds, session.job.stops.trials))
     }
 }
 
 /// Runs streams of some saved shares, and saves nothing.
 pub(in crate::ops) fn shares_again(
     SavedMean { spec, subject, .. }: &SavedMean,
-    settings: &Settings,
+    machine: &Machine,
     streams: &mut Streams,
     driver: &mut Driver<'_>,
 ) -> Result<(), Error> {
     let (order, class) = spec.problem.as_squares().expect("shares are of squares");
-    let sampler = driver.set_up(|interrupt| spec.solution_sampler(&settings.machine, interrupt))?;
+    let sampler = driver.set_up(|interrupt| spec.solution_sampler(machine, interrupt))?;
     let SetUp::Ready(sampler) = sampler else { return Ok(()) };
     with_functions(order, class, |functions, evaluation| {
         let question = Question {
@@ -221,6 +217,8 @@ pub(in crate::ops) fn shares_again(
             evaluation,
             values: Some(functions),
         };
-        MeanRun::new(spec, &*sampler, settings, question)?.drive(streams, driver).map(drop)
+        MeanRun::new(spec, &*sampler, allowed_threads(machine.threads)?, question)?
+            .drive(streams, driver, Stops::default())
+            .map(drop)
     })
 }

@@ -5,13 +5,11 @@ use super::means::Means;
 use super::shares::Shares;
 use super::subject::{Kind, Subject};
 use crate::Error;
-use crate::figure::Problem;
-use crate::methods::{Origin, Spec};
+use crate::methods::Spec;
 use crate::ops::cuts::cuts;
-use crate::ops::stored::MEAN_PREFIX;
 use crate::run::WorkloadName;
 use crate::stats::Work;
-use crate::store::{Store, StoredRun};
+use crate::store::{MEAN_PREFIX, Store, StoredRun, WorkloadKind};
 use crate::text::words::quoted;
 use crate::text::{Message, Remedy, Vocabulary, message, short_hash};
 
@@ -62,19 +60,23 @@ impl SavedMean {
     }
 
     /// It is `None` for other workloads, and for a mean that only a later release can read.
-    pub fn read(problem: &Problem, run: &StoredRun, workload: &WorkloadName) -> Option<Self> {
-        let (sampler, _) = workload.as_str().strip_prefix(MEAN_PREFIX)?.split_once(':')?;
-        let origin = Origin::of(&sampler.to_owned().try_into().ok()?, problem);
+    pub fn read(run: &StoredRun, workload: &WorkloadName) -> Option<Self> {
+        let WorkloadKind::Mean(Some(spec)) = run.kind(workload) else { return None };
         let subject = run.ledger.heads(workload).find_map(|(_, head)| head.subject.as_ref())?;
-        Some(Self::new(origin.spec()?, subject.read()?)).filter(|mean| mean.workload == *workload)
+        Some(Self::new(spec, subject.read()?)).filter(|mean| mean.workload == *workload)
     }
 
     /// They are in the order of their names.
-    pub fn all(problem: &Problem, run: &StoredRun) -> Vec<Self> {
-        let all = run.ledger.workloads().filter_map(|name| Self::read(problem, run, name));
+    pub fn all(run: &StoredRun) -> Vec<Self> {
+        let all = run.ledger.workloads().filter_map(|name| Self::read(run, name));
         let mut all = Vec::from_iter(all);
         all.sort_by(|a, b| a.subject.name.cmp(&b.subject.name));
         all
+    }
+
+    /// Those of one name. There are several only if different ones were begun at once.
+    pub fn called(name: &str, run: &StoredRun) -> impl Iterator<Item = Self> {
+        Self::all(run).into_iter().filter(move |saved| saved.subject.name == name)
     }
 
     pub fn is_shares(&self) -> bool {

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::sampler_findings::SamplerFindings;
 use crate::figure::Problem;
 use crate::methods::Proof;
+use crate::ops::CountProgress;
 use crate::ops::count::saved::{SavedCount, contradiction};
 use crate::ops::cuts::cuts;
-use crate::ops::{CountProgress, stored};
 use crate::run::WorkloadName;
 use crate::stats::{Doubt, Spread, Summary, Wide, pool};
 use crate::store::{Computer, StoredRun};
-use crate::text::words::{first_runs, grouped};
+use crate::text::words::{first_runs, grouped, printable};
 use crate::text::{Message, Remedy, Vocabulary, message};
 
 /// Everything known about one problem.
@@ -173,14 +173,13 @@ impl Findings {
     /// All that is stored about a problem. The summary is of the same kind, unbiased or
     /// approximate, as the sampler that has just run, and else unbiased if it can be.
     pub(crate) fn of(
-        problem: &Problem,
         stored_run: &StoredRun,
         just_run: Option<JustRun>,
         vocabulary: Vocabulary,
     ) -> Self {
-        let ledger = &stored_run.ledger;
-        let samplers = stored::samplers(ledger, problem);
-        let samplers = samplers.map(|name| SamplerFindings::new(problem, name, ledger, vocabulary));
+        let samplers = stored_run.samplers();
+        let samplers = samplers
+            .map(|name| SamplerFindings::new(name, stored_run.spec(name), stored_run, vocabulary));
         let mut samplers = Vec::from_iter(samplers);
         for found in &mut samplers {
             let mut own = stored_run.tasks.values().filter(|task| task.workload == found.name);
@@ -191,12 +190,13 @@ impl Findings {
             };
             doubt.into_iter().for_each(|doubt| found.set_doubt(doubt, vocabulary));
         }
-        let mut findings = Self::pooling(problem.clone(), samplers, just_run, vocabulary);
+        let mut findings =
+            Self::pooling(stored_run.problem.clone(), samplers, just_run, vocabulary);
         let computers = stored_run.tasks.values().map(|task| &*task.computer);
         findings.computers = BTreeSet::from_iter(computers).into_iter().cloned().collect();
         if just_run.is_none() {
-            findings.add_counts(SavedCount::all(problem, stored_run), vocabulary);
-            if let Some(proof) = stored::proof(stored_run) {
+            findings.add_counts(SavedCount::all(stored_run), vocabulary);
+            if let Some(proof) = saved_proof(stored_run) {
                 findings.set_proof(proof);
             }
         }
@@ -204,9 +204,9 @@ impl Findings {
     }
 
     /// What is wrong with the finished counts in a stored run.
-    pub(crate) fn disputes_in(problem: &Problem, stored_run: &StoredRun) -> Vec<Message> {
-        let mut findings = Self::unknown(problem.clone());
-        findings.add_counts(SavedCount::all(problem, stored_run), Vocabulary::default());
+    pub(crate) fn disputes_in(stored_run: &StoredRun) -> Vec<Message> {
+        let mut findings = Self::unknown(stored_run.problem.clone());
+        findings.add_counts(SavedCount::all(stored_run), Vocabulary::default());
         findings.disputes
     }
 
@@ -256,6 +256,12 @@ impl Findings {
         }
         self.count = Some(progress);
     }
+}
+
+/// The proof with which a task ended before it had anything to run.
+pub(super) fn saved_proof(run: &StoredRun) -> Option<Proof> {
+    let proof = run.tasks.values().find_map(|task| task.result.as_ref()?.read::<Proof>())?;
+    Some(Proof { reason: printable(&proof.reason), ..proof })
 }
 
 /// Says how far a count has come, and how to finish it.

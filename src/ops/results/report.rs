@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::findings::Findings;
+use super::findings::{Findings, saved_proof};
 use super::sampler_findings::SamplerFindings;
 use crate::Error;
 use crate::methods::CountName;
 use crate::ops::mean::{MeanResult, SavedMean};
-use crate::ops::stored;
 use crate::store::{Ledger, Merge, Overlap, Store};
 use crate::text::Vocabulary;
 use crate::text::words::quoted;
@@ -56,14 +55,12 @@ impl Report {
             merge.newer_files.iter().map(|(_, warning)| warning.clone()).collect();
         let (mut results, mut means) = (Vec::new(), Vec::new());
         for run in merge.stored_runs.values() {
-            let Ok(problem) = stored::problem(run).map_err(|newer| warnings.push(newer)) else {
-                continue;
-            };
-            if !run.ledger.workloads().all(stored::is_mean) || stored::proof(run).is_some() {
-                results.push(Findings::of(&problem, run, None, vocabulary));
+            let problem = &run.problem;
+            if !run.has_only_means() || saved_proof(run).is_some() {
+                results.push(Findings::of(run, None, vocabulary));
             }
-            let saved = SavedMean::all(&problem, run);
-            if saved.len() < run.ledger.workloads().filter(|name| stored::is_mean(name)).count() {
+            let saved = SavedMean::all(run);
+            if saved.len() < run.ledger.workloads().filter(|name| run.is_mean(name)).count() {
                 warnings.push(format!("a mean of {problem} was run by a newer release, and is left out: install a newer magicount"));
             }
             means.extend(saved.iter().map(|mean| mean.result(run, vocabulary)));
@@ -108,7 +105,7 @@ impl Report {
         let text = quoted(name);
         for Findings { problem, mut samplers, computers, .. } in std::mem::take(&mut self.results) {
             samplers.retain(|found| {
-                found.name() == name || found.origin.spec().is_some_and(|spec| spec.is_called(name))
+                found.name() == name || found.spec.as_ref().is_some_and(|spec| spec.is_called(name))
             });
             match samplers.len() {
                 0 => {}
@@ -165,9 +162,7 @@ impl Report {
             ));
         }
         let target = Store::open(directory, &[])?;
-        for problem in self.merge.stored_runs.values().flat_map(stored::problem) {
-            stored::check_problem(&target, &problem)?;
-        }
+        self.merge.stored_runs.values().try_for_each(|run| target.check_problem(&run.problem))?;
         Merge::read(&self.paths, None)?.write_into(target)
     }
 

@@ -1,11 +1,10 @@
 //! What one sampler has found.
 
-use crate::figure::Problem;
-use crate::methods::{Method, Origin, Spec};
+use crate::methods::{Method, Spec};
 use crate::ops::doubt;
 use crate::run::WorkloadName;
-use crate::stats::{Doubt, Spread, Summary, Tally, Wide, Work};
-use crate::store::Ledger;
+use crate::stats::{Calibration, Doubt, Spread, Summary, Tally, Wide, Work};
+use crate::store::StoredRun;
 use crate::text::{Message, Vocabulary};
 
 /// The share of the count that one of Trump's two cases has.
@@ -41,7 +40,8 @@ pub struct SeedFindings {
 #[derive(Debug)]
 pub struct SamplerFindings {
     pub(crate) name: WorkloadName,
-    pub(crate) origin: Origin,
+    /// It has none if it is of a later release.
+    pub(crate) spec: Option<Spec>,
     pub(crate) work: Work,
     pub(crate) summary: Summary,
     pub(crate) seeds: Vec<(u64, Work)>,
@@ -57,12 +57,20 @@ impl SamplerFindings {
         self.name.as_str()
     }
 
+    pub(crate) fn method(&self) -> Option<Method> {
+        self.spec.as_ref().map(|spec| spec.method)
+    }
+
+    pub(crate) fn calibration(&self) -> Calibration {
+        self.spec.as_ref().map_or(Calibration::UNKNOWN, Spec::calibration)
+    }
+
     pub(crate) fn in_words(&self) -> String {
-        self.origin.spec().map_or_else(|| self.name.to_string(), Spec::in_words)
+        self.spec.as_ref().map_or_else(|| self.name.to_string(), Spec::in_words)
     }
 
     pub(crate) fn note_on_name(&self) -> Option<String> {
-        self.origin.method()?.note_on_name()
+        self.method()?.note_on_name()
     }
 
     /// Its own estimate.
@@ -72,13 +80,13 @@ impl SamplerFindings {
 
     /// Each seed in ascending order, with the estimate from that seed alone.
     pub fn seeds(&self) -> impl Iterator<Item = (u64, Summary)> {
-        let calibration = self.origin.calibration();
+        let calibration = self.calibration();
         self.seeds.iter().map(move |(seed, work)| (*seed, Summary::new(work, calibration)))
     }
 
     /// Each seed in ascending order, with all that it has measured.
     pub fn seed_findings(&self) -> impl Iterator<Item = SeedFindings> {
-        let calibration = self.origin.calibration();
+        let calibration = self.calibration();
         let all = self.work.tally.moments();
         self.seeds.iter().map(move |(seed, work)| SeedFindings {
             seed: *seed,
@@ -99,7 +107,7 @@ impl SamplerFindings {
     }
 
     fn cases_in(&self, tally: &Tally) -> impl Iterator<Item = CaseEstimate> {
-        self.origin.method().into_iter().flat_map(Method::cases).map(|name| {
+        self.method().into_iter().flat_map(Method::cases).map(|name| {
             let moments = tally.case_moments(name);
             CaseEstimate {
                 name,
@@ -116,13 +124,12 @@ impl SamplerFindings {
     }
 
     pub(crate) fn new(
-        problem: &Problem,
         name: &WorkloadName,
-        ledger: &Ledger,
+        spec: Option<&Spec>,
+        run: &StoredRun,
         vocabulary: Vocabulary,
     ) -> Self {
-        let origin = Origin::of(name, problem);
-        let heads = ledger.heads(name).map(|(seed, record)| (seed, record.work.clone()));
+        let heads = run.ledger.heads(name).map(|(seed, record)| (seed, record.work.clone()));
         let seeds: Vec<(u64, Work)> = heads.collect();
         let work: Work = seeds.iter().map(|(_, work)| work).sum();
         let means = seeds.iter().map(|(_, Work { tally, .. })| {
@@ -130,10 +137,10 @@ impl SamplerFindings {
         });
         let mut found = Self {
             name: name.clone(),
-            summary: Summary::new(&work, origin.calibration()),
+            summary: Summary::new(&work, spec.map_or(Calibration::UNKNOWN, Spec::calibration)),
             spread: work.tally.moments().and_then(|all| Spread::between_seeds(all, means)),
             included: true,
-            origin,
+            spec: spec.cloned(),
             work,
             seeds,
             warning: None,
@@ -149,10 +156,10 @@ impl SamplerFindings {
 
     /// A run that `has_precision` needs no advice to stop by one.
     pub(super) fn doubt(&self, has_precision: bool) -> Option<Message> {
-        let schedule = self.origin.method().and_then(Method::schedule);
+        let schedule = self.method().and_then(Method::schedule);
         let seconds = self.work.cpu_seconds + self.work.abandoned_seconds;
         let seconds_a_hit = seconds / self.work.tally.hits.max(1) as f64;
-        let seconds_for_hits = seconds_a_hit * self.origin.calibration().min_hits as f64;
+        let seconds_for_hits = seconds_a_hit * self.calibration().min_hits as f64;
         let doubt = self.summary.doubt?;
         Some(
             doubt::explain(doubt)

@@ -116,8 +116,7 @@ fn agrees_with_exact_count(
     trials: u64,
     threads: usize,
 ) -> Result<Check, Error> {
-    let summary =
-        Summary::new(&tally_of(sampler, SEED, trials, threads)?, spec.origin().calibration());
+    let summary = Summary::new(&tally_of(sampler, SEED, trials, threads)?, spec.calibration());
     let z = Published::of(&spec.problem).and_then(|exact| exact.z(&summary));
     Ok(Check {
         name: format!("{} agrees with the exact count", spec.name()),

@@ -2,7 +2,7 @@
 
 use super::{Check, SEED};
 use crate::figure::Problem;
-use crate::methods::{Machine, Origin, Spec};
+use crate::methods::{Machine, Spec};
 use crate::run::{allowed_threads, tally_of};
 use crate::sampler::Device;
 use crate::text::short_hash;
@@ -19,10 +19,7 @@ fn pins() -> impl Iterator<Item = Pin> {
         let [problem, name, trials, digest] = line.split(' ').collect::<Vec<_>>()[..] else {
             return None;
         };
-        let name = name.to_owned().try_into().ok()?;
-        let Origin::Current(spec) = Origin::of(&name, &Problem::from_key(problem, None)?) else {
-            return None;
-        };
+        let spec = Spec::parse(name, &Problem::from_key(problem, None)?)?;
         Some(Pin { spec, trials: trials.parse().ok()?, digest })
     };
     let lines = include_str!("pinned.txt").lines().filter(|line| !line.starts_with('#'));

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::Error;
-use crate::ops::{Findings, stored};
+use crate::ops::Findings;
 use crate::store::{Merge, Store, for_each_store};
 use crate::text::Vocabulary;
 pub use run::RunStatus;
@@ -55,14 +55,9 @@ impl Status {
         let read = for_each_store(&paths, Some(|_| true), &mut |path, mut store| {
             let dead = dead_tasks(&mut store);
             warnings.extend(store.newer_files().map(|(_, warning)| warning.clone()));
-            for stored_run in store.stored_runs() {
-                match stored::problem(stored_run) {
-                    Ok(problem) => {
-                        runs.push(RunStatus::new(path, &store, &problem, &dead, vocabulary))
-                    }
-                    Err(newer) => warnings.push(newer),
-                }
-            }
+            runs.extend(
+                store.stored_runs().map(|run| RunStatus::new(path, &store, run, &dead, vocabulary)),
+            );
             merge.add(store);
         });
         read.map_err(|error| error.worded(vocabulary))?;
@@ -71,11 +66,8 @@ impl Status {
         merge.settle();
         let mut faults =
             Vec::from_iter(merge.faults.drain(..).map(|fault| fault.message().worded(vocabulary)));
-        for stored_run in merge.stored_runs.values() {
-            let disputes = stored::problem(stored_run)
-                .map(|problem| Findings::disputes_in(&problem, stored_run));
-            faults.extend(disputes.iter().flatten().map(|dispute| dispute.worded(vocabulary)));
-        }
+        let disputes = merge.stored_runs.values().flat_map(Findings::disputes_in);
+        faults.extend(disputes.map(|dispute| dispute.worded(vocabulary)));
         warnings.extend_from_slice(&faults);
         Ok(Self { runs, warnings, faults })
     }

@@ -7,14 +7,12 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, Serializer};
 
 use super::task::{SILENT_AFTER, State, TaskStatus, current_tasks, seconds_since};
-use crate::figure::Problem;
-use crate::methods::CountName;
+use crate::ops::Findings;
 use crate::ops::count::saved::SavedCount;
 use crate::ops::mean::SavedMean;
 use crate::ops::retired::Predecessors;
-use crate::ops::{Findings, MAX_SEEDS};
-use crate::run::{RuleSource, StoppingRule, Stops, WorkloadName};
-use crate::store::{LastJob, Store, StoredRun, Task, TaskKind, timestamp};
+use crate::run::{MAX_SEEDS, RuleSource, StoppingRule, Stops, WorkloadName};
+use crate::store::{Asked, Store, StoredRun, Task, TaskKind, timestamp};
 use crate::text::Vocabulary;
 
 /// How one run is going. What cannot be known is `None`.
@@ -24,8 +22,8 @@ pub struct RunStatus {
     /// Its directory.
     #[serde(serialize_with = "as_text")]
     pub path: PathBuf,
-    /// `Running` if any task is, and else the worst state of a task. Releases before 0.3.0 recorded
-    /// no tasks, so of their runs it is known only when they are finished.
+    /// `Running` if any task is, and else the worst state of a task. Of a run that
+    /// records no tasks it is known only when that is finished.
     pub state: Option<State>,
     /// What is saved so far.
     #[serde(flatten, serialize_with = "crate::ops::json::findings_in_brief")]
@@ -76,7 +74,7 @@ impl Progress<'_> {
         goal: u64,
     ) -> (f64, f64) {
         let ledger = &self.stored_run.ledger;
-        let retired = Predecessors::of(sampler, &self.findings.problem, ledger);
+        let retired = Predecessors::of(sampler, self.stored_run);
         let done = |seed| {
             let own = ledger.head(sampler, seed).map_or(0, |head| head.trials());
             own.saturating_add(retired.trials(seed)).min(goal)
@@ -112,7 +110,7 @@ impl Progress<'_> {
 
     /// The trials that a task has towards its goal, and those that it needs.
     fn trials_of(&self, task: &Task) -> Option<(f64, f64)> {
-        let goal = task.stops.trials.filter(|_| task.kind != TaskKind::Compare)?;
+        let goal = task.goal().filter(|_| task.kind != TaskKind::Compare)?;
         Some(self.trials(
             &task.workload,
             task.seeds.iter().cloned().flatten().take(MAX_SEEDS),
@@ -143,10 +141,10 @@ impl Progress<'_> {
         (all > 0.0).then(|| done / all)
     }
 
-    /// The share of a job of a release before 0.3.0, which recorded no tasks and no times.
-    fn share_of_job(&self, job: &LastJob) -> Option<f64> {
-        let seeds = self.stored_run.ledger.heads(&job.workload).map(|(seed, _)| seed);
-        let trials = job.stops.trials.map(|goal| self.trials(&job.workload, seeds, goal));
+    /// The share of what was asked, where no task says more.
+    fn share_of_job(&self, job: &Asked) -> Option<f64> {
+        let seeds = self.stored_run.ledger.heads(job.workload).map(|(seed, _)| seed);
+        let trials = job.stops.trials.map(|goal| self.trials(job.workload, seeds, goal));
         self.share_of(trials, 0.0, Stops { seconds: None, ..job.stops })
     }
 
@@ -185,29 +183,28 @@ impl RunStatus {
     pub(super) fn new(
         path: &Path,
         store: &Store,
-        problem: &Problem,
+        stored_run: &StoredRun,
         dead: &BTreeSet<String>,
         vocabulary: Vocabulary,
     ) -> Self {
-        let stored_run = store.stored_run(&problem.key()).expect("the problem is this store's");
-        let findings = Findings::of(problem, stored_run, None, vocabulary);
-        let tasks = current_tasks(path, store, problem, dead, vocabulary);
+        let findings = Findings::of(stored_run, None, vocabulary);
+        let tasks = current_tasks(path, store, stored_run, dead, vocabulary);
         let progress = Progress { findings: &findings, stored_run, tasks: &tasks };
 
         // The task that the run is described by: the latest of those that have work left, if any.
         let leading = tasks
             .iter()
             .max_by_key(|(task, status)| (status.state != State::Finished, task.started));
-        let last_job = stored_run.jobs.last();
+        let last_job = stored_run.history().pop();
         let job = leading.map(|(task, _)| (&task.workload, task.stops));
-        let job = job.or(last_job.map(|job| (&job.workload, job.stops)));
-        let is_count = job.is_some_and(|(name, _)| CountName::parse(name, problem).is_some());
+        let job = job.or(last_job.as_ref().map(|job| (job.workload, job.stops)));
+        let is_count = job.is_some_and(|(name, _)| stored_run.is_count(name));
         let share_done = match findings.count.filter(|_| is_count) {
             Some(count) => Some(count.parts_done as f64 / count.parts as f64),
-            None if tasks.is_empty() => last_job.and_then(|job| progress.share_of_job(job)),
+            None if tasks.is_empty() => last_job.and_then(|job| progress.share_of_job(&job)),
             None => progress.share_of_tasks(),
         };
-        let count = SavedCount::furthest(SavedCount::all(problem, stored_run));
+        let count = SavedCount::furthest(SavedCount::all(stored_run));
         let missing = count.as_ref().map(SavedCount::missing_shards);
 
         let state = tasks.iter().map(|(_, status)| status.state).min();
@@ -221,7 +218,7 @@ impl RunStatus {
         let times_left: Option<Vec<f64>> =
             running.map(|task| progress.seconds_left(task)).collect();
         let last_save = tasks.iter().map(|(_, status)| status.seconds_since_save).reduce(f64::min);
-        let means = SavedMean::all(problem, stored_run).into_iter();
+        let means = SavedMean::all(stored_run).into_iter();
         let means = means.map(|SavedMean { workload, subject, .. }| {
             let trials = stored_run.ledger.heads(&workload).map(|(_, head)| head.trials());
             (subject.name, trials.fold(0, u64::saturating_add))

@@ -7,11 +7,8 @@ use std::time::SystemTime;
 use rangemap::RangeInclusiveSet;
 use serde::Serialize;
 
-use crate::figure::Problem;
-use crate::methods::Origin;
-use crate::ops::request::Request;
 use crate::ops::retired::successor;
-use crate::store::{Computer, Store, Task, TaskKind, timestamp};
+use crate::store::{Computer, JsonText, Store, StoredRun, Task, TaskKind, timestamp};
 use crate::text::words::{printable, shell_word};
 use crate::text::{Message, Remedy, Vocabulary, message};
 
@@ -88,12 +85,11 @@ fn seconds_since_save(task: &Task, store: &Store) -> f64 {
 /// The run's tasks in the order of their seeds, without those whose seeds others have taken over.
 pub(super) fn current_tasks<'a>(
     path: &Path,
-    store: &'a Store,
-    problem: &Problem,
+    store: &Store,
+    stored_run: &'a StoredRun,
     dead: &BTreeSet<String>,
     vocabulary: Vocabulary,
 ) -> Vec<(&'a Task, TaskStatus)> {
-    let stored_run = store.stored_run(&problem.key()).expect("the problem is this store's");
     let tasks = stored_run.latest_attempts().map(|task| {
         let seconds_since_save = seconds_since_save(task, store);
         let state = match task.finished {
@@ -103,9 +99,7 @@ pub(super) fn current_tasks<'a>(
             None => State::Silent,
         };
         let needs_restart = matches!(state, State::Silent | State::Stopped);
-        let request = Request::of(task, problem, &stored_run.ledger);
-        let hit_file = request.as_ref().and_then(Request::hit_file);
-        let hit_file = hit_file.map(|name| next_hit_file(name, task, problem));
+        let hit_file = task.request.hit_file().map(|name| next_hit_file(name, task, stored_run));
         let status = TaskStatus {
             id: task.first_id().into(),
             has_hit_file: hit_file.is_some(),
@@ -114,7 +108,7 @@ pub(super) fn current_tasks<'a>(
             pid: task.pid,
             slurm_job: task.slurm_job.clone(),
             sampler: task.workload.to_string(),
-            seeds: (request != Some(Request::Count { shards: 1 })).then(|| task.seed_list()),
+            seeds: (task.request.shards() != Some(1)).then(|| task.seed_list()),
             seconds_since_save,
             trials: task.trials,
             trials_per_second: Some(task.trials_per_second)
@@ -134,9 +128,8 @@ pub(super) fn current_tasks<'a>(
     tasks.retain(|(task, status)| {
         // Only the same comparison can take over from another.
         let work = match task.kind {
-            TaskKind::Compare => (None, task.request.as_ref()),
-            TaskKind::Estimate => (Some(successor(&task.workload, problem)), None),
-            TaskKind::Count | TaskKind::Mean => (Some(task.workload.clone()), None),
+            TaskKind::Compare => (None, Some(JsonText::of(&task.request))),
+            _ => (Some(successor(&task.workload, stored_run)), None),
         };
         let is_first = !claimed.contains_key(&work);
         let claimed = claimed.entry(work).or_default();
@@ -152,10 +145,10 @@ pub(super) fn current_tasks<'a>(
 }
 
 /// Where a task's further hits go. A file holds one sampler, so a retired one's needs another.
-fn next_hit_file(name: &Path, task: &Task, problem: &Problem) -> PathBuf {
-    match Origin::of(&task.workload, problem) {
-        Origin::Retired(spec) => name.with_extension(format!("v{}.csv", spec.latest().version)),
-        Origin::Current(_) | Origin::Newer => name.into(),
+fn next_hit_file(name: &Path, task: &Task, run: &StoredRun) -> PathBuf {
+    match run.spec(&task.workload).filter(|spec| spec.is_retired()) {
+        Some(spec) => name.with_extension(format!("v{}.csv", spec.latest().version)),
+        None => name.into(),
     }
 }
 

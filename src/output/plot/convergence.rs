@@ -21,18 +21,15 @@ struct Point {
 }
 
 /// All the seeds together, each cut at the same doubling length.
-fn history(
-    SamplerFindings { name, origin, .. }: &SamplerFindings,
-    ledger: &Ledger,
-    panel: &Panel,
-) -> Vec<Point> {
+fn history(found: &SamplerFindings, ledger: &Ledger, panel: &Panel) -> Vec<Point> {
+    let name = &found.name;
     let longest = ledger.heads(name).map(|head| head.1.trials()).fold(1, u64::max);
     let lengths = (0..=longest.ilog2()).map(|power| 1 << power).chain([longest]);
     let points = lengths.filter_map(|length| {
         let records =
             ledger.streams(name).filter_map(|(_, all)| all.iter().rfind(|r| r.trials() <= length));
         let summary =
-            Summary::new(&records.map(|record| &record.work).sum::<Work>(), origin.calibration());
+            Summary::new(&records.map(|record| &record.work).sum::<Work>(), found.calibration());
         let [low, high] = summary.interval95()?;
         let values = [low, summary.estimate?, high].map(|value| panel.height(value));
         Some(Point { log_seconds: summary.costed_seconds.max(1e-9).log10(), values })

@@ -112,7 +112,7 @@ impl Page {
     fn add_sampler(&mut self, findings: &Findings, found: &SamplerFindings) {
         let seeds = seeds_in_brief(&Vec::from_iter(found.seeds.iter().map(|seed| seed.0)));
         self.add("sampler", format!("{}; {seeds}", found.in_words()));
-        let tuned = found.origin.method().filter(|method| method.is_tuned());
+        let tuned = found.method().filter(|method| method.is_tuned());
         self.add("  tuned is", tuned.map(Method::label));
         if findings.samplers.len() > 1 || !found.included {
             let left_out = if found.included { "" } else { ", left out" };
@@ -225,7 +225,7 @@ pub(super) fn estimate(outcome: &Outcome) -> String {
         page.add("stops at", outcome.rule.to_string());
         page.add("stopped by", stopped_by(outcome.stop));
         page.add("see also", mention_of_series(&outcome.findings));
-        let is_default = own.origin.method() == Some(Method::Cells(CellSchedule::default()));
+        let is_default = own.method() == Some(Method::Cells(CellSchedule::default()));
         page.add(
             "see also",
             is_default.then(|| {
