@@ -35,14 +35,13 @@ mod cancel;
 // The binary's entry point. It is no part of the library's interface.
 #[doc(hidden)]
 pub mod cli;
+mod engine;
 mod error;
 mod figure;
 mod input;
 mod methods;
 mod ops;
 mod output;
-mod run;
-mod sampler;
 mod square;
 mod stats;
 mod store;
@@ -51,6 +50,7 @@ mod testing;
 mod text;
 
 pub use cancel::Cancel;
+pub use engine::Stop;
 pub use error::Error;
 pub use figure::{Class, Problem};
 pub use input::parse;
@@ -59,6 +59,7 @@ pub use methods::benchmarks;
 #[cfg(feature = "tuning")]
 #[doc(hidden)]
 pub use methods::lines::neighbours::neighbours as tuning_neighbours;
+pub use methods::sampler::{Device, Simd};
 pub use methods::{CellSchedule, Filler, Method};
 pub use ops::{
     Agreement, Batch, BatchFunction, CaseEstimate, Compare, Comparison, ComparisonRow, Count,
@@ -67,8 +68,6 @@ pub use ops::{
     SamplerFindings, SavedTask, SeedFindings, Shard, Shares, State, Status, TaskStatus,
     WeightedTrial,
 };
-pub use run::Stop;
-pub use sampler::{Device, Simd};
 pub use square::{Fault, Layout, Line, Rule, Square, Verdict};
 pub use stats::{MeanEstimate, Spread, Summary, Wide};
 pub use store::Computer;

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may import only from those after it.
-const LAYERS: [&str; 12] = [
-    "cli", "output", "input", "ops", "store", "methods", "run", "sampler", "figure", "square",
-    "stats", "text",
+const LAYERS: [&str; 11] = [
+    "cli", "output", "input", "ops", "store", "methods", "figure", "engine", "square", "stats",
+    "text",
 ];
 
 /// What every folder may use.
@@ -42,9 +42,8 @@ fn imports_run_one_way() {
     for (place, layer) in LAYERS.iter().enumerate() {
         for (path, text) in sources(&folder(layer)) {
             for import in imports(&text) {
-                let is_blind = *layer == "run" && import == "figure";
                 assert!(
-                    (LAYERS[place..].contains(&import) || COMMON.contains(&import)) && !is_blind,
+                    LAYERS[place..].contains(&import) || COMMON.contains(&import),
                     "{} imports `crate::{import}`",
                     path.display()
                 );

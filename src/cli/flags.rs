@@ -13,10 +13,10 @@ use crate::Error;
 use crate::figure::{Class, Problem};
 use crate::input::quantities;
 use crate::input::seeds::{self, Seeds};
+use crate::methods::sampler::Simd;
 use crate::methods::{CellSchedule, Filler, Method};
 use crate::ops::Options;
 use crate::output::paper::Table;
-use crate::sampler::Simd;
 
 /// The heading of the flags that most users never need.
 pub(super) const MACHINE: &str = "The machine";

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::Error;
-use crate::run::Stop;
+use crate::engine::Stop;
 use commands::{
     cells, compare, construct, count, estimate, manual, replay, report, sample, selftest, shares,
     status, verify,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::run::{MAX_THREADS, MAX_TRIALS};
+use crate::engine::{MAX_THREADS, MAX_TRIALS};
 
 /// `100000`, `100_000`, `1e5` or `2.5e6`, read exactly.
 pub(crate) fn trials(text: &str) -> Result<u64, String> {

@@ -3,8 +3,8 @@
 use num_bigint::BigUint;
 
 use crate::Cancel;
+use crate::engine::WorkloadName;
 use crate::figure::Problem;
-use crate::run::WorkloadName;
 use crate::stats::{Tally, Wide};
 
 /// Counts the solutions of a problem in numbered *parts*. Their order is pseudo-random, so any that

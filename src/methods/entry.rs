@@ -2,7 +2,7 @@
 
 use super::{Machine, Method, Prepared, Spec};
 use crate::figure::{Class, Problem};
-use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
+use crate::methods::sampler::{Device, Sampler, Simd, SolutionSampler};
 use crate::{Cancel, Error};
 
 /// Makes a sampler, or says why the method cannot take the problem.

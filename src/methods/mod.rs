@@ -8,6 +8,7 @@ pub(crate) mod lifting;
 pub(crate) mod lines;
 mod partitions;
 mod proof;
+pub(crate) mod sampler;
 pub(crate) mod search;
 mod series;
 mod shuffle;
@@ -17,7 +18,7 @@ mod spec;
 use std::mem::discriminant;
 
 use crate::figure::{Class, Problem, ProblemKind};
-use crate::sampler::{Device, Sampler, Simd, SolutionSampler};
+use crate::methods::sampler::{Device, Sampler, Simd, SolutionSampler};
 use crate::stats::Calibration;
 use crate::text::{Remedy, message};
 use crate::{Cancel, Error};

@@ -2,8 +2,8 @@
 
 use crate::Cancel;
 use crate::figure::Problem;
-use crate::sampler::rng::{Draws, Generator};
-use crate::sampler::{SolutionSampler, SolutionWorker, TrialBound};
+use crate::methods::sampler::rng::{Draws, Generator};
+use crate::methods::sampler::{SolutionSampler, SolutionWorker, TrialBound};
 use crate::stats::Wide;
 
 pub(super) struct SolutionList {

@@ -1,9 +1,9 @@
 //! A sampler's identity, and its translation to and from the stored name.
 
 use super::Method;
+use crate::engine::WorkloadName;
 use crate::figure::Problem;
-use crate::run::WorkloadName;
-use crate::sampler::Device;
+use crate::methods::sampler::Device;
 
 /// The settings that decide the digits. Threads and SIMD level do not.
 #[derive(Clone, Debug, PartialEq, Eq)]

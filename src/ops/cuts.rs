@@ -5,7 +5,7 @@
 
 use rangemap::RangeInclusiveSet;
 
-use crate::run::{MAX_TRIALS, WorkloadName};
+use crate::engine::{MAX_TRIALS, WorkloadName};
 use crate::store::{StoredRun, Task, TaskKind};
 
 /// The cuts that still stand in a workload. A task makes one, however many seeds it has, until

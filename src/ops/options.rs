@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::count::Shard;
 use crate::Error;
+use crate::engine::{MAX_SEEDS, Stops};
 use crate::figure::{Class, Problem};
+use crate::methods::sampler::{Device, Simd};
 use crate::methods::{Filler, Machine, Method};
-use crate::run::{MAX_SEEDS, Stops};
-use crate::sampler::{Device, Simd};
 use crate::store::Store;
 use crate::text::Vocabulary;
 
@@ -164,7 +164,7 @@ macro_rules! setters {
         /// The seeds to run. Their order changes nothing.
         $(#[$doc])*
         pub fn seeds(mut self, seeds: impl IntoIterator<Item = u64>) -> Self {
-            self.options.seeds = seeds.into_iter().take($crate::run::MAX_SEEDS + 1).collect();
+            self.options.seeds = seeds.into_iter().take($crate::engine::MAX_SEEDS + 1).collect();
             self
         }
     };
@@ -201,7 +201,7 @@ macro_rules! setters {
     };
     (@simd) => {
         /// The SIMD level. It changes only the speed.
-        pub fn simd(mut self, simd: $crate::sampler::Simd) -> Self {
+        pub fn simd(mut self, simd: $crate::methods::sampler::Simd) -> Self {
             self.options.simd = simd;
             self
         }

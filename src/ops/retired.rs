@@ -3,8 +3,8 @@
 //! They go on with today's version. The trials of the retired one stay as they are, and count
 //! toward the trials that a seed is asked for.
 
+use crate::engine::WorkloadName;
 use crate::methods::Spec;
-use crate::run::WorkloadName;
 use crate::store::StoredRun;
 
 /// The workload that goes on with this one's work: itself, unless it is a retired sampler.

@@ -11,12 +11,12 @@ use std::time::Instant;
 use super::drawing;
 use super::driver::{Driver, SetUp};
 use super::event::Event;
+use crate::engine::{Emit, Pool, Stop, allowed_threads};
 use crate::figure::Problem;
+use crate::methods::sampler::rng::{Draws, block_generator, fresh_seed};
+use crate::methods::sampler::{Device, SolutionSampler, TrialBound};
 use crate::methods::{Method, Prepared, Spec};
 use crate::ops::options::{Options, setters};
-use crate::run::{Emit, Pool, Stop, allowed_threads};
-use crate::sampler::rng::{Draws, block_generator, fresh_seed};
-use crate::sampler::{Device, SolutionSampler, TrialBound};
 use crate::stats::Wide;
 use crate::{Cancel, Error};
 

@@ -7,9 +7,9 @@ use super::driver::{Collector, Outlook};
 use super::hit_file::HitFile;
 use super::retired::Predecessors;
 use crate::Error;
+use crate::engine::{Finished, MAX_TRIALS, Stream, Streams, WorkloadName};
 use crate::methods::Spec;
-use crate::run::{Finished, MAX_TRIALS, Stream, Streams, Trials, WorkloadName};
-use crate::sampler::Sampler;
+use crate::methods::sampler::{Sampler, Trials};
 use crate::stats::{Calibration, Hit, Summary, Work, pool};
 use crate::store::{Ledger, StoredRun};
 

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::request::{Asked, Request, TaskKind};
 use super::task::Task;
+use crate::engine::{Stops, WorkloadName};
 use crate::figure::Problem;
 use crate::methods::CountName;
-use crate::run::{Stops, WorkloadName};
 
 /// The last stopping rule of a workload. Releases up to 0.4.0 saved these, and those before 0.3.0
 /// saved no tasks. A count has its number of parts in `stops.trials`.

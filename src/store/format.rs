@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::checksum::Checksum;
 use super::earlier::{Format1Header, Job};
 use super::{Abridges, JsonText, Record, Task};
+use crate::engine::WorkloadName;
 use crate::figure::{Figure, Problem};
-use crate::run::WorkloadName;
 use crate::stats::{Tally, Work};
 use crate::text::words::{counted, grouped};
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::request::JsonText;
-use crate::run::WorkloadName;
+use crate::engine::WorkloadName;
 use crate::stats::Work;
 use crate::text::{Message, Remedy, message};
 

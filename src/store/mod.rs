@@ -29,8 +29,8 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use crate::Error;
+use crate::engine::WorkloadName;
 use crate::figure::Problem;
-use crate::run::WorkloadName;
 use crate::text::words::quoted;
 use crate::text::{Remedy, message};
 use ledger::Key;

@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use crate::sampler::rng::fresh_seed;
+use crate::methods::sampler::rng::fresh_seed;
 
 const PREFIX: &str = "magicount-";
 pub(super) const FINISHED: &str = "jsonl";

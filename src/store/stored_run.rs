@@ -9,9 +9,9 @@ use super::earlier::{self, Job};
 use super::ledger::{Ledger, Record};
 use super::request::Asked;
 use super::task::{Task, Tasks, add_tasks, timestamp};
+use crate::engine::{Stops, WorkloadName};
 use crate::figure::Problem;
 use crate::methods::{CountName, Spec};
-use crate::run::{Stops, WorkloadName};
 
 /// How the name of a mean begins. A release that has no means reads no name with a colon, and so can
 /// neither take such records for estimates nor copy them without their sums.

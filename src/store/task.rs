@@ -12,8 +12,8 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::process::{PID_SPACE, has_died};
 use super::request::{JsonText, Request, TaskKind};
-use crate::run::{Stops, WorkloadName};
-use crate::sampler::rng::fresh_seed;
+use crate::engine::{Stops, WorkloadName};
+use crate::methods::sampler::rng::fresh_seed;
 use crate::text::words;
 
 /// A task saves this often even if it has nothing new, to show that it is alive.

@@ -15,12 +15,13 @@ use std::{fs, io};
 use serde::Serialize;
 
 use super::name::{FINISHED, FileId, FileKind};
-use super::{File, FileState, Key, Ledger, Record, Store, StoredRun};
-use super::{JsonText, OwnTask, Task, TaskStart, Tasks, add_tasks};
-use super::{check_undisputed, disk, earlier, format};
+use super::{
+    File, FileState, JsonText, Key, Ledger, OwnTask, Record, Store, StoredRun, Task, TaskStart,
+    Tasks, add_tasks, check_undisputed, disk, earlier, format,
+};
 use crate::Error;
+use crate::engine::WorkloadName;
 use crate::figure::Problem;
-use crate::run::WorkloadName;
 use crate::stats::Work;
 
 /// A file with no more older records than this is always replaced, to keep small runs tidy.

@@ -6,14 +6,12 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::no_flags;
-use crate::cli::flags::{FormatFlags, MACHINE, PaperFlags, SeedFlags, ThreadFlag};
+use crate::cli::flags::{FormatFlags, MACHINE, PaperFlags, SeedFlags, ThreadFlag, no_flags};
 use crate::cli::progress::Progress;
 use crate::cli::{Exit, signals, terminal};
 use crate::input::quantities;
 use crate::methods::{Filler, Method};
-use crate::ops::Options;
-use crate::ops::{self, Comparison};
+use crate::ops::{self, Comparison, Options};
 use crate::output::{csv, plot, table};
 
 /// Compare the cost of methods, and of schedules of random cells in Trump's method

@@ -10,12 +10,11 @@ use crate::cli::flags::{MACHINE, OutputFlags, ProblemFlags, ThreadFlag};
 use crate::cli::progress::Progress;
 use crate::cli::solutions::{Format, Writer};
 use crate::cli::{Exit, signals, terminal};
+use crate::engine::Stop;
 use crate::figure::Problem;
 use crate::input::quantities;
-use crate::ops::Options;
-use crate::ops::{self, Counted, Event, Shard};
-use crate::run::Stop;
-use crate::sampler::Simd;
+use crate::methods::sampler::Simd;
+use crate::ops::{self, Counted, Event, Options, Shard};
 use crate::text::words::counted;
 
 /// Count squares, or the solutions of a figure, exactly

@@ -7,17 +7,15 @@ use same_file::{Handle, is_same_file};
 
 use super::{compare, count, shares};
 use crate::Error;
-use crate::cli::flags::no_flags;
 use crate::cli::flags::{
-    MACHINE, MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, StopFlags,
+    MACHINE, MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, StopFlags, no_flags,
 };
 use crate::cli::progress::Progress;
 use crate::cli::{Exit, signals, terminal};
+use crate::engine::Stop;
+use crate::methods::sampler::Device;
 use crate::methods::{CellSchedule, Method};
-use crate::ops::Options;
-use crate::ops::{Count, Job, SavedTask};
-use crate::run::Stop;
-use crate::sampler::Device;
+use crate::ops::{Count, Job, Options, SavedTask};
 
 /// Estimate the number of squares, or of the solutions of a figure
 ///

@@ -5,15 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::no_flags;
-use crate::cli::flags::{MachineFlags, OutputFlags, SeedFlags};
+use crate::cli::flags::{MachineFlags, OutputFlags, SeedFlags, no_flags};
 use crate::cli::progress::Progress;
 use crate::cli::{Exit, signals, terminal};
-use crate::ops::Options;
-use crate::ops::{self, Agreement};
+use crate::engine::Stop;
+use crate::methods::sampler::Device;
+use crate::ops::{self, Agreement, Options};
 use crate::output::text;
-use crate::run::Stop;
-use crate::sampler::Device;
 
 /// Check a saved run by computing its trials again
 #[derive(Args)]

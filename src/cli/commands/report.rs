@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use crate::Error;
 use crate::cli::flags::{FormatFlags, PaperFlags};
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
 use crate::input::quantities;
-use crate::ops;
 use crate::output::{csv, grid, plot, table, text};
 use crate::text::words::printable;
+use crate::{Error, ops};
 
 /// Show the result of saved runs, merged into one estimate
 ///

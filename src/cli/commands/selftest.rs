@@ -6,8 +6,8 @@ use serde_json::json;
 use crate::Error;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
+use crate::methods::sampler::Device;
 use crate::ops::selftest;
-use crate::sampler::Device;
 
 /// Check that this binary computes correctly on this machine
 ///

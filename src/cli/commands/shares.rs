@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::Error;
-use crate::cli::flags::no_flags;
-use crate::cli::flags::{FormatFlags, MACHINE, MethodName, SeedFlags, StopFlags, ThreadFlag};
+use crate::cli::flags::{
+    FormatFlags, MACHINE, MethodName, SeedFlags, StopFlags, ThreadFlag, no_flags,
+};
 use crate::cli::progress::Progress;
 use crate::cli::{Exit, signals, terminal};
 use crate::figure::Class;
 use crate::input::quantities;
-use crate::ops::Options;
-use crate::ops::{self, Event, Mean};
+use crate::methods::sampler::Simd;
+use crate::ops::{self, Event, Mean, Options};
 use crate::output::{csv, plot, text};
-use crate::sampler::Simd;
 use crate::text::words::counted;
 
 /// Estimate the share of the squares that have each value in each cell

@@ -7,8 +7,8 @@ use clap::Args;
 
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
+use crate::engine::TICK;
 use crate::output::text;
-use crate::run::TICK;
 use crate::{Error, ops};
 
 /// The shortest pause between two looks. It is at least this many times as long as a look takes, so

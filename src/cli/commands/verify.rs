@@ -7,7 +7,6 @@ use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use crate::Error;
-
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
 use crate::square::{Layout, Square, Verdict};

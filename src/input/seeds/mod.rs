@@ -15,8 +15,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::Error;
-use crate::run::MAX_SEEDS;
-use crate::sampler::rng::fresh_seed;
+use crate::engine::MAX_SEEDS;
+use crate::methods::sampler::rng::fresh_seed;
 use crate::text::file::{self as text, without_comment};
 use crate::text::printout::{after_prompt, without_calls};
 use crate::text::words::{counted, grouped};

@@ -3,8 +3,8 @@
 use super::{CellSampler, CellSchedule, Filler};
 use crate::figure::{Class, Problem};
 use crate::methods::entry::{Entry, OracleCheck};
+use crate::methods::sampler::{Device, Simd};
 use crate::methods::{Machine, Method, Prepared, Spec};
-use crate::sampler::{Device, Simd};
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "cells",

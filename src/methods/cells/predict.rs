@@ -27,9 +27,9 @@ use super::ranks::Streams;
 use super::worker::CellWorker;
 use super::{CellSchedule, Filler};
 use crate::Cancel;
-use crate::run::FineClock;
-use crate::sampler::rng::{Generator, block_generator};
-use crate::sampler::{Simd, Worker};
+use crate::engine::FineClock;
+use crate::methods::sampler::rng::{Generator, block_generator};
+use crate::methods::sampler::{Simd, Worker};
 use crate::stats::Accumulator;
 
 /// A number for each case and depth.

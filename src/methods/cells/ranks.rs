@@ -7,7 +7,7 @@
 
 use rand::SeedableRng;
 
-use crate::sampler::rng::{Draws, Generator};
+use crate::methods::sampler::rng::{Draws, Generator};
 
 /// A stream makes a *row* of this many ranks at a time, one for each lane of the fast filler.
 pub(super) const LANES: usize = 64;

@@ -3,7 +3,7 @@
 use super::predict::Times;
 use super::worker::CellWorker;
 use super::{CellSchedule, Filler};
-use crate::sampler::{Sampler, Simd, Worker};
+use crate::methods::sampler::{Sampler, Simd, Worker};
 use crate::text::Message;
 use crate::text::words::rough_duration;
 

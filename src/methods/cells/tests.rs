@@ -9,9 +9,8 @@ use super::predict::{Probes, variance};
 use super::ranks::{Ranks, Streams};
 use super::*;
 use crate::Cancel;
-use crate::run::tally_of;
-use crate::sampler::rng::block_generator;
-use crate::sampler::{Sampler, Simd};
+use crate::methods::sampler::rng::block_generator;
+use crate::methods::sampler::{Sampler, Simd, tally_of};
 use crate::stats::{Accumulator, Tally, Wide};
 use crate::testing::is_magic;
 

@@ -8,8 +8,8 @@ use super::order::{Case, Prefix};
 use super::plain::PlainFiller;
 use super::ranks::Streams;
 use super::{CellSchedule, Filler};
-use crate::sampler::rng::{Generator, block_start};
-use crate::sampler::{Simd, Worker};
+use crate::methods::sampler::rng::{Generator, block_start};
+use crate::methods::sampler::{Simd, Worker};
 use crate::stats::{Accumulator, Wide};
 use crate::{Cancel, Error};
 

@@ -2,7 +2,7 @@
 
 use super::plan::MAX_PLANES;
 use crate::Cancel;
-use crate::sampler::rng::Generator;
+use crate::methods::sampler::rng::Generator;
 
 /// A square that a trial has found. Each plane has a bit for every unknown cell.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,8 +3,8 @@
 use crate::figure::Class::{self, Associative, Pandiagonal, Ultramagic};
 use crate::figure::Problem;
 use crate::methods::entry::{Entry, OracleCheck};
+use crate::methods::sampler::Device;
 use crate::methods::{Method, Spec};
-use crate::sampler::Device;
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "lifting",

@@ -11,8 +11,8 @@ use super::sampling::{Space, thin};
 use super::sift::{Quota, Sieve};
 use super::solve::{LANES, Solver};
 use crate::Cancel;
-use crate::sampler::rng::Generator;
-use crate::sampler::{at_level, vectorized};
+use crate::methods::sampler::rng::Generator;
+use crate::methods::sampler::{at_level, vectorized};
 
 /// The kernel for this SIMD level, if one is compiled.
 pub(super) fn kernel(plan: &Plan, level: Level) -> Option<Box<dyn Engine + '_>> {

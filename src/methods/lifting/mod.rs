@@ -29,7 +29,7 @@ mod tests;
 
 use super::{Machine, Method, Prepared, Proof, SolutionList, Spec};
 use crate::figure::{Class, Problem};
-use crate::sampler::{Sampler, SolutionSampler};
+use crate::methods::sampler::{Sampler, SolutionSampler};
 use crate::text::message;
 use crate::{Cancel, Error};
 use plan::Plan;

@@ -5,7 +5,7 @@ use super::equations::{Equation, MAX_LINES};
 use super::plan::Plan;
 use super::sampling::{INNER, Space, thin};
 use crate::Cancel;
-use crate::sampler::rng::Generator;
+use crate::methods::sampler::rng::Generator;
 
 pub(super) struct Oracle<'a>(pub &'a Plan);
 

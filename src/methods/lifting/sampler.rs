@@ -7,8 +7,8 @@ use super::kernel::kernel;
 use super::oracle::Oracle;
 use super::plan::Plan;
 use crate::methods::Spec;
-use crate::sampler::rng::{Draws, Generator, block_generator};
-use crate::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
+use crate::methods::sampler::rng::{Draws, Generator, block_generator};
+use crate::methods::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
 use crate::stats::{Accumulator, Wide};
 use crate::{Cancel, Error};
 

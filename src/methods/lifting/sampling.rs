@@ -1,7 +1,7 @@
 //! The two random steps of a trial. Each gives what it keeps the inverse of its chance as a weight.
 
 use super::cells::Cells;
-use crate::sampler::rng::Draws;
+use crate::methods::sampler::rng::Draws;
 
 /// A chance is a whole number from 1 to this, which stands for certainty.
 const CERTAIN: u64 = 1 << 30;

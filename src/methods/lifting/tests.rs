@@ -11,10 +11,9 @@ use super::sampling::{Space, thin};
 use crate::Cancel;
 use crate::figure::Class::{self, Associative, Pandiagonal, Ultramagic};
 use crate::figure::Problem;
+use crate::methods::sampler::rng::block_generator;
+use crate::methods::sampler::{Device, Simd, SolutionSampler, tally_of};
 use crate::methods::{Machine, Method, Prepared, Spec};
-use crate::run::tally_of;
-use crate::sampler::rng::block_generator;
-use crate::sampler::{Device, Simd, SolutionSampler};
 
 fn spec(order: usize, class: Class) -> Spec {
     Spec::new(Problem::squares(order, class), Method::Lifting, Device::Cpu)

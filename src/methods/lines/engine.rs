@@ -1,7 +1,7 @@
 //! What the SIMD kernel and the oracle have in common.
 
 use super::plan::diagonal_pairs::MagicPair;
-use crate::sampler::rng::Generator;
+use crate::methods::sampler::rng::Generator;
 
 /// The values 0 to n² − 1, row by row.
 pub(crate) type Square = Vec<u16>;

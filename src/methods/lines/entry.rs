@@ -4,8 +4,8 @@ use super::{LineSampler, Populations, Target, gpu_sampler};
 use crate::Error;
 use crate::figure::{Class, Problem};
 use crate::methods::entry::{Entry, OracleCheck};
+use crate::methods::sampler::Device;
 use crate::methods::{Machine, Method, Prepared, Spec};
-use crate::sampler::Device;
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "lines",

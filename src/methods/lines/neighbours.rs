@@ -5,8 +5,8 @@ use super::plan::tuning::{Candidates, DiagonalSteps, StepTuning, Tuning};
 use super::sampler::engine;
 use super::{Populations, Target};
 use crate::figure::{Class, Problem};
-use crate::sampler::Simd;
-use crate::sampler::rng::block_generator;
+use crate::methods::sampler::Simd;
+use crate::methods::sampler::rng::block_generator;
 use crate::stats::Tally;
 
 /// Each setting with its name. Neighbouring steps that are tuned alike share their settings.

@@ -9,7 +9,7 @@ use super::plan::group::Position;
 use super::plan::step::Step;
 use super::plan::table::SumTable;
 use super::plan::tuning::{Lane, Resampling};
-use crate::sampler::rng::{Draws, Generator};
+use crate::methods::sampler::rng::{Draws, Generator};
 
 /// One candidate with the magic sum.
 #[derive(Clone, Copy)]

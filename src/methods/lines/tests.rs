@@ -17,8 +17,8 @@ use super::simd::resample::Resampler;
 use super::*;
 use crate::Cancel;
 use crate::figure::{Class, Problem};
-use crate::sampler::rng::block_generator;
-use crate::sampler::{Simd, SolutionSampler};
+use crate::methods::sampler::rng::block_generator;
+use crate::methods::sampler::{Simd, SolutionSampler};
 use crate::stats::Tally;
 use crate::testing::is_magic;
 
@@ -325,7 +325,9 @@ fn small_populations_stay_within_the_bound_of_a_sample() {
     for (order, trials) in orders.chain([(10, 10_000), (12, 10_000), (16, 5000), (30, 1000)]) {
         let (target, simd) = (target(order, Class::Magic), Simd::available()[0]);
         let sampler = LineSampler::new("test".into(), target, Populations::Small, simd);
-        let crate::sampler::TrialBound::Within(bound) = sampler.trial_bound() else { panic!() };
+        let crate::methods::sampler::TrialBound::Within(bound) = sampler.trial_bound() else {
+            panic!()
+        };
         let (mut worker, mut draws) = (sampler.solution_worker(), block_generator("test", 5, 0));
         let values = Vec::from_iter((0..trials).map(|_| worker.trial(&mut draws, &Cancel::new())));
         let mean = values.iter().copied().collect::<Tally>().moments().unwrap().mean;

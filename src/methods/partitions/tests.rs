@@ -1,9 +1,9 @@
 use super::line::{all_values, magic_sum};
 use super::*;
+use crate::methods::sampler::Device;
+use crate::methods::sampler::rng::block_generator;
 use crate::methods::search::{Counter, SearchParts};
 use crate::methods::{Machine, Method, Spec};
-use crate::sampler::Device;
-use crate::sampler::rng::block_generator;
 use crate::stats::{Summary, Wide, Work};
 
 fn partitions(order: usize, class: Class, simd: Simd) -> Partitions {

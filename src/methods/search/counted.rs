@@ -4,12 +4,12 @@
 use std::ops::ControlFlow;
 
 use super::Counter;
+use crate::engine::{Emit, Pool};
 use crate::figure::Problem;
 use crate::figure::symmetry::Permutation;
+use crate::methods::sampler::rng::{Draws, Generator};
+use crate::methods::sampler::{Simd, SolutionSampler, SolutionWorker, TrialBound};
 use crate::methods::{Prepared, Proof};
-use crate::run::{Emit, Pool};
-use crate::sampler::rng::{Draws, Generator};
-use crate::sampler::{Simd, SolutionSampler, SolutionWorker, TrialBound};
 use crate::stats::Wide;
 use crate::{Cancel, Error};
 

@@ -2,8 +2,8 @@
 
 use crate::figure::{Class, Problem};
 use crate::methods::entry::{Entry, OracleCheck};
+use crate::methods::sampler::{Device, Simd};
 use crate::methods::{Machine, Method, Spec};
-use crate::sampler::{Device, Simd};
 
 pub(crate) const ENTRY: Entry = Entry {
     name: "search",

@@ -9,11 +9,11 @@ use super::images::Images;
 use super::plan::Plan;
 use super::tail::{Tail, fits, tail};
 use super::walker::{Node, Walker};
+use crate::engine::FineClock;
 use crate::figure::Problem;
 use crate::methods::Prepared;
-use crate::run::FineClock;
-use crate::sampler::Simd;
-use crate::sampler::rng::{Draws, block_generator};
+use crate::methods::sampler::Simd;
+use crate::methods::sampler::rng::{Draws, block_generator};
 use crate::text::short_hash;
 use crate::{Cancel, Error};
 

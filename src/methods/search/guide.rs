@@ -14,7 +14,7 @@ use std::f64::consts::LOG2_E;
 use super::model::MIN_ROOM;
 use super::plan::{Level, MAX_TAIL_LEVELS, Plan};
 use super::rounding::{nearest_f32, nearest_in_low_bits};
-use crate::sampler::rng::Draws;
+use crate::methods::sampler::rng::Draws;
 
 /// A chance is a whole number from 1 to this, which stands for certainty.
 pub(super) const CERTAIN: u32 = 1 << 30;

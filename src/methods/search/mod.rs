@@ -32,9 +32,9 @@ mod walker;
 use std::sync::Arc;
 
 use super::{Machine, Prepared, Proof, SolutionList, Spec};
+use crate::engine::allowed_threads;
 use crate::figure::{Figure, MAX_CELLS, Problem};
-use crate::run::allowed_threads;
-use crate::sampler::{Simd, SolutionSampler};
+use crate::methods::sampler::{Simd, SolutionSampler};
 use crate::stats::Wide;
 use crate::text::message;
 use crate::{Cancel, Error};

@@ -6,8 +6,8 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::figure::Class;
-use crate::run::tally_of;
-use crate::sampler::rng::block_generator;
+use crate::methods::sampler::rng::block_generator;
+use crate::methods::sampler::tally_of;
 
 /// A figure with the lines that one hidden arrangement meets, as text and as a plain test.
 #[derive(Debug)]

@@ -7,8 +7,8 @@ use super::guide::Guide;
 use super::plan::Plan;
 use super::tail::{Tail, tail};
 use super::walker::Walker;
-use crate::sampler::rng::{Draws, Generator, block_generator, block_start};
-use crate::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
+use crate::methods::sampler::rng::{Draws, Generator, block_generator, block_start};
+use crate::methods::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
 use crate::stats::{Accumulator, Wide};
 use crate::{Cancel, Error};
 

@@ -93,7 +93,7 @@ fn copy_without(from: &[f32], to: &mut [f32], length: usize, value: f32) {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(plan: &'a Plan, simd: crate::sampler::Simd, cancel: &Cancel) -> Self {
+    pub fn new(plan: &'a Plan, simd: crate::methods::sampler::Simd, cancel: &Cancel) -> Self {
         let mut values: Vec<f32> = plan.reduced.values.iter().map(|&value| value as f32).collect();
         let mut is_free = vec![false; values.last().map_or(1, |&most| most as usize + 2)];
         values.iter().for_each(|&value| is_free[value as usize] = true);

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::geometry::{FAMILIES, Geometry};
 use super::moments::Partition;
-use crate::sampler::rng::{Draws, Generator};
+use crate::methods::sampler::rng::{Draws, Generator};
 
 pub(super) const LANES: usize = 8;
 pub(super) type Lanes = [f64; LANES];

@@ -28,8 +28,8 @@ use fearless_simd::dispatch;
 
 use super::{Method, Prepared, Proof};
 use crate::figure::{Problem, ProblemKind};
-use crate::sampler::rng::block_start;
-use crate::sampler::{Sampler, Simd, Worker};
+use crate::methods::sampler::rng::block_start;
+use crate::methods::sampler::{Sampler, Simd, Worker};
 use crate::stats::Accumulator;
 use crate::text::message;
 use crate::{Cancel, Error};

@@ -11,7 +11,7 @@ use super::directions::{Directions, LANES, Lanes, MAX_POWER, Monomials, zip};
 use super::geometry::{FAMILIES, Geometry};
 use super::moments::Values;
 use super::newton::Series;
-use crate::sampler::rng::{Generator, block_generator};
+use crate::methods::sampler::rng::{Generator, block_generator};
 use crate::stats::Wide;
 
 /// The pilot's groups, whose scatter shows the remainder of second order.

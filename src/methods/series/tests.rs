@@ -8,8 +8,8 @@ use super::directions::Monomials;
 use super::moments::Values;
 use super::*;
 use crate::figure::{Class, Figure, Lattice, System};
-use crate::run::tally_of;
-use crate::sampler::rng::block_generator;
+use crate::methods::sampler::rng::block_generator;
+use crate::methods::sampler::tally_of;
 
 fn geometries(orders: impl IntoIterator<Item = usize>) -> impl Iterator<Item = Geometry> {
     let all = orders.into_iter().flat_map(|order| {

@@ -2,8 +2,8 @@
 
 use super::row::{ComparisonRow, RowStatus};
 use crate::Error;
+use crate::engine::Stop;
 use crate::methods::CellSchedule;
-use crate::run::Stop;
 
 /// The result of a [`Compare`](super::Compare).
 #[derive(Debug)]

@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::WorkloadName;
 use crate::figure::Problem;
 use crate::methods::cells::predict::{self, Probes, Times};
+use crate::methods::sampler::Device;
 use crate::methods::{CellSchedule, Filler, Method, Spec};
-use crate::run::WorkloadName;
-use crate::sampler::Device;
 use crate::stats::student_95;
 use crate::store::{Computer, Entrant, StoredRun, Task, TaskKind, seed_list};
 

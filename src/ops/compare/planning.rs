@@ -6,15 +6,15 @@ use std::time::Instant;
 use itertools::Itertools;
 
 use super::plan::{Measurement, Plan, PlannedRow, Prediction};
+use crate::engine::{Emit, Pool, cores};
 use crate::figure::Problem;
 use crate::methods::cells::optimise::cheapest_schedules;
 use crate::methods::cells::predict::{Probes, Times};
+use crate::methods::sampler::Device;
+use crate::methods::sampler::rng::fresh_seed;
 use crate::methods::{CellSchedule, Method, Spec};
 use crate::ops::resolve::saved_seeds;
 use crate::ops::session::Session;
-use crate::run::{Emit, Pool, cores};
-use crate::sampler::Device;
-use crate::sampler::rng::fresh_seed;
 use crate::store::seed_list;
 use crate::{Cancel, Error};
 

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use super::plan::{Conditions, PlannedRow, Prediction};
 use crate::figure::Problem;
+use crate::methods::sampler::Device;
 use crate::methods::{Method, Spec};
 use crate::ops::SamplerFindings;
-use crate::sampler::Device;
 use crate::stats::{Tally, Wide, student_95};
 use crate::store::StoredRun;
 use crate::text::Vocabulary;

@@ -5,9 +5,9 @@ use super::plan::{Conditions, Plan, PlannedRow};
 use super::row::{ComparisonRow, RowStatus};
 use super::{planning, saved, turns};
 use crate::Error;
+use crate::engine::{Pool, Stop};
 use crate::ops::retired::Predecessors;
 use crate::ops::session::{Ending, Session};
-use crate::run::{Pool, Stop};
 use crate::text::{Remedy, message};
 
 pub(super) fn compare(session: &mut Session<'_>) -> Result<Comparison, Error> {

@@ -6,11 +6,11 @@ use super::plan::{Measurement, Plan};
 use super::planning::{seconds_left, times};
 use super::row::MIN_TIMED_TRIALS;
 use crate::Error;
+use crate::engine::{MAX_SEEDS, Pool, Stop, Stops};
 use crate::methods::Spec;
 use crate::ops::driver::SetUp;
 use crate::ops::sampling::{self, Sampling};
 use crate::ops::session::Session;
-use crate::run::{MAX_SEEDS, Pool, Stop, Stops};
 use crate::store::Ledger;
 
 /// The entrants take turns, so that a drift in the machine's speed or an early stop treats them

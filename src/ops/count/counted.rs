@@ -1,9 +1,9 @@
 //! The result of an exact count.
 
 use crate::Error;
+use crate::engine::Stop;
 use crate::figure::Problem;
 use crate::methods::Proof;
-use crate::run::Stop;
 use crate::stats::Summary;
 
 /// How far a count has come, in all its shards.

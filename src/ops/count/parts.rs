@@ -1,8 +1,8 @@
 //! The parts of an exact count, as a workload. Each shard is a stream, and each part a block.
 
 use super::Shard;
+use crate::engine::{Block, Workload};
 use crate::methods::PartCounter;
-use crate::run::{Block, Workload};
 use crate::stats::Tally;
 use crate::{Cancel, Error};
 

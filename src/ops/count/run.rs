@@ -7,11 +7,11 @@ use super::prediction::{MAX_PREDICTION, Resources};
 use super::saved::{SavedCount, contradiction};
 use super::{Counted, Shard};
 use crate::Error;
+use crate::engine::{Pool, Stop, Streams};
 use crate::methods::search::Counter;
 use crate::methods::{self, CountName, PartCounter, Proof};
 use crate::ops::driver::SetUp;
 use crate::ops::session::{Ending, Session};
-use crate::run::{Pool, Stop, Streams};
 use crate::stats::Work;
 use crate::store::Request;
 

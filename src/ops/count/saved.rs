@@ -12,14 +12,12 @@ use rangemap::RangeInclusiveSet;
 
 use super::Shard;
 use super::counted::CountProgress;
-
 use crate::Error;
+use crate::engine::{Stream, WorkloadName};
 use crate::figure::Problem;
 use crate::methods::{CountName, PartCounter, Proof};
 use crate::ops::cuts::cuts;
-
 use crate::ops::published::Published;
-use crate::run::{Stream, WorkloadName};
 use crate::stats::{Summary, Wide, Work};
 use crate::store::{Asked, Ledger, Record, Request, StoredRun, WorkloadKind};
 use crate::text::{Message, Remedy, message};

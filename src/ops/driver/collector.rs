@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::Error;
-use crate::run::{Finished, Streams};
+use crate::engine::{Finished, Streams};
 use crate::stats::{Summary, Work};
 use crate::store::StoredRun;
 

@@ -10,7 +10,7 @@ mod tests;
 use std::time::Instant;
 
 use super::event::{Event, Observer};
-use crate::run::{Pool, Stop, Stops, Streams, Workload, run_blocks};
+use crate::engine::{Pool, Stop, Stops, Streams, Workload, run_blocks};
 use crate::store::Store;
 use crate::text::{Remedy, Vocabulary, message};
 use crate::{Cancel, Error};

@@ -5,9 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::Driver;
 use super::collector::{Collector, Outlook};
-
 use crate::Error;
-use crate::run::{Finished, Next, Results, Stop, Stops, Streams, TICK};
+use crate::engine::{Finished, Next, Results, Stop, Stops, Streams, TICK};
 use crate::store::Store;
 use crate::text::{Remedy, message};
 

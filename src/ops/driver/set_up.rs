@@ -4,9 +4,9 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use super::Driver;
+use crate::engine::{Stop, TICK};
 use crate::figure::{Problem, symmetry};
 use crate::methods::{Prepared, Proof};
-use crate::run::{Stop, TICK};
 use crate::{Cancel, Error};
 
 /// After a stop, the time that a set-up gets to finish. Most need far less, and can then report a

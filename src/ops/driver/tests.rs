@@ -3,8 +3,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::*;
-use crate::run::{Block, MAX_TRIALS, Stream, Trials};
-use crate::sampler::{Sampler, Worker};
+use crate::engine::{Block, MAX_TRIALS, Stream};
+use crate::methods::sampler::{Sampler, Trials, Worker};
 use crate::stats::{Accumulator, Hit, Summary, Tally, Wide, Work};
 
 /// Trial t of any seed is worth t + 1. Trial `stuck` never finishes, `broken` fails, and

@@ -1,15 +1,13 @@
 //! These run the real shader, and fail where there is no adapter. Mesa's software driver will do.
 
 use super::run::tests::run_sampler;
+use crate::engine::Stop;
 use crate::figure::{Class, Problem};
 use crate::methods::lines::Target;
 use crate::methods::lines::gpu::{Emulator, GpuSampler, InjectedFault};
+use crate::methods::sampler::{Device, tally_of};
 use crate::methods::{Method, Spec};
-use crate::ops::Event;
-use crate::ops::Options;
-use crate::ops::Published;
-use crate::run::{Stop, tally_of};
-use crate::sampler::Device;
+use crate::ops::{Event, Options, Published};
 use crate::stats::{Calibration, Summary};
 use crate::store::Store;
 

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use super::outcome::Outcome;
 use super::run;
 use crate::figure::{Class, Problem};
-
+use crate::methods::sampler::Device;
 use crate::ops::Event;
 use crate::ops::options::{Options, setters};
 use crate::ops::session::Session;
-use crate::sampler::Device;
 use crate::store::TaskKind;
 use crate::{Cancel, Error};
 

@@ -1,9 +1,9 @@
 //! What a job has found.
 
 use crate::Error;
+use crate::engine::{Stop, StoppingRule};
 use crate::methods::Spec;
 use crate::ops::{Findings, SamplerFindings};
-use crate::run::{Stop, StoppingRule};
 use crate::stats::Summary;
 
 /// The result of a [`Job`](super::Job).

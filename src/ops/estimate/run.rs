@@ -4,6 +4,8 @@ use std::path::Path;
 
 use super::outcome::Outcome;
 use crate::Error;
+use crate::engine::{Pool, RuleSource, Stop, StoppingRule, Stops, Streams, WorkloadName};
+use crate::methods::sampler::Sampler;
 use crate::methods::{Method, Spec, lifting};
 use crate::ops::Findings;
 use crate::ops::driver::SetUp;
@@ -13,8 +15,6 @@ use crate::ops::results::JustRun;
 use crate::ops::retired::Predecessors;
 use crate::ops::sampling::{self, Sampling};
 use crate::ops::session::{Ending, Session};
-use crate::run::{Pool, RuleSource, Stop, StoppingRule, Stops, Streams, WorkloadName};
-use crate::sampler::Sampler;
 use crate::text::words::{counted, grouped, shell_word};
 use crate::text::{Message, Remedy, message};
 
@@ -250,8 +250,8 @@ pub(super) mod tests {
 
     use super::*;
     use crate::Cancel;
+    use crate::methods::sampler::Worker;
     use crate::ops::{Event, Options};
-    use crate::sampler::Worker;
     use crate::stats::{Accumulator, Wide};
     use crate::store::TaskKind;
 

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use crate::run::{Stream, WorkloadName};
+use crate::engine::{Stream, WorkloadName};
 use crate::stats::Work;
 use crate::store::{Ledger, Record};
 

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::driver::Driver;
 use crate::Error;
-use crate::run::{Block, WorkloadName};
+use crate::engine::{Block, WorkloadName};
 use crate::stats::Hit;
 use crate::store::Store;
 use crate::text::{Remedy, message};

@@ -7,9 +7,8 @@ use std::path::Path;
 use super::held::Held;
 use super::{HitFile, header};
 use crate::Error;
+use crate::engine::{Streams, WorkloadName};
 use crate::methods::Spec;
-
-use crate::run::{Streams, WorkloadName};
 use crate::store::{Store, StoredRun};
 use crate::text::{Message, Remedy, message};
 

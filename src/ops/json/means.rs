@@ -3,8 +3,8 @@
 use serde::{Serialize, Serializer};
 
 use super::shared::{Heading, Identity, count};
+use crate::engine::Stop;
 use crate::ops::{Histogram, MeanResult, Means, Shares};
-use crate::run::Stop;
 use crate::stats::MeanEstimate;
 
 /// The keys that say what was run.

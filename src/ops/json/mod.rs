@@ -8,10 +8,11 @@ mod shared;
 use serde::{Serialize, Serializer};
 
 use crate::Error;
+use crate::engine::{Stop, StoppingRule};
 use crate::figure::Problem;
-use crate::ops::{Agreement, Counted, Findings, MeanResult, Outcome, Replayed, Report};
-use crate::ops::{Comparison, RowStatus};
-use crate::run::{Stop, StoppingRule};
+use crate::ops::{
+    Agreement, Comparison, Counted, Findings, MeanResult, Outcome, Replayed, Report, RowStatus,
+};
 use crate::stats::Wide;
 use crate::store::Computer;
 use shared::{Figures, Heading, Identity, Sampler, Seed};

@@ -8,8 +8,7 @@ use serde::Serialize;
 
 use crate::figure::Problem;
 use crate::methods::Method;
-use crate::ops::Published;
-use crate::ops::{CaseEstimate, Findings, SamplerFindings, SeedFindings};
+use crate::ops::{CaseEstimate, Findings, Published, SamplerFindings, SeedFindings};
 use crate::stats::{Spread, Summary, Wide};
 
 pub(super) fn count(value: Option<Wide>) -> Option<String> {

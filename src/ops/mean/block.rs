@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::batch::{Batch, WeightedTrial};
 use super::subject::Kind;
-use crate::run::{Block, Workload};
-use crate::sampler::SolutionSampler;
-use crate::sampler::rng::block_start;
+use crate::engine::{Block, Workload};
+use crate::methods::sampler::SolutionSampler;
+use crate::methods::sampler::rng::block_start;
 use crate::stats::{Tally, TrialMeans};
 use crate::{Cancel, Error};
 

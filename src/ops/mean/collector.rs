@@ -7,10 +7,10 @@ use super::batch::{Batch, BatchFunction};
 use super::block::{Evaluated, Functions};
 use super::subject::{Kind, Subject, check_functions};
 use crate::Error;
+use crate::engine::{Finished, Streams, WorkloadName};
 use crate::methods::Spec;
 use crate::ops::cuts::cuts;
 use crate::ops::driver::{Collector, Outlook};
-use crate::run::{Finished, Streams, WorkloadName};
 use crate::stats::{Doubt, MeanEstimate, Summary, Work};
 use crate::store::StoredRun;
 

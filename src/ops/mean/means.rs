@@ -2,10 +2,10 @@
 
 use super::subject::{Kind, Subject};
 use crate::Error;
+use crate::engine::Stop;
 use crate::figure::Problem;
 use crate::methods::{Method, Spec};
 use crate::ops::doubt::explain;
-use crate::run::Stop;
 use crate::stats::{MeanEstimate, Summary, Work};
 use crate::text::{Vocabulary, message};
 

@@ -7,13 +7,12 @@ use super::saved::SavedMean;
 use super::shares::with_functions;
 use super::subject::{Kind, Source, Subject};
 use crate::Error;
+use crate::engine::{Pool, Stop, Stops, Stream, Streams, allowed_threads};
+use crate::methods::sampler::SolutionSampler;
 use crate::methods::{Machine, Spec};
 use crate::ops::driver::{Driver, SetUp};
 use crate::ops::sampling;
 use crate::ops::session::{Ending, Session};
-use crate::run::{Pool, Stop, Stops, Stream, Streams, allowed_threads};
-use crate::sampler::SolutionSampler;
-
 use crate::stats::Work;
 use crate::store::Record;
 use crate::text::short_hash;

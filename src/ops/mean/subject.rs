@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::sampler::{SolutionSampler, TrialBound};
+use crate::methods::sampler::{SolutionSampler, TrialBound};
 use crate::stats::{Calibration, MeanEstimate, MeanSums, Summary, TrialMeans, Work};
 
 /// Each waiting block of trials holds a mean of every function, which then takes up to 80 MB.

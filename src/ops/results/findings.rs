@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::sampler_findings::SamplerFindings;
+use crate::engine::WorkloadName;
 use crate::figure::Problem;
 use crate::methods::Proof;
 use crate::ops::CountProgress;
 use crate::ops::count::saved::{SavedCount, contradiction};
 use crate::ops::cuts::cuts;
-use crate::run::WorkloadName;
 use crate::stats::{Doubt, Spread, Summary, Wide, pool};
 use crate::store::{Computer, StoredRun};
 use crate::text::words::{first_runs, grouped, printable};

@@ -1,8 +1,8 @@
 //! What one sampler has found.
 
+use crate::engine::WorkloadName;
 use crate::methods::{Method, Spec};
 use crate::ops::doubt;
-use crate::run::WorkloadName;
 use crate::stats::{Calibration, Doubt, Spread, Summary, Tally, Wide, Work};
 use crate::store::StoredRun;
 use crate::text::{Message, Vocabulary};

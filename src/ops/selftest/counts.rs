@@ -2,11 +2,10 @@
 
 use super::{Check, same};
 use crate::figure::{Class, Problem};
-use crate::methods;
-use crate::sampler::Simd;
+use crate::methods::sampler::Simd;
 use crate::stats::Tally;
 use crate::text::short_hash;
-use crate::{Cancel, Error};
+use crate::{Cancel, Error, methods};
 
 /// Each order with the number of its first parts that are counted. Order 4 has no more.
 const PARTS: [(usize, u64); 3] = [(4, 76), (5, 16), (6, 3)];

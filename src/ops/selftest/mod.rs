@@ -5,11 +5,11 @@ mod pinned;
 
 use serde::Serialize;
 
+use crate::engine::allowed_threads;
 use crate::figure::Problem;
+use crate::methods::sampler::{Device, Sampler, tally_of};
 use crate::methods::{Machine, Method, Spec, TABLE};
 use crate::ops::Published;
-use crate::run::{allowed_threads, tally_of};
-use crate::sampler::{Device, Sampler};
 use crate::stats::Summary;
 use crate::text::short_hash;
 use crate::text::words::percent;
@@ -132,7 +132,7 @@ fn agrees_with_exact_count(
 mod tests {
     use super::*;
     use crate::methods::lines::{LineSampler, Populations, Target};
-    use crate::sampler::Simd;
+    use crate::methods::sampler::Simd;
 
     #[test]
     #[ignore = "takes 10 CPU seconds"]

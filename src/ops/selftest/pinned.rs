@@ -1,10 +1,10 @@
 //! A digest of what each released sampler draws. If one changes, so must that sampler's version.
 
 use super::{Check, SEED};
+use crate::engine::allowed_threads;
 use crate::figure::Problem;
+use crate::methods::sampler::{Device, tally_of};
 use crate::methods::{Machine, Spec};
-use crate::run::{allowed_threads, tally_of};
-use crate::sampler::Device;
 use crate::text::short_hash;
 use crate::{Cancel, Error};
 

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, Serializer};
 
 use super::task::{SILENT_AFTER, State, TaskStatus, current_tasks, seconds_since};
+use crate::engine::{MAX_SEEDS, RuleSource, StoppingRule, Stops, WorkloadName};
 use crate::ops::Findings;
 use crate::ops::count::saved::SavedCount;
 use crate::ops::mean::SavedMean;
 use crate::ops::retired::Predecessors;
-use crate::run::{MAX_SEEDS, RuleSource, StoppingRule, Stops, WorkloadName};
 use crate::store::{Asked, Store, StoredRun, Task, TaskKind, timestamp};
 use crate::text::Vocabulary;
 

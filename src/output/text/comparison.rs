@@ -3,9 +3,9 @@
 use comfy_table::CellAlignment;
 
 use super::{fitted, or_dash, terminal_width, wide_table};
+use crate::engine::Stop;
 use crate::methods::CellSchedule;
 use crate::ops::{Comparison, ComparisonRow};
-use crate::run::Stop;
 use crate::text::words::{counted, grouped, rough, rough_duration};
 
 /// A survey's table shows the finalists and this many of the practical predictions.

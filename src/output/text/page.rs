@@ -3,8 +3,8 @@
 use comfy_table::CellAlignment;
 
 use super::{fitted, table};
+use crate::engine::Stop;
 use crate::output::notation::with_error;
-use crate::run::Stop;
 use crate::stats::Summary;
 use crate::text::words::counted;
 

@@ -19,7 +19,7 @@ use fearless_simd::{i8x32, i32x8};
 use super::vectors::compress;
 use crate::methods::cells::order::*;
 use crate::methods::lines::plan::combinatorics::ones;
-use crate::sampler::vectorized;
+use crate::methods::sampler::vectorized;
 
 const VALUES: usize = 17;
 

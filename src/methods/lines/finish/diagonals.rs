@@ -2,7 +2,7 @@
 //! and has the cells (i, j) and (j, i) of each pair.
 
 use crate::methods::lines::plan::Plan;
-use crate::sampler::rng::Draws;
+use crate::methods::sampler::rng::Draws;
 
 /// The pairing of the last step's candidate that has these entries of the two tables.
 pub(super) fn pairing(plan: &Plan, outer: usize, inner: usize) -> impl Iterator<Item = [usize; 2]> {

@@ -11,7 +11,7 @@ use crate::methods::lines::engine::Engine;
 use crate::methods::lines::plan::Plan;
 use crate::methods::lines::plan::diagonal_pairs::{DIAGONALS, DiagonalPair};
 use crate::methods::lines::plan::group::Position;
-use crate::sampler::rng::Draws;
+use crate::methods::sampler::rng::Draws;
 
 /// About as many as a trial is worth in independent squares. It decides what a seed draws.
 pub(crate) const SQUARES_OF_A_TRIAL: usize = 128;

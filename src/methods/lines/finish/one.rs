@@ -4,7 +4,7 @@ use super::diagonals::{pairing, symmetric_order};
 use crate::methods::lines::engine::{Engine, Square};
 use crate::methods::lines::oracle;
 use crate::methods::lines::plan::Plan;
-use crate::sampler::rng::Draws;
+use crate::methods::sampler::rng::Draws;
 
 /// Chooses a particle by its share of the last step's `matches`, and then one of its own.
 pub(crate) fn one(

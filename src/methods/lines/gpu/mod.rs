@@ -15,8 +15,8 @@ use std::time::{Duration, Instant};
 
 use crate::methods::lines::Target;
 use crate::methods::lines::plan::Plan;
-use crate::sampler::rng::block_key;
-use crate::sampler::{Sampler, Worker};
+use crate::methods::sampler::rng::block_key;
+use crate::methods::sampler::{Sampler, Worker};
 use crate::stats::Accumulator;
 use crate::text::{Message, Remedy, message};
 use crate::{Cancel, Error};

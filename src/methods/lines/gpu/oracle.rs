@@ -6,8 +6,8 @@ use rand_xoshiro::Xoshiro128PlusPlus;
 
 use crate::methods::lines::plan::Plan;
 use crate::methods::lines::{Target, oracle};
-use crate::sampler::rng::Draws;
-use crate::sampler::{Sampler, Worker};
+use crate::methods::sampler::rng::Draws;
+use crate::methods::sampler::{Sampler, Worker};
 use crate::stats::Accumulator;
 use crate::{Cancel, Error};
 

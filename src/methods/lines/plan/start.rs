@@ -9,7 +9,7 @@
 //! nothing, and adds almost no variance.
 
 use super::combinatorics::ones;
-use crate::sampler::rng::{Draws, block_generator};
+use crate::methods::sampler::rng::{Draws, block_generator};
 
 #[derive(Debug)]
 pub(crate) struct FirstPopulations {

@@ -4,7 +4,7 @@ use super::group::{Position, Swaps};
 use super::pairings::Pairings;
 use super::table::SumTable;
 use super::tuning::{Lane, Resampling};
-use crate::sampler::rng::Draws;
+use crate::methods::sampler::rng::Draws;
 use crate::stats::Wide;
 
 /// Count the candidates with the magic sum in every particle, then draw children among them.

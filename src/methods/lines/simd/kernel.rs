@@ -18,8 +18,8 @@ use crate::methods::lines::plan::diagonal_pairs::{MagicPair, sorted_by_particle}
 use crate::methods::lines::plan::step::{STIR_BITS, Step};
 use crate::methods::lines::plan::tuning::{Lane, Resampling};
 use crate::methods::lines::plan::{ISLAND_BYTES, Plan};
-use crate::sampler::rng::{Draws, Generator};
-use crate::sampler::vectorized;
+use crate::methods::sampler::rng::{Draws, Generator};
+use crate::methods::sampler::vectorized;
 
 /// The most matches of one particle that the lanes can count and rank. Plans expect far fewer, and
 /// a trial in which a particle has more is run again by the oracle.

@@ -18,7 +18,7 @@ use fearless_simd::{Level, Simd};
 use super::engine::Engine;
 use super::plan::Plan;
 use super::plan::tuning::Lane;
-use crate::sampler::at_level;
+use crate::methods::sampler::at_level;
 pub(crate) use diagonal_pairs::{BATCH, DiagonalPairs};
 use kernel::Kernel;
 pub(crate) use lanes::Pack;

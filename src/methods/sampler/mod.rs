@@ -3,6 +3,7 @@
 pub(crate) mod rng;
 mod simd;
 mod solutions;
+mod trials;
 
 use std::ops::Range;
 
@@ -14,6 +15,7 @@ use crate::{Cancel, Error};
 pub use simd::Simd;
 pub(crate) use simd::{at_level, vectorized};
 pub(crate) use solutions::{SolutionSampler, SolutionWorker, TrialBound};
+pub(crate) use trials::{Trials, tally_of};
 
 /// What runs the trials.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
