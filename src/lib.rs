@@ -39,9 +39,10 @@ mod engine;
 mod error;
 mod figure;
 mod input;
+mod jobs;
 mod methods;
-mod ops;
 mod output;
+mod results;
 mod square;
 mod stats;
 mod store;
@@ -54,6 +55,10 @@ pub use engine::Stop;
 pub use error::Error;
 pub use figure::{Class, Problem};
 pub use input::parse;
+pub use jobs::{
+    Batch, BatchFunction, Compare, Count, Event, Job, Mean, Options, Replay, Sample, Sampled,
+    SavedTask, WeightedTrial,
+};
 #[doc(hidden)]
 pub use methods::benchmarks;
 #[cfg(feature = "tuning")]
@@ -61,12 +66,10 @@ pub use methods::benchmarks;
 pub use methods::lines::neighbours::neighbours as tuning_neighbours;
 pub use methods::sampler::{Device, Simd};
 pub use methods::{CellSchedule, Filler, Method};
-pub use ops::{
-    Agreement, Batch, BatchFunction, CaseEstimate, Compare, Comparison, ComparisonRow, Count,
-    Counted, Event, Findings, Histogram, Job, Mean, MeanResult, Means, Options, Outcome, Published,
-    Replay, Replayed, ReplayedStream, Report, RowStatus, RunStatus, Sample, Sampled,
-    SamplerFindings, SavedTask, SeedFindings, Shard, Shares, State, Status, TaskStatus,
-    WeightedTrial,
+pub use results::{
+    Agreement, CaseEstimate, Comparison, ComparisonRow, Counted, Findings, Histogram, MeanResult,
+    Means, Outcome, Published, Replayed, ReplayedStream, Report, RowStatus, RunStatus,
+    SamplerFindings, SeedFindings, Shard, Shares, State, Status, TaskStatus,
 };
 pub use square::{Fault, Layout, Line, Rule, Square, Verdict};
 pub use stats::{MeanEstimate, Spread, Summary, Wide};

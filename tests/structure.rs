@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may import only from those after it.
-const LAYERS: [&str; 11] = [
-    "cli", "output", "input", "ops", "store", "methods", "figure", "engine", "square", "stats",
-    "text",
+const LAYERS: [&str; 12] = [
+    "cli", "output", "input", "jobs", "results", "store", "methods", "figure", "engine", "square",
+    "stats", "text",
 ];
 
 /// What every folder may use.

@@ -13,9 +13,9 @@ use crate::Error;
 use crate::figure::{Class, Problem};
 use crate::input::quantities;
 use crate::input::seeds::{self, Seeds};
+use crate::jobs::Options;
 use crate::methods::sampler::Simd;
 use crate::methods::{CellSchedule, Filler, Method};
-use crate::ops::Options;
 use crate::output::paper::Table;
 
 /// The heading of the flags that most users never need.

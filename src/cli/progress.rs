@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::bar::Bar;
 use super::terminal;
-use crate::ops::Event;
-use crate::output::text::short_estimate;
+use crate::jobs::Event;
+use crate::results::text::short_estimate;
 use crate::text::words::rough_duration;
 
 /// The gaps between plain lines double from the first of these to the second.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::row::{ResultRow, in_notation};
 use crate::Error;
-use crate::ops::{
+use crate::results::{
     CaseEstimate, Comparison, Findings, MeanResult, Published, SamplerFindings, SeedFindings,
     Shares,
 };

@@ -7,7 +7,7 @@ use super::paper::{Cell, Column, Table};
 use super::row::{ResultRow, in_notation};
 use super::table::{BRACKET, UP_TO_SYMMETRY};
 use crate::figure::{Class, Problem};
-use crate::ops::Findings;
+use crate::results::Findings;
 use crate::text::words::capitalised;
 
 const CLASSES: [Class; 5] =

@@ -3,9 +3,7 @@
 pub(crate) mod csv;
 pub(crate) mod grid;
 mod latex;
-mod notation;
 pub(crate) mod paper;
 pub(crate) mod plot;
 mod row;
 pub(crate) mod table;
-pub(crate) mod text;

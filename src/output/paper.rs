@@ -3,8 +3,8 @@
 use comfy_table::CellAlignment;
 
 use super::csv::Csv;
-use super::text;
 use crate::Error;
+use crate::results::text;
 use crate::stats::Summary;
 use crate::text::words::capitalised;
 

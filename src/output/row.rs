@@ -1,7 +1,7 @@
 //! A problem's row in a table, whatever its format.
 
-use super::notation::concise;
-use crate::ops::{Findings, Published};
+use crate::results::text::notation::concise;
+use crate::results::{Findings, Published};
 use crate::stats::Summary;
 
 pub(super) struct ResultRow<'a> {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::csv;
 use super::paper::{Cell, Column, Note, Table};
 use super::row::{ResultRow, in_notation};
-use crate::ops::{Comparison, Findings, RowStatus};
+use crate::results::{Comparison, Findings, RowStatus};
 use crate::text::words::{percent, rough, rough_duration};
 
 pub(super) const BRACKET: &str = "A bracket is one standard error, in units of the last digit.";

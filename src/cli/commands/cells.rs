@@ -5,7 +5,7 @@ use clap::Args;
 use crate::Error;
 use crate::cli::{Exit, terminal};
 use crate::methods::CellSchedule;
-use crate::output::text;
+use crate::results::text;
 
 /// Show the order in which Trump's method fills the cells, and which ones a schedule makes random
 #[derive(Args)]

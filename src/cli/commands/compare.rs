@@ -10,9 +10,10 @@ use crate::cli::flags::{FormatFlags, MACHINE, PaperFlags, SeedFlags, ThreadFlag,
 use crate::cli::progress::Progress;
 use crate::cli::{Exit, signals, terminal};
 use crate::input::quantities;
+use crate::jobs::Options;
 use crate::methods::{Filler, Method};
-use crate::ops::{self, Comparison, Options};
 use crate::output::{csv, plot, table};
+use crate::results::Comparison;
 
 /// Compare the cost of methods, and of schedules of random cells in Trump's method
 ///
@@ -70,7 +71,7 @@ impl Compare {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
         csv::check_columns_of_comparison(&self.paper.columns)?;
-        let compare = ops::Compare::from(Options {
+        let compare = crate::Compare::from(Options {
             entrants: self.entrants,
             optimize: self.optimize,
             saved: self.saved,
@@ -102,7 +103,7 @@ impl Compare {
     }
 }
 
-pub(super) fn measure(compare: &ops::Compare, quiet: bool) -> Result<Comparison, Error> {
+pub(super) fn measure(compare: &crate::Compare, quiet: bool) -> Result<Comparison, Error> {
     let mut progress = Progress::new(quiet);
     compare.run_with(&signals::cancel_on_signal(), |event| progress.observe(event))
 }

@@ -13,8 +13,9 @@ use crate::cli::{Exit, signals, terminal};
 use crate::engine::Stop;
 use crate::figure::Problem;
 use crate::input::quantities;
+use crate::jobs::{Event, Options};
 use crate::methods::sampler::Simd;
-use crate::ops::{self, Counted, Event, Options, Shard};
+use crate::results::{Counted, Shard};
 use crate::text::words::counted;
 
 /// Count squares, or the solutions of a figure, exactly
@@ -69,7 +70,11 @@ impl Count {
     }
 }
 
-pub(super) fn count(job: ops::Count, is_saved: bool, output: &OutputFlags) -> Result<Exit, Error> {
+pub(super) fn count(
+    job: crate::Count,
+    is_saved: bool,
+    output: &OutputFlags,
+) -> Result<Exit, Error> {
     let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(output.quiet));
     let result = job.run_with(&cancel, |event| match event {
         Event::Progress { summary, elapsed, remaining } => {
@@ -88,7 +93,7 @@ pub(super) fn count(job: ops::Count, is_saved: bool, output: &OutputFlags) -> Re
     Ok(exit(&result))
 }
 
-fn list(problem: &Problem, job: ops::Count, output: &OutputFlags) -> Result<Exit, Error> {
+fn list(problem: &Problem, job: crate::Count, output: &OutputFlags) -> Result<Exit, Error> {
     let mut writer =
         Writer::new(problem, if output.json { Format::Json } else { Format::Text }, &());
     let result = Progress::new(output.quiet).until_first_solution(

@@ -13,9 +13,9 @@ use crate::cli::flags::{
 use crate::cli::progress::Progress;
 use crate::cli::{Exit, signals, terminal};
 use crate::engine::Stop;
+use crate::jobs::{Count, Job, Options, SavedTask};
 use crate::methods::sampler::Device;
 use crate::methods::{CellSchedule, Method};
-use crate::ops::{Count, Job, Options, SavedTask};
 
 /// Estimate the number of squares, or of the solutions of a figure
 ///

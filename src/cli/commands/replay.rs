@@ -9,9 +9,9 @@ use crate::cli::flags::{MachineFlags, OutputFlags, SeedFlags, no_flags};
 use crate::cli::progress::Progress;
 use crate::cli::{Exit, signals, terminal};
 use crate::engine::Stop;
+use crate::jobs::Options;
 use crate::methods::sampler::Device;
-use crate::ops::{self, Agreement, Options};
-use crate::output::text;
+use crate::results::{Agreement, text};
 
 /// Check a saved run by computing its trials again
 #[derive(Args)]
@@ -39,7 +39,7 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub fn run(self) -> Result<Exit, Error> {
-        let replay = ops::Replay::from(self.machine.add_to(Options {
+        let replay = crate::Replay::from(self.machine.add_to(Options {
             directory: Some(self.directory),
             seeds: self.seeds.read()?.0,
             device: self.device,

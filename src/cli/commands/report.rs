@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
+use crate::Error;
 use crate::cli::flags::{FormatFlags, PaperFlags};
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
 use crate::input::quantities;
-use crate::output::{csv, grid, plot, table, text};
+use crate::output::{csv, grid, plot, table};
+use crate::results::text;
 use crate::text::words::printable;
-use crate::{Error, ops};
 
 /// Show the result of saved runs, merged into one estimate
 ///
@@ -61,7 +62,7 @@ pub(crate) struct Report {
 impl Report {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
-        let mut report = ops::Report::read_with(self.paths, FLAGS)?;
+        let mut report = crate::Report::read_with(self.paths, FLAGS)?;
         if let Some(precision) = self.precision {
             report = report.precision(precision);
         }
@@ -113,7 +114,7 @@ impl Report {
                 .warnings()
                 .for_each(|warning| terminal::warn(format_args!("{problem}: {warning}")));
         }
-        for means in report.means().iter().map(ops::MeanResult::means) {
+        for means in report.means().iter().map(crate::MeanResult::means) {
             let name = printable(means.name().unwrap_or_default());
             means.warnings().for_each(|warning| terminal::warn(format_args!("{name}: {warning}")));
         }

@@ -5,17 +5,17 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::json;
 
+use crate::Error;
 use crate::cli::flags::{FormatFlags, MACHINE, MethodName, ProblemFlags, ThreadFlag};
 use crate::cli::progress::Progress;
 use crate::cli::solutions::{Format, Writer};
 use crate::cli::{Exit, signals, terminal};
 use crate::engine::Stop;
 use crate::input::{quantities, seeds};
+use crate::jobs::Options;
 use crate::methods::sampler::Simd;
 use crate::methods::sampler::rng::fresh_seed;
-use crate::ops::Options;
 use crate::text::words::grouped;
-use crate::{Error, ops};
 
 /// Print uniformly random squares, or solutions of a figure
 #[derive(Args)]
@@ -62,7 +62,7 @@ impl Sample {
             ..self.problem.options()?
         };
         let problem = options.named_problem();
-        let sample = ops::Sample::from(options).seed(seed).count(self.count);
+        let sample = crate::Sample::from(options).seed(seed).count(self.count);
 
         let format = match self.format {
             FormatFlags { json: true, .. } => Format::Json,

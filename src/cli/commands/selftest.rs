@@ -6,8 +6,8 @@ use serde_json::json;
 use crate::Error;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, terminal};
+use crate::jobs::selftest;
 use crate::methods::sampler::Device;
-use crate::ops::selftest;
 
 /// Check that this binary computes correctly on this machine
 ///

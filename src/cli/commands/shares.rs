@@ -12,9 +12,10 @@ use crate::cli::progress::Progress;
 use crate::cli::{Exit, signals, terminal};
 use crate::figure::Class;
 use crate::input::quantities;
+use crate::jobs::{Event, Mean, Options};
 use crate::methods::sampler::Simd;
-use crate::ops::{self, Event, Mean, Options};
-use crate::output::{csv, plot, text};
+use crate::output::{csv, plot};
+use crate::results::text;
 use crate::text::words::counted;
 
 /// Estimate the share of the squares that have each value in each cell
@@ -109,7 +110,7 @@ fn checked_value(value: i64, mean: &Mean) -> Result<usize, Error> {
 }
 
 /// Runs the shares with their progress, and gives their warnings.
-pub(super) fn measure(mean: &Mean, quiet: bool) -> Result<ops::Shares, Error> {
+pub(super) fn measure(mean: &Mean, quiet: bool) -> Result<crate::Shares, Error> {
     let (mut progress, mut warned) = (Progress::new(quiet), 0);
     let shares = mean.shares_with(&signals::cancel_on_signal(), |event| {
         warned += usize::from(matches!(event, Event::Warning(_)));

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
+use crate::Error;
 use crate::cli::vocabulary::FLAGS;
 use crate::cli::{Exit, signals, terminal};
 use crate::engine::TICK;
-use crate::output::text;
-use crate::{Error, ops};
+use crate::results::text;
 
 /// The shortest pause between two looks. It is at least this many times as long as a look takes, so
 /// that watching a thousand tasks is no burden on the file system.
@@ -49,7 +49,7 @@ impl Status {
         let watched = Instant::now();
         let status = loop {
             let began = Instant::now();
-            let status = match ops::Status::read_with(&self.paths, FLAGS) {
+            let status = match crate::Status::read_with(&self.paths, FLAGS) {
                 Err(Error::Input(_))
                     if self.watch && watched.elapsed() < PATIENCE && !cancel.is_cancelled() =>
                 {

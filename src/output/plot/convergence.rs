@@ -4,7 +4,7 @@ use plotters::prelude::*;
 
 use super::key::above_key;
 use super::{Area, Axis, COLOURS, Drawn, Panel, span};
-use crate::ops::SamplerFindings;
+use crate::results::SamplerFindings;
 use crate::stats::{Summary, Work};
 use crate::store::Ledger;
 

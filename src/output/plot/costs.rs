@@ -5,7 +5,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::key::{Mark, above_key};
 use super::{Area, Axis, COLOURS, Drawn, FONT, GREY, Measure, PALE, chart};
-use crate::ops::{Comparison, RowStatus};
+use crate::results::{Comparison, RowStatus};
 
 pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Drawn {
     let intervals = comparison.rows().iter().filter_map(|row| measure.logarithms(row));

@@ -6,7 +6,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::tiles::{colour, ink_on, tile};
 use super::{Area, Axis, Chart, Drawn, FONT, Measure, PALE, chart, power_of_ten};
 use crate::methods::Method;
-use crate::ops::{Comparison, RowStatus};
+use crate::results::{Comparison, RowStatus};
 
 /// The labels of the colour scale, less one.
 const STEPS: i32 = 6;

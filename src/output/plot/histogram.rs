@@ -4,7 +4,7 @@ use plotters::prelude::*;
 
 use super::key::{Mark, above_key};
 use super::{Area, Axis, COLOURS, Drawn, PALE, chart, span};
-use crate::ops::Histogram;
+use crate::results::Histogram;
 use crate::text::words::printable;
 
 pub(super) fn draw(area: &Area, histogram: &Histogram) -> Drawn {

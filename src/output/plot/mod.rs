@@ -19,7 +19,7 @@ use plotters::coord::combinators::WithKeyPoints;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use crate::ops::{Comparison, ComparisonRow, MeanResult, Report, Shares};
+use crate::results::{Comparison, ComparisonRow, MeanResult, Report, Shares};
 use panel::Panel;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;

@@ -7,7 +7,7 @@ use plotters::prelude::*;
 use super::key::{self, Mark, above_key};
 use super::{Area, Axis, COLOURS, Drawn, PALE, chart, span};
 use crate::figure::Class;
-use crate::ops::{Findings, Published};
+use crate::results::{Findings, Published};
 use crate::stats::Summary;
 
 /// Past this order both axes of the counts are logarithmic, or the small orders would vanish.

@@ -4,8 +4,8 @@ use plotters::prelude::*;
 
 use super::key::Mark;
 use super::{Area, Axis, COLOURS, Chart, Drawn, PALE, chart, power_of_ten, span};
-use crate::ops::{Findings, Published, SamplerFindings};
-use crate::output::notation::concise;
+use crate::results::text::notation::concise;
+use crate::results::{Findings, Published, SamplerFindings};
 use crate::stats::Wide;
 
 /// Samplers share a panel if their errors are within this factor.

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::tiles::{colour, ink_on, tile};
 use super::{Area, Axis, Drawn, FONT, PALE, chart, key, span};
-use crate::ops::Shares;
+use crate::results::Shares;
 
 /// Past this order a tile has no room for its figure.
 const MAX_LABELLED_ORDER: usize = 12;

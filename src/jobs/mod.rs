@@ -1,0 +1,29 @@
+//! The jobs that the library runs. [`Options`] are resolved against the run directory, and one
+//! session takes each job from its set-up to its last save.
+
+mod compare;
+mod count;
+mod drawing;
+mod driver;
+mod estimate;
+mod event;
+mod hit_file;
+mod mean;
+mod options;
+mod replay;
+mod resolve;
+mod sample;
+mod sampling;
+mod saved_task;
+pub(crate) mod selftest;
+mod session;
+
+pub use compare::Compare;
+pub use count::Count;
+pub use estimate::Job;
+pub use event::Event;
+pub use mean::{Batch, BatchFunction, Mean, WeightedTrial};
+pub use options::Options;
+pub use replay::Replay;
+pub use sample::{Sample, Sampled};
+pub use saved_task::SavedTask;

@@ -1,0 +1,55 @@
+//! A page of labelled lines, and the lines that several results have.
+
+use comfy_table::CellAlignment;
+
+use super::{fitted, table};
+use crate::engine::Stop;
+use crate::results::text::notation::with_error;
+use crate::stats::Summary;
+use crate::text::words::counted;
+
+/// The lines of a page of text, each a label and its value.
+#[derive(Default)]
+pub(super) struct Page(Vec<Vec<String>>);
+
+impl Page {
+    /// Adds a line if its text is known.
+    pub fn add(&mut self, label: &str, text: impl Into<Option<String>>) {
+        self.0.extend(text.into().map(|text| vec![label.into(), text]));
+    }
+
+    pub fn under(self, heading: &str) -> String {
+        format!("{}\n{}\n", fitted(heading), table(self.0, CellAlignment::Left))
+    }
+}
+
+/// The seeds themselves if they are few, and else their number.
+pub(super) fn seeds_in_brief(seeds: &[u64]) -> String {
+    match seeds {
+        [seed] => format!("seed {seed}"),
+        [_, _] | [_, _, _] => {
+            format!("seeds {}", Vec::from_iter(seeds.iter().map(u64::to_string)).join(", "))
+        }
+        many => counted(many.len(), "seed"),
+    }
+}
+
+pub(super) fn stopped_by(stop: Stop) -> Option<String> {
+    let words = match stop {
+        Stop::Time => "time",
+        Stop::Trials => "trials",
+        Stop::Precision => "precision",
+        Stop::Cancelled => "a signal",
+        Stop::Failure => "a failure",
+        Stop::Stalled => "trials that give no error bar",
+        Stop::Proof => return None,
+    };
+    Some(words.into())
+}
+
+pub(crate) fn short_estimate(summary: &Summary) -> String {
+    let kind = if summary.is_approximate() { ", an approximation" } else { "" };
+    summary
+        .estimate
+        .map_or("unknown".into(), |mean| with_error(mean, summary.standard_error) + kind)
+}
