@@ -7,7 +7,14 @@ use crate::Error;
 
 /// A flag that stops a run. Its clones share it, so any thread can set it.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(pub(crate) Arc<AtomicBool>);
+pub struct Cancel(Arc<AtomicBool>);
+
+/// A flag that something else sets, such as a signal's handler.
+impl From<Arc<AtomicBool>> for Cancel {
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}
 
 impl Cancel {
     /// A flag that is not set.

@@ -32,29 +32,27 @@
 //! `Display` gives the command line's text.
 
 mod cancel;
-// The binary's entry point. It is no part of the library's interface.
-#[doc(hidden)]
-pub mod cli;
 mod engine;
 mod error;
 mod figure;
 mod input;
 mod jobs;
 mod methods;
-mod output;
+
 mod results;
 mod square;
 mod stats;
 mod store;
 #[cfg(test)]
 mod testing;
-mod text;
+pub mod text;
 
 pub use cancel::Cancel;
 pub use engine::Stop;
 pub use error::Error;
 pub use figure::{Class, Problem};
 pub use input::parse;
+pub use jobs::selftest;
 pub use jobs::{
     Batch, BatchFunction, Compare, Count, Event, Job, Mean, Options, Replay, Sample, Sampled,
     SavedTask, WeightedTrial,
@@ -67,9 +65,9 @@ pub use methods::lines::neighbours::neighbours as tuning_neighbours;
 pub use methods::sampler::{Device, Simd};
 pub use methods::{CellSchedule, Filler, Method};
 pub use results::{
-    Agreement, CaseEstimate, Comparison, ComparisonRow, Counted, Findings, Histogram, MeanResult,
-    Means, Outcome, Published, Replayed, ReplayedStream, Report, RowStatus, RunStatus,
-    SamplerFindings, SeedFindings, Shard, Shares, State, Status, TaskStatus,
+    Agreement, CaseEstimate, Comparison, ComparisonRow, CountProgress, Counted, Findings,
+    Histogram, MeanResult, Means, Outcome, Published, Replayed, ReplayedStream, Report, RowStatus,
+    RunStatus, SamplerFindings, SeedFindings, Shard, Shares, State, Status, TaskStatus,
 };
 pub use square::{Fault, Layout, Line, Rule, Square, Verdict};
 pub use stats::{MeanEstimate, Spread, Summary, Wide};

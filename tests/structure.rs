@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may import only from those after it.
-const LAYERS: [&str; 12] = [
-    "cli", "output", "input", "jobs", "results", "store", "methods", "figure", "engine", "square",
-    "stats", "text",
+const LAYERS: [&str; 11] = [
+    "bin", "input", "jobs", "results", "store", "methods", "figure", "engine", "square", "stats",
+    "text",
 ];
 
 /// What every folder may use.
@@ -39,7 +39,8 @@ fn imports(text: &str) -> impl Iterator<Item = &str> {
 fn imports_run_one_way() {
     let folders = fs::read_dir(folder("")).unwrap().filter(|e| e.as_ref().unwrap().path().is_dir());
     assert_eq!(folders.count(), LAYERS.len(), "give the new folder its place");
-    for (place, layer) in LAYERS.iter().enumerate() {
+    // The compiler keeps the binary to what the library exports.
+    for (place, layer) in LAYERS.iter().enumerate().skip(1) {
         for (path, text) in sources(&folder(layer)) {
             for import in imports(&text) {
                 assert!(
@@ -115,7 +116,7 @@ fn no_folder_has_an_import_cycle() {
 /// Which flag or item a message names is for the front end to say, through a `Remedy`.
 #[test]
 fn the_librarys_messages_name_no_flag_and_no_item() {
-    for (path, text) in LAYERS[2..].iter().flat_map(|layer| sources(&folder(layer))) {
+    for (path, text) in LAYERS[1..].iter().flat_map(|layer| sources(&folder(layer))) {
         let is_exempt = path.ends_with("tests.rs") || path.ends_with("text/message.rs");
         for line in text.lines().filter(|_| !is_exempt) {
             let is_flag = |rest: &str| rest.starts_with(|c: char| c.is_ascii_lowercase());

@@ -126,11 +126,24 @@ impl Problem {
     }
 
     /// The `class` of JSON and CSV.
-    pub(crate) fn class_name(&self) -> String {
+    pub fn class_name(&self) -> String {
         match self.0 {
             ProblemKind::Squares { class, .. } => class.to_string(),
             ProblemKind::Figure(_) => "figure".into(),
         }
+    }
+
+    /// The class, or the figure's name.
+    pub fn label(&self) -> String {
+        match self.as_figure() {
+            Some(figure) => figure.name.get().map_or_else(|| self.key(), String::from),
+            None => self.class_name(),
+        }
+    }
+
+    /// The number of rows, if its cells form a square, as those of a figure may.
+    pub fn rows(&self) -> Option<usize> {
+        self.order().or_else(|| Some(self.as_figure()?.square?.0))
     }
 
     /// A heading that says what is counted, and up to what.

@@ -1,5 +1,5 @@
 //! Reading what people type and save.
 
 pub mod parse;
-pub(crate) mod quantities;
-pub(crate) mod seeds;
+mod quantities;
+mod seeds;

@@ -1,4 +1,4 @@
-//! The command line's notations for methods, seeds and stops, for other front ends.
+//! The notations for methods, seeds and stops that every front end takes.
 //!
 //! ```
 //! use magicount::parse;
@@ -9,9 +9,8 @@
 //! ```
 
 use std::path::Path;
-use std::time::Duration;
 
-use super::quantities;
+pub use super::quantities::{count, order, precision, threads, time, trials};
 use super::seeds::Column;
 pub use super::seeds::Seeds;
 use crate::Error;
@@ -36,21 +35,6 @@ pub fn seed_file(
 ) -> Result<Seeds, Error> {
     let column = column.map(Column::parse).transpose().map_err(Error::input)?;
     Seeds::from_file(path, column.as_ref(), vocabulary)
-}
-
-/// A whole number from 1 to 1e18, such as `100000`, `100_000` or `1e5`.
-pub fn count(text: &str) -> Result<u64, Error> {
-    quantities::count(text).map_err(Error::input)
-}
-
-/// Seconds, a time with units such as `1h30m`, or one in Slurm's notation.
-pub fn time(text: &str) -> Result<Duration, Error> {
-    quantities::time(text).map_err(Error::input)
-}
-
-/// A relative error such as `1e-4` or `0.01%`.
-pub fn precision(text: &str) -> Result<f64, Error> {
-    quantities::precision(text).map_err(Error::input)
 }
 
 /// A method's name, such as `lines`. `cells` has the default schedule.

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use crate::Error;
 use crate::engine::{MAX_THREADS, MAX_TRIALS};
 
 /// `100000`, `100_000`, `1e5` or `2.5e6`, read exactly.
-pub(crate) fn trials(text: &str) -> Result<u64, String> {
+pub fn trials(text: &str) -> Result<u64, Error> {
     let parse = || {
         let text = text.trim().replace('_', "").to_lowercase();
         let (number, power) = text.split_once('e').unwrap_or((&text, "0"));
@@ -15,16 +16,17 @@ pub(crate) fn trials(text: &str) -> Result<u64, String> {
         format!("{whole}{decimals}").parse::<u64>().ok()?.checked_mul(10u64.checked_pow(power)?)
     };
     parse().filter(|trials| (1..=MAX_TRIALS).contains(trials)).ok_or_else(|| {
-        "give a whole number of trials from 1 to 1e18, such as 100000, 100_000 or 1e5".into()
+        Error::input("give a whole number of trials from 1 to 1e18, such as 100000, 100_000 or 1e5")
     })
 }
 
-pub(crate) fn count(text: &str) -> Result<u64, String> {
-    trials(text).map_err(|_| "give a whole number from 1 to 1e18, such as 10 or 1e6".into())
+/// A whole number from 1 to 1e18, in the notations of [`trials`].
+pub fn count(text: &str) -> Result<u64, Error> {
+    trials(text).map_err(|_| Error::input("give a whole number from 1 to 1e18, such as 10 or 1e6"))
 }
 
 /// Seconds, a time with units, or one in Slurm's notation.
-pub(crate) fn time(text: &str) -> Result<Duration, String> {
+pub fn time(text: &str) -> Result<Duration, Error> {
     const CENTURY: Duration = Duration::from_secs(100 * 366 * 86_400);
     let text = text.trim();
     let time = match text.parse() {
@@ -33,9 +35,10 @@ pub(crate) fn time(text: &str) -> Result<Duration, String> {
         Err(_) => slurm_time(text).or_else(|| humantime::parse_duration(&text.to_lowercase()).ok()),
     };
     time.filter(|time| !time.is_zero() && *time <= CENTURY).ok_or_else(|| {
-        "give a time above zero and within 100 years, such as 90s, 10m, 1h30m, 2d, 02:00:00 or \
-         1-12:00:00"
-            .into()
+        Error::input(
+            "give a time above zero and within 100 years, such as 90s, 10m, 1h30m, 2d, 02:00:00 or \
+         1-12:00:00",
+        )
     })
 }
 
@@ -58,28 +61,31 @@ fn slurm_time(text: &str) -> Option<Duration> {
 }
 
 /// `1e-4` or `0.01%`.
-pub(crate) fn precision(text: &str) -> Result<f64, String> {
+pub fn precision(text: &str) -> Result<f64, Error> {
     let value = match text.trim().strip_suffix('%') {
         Some(percent) => percent.trim().parse().map(|percent: f64| percent / 100.0),
         None => text.trim().parse(),
     };
     value.ok().filter(|&value| value > 0.0 && value < 1.0).ok_or_else(|| {
-        "give a relative standard error between 0 and 1, such as 1e-4 or 0.01%".into()
+        Error::input("give a relative standard error between 0 and 1, such as 1e-4 or 0.01%")
     })
 }
 
-pub(crate) fn threads(text: &str) -> Result<usize, String> {
+/// A number of threads.
+pub fn threads(text: &str) -> Result<usize, Error> {
     let threads = text.trim().parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads));
     threads.ok_or_else(|| {
-        format!("give 1 to {MAX_THREADS} threads, or leave the flag out to use every allowed core")
+        Error::input(format!(
+            "give 1 to {MAX_THREADS} threads, or leave the flag out to use every allowed core"
+        ))
     })
 }
 
 /// Any whole number. Each command checks its own limits on the order.
-pub(crate) fn order(text: &str) -> Result<usize, String> {
-    text.trim()
-        .parse()
-        .map_err(|_| "the order is the number of rows: give a small whole number, such as 7".into())
+pub fn order(text: &str) -> Result<usize, Error> {
+    text.trim().parse().map_err(|_| {
+        Error::input("the order is the number of rows: give a small whole number, such as 7")
+    })
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ mod resolve;
 mod sample;
 mod sampling;
 mod saved_task;
-pub(crate) mod selftest;
+pub mod selftest;
 mod session;
 
 pub use compare::Compare;

@@ -122,6 +122,11 @@ impl Sample {
         vocabulary,
     );
 
+    /// The seed that was set, or else the fresh one.
+    pub fn chosen_seed(&self) -> u64 {
+        self.seed
+    }
+
     /// The method that was set, or else the default for the problem.
     pub fn chosen_method(&self) -> Method {
         self.options.method.unwrap_or_else(|| drawing::default_for_samples(&self.problem))

@@ -76,7 +76,7 @@ impl Machine {
 
 impl Method {
     /// Every method, and Trump's with its default schedule.
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
+    pub fn all() -> impl Iterator<Item = Self> {
         TABLE.into_iter().map(|entry| entry.method)
     }
 
@@ -111,12 +111,17 @@ impl Method {
     }
 
     /// The first word of its samplers' names.
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         self.entry().name
     }
 
+    /// A line of help, with the problems that it serves.
+    pub fn about(self) -> &'static str {
+        self.entry().about
+    }
+
     /// A schedule as `2..15`, and any other method by its name.
-    pub(crate) fn label(self) -> String {
+    pub fn label(self) -> String {
         self.schedule().map_or(self.name().into(), |schedule| schedule.to_string())
     }
 
@@ -125,11 +130,12 @@ impl Method {
     }
 
     /// The label for people, who know one schedule as `tuned`.
-    pub(crate) fn short_name(self) -> String {
+    pub fn short_name(self) -> String {
         if self.is_tuned() { "tuned".into() } else { self.label() }
     }
 
-    pub(crate) fn note_on_name(self) -> Option<String> {
+    /// A sentence that spells out a schedule which has a name.
+    pub fn note_on_name(self) -> Option<String> {
         self.is_tuned().then(|| format!("The schedule called tuned is {}.", self.label()))
     }
 
@@ -161,7 +167,8 @@ impl Method {
         fits.then(|| schedule.map_or(entry.method, Self::Cells))
     }
 
-    pub(crate) fn schedule(self) -> Option<CellSchedule> {
+    /// Its random cells, if it is Trump's method.
+    pub fn schedule(self) -> Option<CellSchedule> {
         if let Self::Cells(schedule) = self { Some(schedule) } else { None }
     }
 

@@ -23,7 +23,7 @@ pub struct Findings {
     /// Where there is one, the summary is its count.
     pub(crate) proof: Option<Proof>,
     /// The exact count that the run directory holds, finished or not.
-    pub(crate) count: Option<CountProgress>,
+    pub count: Option<CountProgress>,
     pub(crate) computers: Vec<Computer>,
     /// Finished counts that contradict each other, or the published one.
     pub(super) disputes: Vec<Message>,
@@ -47,6 +47,11 @@ impl Findings {
         &self.summary
     }
 
+    /// Every digit of the count, if it is proven.
+    pub fn exact_count(&self) -> Option<String> {
+        self.proof.as_ref().map(|proof| proof.count.to_string())
+    }
+
     /// The samplers, by name.
     pub fn samplers(&self) -> &[SamplerFindings] {
         &self.samplers
@@ -68,19 +73,19 @@ impl Findings {
     }
 
     /// The approximation with the most trials.
-    pub(crate) fn series(&self) -> Option<&SamplerFindings> {
+    pub fn series(&self) -> Option<&SamplerFindings> {
         let all = self.samplers.iter().filter(|found| found.summary.is_approximate());
         all.max_by_key(|found| found.summary.trials)
     }
 
     /// How far an approximation lies from the unbiased or exact figure, in their errors together.
-    pub(crate) fn z_of(&self, found: &SamplerFindings) -> Option<f64> {
+    pub fn z_of(&self, found: &SamplerFindings) -> Option<f64> {
         let unbiased = self.unbiased().filter(|_| found.summary.is_approximate())?;
         found.summary.z_against(unbiased.estimate?, unbiased.standard_error?)
     }
 
     /// The unbiased or exact estimate, leaving out any approximation.
-    pub(crate) fn unbiased(&self) -> Option<Summary> {
+    pub fn unbiased(&self) -> Option<Summary> {
         if !self.summary.is_approximate() {
             return Some(self.summary.clone());
         }

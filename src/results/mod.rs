@@ -15,11 +15,11 @@ mod report;
 mod retired;
 mod sampler_findings;
 mod status;
-pub(crate) mod text;
+mod text;
 
 pub use comparison::{Comparison, ComparisonRow, RowStatus};
-pub(crate) use count::{CountProgress, SavedCount};
-pub use count::{Counted, Shard};
+pub(crate) use count::SavedCount;
+pub use count::{CountProgress, Counted, Shard};
 pub(crate) use cuts::cuts;
 pub use findings::Findings;
 pub(crate) use findings::JustRun;

@@ -198,7 +198,8 @@ impl Published {
         self.uncertainty.map_or(Wide::ZERO, parse)
     }
 
-    pub(crate) fn note_on_bracket(self) -> Option<&'static str> {
+    /// What a reader must know if its uncertainty is not one standard error.
+    pub fn note_on_bracket(self) -> Option<&'static str> {
         self.source.note.filter(|_| !self.is_exact())
     }
 

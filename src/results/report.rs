@@ -7,7 +7,8 @@ use super::sampler_findings::SamplerFindings;
 use crate::Error;
 use crate::methods::CountName;
 use crate::results::{MeanResult, SavedMean};
-use crate::store::{Ledger, Merge, Overlap, Store};
+use crate::stats::Summary;
+use crate::store::{Merge, Overlap, Store};
 use crate::text::Vocabulary;
 use crate::text::words::quoted;
 
@@ -34,6 +35,7 @@ pub struct Report {
     faults: Vec<Error>,
     vocabulary: Vocabulary,
     pub(crate) precision: Option<f64>,
+    pub(crate) lists_seeds: bool,
 }
 
 impl Report {
@@ -80,13 +82,30 @@ impl Report {
             .collect();
         let paths =
             paths.into_iter().map(|path| std::path::absolute(&path).unwrap_or(path)).collect();
-        Ok(Self { paths, merge, results, means, warnings, faults, vocabulary, precision: None })
+        Ok(Self {
+            paths,
+            merge,
+            results,
+            means,
+            warnings,
+            faults,
+            vocabulary,
+            precision: None,
+            lists_seeds: false,
+        })
     }
 
     /// Adds to its JSON how much more time each result needs for this relative error.
     #[must_use]
     pub fn precision(mut self, relative_error: f64) -> Self {
         self.precision = Some(relative_error);
+        self
+    }
+
+    /// Adds to its text what each seed has found.
+    #[must_use]
+    pub fn per_seed(mut self) -> Self {
+        self.lists_seeds = true;
         self
     }
 
@@ -166,9 +185,21 @@ impl Report {
         Merge::read(&self.paths, None)?.write_into(target)
     }
 
-    /// The records behind one of the results.
-    pub(crate) fn ledger(&self, findings: &Findings) -> &Ledger {
-        &self.merge.stored_runs[&findings.problem.key()].ledger
+    /// A sampler's estimate as its work grew: that of all its seeds, each cut at the same doubling
+    /// length.
+    pub fn history(&self, findings: &Findings, found: &SamplerFindings) -> Vec<Summary> {
+        let Some(run) = self.merge.stored_runs.get(&findings.problem.key()) else {
+            return Vec::new();
+        };
+        let longest =
+            run.ledger.heads(&found.name).map(|(_, head)| head.trials()).fold(1, u64::max);
+        let summary = |length| {
+            let streams = run.ledger.streams(&found.name);
+            let records =
+                streams.filter_map(|(_, all)| all.iter().rfind(|each| each.trials() <= length));
+            Summary::new(&records.map(|record| &record.work).sum(), found.calibration())
+        };
+        (0..=longest.ilog2()).map(|power| 1 << power).chain([longest]).map(summary).collect()
     }
 
     pub(crate) fn overlap(&self, findings: &Findings) -> Overlap {

@@ -57,7 +57,8 @@ impl SamplerFindings {
         self.name.as_str()
     }
 
-    pub(crate) fn method(&self) -> Option<Method> {
+    /// Its method, unless only a later release has that.
+    pub fn method(&self) -> Option<Method> {
         self.spec.as_ref().map(|spec| spec.method)
     }
 
@@ -65,12 +66,9 @@ impl SamplerFindings {
         self.spec.as_ref().map_or(Calibration::UNKNOWN, Spec::calibration)
     }
 
-    pub(crate) fn in_words(&self) -> String {
+    /// Its method and schedule for people, such as `cells, tuned`.
+    pub fn in_words(&self) -> String {
         self.spec.as_ref().map_or_else(|| self.name.to_string(), Spec::in_words)
-    }
-
-    pub(crate) fn note_on_name(&self) -> Option<String> {
-        self.method()?.note_on_name()
     }
 
     /// Its own estimate.
@@ -79,7 +77,7 @@ impl SamplerFindings {
     }
 
     /// Each seed in ascending order, with the estimate from that seed alone.
-    pub fn seeds(&self) -> impl Iterator<Item = (u64, Summary)> {
+    pub fn seeds(&self) -> impl ExactSizeIterator<Item = (u64, Summary)> {
         let calibration = self.calibration();
         self.seeds.iter().map(move |(seed, work)| (*seed, Summary::new(work, calibration)))
     }

@@ -35,7 +35,7 @@ pub struct Summary {
     /// The time for which a GPU worked, if one did.
     pub device_seconds: Option<f64>,
     /// The time that cost is measured in: a GPU's for its trials, and the CPU's for the others.
-    pub(crate) costed_seconds: f64,
+    pub costed_seconds: f64,
     /// The time in which its cheapest sampler would have reached its error alone. Forecasts go by
     /// this.
     pub(crate) cheapest_seconds: f64,

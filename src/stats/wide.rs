@@ -70,7 +70,7 @@ impl Wide {
     }
 
     /// `digits` × 10^`power`, rounded.
-    pub(crate) fn from_decimal(digits: u128, power: u32) -> Self {
+    pub fn from_decimal(digits: u128, power: u32) -> Self {
         let (leading, dropped) = power_of_ten(power.into(), 256);
         Self::from_integer(&(leading * digits), dropped)
     }
@@ -109,7 +109,7 @@ impl Wide {
     }
 
     /// `self / other` as a plain number.
-    pub(crate) fn ratio(self, other: Self) -> f64 {
+    pub fn ratio(self, other: Self) -> f64 {
         (self / other).to_f64()
     }
 

@@ -9,12 +9,12 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use crate::Error;
 
 /// What to call a file in a message. `-` is standard input.
-pub(crate) fn name(path: &Path) -> String {
+pub fn name(path: &Path) -> String {
     if path == "-" { "standard input".into() } else { path.display().to_string() }
 }
 
 /// Reads and decodes a file of at most `limit_mib` MiB.
-pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
+pub fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
     let (limit, mut bytes) = (limit_mib << 20, Vec::new());
     let mut read_all = |source: &mut dyn Read| source.take(limit + 1).read_to_end(&mut bytes);
     let length = if path == "-" {

@@ -1,9 +1,10 @@
 //! Text that people write and read: files however they were saved, messages, and numbers in words.
 
-pub(crate) mod file;
+pub mod file;
+pub mod layout;
 mod message;
 pub(crate) mod printout;
-pub(crate) mod words;
+pub mod words;
 
 use sha2::{Digest, Sha256};
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 /// A length of time to two or three digits, in the unit that suits it.
-pub(crate) fn rough_duration(seconds: f64) -> String {
+pub fn rough_duration(seconds: f64) -> String {
     const YEAR: f64 = 365.25 * 86_400.0;
     let units = [
         (2.0 * YEAR, YEAR, "years"),
@@ -22,7 +22,7 @@ pub(crate) fn rough_duration(seconds: f64) -> String {
 }
 
 /// A positive number to two or three digits.
-pub(crate) fn rough(value: f64) -> String {
+pub fn rough(value: f64) -> String {
     match value {
         1e6.. => format!("{value:.1e}"),
         10.0.. => grouped(value.round() as u64),
@@ -32,12 +32,13 @@ pub(crate) fn rough(value: f64) -> String {
     }
 }
 
-pub(crate) fn percent(share: f64) -> String {
+/// A share as a percentage, to two or three digits.
+pub fn percent(share: f64) -> String {
     format!("{}%", rough(share * 100.0))
 }
 
 /// With commas between the thousands.
-pub(crate) fn grouped(count: u64) -> String {
+pub fn grouped(count: u64) -> String {
     match count / 1000 {
         0 => count.to_string(),
         thousands => format!("{},{:03}", grouped(thousands), count % 1000),
@@ -45,19 +46,19 @@ pub(crate) fn grouped(count: u64) -> String {
 }
 
 /// `1 seed`, `2 seeds`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
 }
 
 /// A user's text, made short and harmless enough to quote in a message.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     let shown: String =
         text.chars().take(40).map(|c| if c.is_control() { '?' } else { c }).collect();
     format!("`{shown}{}`", if text.chars().nth(40).is_some() { "…" } else { "" })
 }
 
 /// Breaks lines between words so that they fit this many columns, if they can.
-pub(crate) fn wrapped(text: &str, width: usize) -> String {
+pub fn wrapped(text: &str, width: usize) -> String {
     let wrap = |line: &str| {
         let (mut lines, mut column) = (String::new(), 0);
         for (place, word) in line.split(' ').enumerate() {
@@ -76,7 +77,7 @@ pub(crate) fn wrapped(text: &str, width: usize) -> String {
 }
 
 /// For the start of a sentence.
-pub(crate) fn capitalised(text: &str) -> String {
+pub fn capitalised(text: &str) -> String {
     let mut rest = text.chars();
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
 }
@@ -89,7 +90,7 @@ pub(crate) fn shell_word(path: &Path) -> String {
 }
 
 /// Text from a file, without the characters that would control a terminal.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 

@@ -97,5 +97,9 @@ fn comparison(
 ) -> Comparison {
     let mut rows = rows(session, plan, conditions);
     rows.sort_by(ComparisonRow::best_first);
+    let best = rows.first().and_then(ComparisonRow::cost);
+    for row in &mut rows {
+        row.ratio_to_best = row.cost().zip(best).map(|(own, best)| own / best);
+    }
     Comparison { rows, is_survey: plan.is_survey, threads: session.threads, stop, failures }
 }

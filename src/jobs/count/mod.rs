@@ -6,13 +6,12 @@ mod run;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use super::event::Event;
 use super::options::{Options, setters};
 use super::session::Session;
-use crate::figure::{Class, Problem};
-use crate::results::{CountProgress, Counted, Shard};
+use crate::figure::Problem;
+use crate::results::{Counted, Shard};
 use crate::store::TaskKind;
 use crate::{Cancel, Error};
 
@@ -48,24 +47,6 @@ impl Count {
     /// Continues the last count in a run directory, with the shards of it that are there.
     pub fn resume(directory: impl Into<PathBuf>) -> Self {
         Options::resuming(directory.into()).into()
-    }
-
-    /// Whether a count would take under a CPU second. For a figure it is begun, to see how it goes.
-    pub(crate) fn is_quick(problem: &Problem, cancel: &Cancel) -> bool {
-        const TRY_FOR: Duration = Duration::from_millis(150);
-        match problem.as_squares() {
-            Some((order, Class::Magic | Class::SemiMagic)) => order <= 4,
-            Some((order, _)) => order <= 5,
-            None if cancel.is_cancelled() => false,
-            None => Self::new(problem.clone())
-                .threads(1)
-                .time(TRY_FOR)
-                .run_with(cancel, |_| {})
-                .is_ok_and(|tried| {
-                    let predicted = tried.progress.and_then(CountProgress::predicted_cpu_seconds);
-                    tried.count().is_some() || predicted.is_some_and(|seconds| seconds < 1.0)
-                }),
-        }
     }
 
     setters!(

@@ -5,6 +5,7 @@ mod pinned;
 
 use serde::Serialize;
 
+use super::Options;
 use crate::engine::allowed_threads;
 use crate::figure::Problem;
 use crate::methods::sampler::{Device, Sampler, tally_of};
@@ -21,21 +22,22 @@ const SEED: u64 = 1;
 /// The largest z that passes. The seed is fixed, so a sound machine always gets the same z.
 const MAX_Z: f64 = 4.0;
 
+/// One check.
 #[derive(Debug, Serialize)]
-pub(crate) struct Check {
+#[non_exhaustive]
+pub struct Check {
+    /// What was checked.
     pub name: String,
+    /// Whether it holds.
     pub passed: bool,
+    /// What was found.
     pub detail: String,
 }
 
-/// Runs every check, and tells `observe` of each.
-pub(crate) fn run(
-    device: Device,
-    adapter: Option<String>,
-    observe: &mut dyn FnMut(Check),
-) -> Result<(), Error> {
-    let machine = &Machine { adapter, ..Machine::default() };
-    match device {
+/// Runs every check on the device and the adapter of these options, and tells `observe` of each.
+pub fn run(options: &Options, observe: &mut dyn FnMut(Check)) -> Result<(), Error> {
+    let (device, machine) = (options.device.unwrap_or_default(), &options.machine());
+    let checked = match device {
         Device::Cpu => run_on_cpu(machine, observe),
         #[cfg(feature = "gpu")]
         Device::Gpu => run_on_gpu(machine, observe),
@@ -43,7 +45,8 @@ pub(crate) fn run(
         Device::Gpu => Spec::new(Problem::MAGIC_6, Method::Lines, device)
             .sampler(machine, &Cancel::new())
             .map(drop),
-    }
+    };
+    checked.map_err(|error| error.worded(options.vocabulary))
 }
 
 fn run_on_cpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), Error> {

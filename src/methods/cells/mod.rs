@@ -12,6 +12,7 @@
 
 pub(super) mod entry;
 mod fast;
+mod fill_order;
 pub(crate) mod optimise;
 pub(crate) mod order;
 mod plain;

@@ -55,6 +55,11 @@ impl CellSchedule {
     /// No random cell at all: a full search.
     pub(crate) const NONE: Self = Self::of([0; _]);
 
+    /// The first and the last random cell.
+    pub fn ends(self) -> (u8, u8) {
+        (self.first, self.last)
+    }
+
     const fn of(draws: DrawsByCell) -> Self {
         let (mut first, mut last) = (2, FREE_CELLS);
         while first <= FREE_CELLS && draws[first] == 0 {

@@ -16,7 +16,8 @@ pub(crate) use saved::saved_plan;
 #[derive(Debug)]
 pub struct Comparison {
     pub(crate) rows: Vec<ComparisonRow>,
-    pub(crate) is_survey: bool,
+    /// Whether it covers all the ranges, most of them by predictions.
+    pub is_survey: bool,
     pub(crate) threads: usize,
     pub(crate) stop: Stop,
     pub(crate) failures: Vec<Error>,
@@ -57,10 +58,5 @@ impl Comparison {
             schedules().filter(|row| best.is_some_and(|best| !best.differs_from(row))).collect();
         leaders.sort_by_key(|row| row.method.schedule() != Some(CellSchedule::default()));
         leaders
-    }
-
-    /// A row's cost over that of the best measured row, or else of the best predicted one.
-    pub(crate) fn ratio_to_best(&self, row: &ComparisonRow) -> Option<f64> {
-        Some(row.cost()? / self.rows.first()?.cost()?)
     }
 }

@@ -43,7 +43,8 @@ pub enum RowStatus {
 }
 
 impl RowStatus {
-    pub(crate) fn name(self) -> &'static str {
+    /// Its name in JSON and CSV.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Measured => "measured",
             Self::Predicted => "predicted",
@@ -82,6 +83,8 @@ pub struct ComparisonRow {
     pub(crate) variance: Option<Wide>,
     pub(crate) seconds_per_trial: Option<f64>,
     pub(crate) cost: Option<Cost>,
+    /// Its cost over that of the best measured row, or else of the best predicted one.
+    pub ratio_to_best: Option<f64>,
 }
 
 /// The samplers in a directory whose costs can be compared.
@@ -101,7 +104,7 @@ impl ComparisonRow {
     }
 
     /// Its status for people, who would not say that an entrant which never ran has too few hits.
-    pub(crate) fn status_in_words(&self) -> String {
+    pub fn status_in_words(&self) -> String {
         let work = &self.found.work;
         let has_run = work.tally.trials > 0 || work.abandoned_seconds > 0.0;
         match self.status {
@@ -211,6 +214,7 @@ impl ComparisonRow {
             cost,
             found,
             backend,
+            ratio_to_best: None,
         }
     }
 
@@ -235,7 +239,7 @@ impl ComparisonRow {
     }
 
     /// The 95% interval of the variance.
-    pub(crate) fn variance_interval95(&self) -> Option<[f64; 2]> {
+    pub fn variance_interval95(&self) -> Option<[f64; 2]> {
         let variance = self.variance?.to_f64();
         let margin = self.cost?.log_margin;
         Some([variance / margin.exp(), variance * margin.exp()])
@@ -243,13 +247,13 @@ impl ComparisonRow {
 
     /// The CPU time for a relative error of 0.1%. A reliable run needs its hits too, which takes
     /// longer where every trial is long and precise.
-    pub(crate) fn seconds_for_a_thousandth(&self) -> Option<f64> {
+    pub fn seconds_for_a_thousandth(&self) -> Option<f64> {
         let min_trials = self.found.calibration().min_hits as f64;
         Some((self.cost?.value * 1e6).max(min_trials * self.seconds_per_trial?))
     }
 
     /// Whether a trial is so long that nobody would choose the schedule.
-    pub(crate) fn is_impractical(&self) -> bool {
+    pub fn is_impractical(&self) -> bool {
         self.seconds_per_trial.is_some_and(|seconds| seconds > 3600.0)
     }
 

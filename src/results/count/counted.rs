@@ -8,14 +8,18 @@ use crate::stats::Summary;
 
 /// How far a count has come, in all its shards.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct CountProgress {
+#[non_exhaustive]
+pub struct CountProgress {
+    /// The parts of the whole count.
     pub parts: u64,
+    /// Those that are finished.
     pub parts_done: u64,
     /// The CPU time of the finished parts, over all invocations.
     pub cpu_seconds: f64,
 }
 
 impl CountProgress {
+    /// Whether every part is finished.
     pub fn is_finished(self) -> bool {
         self.parts_done == self.parts
     }
@@ -35,7 +39,7 @@ pub struct Counted {
     pub(crate) reason: Option<String>,
     pub(crate) stop: Stop,
     /// `None` where the equations settled the count, and for a list.
-    pub(crate) progress: Option<CountProgress>,
+    pub progress: Option<CountProgress>,
     pub(crate) estimate: Option<Summary>,
     pub(crate) failures: Vec<Error>,
 }

@@ -4,7 +4,6 @@ mod counted;
 mod saved;
 mod shard;
 
-pub(crate) use counted::CountProgress;
-pub use counted::Counted;
+pub use counted::{CountProgress, Counted};
 pub(crate) use saved::{SavedCount, contradiction};
 pub use shard::Shard;

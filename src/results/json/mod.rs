@@ -179,7 +179,7 @@ impl Serialize for Comparison {
                 status: row.status.name(),
                 seconds_per_trial: row.seconds_per_trial,
                 cost_interval95: row.cost.map(|cost| cost.interval95()),
-                ratio_to_best: self.ratio_to_best(row),
+                ratio_to_best: row.ratio_to_best,
                 seconds_for_a_thousandth: row.seconds_for_a_thousandth(),
                 threads: self.threads,
                 backend: row.backend.as_deref(),

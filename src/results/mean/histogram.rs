@@ -30,7 +30,7 @@ impl Histogram {
     }
 
     /// Each bin's lower edge, upper edge and share.
-    pub(crate) fn bins(&self) -> impl Iterator<Item = (f64, f64, &MeanEstimate)> {
+    pub fn bins(&self) -> impl Iterator<Item = (f64, f64, &MeanEstimate)> {
         self.edges().windows(2).zip(self.shares()).map(|(ends, share)| (ends[0], ends[1], share))
     }
 }

@@ -14,8 +14,10 @@ use crate::text::{Vocabulary, message};
 pub struct Means {
     pub(crate) name: Option<String>,
     pub(crate) kind: Kind,
-    pub(crate) has_condition: bool,
-    pub(crate) problem: Problem,
+    /// Whether it is over the solutions that meet a condition.
+    pub has_condition: bool,
+    /// What it is over.
+    pub problem: Problem,
     pub(crate) method: Method,
     pub(crate) sampler: String,
     pub(crate) seeds: Vec<u64>,

@@ -1,5 +1,7 @@
 //! The share of the squares that have each value in each cell.
 
+use itertools::Itertools;
+
 use super::means::Means;
 use super::orbits::{CENTRE, Orbits};
 use crate::figure::Class;
@@ -35,6 +37,17 @@ impl Shares {
         self.of_orbits[self.orbits.of_cell[cell]].get(value.checked_sub(1)?).copied()
     }
 
+    /// The order of the squares.
+    pub fn order(&self) -> usize {
+        self.order
+    }
+
+    /// The row, the column and the share of `value` for each cell, along the rows.
+    pub fn cells(&self, value: usize) -> impl Iterator<Item = (usize, usize, MeanEstimate)> {
+        let places = (0..self.order).cartesian_product(0..self.order);
+        places.filter_map(move |(row, column)| Some((row, column, self.get(row, column, value)?)))
+    }
+
     /// Whether every share's error bar can be trusted.
     pub fn is_reliable(&self) -> bool {
         self.of_orbits.iter().flatten().all(MeanEstimate::is_reliable)
@@ -51,7 +64,7 @@ impl Shares {
     }
 
     /// A share's error as it is printed. None is shown for a share of 0, even a proven one.
-    pub(crate) fn shown_error(share: &MeanEstimate) -> Option<f64> {
+    pub fn shown_error(share: &MeanEstimate) -> Option<f64> {
         share.standard_error.filter(|_| share.mean != Some(0.0))
     }
 }

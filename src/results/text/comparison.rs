@@ -2,10 +2,11 @@
 
 use comfy_table::CellAlignment;
 
-use super::{fitted, or_dash, terminal_width, wide_table};
+use super::or_dash;
 use crate::engine::Stop;
 use crate::methods::CellSchedule;
 use crate::results::{Comparison, ComparisonRow};
+use crate::text::layout::{fitted, terminal_width, wide_table};
 use crate::text::words::{counted, grouped, rough, rough_duration};
 
 /// A survey's table shows the finalists and this many of the practical predictions.
@@ -28,7 +29,7 @@ const HEADER: [&str; 10] = [
 const EXPENDABLE: [&str; 6] =
     ["estimate", "hits", "CPU for 0.1%", "a trial", "95% interval", "÷ best"];
 
-fn cells(comparison: &Comparison, row: &ComparisonRow) -> Vec<String> {
+fn cells(row: &ComparisonRow) -> Vec<String> {
     let (summary, cost) = (&row.found.summary, row.cost);
     let figures = [
         summary.estimate.map(|estimate| format!("{estimate:.3}")),
@@ -37,7 +38,7 @@ fn cells(comparison: &Comparison, row: &ComparisonRow) -> Vec<String> {
         (summary.trials > 0).then(|| grouped(summary.hits)),
         cost.map(|cost| format!("{:.2e}", cost.value)),
         cost.map(|cost| cost.interval95()).map(|[low, high]| format!("{low:.1e} to {high:.1e}")),
-        comparison.ratio_to_best(row).map(rough),
+        row.ratio_to_best.map(rough),
         row.seconds_for_a_thousandth().map(rough_duration),
     ];
     [row.method.short_name(), row.status_in_words()]
@@ -53,7 +54,7 @@ pub(super) fn comparison(comparison: &Comparison) -> String {
         shown.truncate(comparison.measured().count() + PREDICTIONS_SHOWN);
     }
     let mut rows = vec![HEADER.map(String::from).to_vec()];
-    rows.extend(shown.iter().map(|row| cells(comparison, row)));
+    rows.extend(shown.iter().map(|row| cells(row)));
     let width = |rows: &[Vec<String>]| -> usize {
         let widest =
             |column: usize| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max);

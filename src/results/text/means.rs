@@ -2,11 +2,11 @@
 
 use comfy_table::CellAlignment;
 
+use super::notation::{plain_with_error, with_error};
 use super::page::{Page, seeds_in_brief, short_estimate, stopped_by};
-use super::{fitted, wide_table};
-use crate::results::text::notation::{plain_with_error, with_error};
 use crate::results::{Histogram, MeanResult, Means, Shares};
 use crate::stats::MeanEstimate;
+use crate::text::layout::{fitted, wide_table};
 use crate::text::words::{capitalised, grouped, printable, rough_duration};
 
 fn add_run(page: &mut Page, means: &Means) {
@@ -107,25 +107,31 @@ pub(super) fn shares(shares: &Shares) -> String {
     with_run(shares, "a value in one given cell", &table)
 }
 
-/// The grid of one value, and below it the same figures with their errors.
-pub(crate) fn shares_of_value(shares: &Shares, value: usize) -> String {
-    let of_cell = |&orbit: &usize| {
-        let share = &shares.of_orbits[orbit][value - 1];
-        match share.mean {
-            Some(0.0) if !share.is_exact() => "not met".into(),
-            Some(mean) => format!("{:.*}", shares.order.ilog10() as usize + 3, 100.0 * mean),
-            None => "unknown".into(),
-        }
-    };
-    let rows = shares
-        .orbits
-        .of_cell
-        .chunks(shares.order)
-        .map(|row| row.iter().map(|orbit| format!("{:>7}", of_cell(orbit))).collect());
-    let orbits = shares.orbits.names.iter().zip(&shares.of_orbits);
-    let with_errors =
-        orbits.map(|(name, of_values)| vec![name.clone(), mean(&of_values[value - 1], 100.0)]);
-    let tables =
-        [wide_table(rows, CellAlignment::Right), wide_table(with_errors, CellAlignment::Left)];
-    with_run(shares, &format!("{value} in each cell"), &tables.join("\n\n"))
+impl Shares {
+    /// The grid of one value as text, and below it the same figures with their errors.
+    ///
+    /// # Panics
+    ///
+    /// If the squares have no such value.
+    pub fn grid_of(&self, value: usize) -> String {
+        let of_cell = |&orbit: &usize| {
+            let share = &self.of_orbits[orbit][value - 1];
+            match share.mean {
+                Some(0.0) if !share.is_exact() => "not met".into(),
+                Some(mean) => format!("{:.*}", self.order.ilog10() as usize + 3, 100.0 * mean),
+                None => "unknown".into(),
+            }
+        };
+        let rows = self
+            .orbits
+            .of_cell
+            .chunks(self.order)
+            .map(|row| row.iter().map(|orbit| format!("{:>7}", of_cell(orbit))).collect());
+        let orbits = self.orbits.names.iter().zip(&self.of_orbits);
+        let with_errors =
+            orbits.map(|(name, of_values)| vec![name.clone(), mean(&of_values[value - 1], 100.0)]);
+        let tables =
+            [wide_table(rows, CellAlignment::Right), wide_table(with_errors, CellAlignment::Left)];
+        with_run(self, &format!("{value} in each cell"), &tables.join("\n\n"))
+    }
 }

@@ -1,6 +1,7 @@
 //! Estimates with their errors, as people write them.
 
-use crate::stats::Wide;
+use crate::results::Published;
+use crate::stats::{Summary, Wide};
 use crate::text::words::percent;
 
 fn power(text: &str) -> i64 {
@@ -8,7 +9,7 @@ fn power(text: &str) -> i64 {
 }
 
 /// The decimals that show an estimate down to the second digit of its error.
-pub(crate) fn decimals(mean: Wide, error: Option<Wide>) -> usize {
+pub(super) fn decimals(mean: Wide, error: Option<Wide>) -> usize {
     let error = error.filter(|error| !error.is_zero());
     error
         .map_or(4, |error| power(&mean.to_string()) - power(&format!("{error:.1}")) + 1)
@@ -16,7 +17,7 @@ pub(crate) fn decimals(mean: Wide, error: Option<Wide>) -> usize {
 }
 
 /// `3.798045e34 ± 8.2e29 (0.0022%)`.
-pub(crate) fn with_error(mean: Wide, error: Option<Wide>) -> String {
+pub(super) fn with_error(mean: Wide, error: Option<Wide>) -> String {
     let decimals = decimals(mean, error);
     match error {
         Some(error) => {
@@ -27,7 +28,7 @@ pub(crate) fn with_error(mean: Wide, error: Option<Wide>) -> String {
 }
 
 /// `0.27413 ± 0.00021`, or with a power of ten where plain digits would be too many.
-pub(crate) fn plain_with_error(mean: f64, error: Option<f64>) -> String {
+pub(super) fn plain_with_error(mean: f64, error: Option<f64>) -> String {
     let is_plain = |number: f64| number == 0.0 || (1e-6..1e9).contains(&number.abs());
     match error {
         None if is_plain(mean) => {
@@ -43,13 +44,32 @@ pub(crate) fn plain_with_error(mean: f64, error: Option<f64>) -> String {
 }
 
 /// `3.798045(82)e34`: the bracket is the error in units of the last digit.
-pub(crate) fn concise(mean: Wide, error: Option<Wide>) -> String {
+fn concise(mean: Wide, error: Option<Wide>) -> String {
     let decimals = decimals(mean, error);
     let text = format!("{mean:.decimals$}");
     let (Some((digits, _)), Some(error)) = (text.split_once('e'), error) else { return text };
     let (last, ten) =
         (power(&text) - decimals as i64, |power: i64| Wide::from_decimal(1, power.max(0) as u32));
     format!("{digits}({:.0})e{}", (error * ten(-last)).ratio(ten(last)), power(&text))
+}
+
+impl Summary {
+    /// The estimate as a paper writes it, such as `3.798045(82)e34`. The bracket is one standard error,
+    /// in units of the last digit.
+    pub fn concise(&self) -> Option<String> {
+        Some(concise(self.estimate?, self.standard_error))
+    }
+}
+
+impl Published {
+    /// The value with its published uncertainty in a bracket, or every digit of an exact count.
+    pub fn concise(self) -> String {
+        if self.is_exact() {
+            self.text().into()
+        } else {
+            concise(self.value(), Some(self.bracket()))
+        }
+    }
 }
 
 #[cfg(test)]

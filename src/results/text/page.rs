@@ -2,10 +2,10 @@
 
 use comfy_table::CellAlignment;
 
-use super::{fitted, table};
+use super::notation::with_error;
 use crate::engine::Stop;
-use crate::results::text::notation::with_error;
 use crate::stats::Summary;
+use crate::text::layout::{fitted, table};
 use crate::text::words::counted;
 
 /// The lines of a page of text, each a label and its value.
@@ -47,7 +47,7 @@ pub(super) fn stopped_by(stop: Stop) -> Option<String> {
     Some(words.into())
 }
 
-pub(crate) fn short_estimate(summary: &Summary) -> String {
+pub(super) fn short_estimate(summary: &Summary) -> String {
     let kind = if summary.is_approximate() { ", an approximation" } else { "" };
     summary
         .estimate

@@ -2,11 +2,11 @@
 
 use comfy_table::CellAlignment;
 
-use super::table;
 use crate::results::{Agreement, Replayed};
+use crate::text::layout::table;
 use crate::text::words::{counted, grouped};
 
-pub(crate) fn replay(Replayed { streams, .. }: &Replayed) -> String {
+pub(super) fn replay(Replayed { streams, .. }: &Replayed) -> String {
     let rows = streams.iter().map(|stream| {
         let (seed, trials) =
             (format!("seed {}", stream.seed), format!("{} trials", grouped(stream.trials)));

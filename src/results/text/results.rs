@@ -2,18 +2,19 @@
 
 use std::cmp::Ordering;
 
+use super::notation::{decimals, with_error};
 use super::page::{Page, seeds_in_brief, short_estimate, stopped_by};
 use super::seeds::seeds;
-use super::{fitted, means, or_dash};
+use super::{means, or_dash};
 use crate::engine::Stop;
 use crate::figure::Problem;
 use crate::methods::{CellSchedule, Method};
-use crate::results::text::notation::{decimals, with_error};
 use crate::results::{
     CountProgress, Counted, Findings, Outcome, Published, Report, SamplerFindings,
 };
 use crate::stats::Summary;
 use crate::store::Computer;
+use crate::text::layout::fitted;
 use crate::text::words::{counted, grouped, percent, printable, rough_duration};
 
 const MAX_SEEDS_OF_ESTIMATE: usize = 64;
@@ -264,10 +265,6 @@ pub(super) fn count(result: &Counted) -> String {
 }
 
 pub(super) fn report(report: &Report) -> String {
-    report_with_seeds(report, false)
-}
-
-pub(crate) fn report_with_seeds(report: &Report, lists_seeds: bool) -> String {
     let pages = report.results().iter().map(|findings| {
         let (mut page, summary, overlap) =
             (Page::of(findings), &findings.summary, report.overlap(findings));
@@ -299,7 +296,7 @@ pub(crate) fn report_with_seeds(report: &Report, lists_seeds: bool) -> String {
             }),
         );
         page.add_computers(findings.computers());
-        if lists_seeds {
+        if report.lists_seeds {
             page.with_seeds(findings, usize::MAX)
         } else {
             page.under(&findings.problem.title())

@@ -2,10 +2,11 @@
 
 use comfy_table::CellAlignment;
 
-use super::{fitted, or_dash, wide_table};
-use crate::results::text::notation::decimals;
+use super::notation::decimals;
+use super::or_dash;
 use crate::results::{SamplerFindings, SeedFindings};
 use crate::stats::Wide;
+use crate::text::layout::{fitted, wide_table};
 use crate::text::words::grouped;
 
 /// Where the seeds are too many, this many are shown.

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use comfy_table::CellAlignment;
 use rangemap::RangeInclusiveSet;
 
+use super::or_dash;
 use super::page::short_estimate;
-use super::{fitted, or_dash, table, wide_table};
 use crate::results::{RunStatus, State, Status, TaskStatus};
+use crate::text::layout::{fitted, table, wide_table};
 use crate::text::words::{counted, first_runs, grouped, printable, rough, rough_duration, runs};
 
 /// No more tasks than this are listed, and no more runs are shown in full, so that the text stays
@@ -34,7 +35,7 @@ fn ago(seconds: f64) -> String {
     format!("{} ago", rough_duration(seconds))
 }
 
-pub(crate) fn status(status: &Status) -> String {
+pub(super) fn status(status: &Status) -> String {
     let mut unfinished =
         Vec::from_iter(status.runs.iter().filter(|run| run.state != Some(State::Finished)));
     unfinished.sort_by_key(|run| run.tasks.iter().all(|task| task.restart.is_none()));

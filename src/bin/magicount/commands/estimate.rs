@@ -1,0 +1,202 @@
+//! `estimate` and `resume`, which differ only in where the sampler comes from.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use magicount::{CellSchedule, Device, Error, Job, Method, Options, SavedTask, Stop};
+use same_file::{Handle, is_same_file};
+
+use super::{compare, count, shares};
+use crate::flags::{
+    MACHINE, MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, StopFlags, no_flags,
+};
+use crate::progress::Progress;
+use crate::{Exit, signals, terminal};
+
+/// Estimate the number of squares, or of the solutions of a figure
+///
+/// The estimate is the mean of many random trials, and comes with its standard error. With no
+/// flags this counts the magic squares of order 6 for ten seconds, on every core. Add --run DIR to
+/// save the work, so that the same command continues it later.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  magicount estimate
+  magicount estimate --order 8 --class semi-magic --precision 0.01%
+  magicount estimate --order 7 --class associative
+  magicount estimate --order 100
+  magicount estimate --mc-cells 2..16 --seed 42 --trials 1e7 --json
+  magicount estimate --order 7 --seeds 1..64 --time 2d --run order7")]
+pub(crate) struct Estimate {
+    #[command(flatten)]
+    problem: ProblemFlags,
+    /// Save the run in this directory, and continue any run that is there
+    #[arg(long, value_name = "DIR")]
+    run: Option<PathBuf>,
+    /// The method [default: the cheapest unbiased method, or series where none is practical]
+    #[arg(long, value_enum, ignore_case = true)]
+    method: Option<MethodName>,
+    /// The cells that Trump's method fills at random: a range within 2..23, a list with numbers of draws such as 2..8,12..15,16x2, or `tuned`; implies --method cells
+    #[arg(long, value_name = "SCHEDULE", allow_hyphen_values = true)]
+    mc_cells: Option<CellSchedule>,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+/// Continue a saved estimate, count or run of shares
+///
+/// With no flags it uses the method, the seeds and the stopping rule that were last used in the
+/// directory. Seeds that you give are the only ones run, and any stop replaces the whole rule.
+/// With --task it does exactly what one task had left, as `magicount status` advises.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  magicount resume order7
+  magicount resume order7 --task 5f3a9c0e12b47d68
+  magicount resume order7 --precision 1e-5
+  magicount resume order7 --seed-file more-seeds.txt")]
+pub(crate) struct Resume {
+    /// The run directory
+    #[arg(value_name = "DIR")]
+    directory: PathBuf,
+    /// Do what this task had left, with its own sampler, seeds, filler and stops
+    #[arg(long, value_name = "ID", conflicts_with_all = [
+        "method", "mc_cells", "device", "filler", "seeding", "trials", "time", "precision",
+    ])]
+    task: Option<String>,
+    /// Continue the saved sampler of this method [default: the last one that was run]
+    #[arg(long, value_enum, ignore_case = true)]
+    method: Option<MethodName>,
+    /// Continue the saved sampler with this schedule of random cells
+    #[arg(long, value_name = "SCHEDULE", allow_hyphen_values = true)]
+    mc_cells: Option<CellSchedule>,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+#[derive(Args)]
+struct RunFlags {
+    #[command(flatten)]
+    stops: StopFlags,
+    #[command(flatten)]
+    seeds: SeedFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+    /// Write every hit to this CSV file: its seed, its number and its value
+    #[arg(long, value_name = "FILE.csv", help_heading = "Output")]
+    trials_out: Option<PathBuf>,
+    #[command(flatten)]
+    machine: MachineFlags,
+    /// Where the trials run; results from the CPU and a GPU can be pooled
+    #[arg(long, value_enum, ignore_case = true, help_heading = MACHINE)]
+    device: Option<Device>,
+}
+
+impl Estimate {
+    pub fn run(self) -> Result<Exit, Error> {
+        let method = self.method.map(|name| name.method(self.mc_cells)).transpose()?;
+        let method = method.or(self.mc_cells.map(Method::Cells));
+        if self.flags.machine.adapter.is_some() && self.flags.device != Some(Device::Gpu) {
+            return Err(Error::input("--adapter chooses a GPU: add --device gpu"));
+        }
+        self.flags.spare_input(self.problem.figure.as_deref())?;
+        let options = Options { method, directory: self.run, ..self.problem.options()? };
+        let (options, seed_warnings) = self.flags.add_to(options)?;
+        let is_saved = options.directory.is_some();
+        self.flags.estimate(options.into(), is_saved, &seed_warnings)
+    }
+}
+
+impl Resume {
+    pub fn run(self) -> Result<Exit, Error> {
+        let method = self.method.map(|name| name.method(self.mc_cells)).transpose()?;
+        let schedule = self.mc_cells.map(|cells| cells.to_string());
+        let (options, seed_warnings) = self.flags.add_to(Options {
+            directory: Some(self.directory),
+            task: self.task,
+            saved_sampler: schedule.or(method.map(|method| method.name().into())),
+            method,
+            ..no_flags()
+        })?;
+        let RunFlags { output, .. } = &self.flags;
+        match SavedTask::of(options)? {
+            SavedTask::Estimate(job) => self.flags.estimate(job, true, &seed_warnings),
+            SavedTask::Count(job) => {
+                self.flags.warn_of_unused("an exact count");
+                count::count(job, true, output)
+            }
+            SavedTask::Compare(job) => {
+                self.flags.warn_of_unused("a comparison");
+                let comparison = compare::measure(&job, output.quiet)?;
+                terminal::print_result(&comparison, output.json, &[])?;
+                Ok(Exit::after(comparison.failures(), Some(comparison.stopped_by())))
+            }
+            SavedTask::Shares(job) => {
+                self.flags.warn_of_unused("shares");
+                let shares = shares::measure(&job, output.quiet)?;
+                terminal::print_result(&shares, output.json, &seed_warnings)?;
+                Ok(Exit::after(shares.means().failures(), Some(shares.means().stopped_by())))
+            }
+        }
+    }
+}
+
+impl RunFlags {
+    /// The options with these flags, and the warnings about the seeds.
+    fn add_to(&self, options: Options) -> Result<(Options, Vec<String>), Error> {
+        self.spare_input(self.seeds.seed_file.as_deref())?;
+        let (seeds, warnings) = self.seeds.read()?;
+        let (device, trials_out) = (self.device, self.trials_out.clone());
+        let options = self.stops.add_to(self.machine.add_to(options));
+        Ok((Options { seeds, device, trials_out, ..options }, warnings))
+    }
+
+    /// Refuses to write the hits over a file that the command reads. `-` is standard input.
+    fn spare_input(&self, input: Option<&Path>) -> Result<(), Error> {
+        let hits = self.trials_out.as_deref().filter(|path| path.is_file());
+        let Some((input, hits)) = input.zip(hits) else { return Ok(()) };
+        let is_same = if input == Path::new("-") {
+            Handle::stdin().and_then(|stdin| Ok(stdin == Handle::from_path(hits)?))
+        } else {
+            Ok(input.is_file() && is_same_file(input, hits).unwrap_or(false))
+        };
+        if is_same.unwrap_or(false) {
+            let hits = hits.display();
+            return Err(Error::input(format!(
+                "--trials-out would overwrite {hits}, which this command reads: name another file"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Warns of the flags that were given and belong to an estimate.
+    fn warn_of_unused(&self, job: &str) {
+        let flags = [
+            ("--trials-out", self.trials_out.is_some()),
+            ("--device", self.device.is_some()),
+            ("--adapter", self.machine.adapter.is_some()),
+            ("--filler", self.machine.filler.is_some()),
+        ];
+        for (flag, _) in flags.iter().filter(|(_, is_given)| *is_given) {
+            terminal::warn(format!("{flag} has no effect on {job}"));
+        }
+    }
+
+    fn estimate(&self, job: Job, is_saved: bool, seed_warnings: &[String]) -> Result<Exit, Error> {
+        let cancel = signals::cancel_on_signal();
+        let mut progress = Progress::new(self.output.quiet);
+        let outcome = job.run_with(&cancel, |event| progress.observe(event))?;
+        drop(progress);
+        let printed = terminal::print_result(&outcome, self.output.json, seed_warnings);
+        let is_talkative = !self.output.json && !self.output.quiet && !outcome.summary().is_exact();
+        if is_talkative && count::is_quick(outcome.findings().problem(), &cancel) {
+            terminal::note("`magicount count` gives the exact count in under a second.");
+        }
+        outcome.findings().warnings().for_each(terminal::warn);
+        if outcome.stopped_by() == Stop::Cancelled && is_saved && !self.output.quiet {
+            terminal::note("The work is saved. Run the same command again to continue.");
+        }
+        let exit = Exit::after(outcome.failures(), Some(outcome.stopped_by()));
+        printed.map(|()| exit)
+    }
+}

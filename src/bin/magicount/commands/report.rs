@@ -1,0 +1,128 @@
+//! `report`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use magicount::text::words::printable;
+use magicount::{Error, parse};
+use serde_json::json;
+
+use crate::flags::{FormatFlags, PaperFlags};
+use crate::output::{csv, grid, plot, table};
+use crate::vocabulary::FLAGS;
+use crate::{Exit, terminal};
+
+/// Show the result of saved runs, merged into one estimate
+///
+/// The runs may still be going. A trial that is in several directories counts once.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  magicount report order7
+  magicount report mine theirs --into merged --plot merged.svg
+  magicount report order7 --csv > seeds.csv
+  magicount report runs --table --latex --columns order,estimate,z
+  magicount report runs --grid")]
+pub(crate) struct Report {
+    /// Run directories, folders of run directories, or single files from one
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Show only this sampler: its name, or enough to pick it out, such as lines, 2..16 or tuned; or only the mean of this name
+    #[arg(long, value_name = "NAME", conflicts_with = "into")]
+    sampler: Option<String>,
+    /// List what each seed has found
+    #[arg(long)]
+    per_seed: bool,
+    /// Print a table with one row for each order and class
+    #[arg(long)]
+    table: bool,
+    /// Print Trump's table, with the orders down and the classes across
+    #[arg(long, conflicts_with_all = ["table", "json"])]
+    grid: bool,
+    /// Say how much more time this relative error needs: 1e-5 or 0.001%
+    #[arg(long, value_name = "P", value_parser = parse::precision, allow_hyphen_values = true)]
+    precision: Option<f64>,
+    #[command(flatten)]
+    format: FormatFlags,
+    #[command(flatten)]
+    paper: PaperFlags,
+    /// Draw the estimate as the work grows; for over four orders, their counts and errors
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    /// What the plot shows [default: convergence, or the overview of many orders]
+    #[arg(long, value_enum, requires = "plot", ignore_case = true)]
+    plot_of: Option<plot::View>,
+    /// Save the merged runs as one new run directory
+    #[arg(long, value_name = "DIR")]
+    into: Option<PathBuf>,
+}
+
+impl Report {
+    pub fn run(self) -> Result<Exit, Error> {
+        terminal::check_plot(self.plot.as_deref())?;
+        let mut report = magicount::Report::read_with(self.paths, FLAGS)?;
+        if let Some(precision) = self.precision {
+            report = report.precision(precision);
+        }
+        if self.per_seed {
+            report = report.per_seed();
+        }
+        if let Some(name) = &self.sampler {
+            report = report.sampler(name)?;
+        }
+        let mut failures = report.faults().to_vec();
+        match self.into.map_or(Ok(()), |directory| report.write_into(directory)) {
+            Err(failure @ Error::Failure(_)) => failures.push(failure),
+            other => other?,
+        }
+        let (results, precision) = (report.results(), self.precision);
+        match self.format {
+            FormatFlags { json: true, .. } => {
+                let mut object = json!(report);
+                object["faults"] = failures.iter().map(Error::to_string).collect();
+                terminal::print_json(&object)
+            }
+            FormatFlags { csv, .. } if self.grid => {
+                terminal::print(self.paper.render(grid::grid(results), csv)?)
+            }
+            FormatFlags { csv: true, .. } if !self.table => {
+                if !results.is_empty() && !report.means().is_empty() {
+                    terminal::note(
+                        "This CSV has the counts. For that of a mean, give its name to --sampler.",
+                    );
+                }
+                let all = if results.is_empty() {
+                    csv::means(report.means())
+                } else {
+                    csv::report(results)
+                };
+                terminal::print(all.select(&self.paper.columns)?)
+            }
+            FormatFlags { csv, .. } if self.table || self.paper.are_given() => {
+                if results.is_empty() && !report.means().is_empty() {
+                    return Err(Error::input(
+                        "a table is of counts, and there are only means: use --csv alone",
+                    ));
+                }
+                terminal::print(self.paper.render(table::results(results, precision), csv)?)
+            }
+            _ => terminal::print(&report),
+        }?;
+        report.warnings().for_each(terminal::warn);
+        for findings in results {
+            let problem = findings.problem();
+            findings
+                .warnings()
+                .for_each(|warning| terminal::warn(format_args!("{problem}: {warning}")));
+        }
+        for means in report.means().iter().map(magicount::MeanResult::means) {
+            let name = printable(means.name().unwrap_or_default());
+            means.warnings().for_each(|warning| terminal::warn(format_args!("{name}: {warning}")));
+        }
+        failures.extend(
+            terminal::write_plot(self.plot.as_deref(), || plot::report(&report, self.plot_of))
+                .err(),
+        );
+        Ok(Exit::after(&failures, None))
+    }
+}

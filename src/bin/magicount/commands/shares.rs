@@ -1,0 +1,120 @@
+//! `shares`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use magicount::text::words::counted;
+use magicount::{Class, Error, Event, Mean, Options, Simd, parse};
+
+use crate::flags::{FormatFlags, MACHINE, MethodName, SeedFlags, StopFlags, ThreadFlag, no_flags};
+use crate::output::{csv, plot};
+use crate::progress::Progress;
+use crate::{Exit, signals, terminal};
+
+/// Estimate the share of the squares that have each value in each cell
+///
+/// Cells that symmetry makes alike are averaged, and so are a value and its complement. --precision
+/// applies to every share. Add --run DIR to save the work, so that the same command continues it.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  magicount shares
+  magicount shares --order 7 --value 1 --plot ones.svg
+  magicount shares --order 8 --seed 42 --precision 0.1% --csv")]
+pub(crate) struct Shares {
+    /// Order of the squares, which is their number of rows [default: the run directory's, or 6]
+    #[arg(long, value_name = "N", value_parser = parse::order, allow_negative_numbers = true)]
+    order: Option<usize>,
+    /// Class of the squares [default: the run directory's, or magic]
+    #[arg(long, value_enum, ignore_case = true)]
+    class: Option<Class>,
+    /// Save the run in this directory, and continue any shares that are there
+    #[arg(long, value_name = "DIR")]
+    run: Option<PathBuf>,
+    /// Show the grid of this value alone; the JSON always has every value
+    #[arg(long, value_name = "V", allow_negative_numbers = true)]
+    value: Option<i64>,
+    /// The method, lines, search or lifting [default: by the class and the order]
+    #[arg(long, value_enum, ignore_case = true, hide_possible_values = true)]
+    method: Option<MethodName>,
+    #[command(flatten)]
+    format: FormatFlags,
+    /// Draw the grid of --value, or else of 1, as a heat map
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    /// Show no progress
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    stops: StopFlags,
+    #[command(flatten)]
+    seeds: SeedFlags,
+    #[command(flatten)]
+    threads: ThreadFlag,
+    /// Which vector instructions to use; the digits are the same with all
+    #[arg(long, value_enum, default_value_t, ignore_case = true, help_heading = MACHINE)]
+    simd: Simd,
+}
+
+impl Shares {
+    pub fn run(self) -> Result<Exit, Error> {
+        let method = self.method.map(|name| name.method(None)).transpose()?;
+        terminal::check_plot(self.plot.as_deref())?;
+        let (seeds, seed_warnings) = self.seeds.read()?;
+        let mean = Mean::from(self.stops.add_to(Options {
+            order: self.order,
+            class: self.class,
+            directory: self.run,
+            method,
+            seeds,
+            threads: self.threads.threads,
+            simd: self.simd,
+            ..no_flags()
+        }));
+        let value = self.value.map(|value| checked_value(value, &mean)).transpose()?;
+        let shares = measure(&mean, self.quiet)?;
+
+        let plotted = terminal::write_plot(self.plot.as_deref(), || {
+            plot::shares(&shares, value.unwrap_or(1))
+        });
+        match (self.format, value) {
+            (FormatFlags { json: true, .. }, _) => {
+                terminal::print_result(&shares, true, &seed_warnings)
+            }
+            (FormatFlags { csv: true, .. }, _) => {
+                let values = value.map_or(1..=shares.order().pow(2), |value| value..=value);
+                terminal::print(csv::shares(&shares, values))
+            }
+            (_, Some(value)) => terminal::print(shares.grid_of(value)),
+            (_, None) => terminal::print(&shares),
+        }?;
+        let failures = [shares.means().failures(), plotted.err().as_slice()].concat();
+        Ok(Exit::after(&failures, Some(shares.means().stopped_by())))
+    }
+}
+
+fn checked_value(value: i64, mean: &Mean) -> Result<usize, Error> {
+    let order = mean.problem()?.order().unwrap_or(0);
+    let area = order.saturating_mul(order);
+    let refusal =
+        || format!("a square of order {order} has no {value}: give a value from 1 to {area}");
+    let value = usize::try_from(value).ok().filter(|value| (1..=area).contains(value));
+    value.ok_or_else(|| Error::input(refusal()))
+}
+
+/// Runs the shares with their progress, and gives their warnings.
+pub(super) fn measure(mean: &Mean, quiet: bool) -> Result<magicount::Shares, Error> {
+    let (mut progress, mut warned) = (Progress::new(quiet), 0);
+    let shares = mean.shares_with(&signals::cancel_on_signal(), |event| {
+        warned += usize::from(matches!(event, Event::Warning(_)));
+        match event {
+            Event::Progress { summary, elapsed, remaining, .. } => {
+                progress.show(|| counted(summary.trials as usize, "trial"), elapsed, remaining);
+            }
+            other => progress.observe(other),
+        }
+    })?;
+    drop(progress);
+    shares.means().warnings().skip(warned).for_each(terminal::warn);
+    Ok(shares)
+}
