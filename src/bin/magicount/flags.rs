@@ -11,7 +11,7 @@ use magicount::{CellSchedule, Class, Error, Filler, Method, Options, Problem, Si
 
 use super::terminal;
 use super::vocabulary::FLAGS;
-use crate::output::paper::Table;
+use crate::output::table::Table;
 
 /// The heading of the flags that most users never need.
 pub(super) const MACHINE: &str = "The machine";
@@ -199,9 +199,9 @@ impl PaperFlags {
 
     pub fn render(&self, table: Table, is_csv: bool) -> Result<String, Error> {
         if is_csv {
-            return Ok(table.csv(&self.columns)?.to_string());
+            return Ok(table.select(&self.columns)?.csv());
         }
-        let table = table.select(&self.columns, self.latex)?;
+        let table = table.for_people(&self.columns, self.latex)?;
         Ok(match self {
             Self { latex: true, .. } => table.latex(),
             Self { markdown: true, .. } => table.markdown(),

@@ -7,7 +7,7 @@ use crate::figure::Problem;
 use crate::methods::sampler::Device;
 use crate::methods::{Method, Spec};
 use crate::results::SamplerFindings;
-use crate::stats::{Tally, Wide, student_95};
+use crate::stats::{Summary, Tally, Wide, student_95};
 use crate::store::StoredRun;
 use crate::text::Vocabulary;
 use crate::text::words::printable;
@@ -121,6 +121,11 @@ impl ComparisonRow {
     /// What its trials found. A predicted row has none.
     pub fn findings(&self) -> &SamplerFindings {
         &self.found
+    }
+
+    /// The estimate from its trials.
+    pub fn summary(&self) -> &Summary {
+        &self.found.summary
     }
 
     /// The variance of one trial.

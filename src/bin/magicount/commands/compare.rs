@@ -7,7 +7,7 @@ use clap::Args;
 use magicount::{Comparison, Error, Filler, Method, Options, parse};
 
 use crate::flags::{FormatFlags, MACHINE, PaperFlags, SeedFlags, ThreadFlag, no_flags};
-use crate::output::{csv, plot, table};
+use crate::output::{comparison, plot};
 use crate::progress::Progress;
 use crate::{Exit, signals, terminal};
 
@@ -66,7 +66,8 @@ pub(crate) struct Compare {
 impl Compare {
     pub fn run(self) -> Result<Exit, Error> {
         terminal::check_plot(self.plot.as_deref())?;
-        csv::check_columns_of_comparison(&self.paper.columns)?;
+        // A wrong column is refused before the comparison has taken its time.
+        comparison::table(&[]).select(&self.paper.columns)?;
         let compare = magicount::Compare::from(Options {
             entrants: self.entrants,
             optimize: self.optimize,
@@ -91,7 +92,9 @@ impl Compare {
         if self.format.json {
             terminal::print_json(&comparison)?;
         } else if self.format.csv || self.paper.are_given() {
-            terminal::print(self.paper.render(table::comparison(&comparison), self.format.csv)?)?;
+            terminal::print(
+                self.paper.render(comparison::table(comparison.rows()), self.format.csv)?,
+            )?;
         } else {
             terminal::print(&comparison)?;
         }

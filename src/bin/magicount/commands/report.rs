@@ -8,7 +8,7 @@ use magicount::{Error, parse};
 use serde_json::json;
 
 use crate::flags::{FormatFlags, PaperFlags};
-use crate::output::{csv, grid, plot, table};
+use crate::output::{counts, grid, means, plot};
 use crate::vocabulary::FLAGS;
 use crate::{Exit, terminal};
 
@@ -92,11 +92,11 @@ impl Report {
                     );
                 }
                 let all = if results.is_empty() {
-                    csv::means(report.means())
+                    means::of_results(report.means())
                 } else {
-                    csv::report(results)
+                    counts::of_seeds(results)
                 };
-                terminal::print(all.select(&self.paper.columns)?)
+                terminal::print(self.paper.render(all, true)?)
             }
             FormatFlags { csv, .. } if self.table || self.paper.are_given() => {
                 if results.is_empty() && !report.means().is_empty() {
@@ -104,7 +104,7 @@ impl Report {
                         "a table is of counts, and there are only means: use --csv alone",
                     ));
                 }
-                terminal::print(self.paper.render(table::results(results, precision), csv)?)
+                terminal::print(self.paper.render(counts::of_problems(results, precision), csv)?)
             }
             _ => terminal::print(&report),
         }?;

@@ -7,7 +7,7 @@ use magicount::text::words::counted;
 use magicount::{Class, Error, Event, Mean, Options, Simd, parse};
 
 use crate::flags::{FormatFlags, MACHINE, MethodName, SeedFlags, StopFlags, ThreadFlag, no_flags};
-use crate::output::{csv, plot};
+use crate::output::{means, plot};
 use crate::progress::Progress;
 use crate::{Exit, signals, terminal};
 
@@ -83,7 +83,7 @@ impl Shares {
             }
             (FormatFlags { csv: true, .. }, _) => {
                 let values = value.map_or(1..=shares.order().pow(2), |value| value..=value);
-                terminal::print(csv::shares(&shares, values))
+                terminal::print(means::of_shares(&shares, values).csv())
             }
             (_, Some(value)) => terminal::print(shares.grid_of(value)),
             (_, None) => terminal::print(&shares),

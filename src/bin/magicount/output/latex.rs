@@ -1,6 +1,6 @@
 //! A table in the largest type in which it fits the page of a plain `article`.
 
-use super::paper::{Cell, Table};
+use super::table::{Cell, Table};
 
 /// In points, with a little to spare, since the widths here are estimates.
 const PAGE_WIDTH: f64 = 340.0;

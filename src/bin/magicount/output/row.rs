@@ -1,9 +1,10 @@
 //! A problem's row in a table, whatever its format.
 
-use magicount::{Findings, Published, Summary};
+use magicount::{Findings, Problem, Published, Summary};
 
 pub(super) struct ResultRow<'a> {
     pub findings: &'a Findings,
+    pub problem: &'a Problem,
     /// The unbiased or exact figure, and the series with its z against that.
     pub unbiased: Option<Summary>,
     pub series: Option<&'a Summary>,
@@ -18,6 +19,7 @@ impl<'a> ResultRow<'a> {
             let series = findings.series();
             Self {
                 findings,
+                problem: findings.problem(),
                 unbiased: findings.unbiased(),
                 series: series.map(|found| found.summary()),
                 series_z: series.and_then(|found| findings.z_of(found)),
@@ -25,9 +27,7 @@ impl<'a> ResultRow<'a> {
             }
         });
         let mut rows: Vec<_> = rows.collect();
-        rows.sort_by_key(|row| {
-            (row.findings.problem().class().is_none(), row.findings.problem().class())
-        });
+        rows.sort_by_key(|row| (row.problem.class().is_none(), row.problem.class()));
         rows
     }
 

@@ -1,128 +1,157 @@
-//! The tables for papers: that of `report --table`, with a row for each order and class, and that
-//! of `compare`.
+//! A table with notes below it, as text or Markdown. `csv` and `latex` have its other forms.
 
-use std::collections::BTreeSet;
-
-use magicount::text::words::{percent, rough, rough_duration};
-use magicount::{Comparison, Findings, Published, RowStatus};
-
-use super::csv;
-use super::paper::{Cell, Column, Note, Table};
-use super::row::ResultRow;
+use comfy_table::CellAlignment;
+use itertools::Itertools;
+use magicount::text::layout::{fitted, wide_table};
+use magicount::text::words::{capitalised, quoted};
+use magicount::{Error, Summary};
 
 pub(super) const BRACKET: &str = "A bracket is one standard error, in units of the last digit.";
 pub(super) const UP_TO_SYMMETRY: &str = "Squares are counted up to rotation and reflection.";
 
-fn words(text: impl Into<String>) -> Option<Cell> {
-    Some(Cell::Words(text.into()))
+/// Marks a number whose error bar is not reliable.
+const DOUBT: char = '†';
+
+#[derive(Clone)]
+pub(super) enum Cell {
+    Words(String),
+    /// A number, and the marks that follow it.
+    Number(String, String),
 }
 
-pub(crate) fn results(results: &[Findings], precision: Option<f64>) -> Table {
-    let rows = &ResultRow::all(results);
-    let z = |z: Option<f64>| Some(Cell::number(format!("{:+.2}", z?)));
-    let more = precision.map(|precision| format!("More for {}", percent(precision)));
-    let columns = vec![
-        Column::new("order", "Order", rows, |row| {
-            Some(Cell::number(row.findings.problem().order()?.to_string()))
-        }),
-        Column::new("class", "Class", rows, |row| words(row.findings.problem().label())),
-        Column::new("estimate", "Estimate", rows, |row| {
-            let unbiased = row.unbiased.as_ref()?;
-            row.estimate().map(|text| Cell::estimate(text, unbiased)).or(words("unknown"))
-        }),
-        Column::new("relative_error", "Relative error", rows, |row| match row.findings.summary() {
-            summary if summary.is_exact() => words("exact"),
-            summary => Some(Cell::number(format!("{:.1e}", summary.relative_error()?))),
-        }),
-        Column::new("series", "Series", rows, |row| {
-            Some(Cell::estimate(row.series?.concise()?, row.series?))
-        }),
-        Column::new("series_z", "z of series", rows, |row| z(row.series_z)),
-        Column::new("published", "Published", rows, |row| {
-            row.published.map(Published::concise).map(Cell::number)
-        }),
-        Column::new("source", "Source", rows, |row| words(row.published?.source())),
-        Column::new("z", "z", rows, |row| z(row.published_z())),
-        Column::new("cpu_seconds", "CPU", rows, |row| words(rough_duration(row.cpu_seconds()))),
-        Column::new("seconds_for_precision", &more.unwrap_or_default(), rows, |row| {
-            words(
-                row.findings
-                    .summary()
-                    .seconds_for(precision?)
-                    .map_or("out of reach".into(), rough_duration),
-            )
-        }),
-    ];
-    let spare = vec!["relative_error", "series_z", "source", "cpu_seconds"];
-    Table { columns, spare, notes: notes_of_results(rows), csv: csv::table(results, precision) }
-}
-
-fn notes_of_results(rows: &[ResultRow]) -> Vec<Note> {
-    const COUNTS: &[&str] = &["estimate", "series", "published"];
-    let any = |holds: fn(&ResultRow) -> bool| rows.iter().any(holds);
-    let sources = BTreeSet::from_iter(rows.iter().filter_map(|row| Some(row.published?.source())));
-    let sources = format!("Published counts are from {}.", Vec::from_iter(sources).join("; "));
-    let notes: [(_, &[_], &str); _] = [
-        (any(|row| !row.findings.summary().is_exact()), COUNTS, BRACKET),
-        (any(|row| row.findings.problem().order().is_some()), COUNTS, UP_TO_SYMMETRY),
-        (
-            true,
-            &["series"],
-            "The series is an approximation, and its bracket includes a systematic error.",
-        ),
-        (true, &["z", "series_z"], "A z is a difference over the two standard errors together."),
-        (true, &["published"], &sources),
-    ];
-    let brackets = rows.iter().filter_map(|row| row.published?.note_on_bracket());
-    let brackets =
-        BTreeSet::from_iter(brackets).into_iter().map(|text| (true, &["published"][..], text));
-    let disputes = rows.iter().filter_map(|row| {
-        Some((
-            &["published", "z"][..],
-            format!("For {}, {}.", row.findings.problem(), row.published?.dispute()?),
-        ))
-    });
-    let notes = notes.into_iter().chain(brackets).filter(|note| note.0);
-    notes.map(|(_, keys, text)| (keys, text.into())).chain(disputes).collect()
-}
-
-/// The table of `compare` for a paper.
-pub(crate) fn comparison(comparison: &Comparison) -> Table {
-    let rows = comparison.rows();
-    let columns = vec![
-        Column::new("range", "Random cells", rows, |row| words(row.method().short_name())),
-        Column::new("status", "Status", rows, |row| words(row.status_in_words())),
-        Column::new("estimate", "Estimate", rows, |row| {
-            Some(Cell::estimate(row.findings().summary().concise()?, row.findings().summary()))
-        }),
-        Column::new("variance", "Variance", rows, |row| {
-            Some(Cell::number(format!("{:.2}", row.variance()?)))
-        }),
-        Column::new("seconds_per_trial", "One trial", rows, |row| {
-            words(rough_duration(row.seconds_per_trial()?))
-        }),
-        Column::new("hits", "Hits", rows, |row| {
-            let summary = row.findings().summary();
-            (summary.trials > 0).then(|| Cell::number(summary.hits.to_string()))
-        }),
-        Column::new("cost", "Cost", rows, |row| Some(Cell::number(format!("{:.2e}", row.cost()?)))),
-        Column::new("ratio_to_best", "÷ best", rows, |row| {
-            Some(Cell::number(rough(row.ratio_to_best?)))
-        }),
-    ];
-    let mut spare = vec!["estimate", "hits"];
-    let mut notes: Vec<Note> = vec![
-        (&["variance"], "The variance is that of one trial.".into()),
-        (&["cost"], "The cost is (relative error)² × CPU seconds.".into()),
-        (&["estimate"], BRACKET.into()),
-    ];
-    if rows.iter().all(|row| row.status() == RowStatus::Measured) {
-        spare.push("status");
-    } else {
-        let predicted = "In a row that is not measured, the variance and the cost are predicted from random probes.";
-        notes.push((&["variance", "cost"], predicted.into()));
+impl Cell {
+    pub fn words(text: impl Into<String>) -> Self {
+        Self::Words(text.into())
     }
-    notes
-        .extend(rows.iter().filter_map(|row| Some((&["range"][..], row.method().note_on_name()?))));
-    Table { columns, spare, notes, csv: csv::comparison(comparison) }
+
+    pub fn number(text: String) -> Self {
+        Self::Number(text, String::new())
+    }
+
+    /// A number that is marked if this error bar is not reliable.
+    pub fn estimate(text: String, summary: &Summary) -> Self {
+        Self::Number(text, String::from_iter((!summary.is_reliable()).then_some(DOUBT)))
+    }
+
+    /// A CSV has every digit, and only an estimate needs more than three.
+    fn of_csv(key: &str, text: &str) -> Option<Self> {
+        let is_estimate = ["estimate", "value", "total"].iter().any(|end| key.ends_with(end));
+        let (digits, power) = text.split_once('e').unzip();
+        Some(match (digits.and_then(|digits| digits.parse::<f64>().ok()), power) {
+            _ if text.is_empty() => return None,
+            (Some(digits), Some(power)) if !is_estimate => {
+                Self::number(format!("{digits:.2}e{power}"))
+            }
+            _ if text.parse::<f64>().is_ok() => Self::number(text.into()),
+            _ => Self::Words(text.into()),
+        })
+    }
+
+    pub fn plain(&self) -> String {
+        match self {
+            Self::Words(text) => text.clone(),
+            Self::Number(text, marks) => format!("{text}{marks}"),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Column {
+    /// Its name in the CSV, and its values there.
+    pub key: &'static str,
+    pub values: Vec<String>,
+    /// What people see of it. One that only a CSV has unasked has neither.
+    pub heading: Option<String>,
+    pub cells: Vec<Option<Cell>>,
+    /// Whether a page has no room for it, unless it is asked for.
+    pub is_spare: bool,
+}
+
+impl Column {
+    pub fn is_flush_left(&self) -> bool {
+        ["class", "source", "range", "status", "name"].contains(&self.key)
+    }
+}
+
+/// A sentence that is shown with any of these columns.
+pub(super) type Note = (&'static [&'static str], String);
+
+pub(crate) struct Table {
+    pub(super) rows: usize,
+    pub(super) columns: Vec<Column>,
+    pub(super) notes: Vec<Note>,
+}
+
+impl Table {
+    /// With these columns in this order, or else with all.
+    pub fn select(self, names: &[String]) -> Result<Self, Error> {
+        if names.is_empty() {
+            return Ok(self);
+        }
+        let column = |name: &String| {
+            let found = self.columns.iter().find(|each| each.key.eq_ignore_ascii_case(name.trim()));
+            found.cloned().ok_or_else(|| {
+                let (name, all) =
+                    (quoted(name), self.columns.iter().map(|each| each.key).join(", "));
+                Error::input(format!("this table has no column {name}: choose from {all}"))
+            })
+        };
+        Ok(Self { columns: names.iter().map(column).try_collect()?, ..self })
+    }
+
+    /// With these columns, or else with those that are shown and not empty.
+    pub fn for_people(mut self, names: &[String], is_for_page: bool) -> Result<Self, Error> {
+        self = self.select(names)?;
+        if names.is_empty() {
+            self.columns.retain(|column| {
+                let is_empty = self.rows > 0 && column.cells.iter().all(Option::is_none);
+                column.heading.is_some() && !is_empty && !(is_for_page && column.is_spare)
+            });
+        }
+        for column in self.columns.iter_mut().filter(|column| column.heading.is_none()) {
+            column.heading = Some(capitalised(&column.key.replace('_', " ")));
+            column.cells =
+                column.values.iter().map(|text| Cell::of_csv(column.key, text)).collect();
+        }
+        Ok(self)
+    }
+
+    /// The headings, and then each row.
+    pub(super) fn rendered<T: Default>(&self, render: impl Fn(&Cell) -> T) -> Vec<Vec<T>> {
+        let heading =
+            |column: &Column| render(&Cell::words(column.heading.clone().unwrap_or_default()));
+        let row = |row: usize| {
+            let cells = self.columns.iter().map(|column| column.cells[row].as_ref());
+            cells.map(|cell| cell.map(&render).unwrap_or_default()).collect()
+        };
+        [self.columns.iter().map(heading).collect()]
+            .into_iter()
+            .chain((0..self.rows).map(row))
+            .collect()
+    }
+
+    pub(super) fn shown_notes(&self) -> String {
+        let is_shown = |keys: &[&str]| self.columns.iter().any(|column| keys.contains(&column.key));
+        let notes = self.notes.iter().filter(|note| is_shown(note.0)).map(|note| note.1.clone());
+        let mut cells = self.columns.iter().flat_map(|column| &column.cells).flatten();
+        let has_doubt =
+            cells.any(|cell| matches!(cell, Cell::Number(_, marks) if marks.contains(DOUBT)));
+        let doubt = has_doubt.then(|| format!("{DOUBT} marks an error bar that is not reliable."));
+        Vec::from_iter(notes.chain(doubt)).join("\n")
+    }
+
+    pub fn text(&self) -> String {
+        let rows = wide_table(self.rendered(Cell::plain), CellAlignment::Right);
+        format!("{rows}\n\n{}\n", fitted(&self.shown_notes()))
+    }
+
+    pub fn markdown(&self) -> String {
+        let escape = |c: char| "\\|*_`[]<>&~$!#".contains(c).then_some('\\').into_iter().chain([c]);
+        let mut rows =
+            self.rendered(|cell| String::from_iter(cell.plain().chars().flat_map(escape)));
+        let alignment = |column: &Column| if column.is_flush_left() { "---" } else { "--:" }.into();
+        rows.insert(1, self.columns.iter().map(alignment).collect());
+        let lines: String = rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
+        format!("{lines}\n{}\n", self.shown_notes())
+    }
 }
