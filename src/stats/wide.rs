@@ -160,6 +160,13 @@ impl fmt::Display for Wide {
     }
 }
 
+/// As text, since it may outgrow a double.
+impl serde::Serialize for Wide {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+}
+
 impl Mul for Wide {
     type Output = Self;
     fn mul(self, other: Self) -> Self {

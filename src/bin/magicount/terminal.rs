@@ -52,6 +52,9 @@ pub(super) fn print_result(
     if !as_json {
         return print(result);
     }
+    if warnings.is_empty() {
+        return print_json(result);
+    }
     let mut object = serde_json::json!(result);
     if let Some(own) = object.get_mut("warnings").and_then(|own| own.as_array_mut()) {
         own.splice(..0, warnings.iter().map(|warning| warning.as_str().into()));

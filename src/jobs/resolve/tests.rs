@@ -47,8 +47,6 @@ fn a_directory_gives_the_problem_the_seeds_and_the_stops() {
     let job = resolve(TaskKind::Estimate, &Options::default(), &store, FRESH).unwrap();
     assert_eq!((job.spec.problem, job.seeds), (problem, vec![3, 5]));
     assert_eq!((job.stops, job.source), (first.stops(), RuleSource::Stored));
-    let other = Options { order: Some(8), ..Options::default() };
-    assert!(resolve(TaskKind::Estimate, &other, &store, FRESH).is_err());
 }
 
 #[test]

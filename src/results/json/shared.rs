@@ -1,260 +1,132 @@
-//! The groups of keys that several commands' objects share.
+//! The groups of keys that several results share.
 //!
 //! Counts are strings because they outgrow a double, and seeds because readers round them.
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
-
+use super::object::Object;
 use crate::figure::Problem;
 use crate::methods::Method;
 use crate::results::{CaseEstimate, Findings, Published, SamplerFindings, SeedFindings};
-use crate::stats::{Spread, Summary, Wide};
-
-pub(super) fn count(value: Option<Wide>) -> Option<String> {
-    value.map(|value| value.to_string())
-}
-
-#[derive(Serialize)]
-pub(super) struct Heading {
-    format: u32,
-    version: &'static str,
-}
-
-impl Heading {
-    pub fn new() -> Self {
-        Self { format: 1, version: crate::VERSION }
-    }
-}
+use crate::stats::{Summary, Wide};
 
 /// What was counted, and how.
-#[derive(Serialize)]
-pub(super) struct Identity<'a> {
-    order: Option<usize>,
-    class: String,
-    /// The name of a figure that has one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    figure: Option<String>,
-    method: Option<&'static str>,
-    mc_cells: Option<String>,
-    pub sampler: Option<&'a str>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    cases: BTreeMap<&'static str, Case>,
-    /// Left out where there are several samplers.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    seed_spread: Option<Option<Spread>>,
+pub(super) fn identity(problem: &Problem, method: Option<Method>) -> Object {
+    Object::default()
+        .key("order", problem.order())
+        .key("class", problem.class_name())
+        .optional("figure", problem.as_figure().and_then(|figure| figure.name.get()))
+        .key("method", method.map(Method::name))
+        .key("mc_cells", ())
+        .key("sampler", ())
 }
 
-#[derive(Serialize)]
-struct Case {
-    estimate: Option<String>,
-    standard_error: Option<String>,
-    relative_error: Option<f64>,
-    variance: Option<String>,
+pub(super) fn identity_of_sampler(problem: &Problem, found: &SamplerFindings) -> Object {
+    let schedule = found.method().and_then(Method::schedule);
+    identity(problem, found.method())
+        .key("mc_cells", schedule.map(|schedule| schedule.to_string()))
+        .key("sampler", found.name())
+        .optional("cases", cases(found.cases()))
+        .key("seed_spread", found.seed_spread())
 }
 
-fn by_name(cases: impl IntoIterator<Item = CaseEstimate>) -> BTreeMap<&'static str, Case> {
-    let cases =
-        cases.into_iter().map(|CaseEstimate { name, estimate, standard_error, variance }| {
-            let relative_error =
-                standard_error.zip(estimate).map(|(error, mean)| error.ratio(mean));
-            let [estimate, standard_error, variance] =
-                [estimate, standard_error, variance].map(count);
-            (name, Case { estimate, standard_error, relative_error, variance })
-        });
-    cases.collect()
+/// The identity and the figures. Of several samplers it names only a method that they share.
+pub(super) fn in_brief(findings: &Findings) -> Object {
+    let methods = findings.samplers.iter().map(SamplerFindings::method);
+    let shared = methods.reduce(|a, b| a.filter(|_| a.map(Method::name) == b.map(Method::name)));
+    let identity = match &findings.samplers[..] {
+        [only] => identity_of_sampler(&findings.problem, only),
+        _ => identity(&findings.problem, shared.flatten()),
+    };
+    identity.and(figures_of_findings(findings))
 }
 
-impl<'a> Identity<'a> {
-    pub fn of_problem(problem: &Problem, method: Option<&'static str>) -> Self {
-        Self {
-            order: problem.order(),
-            class: problem.class_name(),
-            figure: problem.as_figure().and_then(|figure| figure.name.get().map(String::from)),
-            method,
-            mc_cells: None,
-            sampler: None,
-            cases: BTreeMap::new(),
-            seed_spread: None,
-        }
-    }
-
-    pub fn of_sampler(problem: &Problem, found: &'a SamplerFindings) -> Self {
-        let method = found.method();
-        Self {
-            mc_cells: method.and_then(Method::schedule).map(|schedule| schedule.to_string()),
-            sampler: Some(found.name()),
-            cases: by_name(found.cases()),
-            seed_spread: Some(found.seed_spread()),
-            ..Self::of_problem(problem, method.map(Method::name))
-        }
-    }
-
-    /// Of several samplers, only a method that they share.
-    pub fn of_findings(findings: &'a Findings) -> Self {
-        if let [only] = &findings.samplers[..] {
-            return Self::of_sampler(&findings.problem, only);
-        }
-        let methods = findings.samplers.iter().map(|found| found.method().map(Method::name));
-        let shared = methods.reduce(|a, b| a.filter(|_| a == b)).flatten();
-        Self::of_problem(&findings.problem, shared)
-    }
+fn cases(cases: impl IntoIterator<Item = CaseEstimate>) -> Option<Object> {
+    let case = |CaseEstimate { name, estimate, standard_error, variance }| {
+        let figures = Object::default()
+            .key("estimate", estimate)
+            .key("standard_error", standard_error)
+            .key(
+                "relative_error",
+                standard_error.zip(estimate).map(|(error, mean): (Wide, _)| error.ratio(mean)),
+            )
+            .key("variance", variance);
+        Object::default().key(name, figures)
+    };
+    cases.into_iter().map(case).reduce(Object::and)
 }
 
-/// An estimate with its error bar.
-#[derive(Serialize)]
-pub(super) struct Figures {
-    estimate: Option<String>,
-    log10_estimate: Option<f64>,
-    standard_error: Option<String>,
-    relative_error: Option<f64>,
-    pub variance: Option<String>,
-    skewness: Option<f64>,
-    kurtosis: Option<f64>,
-    interval95: Option<[String; 2]>,
-    reliable: bool,
-    approximate: bool,
-    systematic_error: Option<f64>,
-    exact: bool,
-    /// Why an exact count is so.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
-    trials: u64,
-    hits: u64,
-    cpu_seconds: f64,
-    wall_seconds: f64,
-    pub cost: Option<f64>,
-    reference: Option<Reference>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    device_seconds: Option<f64>,
+pub(super) fn estimate(summary: &Summary) -> Object {
+    Object::default()
+        .key("estimate", summary.estimate)
+        .key("log10_estimate", summary.estimate.map(Wide::log10))
+        .key("standard_error", summary.standard_error)
+        .key("relative_error", summary.relative_error())
 }
 
-#[derive(Serialize)]
-struct Reference {
-    value: &'static str,
-    exact: bool,
-    uncertainty: Option<&'static str>,
-    standard_error: Option<String>,
-    source: &'static str,
-    citation: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    dispute: Option<&'static str>,
-    z: Option<f64>,
+/// An exact count is given in all its digits.
+pub(super) fn figures_of_findings(findings: &Findings) -> Object {
+    let reason = findings.proof.as_ref().map(|proof| &*proof.reason);
+    figures(&findings.problem, &findings.summary, reason)
+        .optional("estimate", findings.exact_count())
 }
 
-impl Figures {
-    /// An exact count is given in all its digits.
-    pub fn of_findings(Findings { problem, summary, proof, .. }: &Findings) -> Self {
-        let figures = Self::new(problem, summary);
-        let Some(proof) = proof else { return figures };
-        Self {
-            estimate: Some(proof.count.to_string()),
-            reason: Some(proof.reason.clone()),
-            ..figures
-        }
-    }
-
-    pub fn new(problem: &Problem, summary: &Summary) -> Self {
-        Self {
-            estimate: count(summary.estimate),
-            log10_estimate: summary.estimate.map(Wide::log10),
-            standard_error: count(summary.standard_error),
-            relative_error: summary.relative_error(),
-            variance: count(summary.variance),
-            skewness: summary.skewness,
-            kurtosis: summary.kurtosis,
-            interval95: summary.interval95().map(|ends| ends.map(|end| end.to_string())),
-            reliable: summary.is_reliable(),
-            approximate: summary.is_approximate(),
-            systematic_error: summary.systematic_error,
-            exact: summary.is_exact(),
-            reason: None,
-            trials: summary.trials,
-            hits: summary.hits,
-            cpu_seconds: summary.cpu_seconds,
-            wall_seconds: summary.wall_seconds,
-            cost: summary.cost(),
-            reference: Published::of(problem).map(|reference| Reference {
-                value: reference.text(),
-                exact: reference.is_exact(),
-                uncertainty: reference.uncertainty(),
-                standard_error: reference
-                    .has_99_percent_interval()
-                    .then(|| format!("{:.2}", reference.standard_error())),
-                source: reference.source(),
-                citation: reference.citation(),
-                dispute: reference.dispute(),
-                z: reference.z(summary),
-            }),
-            device_seconds: summary.device_seconds,
-        }
-    }
+fn figures(problem: &Problem, summary: &Summary, reason: Option<&str>) -> Object {
+    estimate(summary)
+        .key("variance", summary.variance)
+        .key("skewness", summary.skewness)
+        .key("kurtosis", summary.kurtosis)
+        .key("interval95", summary.interval95())
+        .key("reliable", summary.is_reliable())
+        .key("approximate", summary.is_approximate())
+        .key("systematic_error", summary.systematic_error)
+        .key("exact", summary.is_exact())
+        .optional("reason", reason)
+        .key("trials", summary.trials)
+        .key("hits", summary.hits)
+        .key("cpu_seconds", summary.cpu_seconds)
+        .key("wall_seconds", summary.wall_seconds)
+        .key("cost", summary.cost())
+        .key("reference", Published::of(problem).map(|published| reference(published, summary)))
+        .optional("device_seconds", summary.device_seconds)
 }
 
-#[derive(Serialize)]
-pub(super) struct Seed<'a> {
-    seed: String,
-    trials: u64,
-    estimate: Option<String>,
-    sampler: &'a str,
-    hits: u64,
-    standard_error: Option<String>,
-    variance: Option<String>,
-    z: Option<f64>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    cases: BTreeMap<&'static str, Case>,
+fn reference(published: Published, summary: &Summary) -> Object {
+    let error = format!("{:.2}", published.standard_error());
+    Object::default()
+        .key("value", published.text())
+        .key("exact", published.is_exact())
+        .key("uncertainty", published.uncertainty())
+        .key("standard_error", published.has_99_percent_interval().then_some(error))
+        .key("source", published.source())
+        .key("citation", published.citation())
+        .optional("dispute", published.dispute())
+        .key("z", published.z(summary))
 }
 
-impl<'a> Seed<'a> {
-    pub fn all(samplers: &'a [SamplerFindings]) -> Vec<Self> {
-        let seeds = samplers.iter().flat_map(|found| {
-            found.seed_findings().map(|SeedFindings { seed, summary, z, cases }| Self {
-                seed: seed.to_string(),
-                trials: summary.trials,
-                estimate: count(summary.estimate),
-                sampler: found.name(),
-                hits: summary.hits,
-                standard_error: count(summary.standard_error),
-                variance: count(summary.variance),
-                z,
-                cases: by_name(cases),
-            })
-        });
-        seeds.collect()
-    }
+pub(super) fn seeds(found: &SamplerFindings) -> impl Iterator<Item = Object> {
+    found.seed_findings().map(|SeedFindings { seed, summary, z, cases: own_cases }| {
+        Object::default()
+            .key("seed", seed.to_string())
+            .key("trials", summary.trials)
+            .key("estimate", summary.estimate)
+            .key("sampler", found.name())
+            .key("hits", summary.hits)
+            .key("standard_error", summary.standard_error)
+            .key("variance", summary.variance)
+            .key("z", z)
+            .optional("cases", cases(own_cases))
+    })
 }
 
-#[derive(Serialize)]
-pub(super) struct Sampler<'a> {
-    #[serde(flatten)]
-    identity: Identity<'a>,
-    #[serde(flatten)]
-    pub figures: Figures,
-    seeds: Vec<Seed<'a>>,
-    pooled: bool,
-    /// For an approximation that stands beside an unbiased figure.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    z_from_unbiased: Option<f64>,
-    pub warnings: Vec<String>,
+/// `z` is that of an approximation which stands beside an unbiased figure.
+pub(super) fn sampler(problem: &Problem, found: &SamplerFindings, z: Option<f64>) -> Object {
+    identity_of_sampler(problem, found)
+        .and(figures(problem, &found.summary, None))
+        .list("seeds", seeds(found))
+        .key("pooled", found.included)
+        .optional("z_from_unbiased", z)
+        .key("warnings", found.warning.as_slice())
 }
 
-impl<'a> Sampler<'a> {
-    pub fn new(problem: &Problem, found: &'a SamplerFindings) -> Self {
-        Self {
-            identity: Identity::of_sampler(problem, found),
-            figures: Figures::new(problem, &found.summary),
-            seeds: Seed::all(std::slice::from_ref(found)),
-            pooled: found.included,
-            z_from_unbiased: None,
-            warnings: Vec::from_iter(found.warning.clone()),
-        }
-    }
-
-    pub fn all(findings: &'a Findings) -> Vec<Self> {
-        let sampler = |found| Self {
-            z_from_unbiased: findings.z_of(found),
-            ..Self::new(&findings.problem, found)
-        };
-        findings.samplers.iter().map(sampler).collect()
-    }
+pub(super) fn samplers(findings: &Findings) -> impl Iterator<Item = Object> {
+    findings.samplers.iter().map(|found| sampler(&findings.problem, found, findings.z_of(found)))
 }

@@ -23,7 +23,7 @@ pub struct RunStatus {
     /// records no tasks it is known only when that is finished.
     pub state: Option<State>,
     /// What is saved so far.
-    #[serde(flatten, serialize_with = "crate::results::json::findings_in_brief")]
+    #[serde(flatten)]
     pub findings: Findings,
     pub(crate) stopping_rule: Option<StoppingRule>,
     /// The share that is done of what its tasks were asked for, from 0 to 1.

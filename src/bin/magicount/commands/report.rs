@@ -77,6 +77,9 @@ impl Report {
         }
         let (results, precision) = (report.results(), self.precision);
         match self.format {
+            FormatFlags { json: true, .. } if failures == report.faults() => {
+                terminal::print_json(&report)
+            }
             FormatFlags { json: true, .. } => {
                 let mut object = json!(report);
                 object["faults"] = failures.iter().map(Error::to_string).collect();
