@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use super::findings::{Findings, saved_proof};
 use super::sampler_findings::SamplerFindings;
 use crate::Error;
-use crate::methods::CountName;
+
 use crate::results::{MeanResult, SavedMean};
 use crate::stats::Summary;
-use crate::store::{Merge, Overlap, Store};
+use crate::store::{Detail, Merge, Overlap, Store};
 use crate::text::Vocabulary;
 use crate::text::words::quoted;
 
@@ -51,8 +51,8 @@ impl Report {
     ) -> Result<Self, Error> {
         let paths: Vec<PathBuf> = paths.into_iter().map(Into::into).collect();
         // Only a sampler's earlier records are shown, in a plot.
-        let merge = Merge::read(&paths, Some(CountName::is_count))
-            .map_err(|error| error.worded(vocabulary))?;
+        let merge =
+            Merge::read(&paths, Detail::AllOfSamplers).map_err(|error| error.worded(vocabulary))?;
         let mut warnings: Vec<_> =
             merge.newer_files.iter().map(|(_, warning)| warning.clone()).collect();
         let (mut results, mut means) = (Vec::new(), Vec::new());
@@ -182,7 +182,7 @@ impl Report {
         }
         let target = Store::open(directory, &[])?;
         self.merge.stored_runs.values().try_for_each(|run| target.check_problem(&run.problem))?;
-        Merge::read(&self.paths, None)?.write_into(target)
+        Merge::read(&self.paths, Detail::All)?.write_into(target)
     }
 
     /// A sampler's estimate as its work grew: that of all its seeds, each cut at the same doubling

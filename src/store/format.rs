@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::checksum::Checksum;
 use super::earlier::{Format1Header, Job};
-use super::{Abridges, JsonText, Record, Task};
+use super::{Detail, JsonText, Record, Task};
 use crate::engine::WorkloadName;
 use crate::figure::{Figure, Problem};
 use crate::stats::{Tally, Work};
@@ -149,14 +149,18 @@ fn refuse_newer(header: &[u8]) -> Result<(), NewerFormat> {
 }
 
 impl Contents {
-    pub fn abridge(&mut self, abridges: Abridges) {
+    pub fn abridge(&mut self, detail: Detail) {
         let streams = self.records.chunk_by(|a, b| {
             (&a.workload, a.seed) == (&b.workload, b.seed)
                 && a.trials() < b.trials()
-                && abridges(&a.workload)
+                && detail.abridges(&a.workload)
         });
         let abridged = |stream: &[Record]| {
-            if abridges(&stream[0].workload) { Record::abridged(stream) } else { stream[0].clone() }
+            if detail.abridges(&stream[0].workload) {
+                Record::abridged(stream)
+            } else {
+                stream[0].clone()
+            }
         };
         self.records = streams.map(abridged).collect();
     }

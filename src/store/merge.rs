@@ -5,8 +5,10 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::name::{FileId, FileKind};
-use super::{Abridges, Store, StoredRun, StoredRuns, Task, add_tasks, disk, earlier, no_run, scan};
+use walkdir::{DirEntry, WalkDir};
+
+use super::name::FileId;
+use super::{Detail, Store, StoredRun, StoredRuns, Task, add_tasks, disk, earlier, no_run};
 use crate::Error;
 
 /// How far below a parent folder runs are looked for.
@@ -32,50 +34,45 @@ pub(crate) struct Merge {
 /// Reads run directories, folders of them, and single files. Each goes to `take` with its path.
 pub(crate) fn for_each_store(
     paths: &[PathBuf],
-    abridges: Option<Abridges>,
+    detail: Detail,
     take: &mut dyn FnMut(&Path, Store),
 ) -> Result<(), Error> {
+    let is_searched = |entry: &DirEntry| {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        entry.depth() == 0 || entry.file_type().is_dir() && !is_hidden
+    };
     for path in paths {
-        if !take_all_in(path, MAX_DEPTH, abridges, take)? {
+        let walk = WalkDir::new(path).max_depth(MAX_DEPTH).follow_links(true).sort_by_file_name();
+        let (mut entries, mut has_run) = (walk.into_iter().filter_entry(is_searched), false);
+        while let Some(entry) = entries.next() {
+            // A broken link or a loop holds no run.
+            let Ok(entry) = entry else { continue };
+            let is_folder = entry.file_type().is_dir();
+            let store = if is_folder {
+                Store::open_with(entry.path(), &[], detail)?
+            } else {
+                Store::of_file(entry.path(), detail)?
+            };
+            if !store.is_empty() {
+                take(entry.path(), store);
+                has_run = true;
+                if is_folder {
+                    entries.skip_current_dir();
+                }
+            }
+        }
+        if !has_run {
             return Err(no_run(path));
         }
     }
     Ok(())
 }
 
-/// Takes the runs in `path` or below it, and says whether there were any.
-fn take_all_in(
-    path: &Path,
-    depth: usize,
-    abridges: Option<Abridges>,
-    take: &mut dyn FnMut(&Path, Store),
-) -> Result<bool, Error> {
-    let mut store = Store::default();
-    if path.is_file() {
-        let kind = FileKind::of(path).unwrap_or(FileKind::Unknown);
-        store.add_file(path, kind, scan::read(path, kind, abridges))?;
-    } else {
-        store = Store::open_with(path, &[], abridges)?;
-    }
-    if !store.is_empty() {
-        take(path, store);
-        return Ok(true);
-    }
-    let entries = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_hidden = |path: &Path| path.file_name().is_some_and(|n| n.as_encoded_bytes()[0] == b'.');
-    let mut folders: Vec<_> =
-        entries.filter(|p| depth > 0 && p.is_dir() && !is_hidden(p)).collect();
-    folders.sort();
-    folders
-        .iter()
-        .try_fold(false, |any, folder| Ok(take_all_in(folder, depth - 1, abridges, take)? || any))
-}
-
 impl Merge {
     /// Reads run directories, folders of them, and single files.
-    pub fn read(paths: &[PathBuf], abridges: Option<Abridges>) -> Result<Self, Error> {
+    pub fn read(paths: &[PathBuf], detail: Detail) -> Result<Self, Error> {
         let mut merge = Self::default();
-        for_each_store(paths, abridges, &mut |_, store| merge.add(store))?;
+        for_each_store(paths, detail, &mut |_, store| merge.add(store))?;
         merge.settle();
         Ok(merge)
     }
@@ -148,7 +145,7 @@ impl Merge {
         for (path, _) in &self.newer_files {
             let copied = fs::read(path).and_then(|bytes| {
                 if !kept.contains(&bytes) {
-                    disk::write(&target.path, FileId::after(None, 0..=u64::MAX), |out| {
+                    disk::write(&target.absolute, FileId::after(None, 0..=u64::MAX), |out| {
                         out.write_all(&bytes)
                     })?;
                     kept.push(bytes);

@@ -31,11 +31,13 @@ use std::{fs, io};
 use crate::Error;
 use crate::engine::WorkloadName;
 use crate::figure::Problem;
+use crate::methods::CountName;
 use crate::text::words::quoted;
 use crate::text::{Remedy, message};
 use ledger::Key;
 pub(crate) use ledger::{Ledger, Record};
 pub(crate) use merge::{Merge, Overlap, for_each_store};
+use name::FileKind;
 pub(crate) use request::{Asked, Entrant, JsonText, Request, TaskKind};
 use scan::Scan;
 pub(crate) use stored_run::{MEAN_PREFIX, StoredRun, WorkloadKind};
@@ -76,21 +78,35 @@ enum FileState {
 pub(crate) struct Store {
     /// Empty for a run that is not kept, whose store is only in memory.
     path: PathBuf,
-    /// The working directory when it was opened. Paths are kept as the user wrote them, for
-    /// messages, and are [fixed](Self::fixed) for each use.
-    base: PathBuf,
+    /// That is for messages. This is what it meant when the store was opened, wherever the process has
+    /// moved since.
+    absolute: PathBuf,
     /// One, unless processes with different problems started together, or files were copied in.
     stored_runs: StoredRuns,
     files: BTreeMap<Arc<Path>, File>,
     scan: Scan,
     writer: Option<Writer>,
     task: Option<OwnTask>,
-    abridges: Option<Abridges>,
+    detail: Detail,
 }
 
-/// Picks the workloads of which a reader needs only the latest record of each stream. A store that
-/// is opened with this takes a fraction of the memory, and is never written to.
-pub(crate) type Abridges = fn(&WorkloadName) -> bool;
+/// The records that a reader needs. Without all of them a store takes a fraction of the memory, and
+/// is never written to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Detail {
+    #[default]
+    All,
+    /// Of a count, only the latest record of each shard.
+    AllOfSamplers,
+    /// Only the latest record of each stream.
+    Latest,
+}
+
+impl Detail {
+    fn abridges(self, workload: &WorkloadName) -> bool {
+        self == Self::Latest || self == Self::AllOfSamplers && CountName::is_count(workload)
+    }
+}
 
 impl Store {
     /// Reads a directory, which need not exist yet. Nothing is written.
@@ -98,26 +114,43 @@ impl Store {
     /// With no seeds it reads every file. With some seeds it reads every file that may hold them,
     /// and as many of the others as it can in a moment.
     pub fn open(path: &Path, seeds: &[u64]) -> Result<Self, Error> {
-        Self::open_with(path, seeds, None)
+        Self::open_with(path, seeds, Detail::All)
     }
 
-    fn open_with(path: &Path, seeds: &[u64], abridges: Option<Abridges>) -> Result<Self, Error> {
-        if path.as_os_str().is_empty() {
-            return Err(Error::input("the run directory's name is empty: give a path"));
-        }
-        let mut store = Self { path: path.into(), abridges, ..Self::in_memory() };
+    fn open_with(path: &Path, seeds: &[u64], detail: Detail) -> Result<Self, Error> {
+        let mut store = Self::unread(path, detail)?;
         store.refresh(seeds)?;
         Ok(store)
     }
 
-    /// A store for a run that is not saved.
-    pub fn in_memory() -> Self {
-        Self { base: std::env::current_dir().unwrap_or_default(), ..Self::default() }
+    /// Reads one file of a run directory.
+    fn of_file(path: &Path, detail: Detail) -> Result<Self, Error> {
+        let mut store = Self::unread(path, detail)?;
+        store.absolute.pop();
+        let kind = FileKind::of(path).unwrap_or(FileKind::Unknown);
+        store.add_file(path, kind, scan::read(path, kind, detail))?;
+        Ok(store)
     }
 
-    /// What a path meant when the store was opened, wherever the process has moved since.
-    pub fn fixed(&self, path: &Path) -> PathBuf {
-        self.base.join(path)
+    fn unread(path: &Path, detail: Detail) -> Result<Self, Error> {
+        if path.as_os_str().is_empty() {
+            return Err(Error::input("the run directory's name is empty: give a path"));
+        }
+        let store = Self { path: path.into(), detail, ..Self::default() };
+        Ok(Self {
+            absolute: std::path::absolute(path).map_err(|error| store.unusable(&error))?,
+            ..store
+        })
+    }
+
+    /// A store for a run that is not saved.
+    pub fn in_memory() -> Self {
+        Self::default()
+    }
+
+    /// Where one of its files is.
+    fn locate(&self, file: &Path) -> PathBuf {
+        self.absolute.join(file.file_name().unwrap_or_default())
     }
 
     /// Reads a directory that must hold a run.
@@ -185,7 +218,7 @@ impl Store {
 
     /// When the file of a task's latest save was written, by the clock of the file system.
     pub fn file_time_of(&self, task: &Task) -> Option<SystemTime> {
-        disk::modified(&self.fixed(task.source.as_ref()?))
+        disk::modified(&self.locate(task.source.as_ref()?))
     }
 
     /// When the reading began. A task may have saved again since, however long ago that is.
@@ -195,16 +228,16 @@ impl Store {
 
     /// Whether a path, however it is spelled, is one of the files that hold its work.
     pub fn has_file(&self, path: &Path) -> bool {
-        let Ok(real) = fs::canonicalize(self.fixed(path)) else { return false };
+        let Ok(real) = fs::canonicalize(path) else { return false };
         let own = self.path.join(real.file_name().unwrap_or_default());
         self.files.get(own.as_path()).is_some_and(|file| file.problem.is_some())
-            && same_file::is_same_file(self.fixed(&own), real).unwrap_or(false)
+            && same_file::is_same_file(self.locate(&own), real).unwrap_or(false)
     }
 
     /// When any of its files was last written.
     pub fn last_change(&self) -> Option<SystemTime> {
         let ours = self.files.iter().filter(|(_, file)| file.problem.is_some());
-        ours.filter_map(|(path, _)| disk::modified(&self.fixed(path))).max()
+        ours.filter_map(|(path, _)| disk::modified(&self.locate(path))).max()
     }
 
     fn damage(&self) -> impl Iterator<Item = &String> {
@@ -232,9 +265,9 @@ impl Store {
     /// Makes the directory if it is not there, unless it has vanished since this store wrote to it.
     pub fn create(&self) -> Result<(), Error> {
         let create = || {
-            let path = std::path::absolute(self.fixed(&self.path))?;
+            let path = &self.absolute;
             let new_levels = path.ancestors().take_while(|level| !level.exists()).count();
-            fs::create_dir_all(&path)?;
+            fs::create_dir_all(path)?;
             path.ancestors().skip(1).take(new_levels).try_for_each(disk::sync_directory)
         };
         if self.is_on_disk() && self.writer.is_none() {

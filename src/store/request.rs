@@ -127,7 +127,7 @@ impl From<Value> for JsonText {
 }
 
 impl From<JsonText> for Value {
-    fn from(opaque: JsonText) -> Self {
-        opaque.read().unwrap_or_default()
+    fn from(text: JsonText) -> Self {
+        text.read().unwrap_or_default()
     }
 }

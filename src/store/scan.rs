@@ -10,9 +10,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
+use rayon::prelude::*;
+
 use super::format::{self, Contents, FORMAT, NewerFormat};
 use super::name::FileKind;
-use super::{Abridges, Computer, File, FileState, Store, StoredRun, disk, earlier};
+use super::{Computer, Detail, File, FileState, Store, StoredRun, disk, earlier};
 use crate::Error;
 use crate::figure::Problem;
 
@@ -71,7 +73,7 @@ impl Store {
         let mut listing = Listing::new();
         // One listing that overlaps a save can miss both the old file and the new.
         for _ in 0..if self.is_on_disk() { 2 } else { 0 } {
-            let entries = match fs::read_dir(self.fixed(&self.path)) {
+            let entries = match fs::read_dir(&self.absolute) {
                 Err(error) if disk::is_gone(&error) => break,
                 entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>),
             };
@@ -111,7 +113,7 @@ impl Store {
         let mut any_vanished = false;
         for (path, kind) in others.iter().take_while(|_| began.elapsed() < TIME_FOR_OTHERS) {
             any_vanished |=
-                !self.add_file(path, *kind, read(&self.fixed(path), *kind, self.abridges))?;
+                !self.add_file(path, *kind, read(&self.locate(path), *kind, self.detail))?;
         }
         // A small directory is read whole, whatever was going on in it.
         if any_vanished && (began.elapsed() < TIME_FOR_OTHERS / 2 || self.stored_runs.is_empty()) {
@@ -122,7 +124,7 @@ impl Store {
             !self.scan.read_at.contains_key(&writer) && Some(writer) != self.own_writer()
         });
         self.scan.unread = unread.collect::<HashSet<_>>().len();
-        if self.abridges.is_some() {
+        if self.detail != Detail::All {
             // Only a writer needs the listing again.
             self.scan.listing.clear();
         }
@@ -140,9 +142,7 @@ impl Store {
             });
             let mut any_vanished = false;
             for files in wanted.chunks(READERS * FILES_PER_READER) {
-                for ((path, kind), reading) in
-                    files.iter().zip(read_together(&self.base, files, self.abridges))
-                {
+                for ((path, kind), reading) in files.iter().zip(self.read_together(files)) {
                     any_vanished |= !self.add_file(path, *kind, reading)?;
                 }
             }
@@ -166,6 +166,15 @@ impl Store {
         )))
     }
 
+    fn read_together(&self, files: &[(PathBuf, FileKind)]) -> Vec<Reading> {
+        let read = |(path, kind): &(PathBuf, _)| read(&self.locate(path), *kind, self.detail);
+        match rayon::ThreadPoolBuilder::new().num_threads(files.len().min(READERS)).build() {
+            Ok(pool) => pool.install(|| files.par_iter().map(read).collect()),
+            // A limit on threads must not end a run.
+            Err(_) => files.iter().map(read).collect(),
+        }
+    }
+
     /// Adds one file's contents, and says whether the file still existed.
     pub(super) fn add_file(
         &mut self,
@@ -176,7 +185,7 @@ impl Store {
         let name = path.display();
         let source = Arc::<Path>::from(path);
         let file = match reading {
-            Err(error) if disk::is_gone(&error) && !self.fixed(path).is_symlink() => {
+            Err(error) if disk::is_gone(&error) && !self.locate(path).is_symlink() => {
                 return Ok(false);
             }
             Err(error) if kind != FileKind::Unknown => {
@@ -233,7 +242,7 @@ impl Store {
         let Some(stored_run) = self.stored_runs.get_mut(&header.problem) else { return file };
         earlier::upgrade(&mut header.tasks, &mut header.jobs, &stored_run.problem);
         // Only a writer needs to know what each file holds.
-        if self.abridges.is_none() {
+        if self.detail == Detail::All {
             file.keys = records.iter().map(|record| record.key()).collect();
             file.jobs.clone_from(&header.jobs);
             file.tasks.clone_from(&header.tasks);
@@ -258,36 +267,12 @@ impl Store {
 /// What came of reading a file. It is `None` if that turns out not to be one of ours.
 type Reading = io::Result<Option<Result<Contents, NewerFormat>>>;
 
-pub(super) fn read(path: &Path, kind: FileKind, abridges: Option<Abridges>) -> Reading {
+pub(super) fn read(path: &Path, kind: FileKind, detail: Detail) -> Reading {
     let mut parsed = disk::read(path, kind)?.map(|bytes| format::read(&bytes));
-    if let (Some(Ok(contents)), Some(abridges)) = (&mut parsed, abridges) {
-        contents.abridge(abridges);
+    if let Some(Ok(contents)) = &mut parsed
+        && detail != Detail::All
+    {
+        contents.abridge(detail);
     }
     Ok(parsed)
-}
-
-/// Shares the files among some threads, and reads them on this one if no more can be had.
-fn read_together(
-    base: &Path,
-    files: &[(PathBuf, FileKind)],
-    abridges: Option<Abridges>,
-) -> Vec<Reading> {
-    std::thread::scope(|scope| {
-        let readers = files.chunks(files.len().div_ceil(READERS)).map(|own| {
-            let read_own = move || {
-                Vec::from_iter(
-                    own.iter().map(|(path, kind)| read(&base.join(path), *kind, abridges)),
-                )
-            };
-            let thread = (files.len() > 2)
-                .then(|| std::thread::Builder::new().spawn_scoped(scope, read_own));
-            (read_own, thread.and_then(Result::ok))
-        });
-        let readers = readers.collect::<Vec<_>>().into_iter();
-        readers
-            .flat_map(|(read_own, thread)| {
-                thread.and_then(|t| t.join().ok()).unwrap_or_else(read_own)
-            })
-            .collect()
-    })
 }

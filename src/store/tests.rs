@@ -141,7 +141,7 @@ fn contradictions_are_named_once_for_each_stream_with_both_files() {
         directory
     });
     let paths = directories.each_ref().map(|directory| directory.path().to_owned());
-    let merge = Merge::read(&paths, None).unwrap();
+    let merge = Merge::read(&paths, Detail::All).unwrap();
     assert_eq!(
         (merge.faults.len(), merge.stored_runs[&problem().key()].ledger.records().count()),
         (20_000, 0)

@@ -235,7 +235,7 @@ impl Store {
         let id = *writer.last_id.insert(FileId::after(writer.last_id, range));
         self.task.iter_mut().for_each(|own| own.update(writer.trials(ledger)));
         let tasks = writer.tasks_with(self.task.as_ref().map(|own| &own.task));
-        disk::write(&self.base.join(&self.path), id, |out| {
+        disk::write(&self.absolute, id, |out| {
             format::write(out, &run.problem, &writer.jobs, &tasks, &records)
         })?;
         writer.has_saved = true;
@@ -248,7 +248,7 @@ impl Store {
 
         // A file that cannot be deleted wastes space and does no other harm.
         for old in writer.replaced.drain(..) {
-            let _ = fs::remove_file(self.base.join(&old));
+            let _ = fs::remove_file(self.absolute.join(old.file_name().unwrap_or_default()));
             self.files.remove(old.as_path());
         }
         if records.len().saturating_sub(writer.seeds.len()) > writer.seeds.len().max(FEW_RECORDS) {
@@ -266,13 +266,13 @@ impl Store {
         let own = self.task.as_mut().filter(|own| is_on_disk && own.is_due());
         let Some((own, writer)) = own.zip(self.writer.as_mut()) else { return Ok(()) };
         own.update(trials);
-        let directory = self.base.join(&self.path);
+        let directory = &self.absolute;
         let seeds = writer.seeds[0]..=writer.seeds[writer.seeds.len() - 1];
         let id = FileId::after(writer.last_sign_of_life, seeds);
         let (problem, tasks) =
             (&self.stored_runs[&writer.problem].problem, std::slice::from_ref(&own.task));
         if let Err(error) =
-            disk::write(&directory, id, |out| format::write(out, problem, &[], tasks, &[]))
+            disk::write(directory, id, |out| format::write(out, problem, &[], tasks, &[]))
         {
             return Err(self.save_failure(&error));
         }
@@ -317,7 +317,7 @@ impl Store {
             heads.fold(0u64, |sum, (_, head)| sum.saturating_add(head.trials()))
         };
         let mut fresh =
-            Self { path: self.path.clone(), base: self.base.clone(), ..Self::default() };
+            Self { path: self.path.clone(), absolute: self.absolute.clone(), ..Self::default() };
         fresh.refresh(&seeds)?;
         let run = &self.stored_runs[&key];
         let ledger = &fresh.run_on(&run.problem).ledger;

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
 use crate::Error;
 
 /// What to call a file in a message. `-` is standard input.
@@ -31,7 +29,7 @@ pub fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
         Ok(_) => match decode(&bytes) {
             Some(text) => return Ok(text),
             None => {
-                "is not a text file, or has a NUL character in it: save it as plain text or CSV"
+                "is not a text file, or has a NUL character in it: save it as text or CSV in UTF-8"
                     .into()
             }
         },
@@ -39,21 +37,10 @@ pub fn read(path: &Path, limit_mib: u64) -> Result<String, Error> {
     Err(Error::input(format!("{} {problem}", name(path))))
 }
 
-/// UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252.
+/// UTF-8, unless a byte-order mark says otherwise. A workbook or any other binary file gives nothing.
 pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
-    let zeros_at =
-        |parity: usize| bytes.iter().take(256).skip(parity).step_by(2).filter(|&&b| b == 0).count();
-    // UTF-16 has a zero byte in most characters, so a single stray NUL does not indicate it.
-    let is_wide = 8 * (zeros_at(0) + zeros_at(1)) >= bytes.len().clamp(1, 256);
-    let encoding = match Encoding::for_bom(bytes) {
-        Some((encoding, _)) => encoding,
-        None if is_wide && zeros_at(1) > zeros_at(0) => UTF_16LE,
-        None if is_wide => UTF_16BE,
-        None if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        None => WINDOWS_1252,
-    };
-    let text = encoding.decode(bytes).0;
-    (!text.contains('\0') && !bytes.starts_with(b"PK\x03\x04")).then(|| text.into_owned())
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    (!text.contains('\0')).then(|| text.into_owned())
 }
 
 /// The lines with their numbers from 1, whatever ends them. A tab at either end is an empty cell.

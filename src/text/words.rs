@@ -3,6 +3,8 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use textwrap::{Options, WordSeparator, WordSplitter};
+
 /// A length of time to two or three digits, in the unit that suits it.
 pub fn rough_duration(seconds: f64) -> String {
     const YEAR: f64 = 365.25 * 86_400.0;
@@ -59,21 +61,8 @@ pub fn quoted(text: &str) -> String {
 
 /// Breaks lines between words so that they fit this many columns, if they can.
 pub fn wrapped(text: &str, width: usize) -> String {
-    let wrap = |line: &str| {
-        let (mut lines, mut column) = (String::new(), 0);
-        for (place, word) in line.split(' ').enumerate() {
-            let length = console::measure_text_width(word);
-            if place > 0 {
-                let fits = column + 1 + length <= width;
-                lines.push(if fits { ' ' } else { '\n' });
-                column = if fits { column + 1 } else { 0 };
-            }
-            lines.push_str(word);
-            column += length;
-        }
-        lines
-    };
-    text.split('\n').map(wrap).collect::<Vec<_>>().join("\n")
+    let options = Options::new(width).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(text, options.word_separator(WordSeparator::AsciiSpace))
 }
 
 /// For the start of a sentence.

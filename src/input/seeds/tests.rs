@@ -95,13 +95,11 @@ fn every_encoding_decodes_alike() {
         marked.clone().into_bytes(),
         wide(u16::to_le_bytes, &marked),
         wide(u16::to_be_bytes, &marked),
-        wide(u16::to_le_bytes, text),
-        wide(u16::to_be_bytes, text),
-        b"D\xfcrer\r\n11\r\n".into(),
     ] {
         assert_eq!(text::decode(&bytes).as_deref(), Some(text));
     }
-    assert_eq!(text::decode(b"4711\n42\0\n1234\n"), None, "a stray NUL is no sign of UTF-16");
+    assert_eq!(text::decode(b"4711\n42\0\n1234\n"), None);
+    assert_eq!(text::decode(b"D\xfcrer\n11").as_deref(), Some("D\u{fffd}rer\n11"));
 }
 
 #[test]

@@ -79,7 +79,8 @@ impl HitFile {
                 "{path} is one of the run's own files: name another for the hits"
             )));
         }
-        let fixed = store.fixed(path);
+        let fixed =
+            std::path::absolute(path).map_err(|error| Error::input(unwritable(path, &error)))?;
         let is_pipe = fs::metadata(&fixed).is_ok_and(|file| !file.is_file() && !file.is_dir());
         let out = if is_pipe {
             Pipe::open(fixed).map(Output::Pipe)
@@ -94,10 +95,9 @@ impl HitFile {
     }
 
     /// Goes on after the first bytes of a file.
-    fn append(path: &Path, store: &Store, cases: &[&str], length: u64) -> Result<Self, Error> {
-        let fixed = store.fixed(path);
-        let cut = File::options().write(true).open(&fixed).and_then(|file| file.set_len(length));
-        let file = cut.and_then(|()| File::options().append(true).open(&fixed));
+    fn append(path: &Path, cases: &[&str], length: u64) -> Result<Self, Error> {
+        let cut = File::options().write(true).open(path).and_then(|file| file.set_len(length));
+        let file = cut.and_then(|()| File::options().append(true).open(path));
         let file = file.map_err(|error| Error::input(unwritable(path, &error)))?;
         Ok(Self {
             path: path.into(),

@@ -28,7 +28,7 @@ impl Opening<'_> {
     pub fn open(&self) -> Result<(HitFile, Streams, Option<Message>), Error> {
         let Self { path, store, spec, .. } = *self;
         let shown = path.display();
-        let file = fs::metadata(store.fixed(path));
+        let file = fs::metadata(path);
         if self.is_expected && file.is_err() {
             return Err(Error::input(message!(
                 "there is no file {shown} to add this task's hits to: give ",
@@ -41,7 +41,7 @@ impl Opening<'_> {
         let ledger = &self.run.ledger;
         let has_hits = ledger.heads(&name).any(|(_, head)| head.work.tally.hits > 0);
         if file.is_ok_and(|file| file.is_file() && file.len() > 0) {
-            let held = Held::read(&store.fixed(path), &header(&cases, false), ledger, &name);
+            let held = Held::read(path, &header(&cases, false), ledger, &name);
             if !held.as_ref().is_some_and(Held::is_confirmed) {
                 self.refuse_hits_of_others()?;
             }
@@ -55,7 +55,7 @@ impl Opening<'_> {
                 })?;
                 let heads = self.seeds.iter().filter_map(|&seed| ledger.head(&name, seed));
                 let missing = Streams::new(heads.filter_map(|head| held.missing(head)));
-                return Ok((HitFile::append(path, store, &cases, held.length)?, missing, None));
+                return Ok((HitFile::append(path, &cases, held.length)?, missing, None));
             }
         }
         let file = HitFile::create(path, store, &cases, false)?;
@@ -82,17 +82,17 @@ impl Opening<'_> {
 
     fn has_hits_of(&self, sampler: &WorkloadName, run: &StoredRun) -> bool {
         let Some(method) = run.spec(sampler).map(|spec| spec.method) else { return false };
-        let path = self.store.fixed(self.path);
+        let path = self.path;
         // A replay of several samplers ends each row with a name.
         let second_line =
-            File::open(&path).ok().and_then(|file| BufReader::new(file).lines().nth(1)?.ok());
+            File::open(path).ok().and_then(|file| BufReader::new(file).lines().nth(1)?.ok());
         let is_named = second_line.is_some_and(|row| row.ends_with(&format!(",{sampler}")));
         // Rows that began late cannot be confirmed, but their task knows the file's name.
         let mut requests =
             run.tasks.values().filter(|task| task.workload == *sampler).map(|task| &task.request);
         let was_asked_for =
             requests.any(|request| request.hit_file() == path.file_name().map(Path::new));
-        let held = Held::read(&path, &header(&method.cases(), false), &run.ledger, sampler);
+        let held = Held::read(path, &header(&method.cases(), false), &run.ledger, sampler);
         is_named || held.is_some_and(|held| held.is_confirmed() || held.has_rows() && was_asked_for)
     }
 }

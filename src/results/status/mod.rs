@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::Error;
 use crate::results::Findings;
-use crate::store::{Merge, Store, for_each_store};
+use crate::store::{Detail, Merge, Store, for_each_store};
 use crate::text::Vocabulary;
 pub use run::RunStatus;
 pub use task::{State, TaskStatus};
@@ -52,7 +52,7 @@ impl Status {
         let mut runs = Vec::new();
         let mut warnings = Vec::new();
         let mut merge = Merge::default();
-        let read = for_each_store(&paths, Some(|_| true), &mut |path, mut store| {
+        let read = for_each_store(&paths, Detail::Latest, &mut |path, mut store| {
             let dead = dead_tasks(&mut store);
             warnings.extend(store.newer_files().map(|(_, warning)| warning.clone()));
             runs.extend(
