@@ -11,7 +11,7 @@
 use std::path::Path;
 
 pub use super::quantities::{count, order, precision, threads, time, trials};
-use super::seeds::Column;
+use super::seeds::SeedColumn;
 pub use super::seeds::Seeds;
 use crate::Error;
 use crate::methods::Method;
@@ -33,7 +33,7 @@ pub fn seed_file(
     column: Option<&str>,
     vocabulary: Vocabulary,
 ) -> Result<Seeds, Error> {
-    let column = column.map(Column::parse).transpose().map_err(Error::input)?;
+    let column = column.map(SeedColumn::parse).transpose().map_err(Error::input)?;
     Seeds::from_file(path, column.as_ref(), vocabulary)
 }
 

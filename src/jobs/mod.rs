@@ -3,7 +3,6 @@
 
 mod compare;
 mod count;
-mod drawing;
 mod driver;
 mod estimate;
 mod event;
@@ -13,10 +12,10 @@ mod options;
 mod replay;
 mod resolve;
 mod sample;
-mod sampling;
 mod saved_task;
 pub mod selftest;
 mod session;
+mod trial_collector;
 
 pub use compare::Compare;
 pub use count::Count;

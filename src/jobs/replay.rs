@@ -9,7 +9,7 @@ use super::count::parts::Parts;
 use super::driver::{Driver, SetUp};
 use super::hit_file::HitFile;
 use super::mean::{self};
-use super::sampling::Sampling;
+use super::trial_collector::TrialCollector;
 use crate::engine::{Pool, Stops, Stream, Streams, WorkloadName, allowed_threads};
 use crate::figure::Problem;
 use crate::jobs::options::{Options, setters};
@@ -181,12 +181,12 @@ impl Replay {
         };
         let pool = Pool::new(sampler.threads(allowed_threads(self.options.threads)?))?;
         let mut streams = streams_up_to(saved, |_| u64::MAX);
-        let mut sampling = Sampling::new(spec, &*sampler, hit_file);
+        let mut collector = TrialCollector::new(spec, &*sampler, hit_file);
         driver.run(
             &pool,
-            &sampling.workload(),
+            &collector.workload(),
             &mut streams,
-            &mut sampling,
+            &mut collector,
             Stops::default(),
             None,
         )?;

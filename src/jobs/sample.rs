@@ -8,12 +8,12 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use super::drawing;
 use super::driver::{Driver, SetUp};
 use super::event::Event;
 use crate::engine::{Emit, Pool, Stop, allowed_threads};
 use crate::figure::Problem;
 use crate::jobs::options::{Options, setters};
+use crate::jobs::resolve::solutions;
 use crate::methods::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::methods::sampler::{Device, SolutionSampler, TrialBound};
 use crate::methods::{Method, Prepared, Spec};
@@ -129,7 +129,7 @@ impl Sample {
 
     /// The method that was set, or else the default for the problem.
     pub fn chosen_method(&self) -> Method {
-        self.options.method.unwrap_or_else(|| drawing::default_for_samples(&self.problem))
+        self.options.method.unwrap_or_else(|| solutions::default_for_samples(&self.problem))
     }
 
     /// All the solutions, each with its values in the order of [`Problem::cell_names`].
@@ -176,7 +176,7 @@ impl Sample {
         };
 
         let prepared = driver.set_up(|interrupt| {
-            drawing::check_order(&self.problem, self.options.method)?;
+            solutions::check_order(&self.problem, self.options.method)?;
             let (sampler, name) = spec.rejection_sampler(&self.options.machine(), interrupt)?;
             let runner = BlockRunner { sampler: sampler.as_ref(), pool, deadline, cancel };
             let (pilot, stop) = runner.pilot(&format!("{name}-pilot"))?;

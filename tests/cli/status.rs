@@ -178,7 +178,7 @@ fn of_earlier_releases_it_says_what_it_cannot_know() {
         let run = &shell.json(&format!("status {fixture}"))["runs"][0];
         assert!(run["state"] == state && states(run).is_empty(), "{run}");
     }
-    assert!(shell.run("status count-0.2.0").stdout.contains("did not record their tasks"));
+    assert!(shell.run("status count-0.2.0").stdout.contains("did not record its tasks"));
     shell.run("status nowhere").assert_refused("does not exist");
 }
 

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::{Column, NumberedLine, Seeds, at, is_title};
+use super::{NumberedLine, SeedColumn, Seeds, at, is_title};
 use crate::text::words::quoted;
 use crate::text::{Message, Remedy, message};
 
@@ -35,10 +35,10 @@ impl Seeds {
     pub(super) fn add_json(
         &mut self,
         Documents(line, values): &Documents,
-        column: Option<&Column>,
+        column: Option<&SeedColumn>,
     ) -> Result<(), Message> {
         let keys = match column {
-            Some(Column::Name(name)) => vec![name.as_str()],
+            Some(SeedColumn::Name(name)) => vec![name.as_str()],
             _ => vec!["seed", "seeds"],
         };
         values

@@ -1,7 +1,7 @@
 //! Seed files with no header: titles, and then seeds, which may have labels or numbers before them.
 
 use super::value::{count_up, has_word, items, range, refuse_thousands};
-use super::{Column, NumberedLine, Seeds, at, is_comment, is_title};
+use super::{NumberedLine, SeedColumn, Seeds, at, is_comment, is_title};
 use crate::text::file::without_comment;
 use crate::text::printout::regex;
 use crate::text::words::quoted;
@@ -69,7 +69,7 @@ impl Seeds {
     pub(super) fn add_lines(
         &mut self,
         rows: &[NumberedLine],
-        column: Option<&Column>,
+        column: Option<&SeedColumn>,
     ) -> Result<(), Message> {
         let mut rows: Vec<NumberedLine> =
             rows.iter().copied().filter(|row| !is_comment(row.1)).collect();

@@ -29,7 +29,7 @@ const FILE_LIMIT_MIB: u64 = 64;
 
 /// Where a file's seeds are, as the user says.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Column {
+pub(crate) enum SeedColumn {
     /// From 0.
     Place(usize),
     Name(String),
@@ -37,7 +37,7 @@ pub(crate) enum Column {
     All,
 }
 
-impl Column {
+impl SeedColumn {
     pub fn parse(text: &str) -> Result<Self, String> {
         match text.trim().parse::<usize>() {
             Ok(0) => Err("columns count from 1: give a number, a name or `all`".into()),
@@ -126,7 +126,7 @@ impl Seeds {
 
     pub(crate) fn from_file(
         path: &Path,
-        column: Option<&Column>,
+        column: Option<&SeedColumn>,
         words: Vocabulary,
     ) -> Result<Self, Error> {
         Self::from_text(&text::read(path, FILE_LIMIT_MIB)?, column).map_err(|problem| {
@@ -134,7 +134,7 @@ impl Seeds {
         })
     }
 
-    fn from_text(text: &str, column: Option<&Column>) -> Result<Self, Message> {
+    fn from_text(text: &str, column: Option<&SeedColumn>) -> Result<Self, Message> {
         let plain = text::lines(text)
             .map(|(_, line)| without_calls(after_prompt(line).0, 2).replace("<-", "=") + "\n");
         let text = &plain.collect::<String>();

@@ -2,7 +2,7 @@
 
 use super::heading::{Heading, RowsBelow, cells, delimiter_of, records, unclear};
 use super::value::{has_word, items, looks_numeric, range};
-use super::{Column, NumberedLine, Seeds, at, is_comment, is_title};
+use super::{NumberedLine, SeedColumn, Seeds, at, is_comment, is_title};
 use crate::text::file::{is_space, without_comment};
 use crate::text::printout::regex;
 use crate::text::words::quoted;
@@ -28,14 +28,14 @@ impl<'a> SeedTable<'a> {
     /// Reads the rows as a table, or returns `None` if they are a plain list.
     pub fn find(
         rows: &'a [NumberedLine<'a>],
-        column: Option<&Column>,
+        column: Option<&SeedColumn>,
     ) -> Result<Option<Self>, Message> {
         match column {
-            Some(Column::All) => return Ok(None),
-            Some(&Column::Place(index)) => return Ok(Self::by_place(rows, index)),
-            Some(Column::Name(_)) | None => {}
+            Some(SeedColumn::All) => return Ok(None),
+            Some(&SeedColumn::Place(index)) => return Ok(Self::by_place(rows, index)),
+            Some(SeedColumn::Name(_)) | None => {}
         }
-        let wanted = if let Some(Column::Name(name)) = column { name.as_str() } else { "seed" };
+        let wanted = if let Some(SeedColumn::Name(name)) = column { name.as_str() } else { "seed" };
         let mut below = RowsBelow::default();
         let mut is_above_data = true;
         // A header that is named exactly may stand below any lines that have words.

@@ -167,7 +167,7 @@ fn what_is_set_aside_is_said_and_a_column_settles_what_is_unclear() {
         ("alice 11\nbob 12", "2", &[11, 12]),
         ("{\"values\": [5, 6]}", "values", &[5, 6]),
     ] {
-        let found = Seeds::from_text(text, Some(&Column::parse(column).unwrap()));
+        let found = Seeds::from_text(text, Some(&SeedColumn::parse(column).unwrap()));
         assert_eq!(found.map(|found| found.to_vec()).as_deref(), Ok(seeds), "{text:?}");
     }
 }
@@ -222,7 +222,7 @@ proptest! {
         text in "(seed|total|[0-9]{1,21}|[0-3]|\\.\\.|0x|[-,;|\t\n\" #.eé:=)•\\[\\]{}]){0,16}",
         column in prop::option::of("[123]|all|e"),
     ) {
-        let found = Seeds::from_text(&text, column.map(|column| Column::parse(&column).unwrap()).as_ref());
+        let found = Seeds::from_text(&text, column.map(|column| SeedColumn::parse(&column).unwrap()).as_ref());
         prop_assert!(found.map_or_else(|message| message.worded(Vocabulary::default()).contains("line"), |seeds| !seeds.seeds.is_empty()));
     }
 }

@@ -14,7 +14,7 @@ use crate::methods::cells::predict::{Probes, Times};
 use crate::methods::sampler::Device;
 use crate::methods::sampler::rng::fresh_seed;
 use crate::methods::{CellSchedule, Method, Spec};
-use crate::results::comparison::{Measurement, Plan, PlannedRow, Prediction};
+use crate::results::comparison::{ComparisonPlan, Measurement, PlannedRow, Prediction};
 use crate::store::seed_list;
 use crate::{Cancel, Error};
 
@@ -49,7 +49,7 @@ pub(super) fn times(session: &Session<'_>) -> &'static Times {
 }
 
 /// The plan for the job's entrants, or with none for a survey of all ranges.
-pub(super) fn plan(session: &mut Session<'_>) -> Result<Plan, Error> {
+pub(super) fn plan(session: &mut Session<'_>) -> Result<ComparisonPlan, Error> {
     let (mut entrants, optimises) = session.job.request.entrants();
     let is_survey = entrants.is_empty() && !optimises;
     let mut probes = Vec::new();
@@ -62,8 +62,10 @@ pub(super) fn plan(session: &mut Session<'_>) -> Result<Plan, Error> {
         let cheapest = cheapest_schedules(times(session), &probes);
         entrants.extend(cheapest.into_iter().chain([CellSchedule::default()]).map(Method::Cells));
     }
-    let mut plan =
-        Plan { is_survey, rows: entrants.into_iter().unique().map(PlannedRow::new).collect() };
+    let mut plan = ComparisonPlan {
+        is_survey,
+        rows: entrants.into_iter().unique().map(PlannedRow::new).collect(),
+    };
     predict(session, &mut plan, &probes);
     let measured = if is_survey { finalists(session, &plan) } else { measurable(session, &plan) };
     if measured.len() < plan.rows.len() && probes.is_empty() {
@@ -92,7 +94,7 @@ pub(super) fn plan(session: &mut Session<'_>) -> Result<Plan, Error> {
 }
 
 /// Gives each schedule that lacks one a prediction, if there are probes.
-fn predict(session: &Session<'_>, plan: &mut Plan, probes: &[Probes]) {
+fn predict(session: &Session<'_>, plan: &mut ComparisonPlan, probes: &[Probes]) {
     for planned in plan.rows.iter_mut().filter(|planned| planned.prediction.is_none()) {
         let schedule = planned.method().schedule().filter(|_| !probes.is_empty());
         planned.prediction =
@@ -101,13 +103,16 @@ fn predict(session: &Session<'_>, plan: &mut Plan, probes: &[Probes]) {
 }
 
 /// Predicts the schedules that could not be measured after all.
-pub(super) fn predict_the_rest(session: &mut Session<'_>, plan: &mut Plan) -> Result<(), Error> {
+pub(super) fn predict_the_rest(
+    session: &mut Session<'_>,
+    plan: &mut ComparisonPlan,
+) -> Result<(), Error> {
     let probes = probe(session, SPARE_BATCHES, f64::INFINITY)?;
     predict(session, plan, &probes);
     Ok(())
 }
 
-fn finalists(session: &Session<'_>, plan: &Plan) -> Vec<Method> {
+fn finalists(session: &Session<'_>, plan: &ComparisonPlan) -> Vec<Method> {
     let share = seconds_left(session) / FINALISTS as f64;
     let is_quick = |range| can_finish(session, range, FINALIST_TRIALS, share);
     let mut quick = Vec::from_iter(
@@ -120,7 +125,7 @@ fn finalists(session: &Session<'_>, plan: &Plan) -> Vec<Method> {
     quick.into_iter().take(FINALISTS).map(PlannedRow::method).collect()
 }
 
-fn measurable(session: &Session<'_>, plan: &Plan) -> Vec<Method> {
+fn measurable(session: &Session<'_>, plan: &ComparisonPlan) -> Vec<Method> {
     let share = seconds_left(session) / plan.rows.len() as f64;
     let is_quick = |schedule| can_finish(session, schedule, MIN_TRIALS, share);
     let methods = plan.rows.iter().map(PlannedRow::method);

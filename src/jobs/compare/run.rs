@@ -4,7 +4,7 @@ use super::{planning, turns};
 use crate::Error;
 use crate::engine::{Pool, Stop};
 use crate::jobs::session::{Ending, Session};
-use crate::results::comparison::{Conditions, Plan, PlannedRow, saved_plan};
+use crate::results::comparison::{ComparisonPlan, Conditions, PlannedRow, saved_plan};
 use crate::results::{Comparison, ComparisonRow, Predecessors, RowStatus};
 use crate::text::{Remedy, message};
 
@@ -44,10 +44,13 @@ fn show_saved(session: &mut Session<'_>) -> Result<Comparison, Error> {
 }
 
 /// Records the task, and then makes its plan, unless an earlier attempt has made that.
-fn begin(session: &mut Session<'_>, conditions: &Conditions) -> Result<Plan, Error> {
+fn begin(session: &mut Session<'_>, conditions: &Conditions) -> Result<ComparisonPlan, Error> {
     session.begin(&session.job.spec.name())?;
     let earlier = session.job.earlier.as_ref().and_then(|task| {
-        Some(Plan::of(task)?.under(&Conditions::of(task, session.stored_run()), conditions))
+        Some(
+            ComparisonPlan::of(task)?
+                .under(&Conditions::of(task, session.stored_run()), conditions),
+        )
     });
     // The plan of a retired sampler rests on times that no longer hold.
     let earlier = earlier.filter(|plan| !plan.specs().any(|spec| spec.is_retired()));
@@ -66,7 +69,11 @@ fn begin(session: &mut Session<'_>, conditions: &Conditions) -> Result<Plan, Err
     Ok(plan)
 }
 
-fn rows(session: &Session<'_>, plan: &Plan, conditions: &Conditions) -> Vec<ComparisonRow> {
+fn rows(
+    session: &Session<'_>,
+    plan: &ComparisonPlan,
+    conditions: &Conditions,
+) -> Vec<ComparisonRow> {
     let (run, vocabulary) = (session.stored_run(), session.options.vocabulary);
     let row = |planned| ComparisonRow::new(planned, plan.is_survey, run, conditions, vocabulary);
     plan.rows.iter().map(row).collect()
@@ -75,7 +82,7 @@ fn rows(session: &Session<'_>, plan: &Plan, conditions: &Conditions) -> Vec<Comp
 /// Gives a prediction to the schedules that found too few squares to be measured.
 fn predict_the_unmeasured(
     session: &mut Session<'_>,
-    plan: &mut Plan,
+    plan: &mut ComparisonPlan,
     conditions: &Conditions,
 ) -> Result<(), Error> {
     let lacks_prediction = |(row, planned): (&ComparisonRow, &PlannedRow)| {
@@ -91,7 +98,7 @@ fn predict_the_unmeasured(
 
 fn comparison(
     session: &Session<'_>,
-    plan: &Plan,
+    plan: &ComparisonPlan,
     conditions: &Conditions,
     Ending { stop, failures, .. }: Ending,
 ) -> Comparison {

@@ -6,10 +6,10 @@ use super::planning::{seconds_left, times};
 use crate::Error;
 use crate::engine::{MAX_SEEDS, Pool, Stop, Stops};
 use crate::jobs::driver::SetUp;
-use crate::jobs::sampling::{self, Sampling};
 use crate::jobs::session::Session;
+use crate::jobs::trial_collector::{self, TrialCollector};
 use crate::methods::Spec;
-use crate::results::comparison::{MIN_TIMED_TRIALS, Measurement, Plan};
+use crate::results::comparison::{ComparisonPlan, MIN_TIMED_TRIALS, Measurement};
 use crate::store::Ledger;
 
 /// The entrants take turns, so that a drift in the machine's speed or an early stop treats them
@@ -23,7 +23,7 @@ const MIN_TIMED_SECONDS: f64 = 0.2;
 pub(super) fn measure(
     session: &mut Session<'_>,
     pool: &Pool,
-    plan: &mut Plan,
+    plan: &mut ComparisonPlan,
 ) -> Result<Stop, Error> {
     let mut unfinished = Vec::from_iter(0..plan.rows.len());
     unfinished.retain(|&planned| plan.rows[planned].measurement.is_some());
@@ -119,15 +119,15 @@ fn take_turn(
         }
         Purpose::Timing => &Ledger::default(),
     };
-    let mut streams = sampling::streams(ledger, &name, &seeds, stops.trials);
+    let mut streams = trial_collector::streams(ledger, &name, &seeds, stops.trials);
     let before = streams.total.clone();
-    let mut sampling = Sampling::new(spec, &*sampler, None);
-    let trials = sampling.workload();
+    let mut collector = TrialCollector::new(spec, &*sampler, None);
+    let trials = collector.workload();
     session.driver.activity = Some(format!("measuring {}", spec.method.label()));
     let ended = match purpose {
-        Purpose::Trials => session.run(pool, &trials, &mut streams, &mut sampling, stops),
+        Purpose::Trials => session.run(pool, &trials, &mut streams, &mut collector, stops),
         Purpose::Timing => {
-            session.driver.run(pool, &trials, &mut streams, &mut sampling, stops, None)
+            session.driver.run(pool, &trials, &mut streams, &mut collector, stops, None)
         }
     };
     measurement.backend = Some(sampler.backend());

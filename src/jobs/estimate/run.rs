@@ -7,8 +7,8 @@ use crate::engine::{Pool, RuleSource, Stop, StoppingRule, Stops, Streams, Worklo
 use crate::jobs::driver::SetUp;
 use crate::jobs::hit_file::{HitFile, Opening};
 use crate::jobs::resolve::saved_seeds;
-use crate::jobs::sampling::{self, Sampling};
 use crate::jobs::session::{Ending, Session};
+use crate::jobs::trial_collector::{self, TrialCollector};
 use crate::methods::sampler::Sampler;
 use crate::methods::{Method, Spec, lifting};
 use crate::results::{Findings, JustRun, Outcome, Predecessors};
@@ -42,9 +42,9 @@ pub(super) fn run(session: &mut Session<'_>, sampler: &dyn Sampler) -> Result<Ou
     // If the threads cannot start, nothing has been said or written yet.
     let pool = Pool::new(sampler.threads(session.threads))?;
     let (mut hit_file, missing) = open_hit_file(session)?.unzip();
-    let mut sampling = Sampling::new(&session.job.spec, sampler, hit_file.as_mut());
+    let mut collector = TrialCollector::new(&session.job.spec, sampler, hit_file.as_mut());
     let caught_up = match missing {
-        Some(missing) => catch_up(session, &pool, &mut sampling, missing)?,
+        Some(missing) => catch_up(session, &pool, &mut collector, missing)?,
         None => Stop::Trials,
     };
     begin(session, Some(sampler))?;
@@ -52,7 +52,7 @@ pub(super) fn run(session: &mut Session<'_>, sampler: &dyn Sampler) -> Result<Ou
     session.record(&mut streams);
     let ended = match caught_up {
         Stop::Trials => {
-            session.run(&pool, &sampling.workload(), &mut streams, &mut sampling, stops)
+            session.run(&pool, &collector.workload(), &mut streams, &mut collector, stops)
         }
         stop => Ok(stop),
     };
@@ -72,7 +72,12 @@ pub(super) fn run(session: &mut Session<'_>, sampler: &dyn Sampler) -> Result<Ou
 
 fn streams(session: &Session<'_>) -> Streams {
     let job = &session.job;
-    sampling::streams_after_retired(session.stored_run(), &job.spec, &job.seeds, job.stops.trials)
+    trial_collector::streams_after_retired(
+        session.stored_run(),
+        &job.spec,
+        &job.seeds,
+        job.stops.trials,
+    )
 }
 
 fn outcome(session: &Session<'_>, Ending { stop, warnings, failures }: Ending) -> Outcome {
@@ -143,7 +148,7 @@ fn open_hit_file(session: &mut Session<'_>) -> Result<Option<(HitFile, Streams)>
 fn catch_up(
     session: &mut Session<'_>,
     pool: &Pool,
-    sampling: &mut Sampling<'_>,
+    collector: &mut TrialCollector<'_>,
     mut missing: Streams,
 ) -> Result<Stop, Error> {
     if missing.trials_left == 0 {
@@ -153,7 +158,7 @@ fn catch_up(
     let note = format!("The file of hits is behind the run, so {trials} will be computed again.");
     session.driver.observer.note(note);
     let stops = Stops { precision: None, ..session.job.stops_left() };
-    session.driver.run(pool, &sampling.workload(), &mut missing, sampling, stops, None)
+    session.driver.run(pool, &collector.workload(), &mut missing, collector, stops, None)
 }
 
 /// Begins the task, and says what the user should know before a long run and not after it.

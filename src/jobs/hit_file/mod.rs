@@ -1,8 +1,8 @@
 //! The CSV file with a row for each hit of a run.
 
-mod held;
 mod opening;
 mod pipe;
+mod saved_rows;
 
 use std::fs::{self, File};
 use std::io::{self, Write};

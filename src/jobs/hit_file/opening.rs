@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use super::held::Held;
+use super::saved_rows::SavedRows;
 use super::{HitFile, header};
 use crate::Error;
 use crate::engine::{Streams, WorkloadName};
@@ -41,12 +41,12 @@ impl Opening<'_> {
         let ledger = &self.run.ledger;
         let has_hits = ledger.heads(&name).any(|(_, head)| head.work.tally.hits > 0);
         if file.is_ok_and(|file| file.is_file() && file.len() > 0) {
-            let held = Held::read(path, &header(&cases, false), ledger, &name);
-            if !held.as_ref().is_some_and(Held::is_confirmed) {
+            let saved = SavedRows::read(path, &header(&cases, false), ledger, &name);
+            if !saved.as_ref().is_some_and(SavedRows::is_confirmed) {
                 self.refuse_hits_of_others()?;
             }
             if has_hits || self.is_expected {
-                let held = held.filter(|held| self.is_expected || !held.begins_late()).ok_or_else(|| {
+                let saved = saved.filter(|saved| self.is_expected || !saved.begins_late()).ok_or_else(|| {
                     Error::input(message!(
                         "{shown} does not hold the hits that this run has saved: name a new file, or \
                          write it whole with ",
@@ -54,8 +54,8 @@ impl Opening<'_> {
                     ))
                 })?;
                 let heads = self.seeds.iter().filter_map(|&seed| ledger.head(&name, seed));
-                let missing = Streams::new(heads.filter_map(|head| held.missing(head)));
-                return Ok((HitFile::append(path, &cases, held.length)?, missing, None));
+                let missing = Streams::new(heads.filter_map(|head| saved.missing(head)));
+                return Ok((HitFile::append(path, &cases, saved.length)?, missing, None));
             }
         }
         let file = HitFile::create(path, store, &cases, false)?;
@@ -92,7 +92,8 @@ impl Opening<'_> {
             run.tasks.values().filter(|task| task.workload == *sampler).map(|task| &task.request);
         let was_asked_for =
             requests.any(|request| request.hit_file() == path.file_name().map(Path::new));
-        let held = Held::read(path, &header(&method.cases(), false), &run.ledger, sampler);
-        is_named || held.is_some_and(|held| held.is_confirmed() || held.has_rows() && was_asked_for)
+        let saved = SavedRows::read(path, &header(&method.cases(), false), &run.ledger, sampler);
+        is_named
+            || saved.is_some_and(|saved| saved.is_confirmed() || saved.has_rows() && was_asked_for)
     }
 }

@@ -12,8 +12,9 @@ use super::run::{self, Question};
 use crate::figure::Problem;
 use crate::jobs::event::Event;
 use crate::jobs::options::{Options, setters};
+use crate::jobs::resolve;
+use crate::jobs::resolve::solutions;
 use crate::jobs::session::Session;
-use crate::jobs::{drawing, resolve};
 use crate::results::mean::{Kind, MAX_FUNCTIONS, Subject, functions_of_shares};
 use crate::results::{Histogram, MeanResult, Means, Shares};
 use crate::store::{Store, TaskKind};
@@ -248,7 +249,7 @@ impl Mean {
                 "shares are for the classes of squares: choose one in place of the figure",
             ));
         };
-        drawing::check_order(&problem, None)
+        solutions::check_order(&problem, None)
             .map_err(|error| error.worded(self.options.vocabulary))?;
         let (functions, evaluate) = functions_of_shares(order, class);
         let evaluation = Evaluation::of_shares(functions, &evaluate);

@@ -5,8 +5,8 @@ use super::collector::{Elsewhere, Evaluation, MeanCollector};
 use crate::Error;
 use crate::engine::{Pool, Stop, Stops, Stream, Streams, allowed_threads};
 use crate::jobs::driver::{Driver, SetUp};
-use crate::jobs::sampling;
 use crate::jobs::session::{Ending, Session};
+use crate::jobs::trial_collector;
 use crate::methods::sampler::SolutionSampler;
 use crate::methods::{Machine, Spec};
 use crate::results::mean::{Kind, Source, Subject, functions_of_shares};
@@ -193,7 +193,7 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
         }
         let (workload, work) = (own.workload.clone(), Work::default());
         collector.directory = Some(Elsewhere { workload, work, cuts: 0 });
-        Ok(sampling::streams(ledger, &own.workload, seeds, session.job.stops.trials))
+        Ok(trial_collector::streams(ledger, &own.workload, seeds, session.job.stops.trials))
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod problem;
 mod sampler;
+pub(super) mod solutions;
 #[cfg(test)]
 mod tests;
 
@@ -10,7 +11,6 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::drawing;
 use super::options::Options;
 use crate::Error;
 use crate::engine::{MAX_SEEDS, RuleSource, StoppingRule, Stops};
@@ -87,10 +87,10 @@ pub(super) fn resolve(
             (spec, Request::Estimate { filler, trials_out }, stored, TEN_SECONDS)
         }
         TaskKind::Mean => {
-            drawing::check_order(&problem, options.method)?;
+            solutions::check_order(&problem, options.method)?;
             let saved = SavedMean::called(options.name.as_deref().unwrap_or_default(), run).next();
             let method = options.method.or(saved.as_ref().map(|saved| saved.spec.method));
-            let spec = on_cpu(method.unwrap_or_else(|| drawing::default_for_means(&problem)));
+            let spec = on_cpu(method.unwrap_or_else(|| solutions::default_for_means(&problem)));
             if let (Some(saved), []) = (&saved, &seeds[..]) {
                 seeds.extend(run.ledger.heads(&saved.workload).map(|(seed, _)| seed));
             }

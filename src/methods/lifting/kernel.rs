@@ -6,7 +6,7 @@ use fearless_simd::{Level, i8x32};
 use super::cells::{Cells, Sums};
 use super::engine::{Engine, Found};
 use super::equations::{Equation, MAX_LINES};
-use super::plan::{MAX_PLANES, Plan};
+use super::plan::{LiftingPlan, MAX_PLANES};
 use super::sampling::{Space, thin};
 use super::sift::{Quota, Sieve};
 use super::solve::{LANES, Solver};
@@ -15,8 +15,8 @@ use crate::methods::sampler::rng::Generator;
 use crate::methods::sampler::{at_level, vectorized};
 
 /// The kernel for this SIMD level, if one is compiled.
-pub(super) fn kernel(plan: &Plan, level: Level) -> Option<Box<dyn Engine + '_>> {
-    fn for_level<S: Simd>(simd: S, plan: &Plan) -> Box<dyn Engine + '_> {
+pub(super) fn kernel(plan: &LiftingPlan, level: Level) -> Option<Box<dyn Engine + '_>> {
+    fn for_level<S: Simd>(simd: S, plan: &LiftingPlan) -> Box<dyn Engine + '_> {
         if plan.cells <= u64::MOST {
             Box::new(Kernel::<S, u64, 2>::new(simd, plan))
         } else {
@@ -47,7 +47,7 @@ struct Child<C> {
 /// A set of the type `C` fills `WORDS` words of 32 bits.
 struct Kernel<'a, S: Simd, C, const WORDS: usize> {
     simd: S,
-    plan: &'a Plan,
+    plan: &'a LiftingPlan,
     equations: Sums<S>,
     lines: Sums<S>,
     /// The cells of each line, and those that it subtracts.
@@ -65,7 +65,7 @@ struct Kernel<'a, S: Simd, C, const WORDS: usize> {
 }
 
 impl<'a, S: Simd, C: Cells, const WORDS: usize> Kernel<'a, S, C, WORDS> {
-    fn new(simd: S, plan: &'a Plan) -> Self {
+    fn new(simd: S, plan: &'a LiftingPlan) -> Self {
         let set = |line: &Equation, has: fn(i64) -> bool| {
             let cells = line.coefficients.iter().rev();
             C::of(cells.fold(0, |set, &coefficient| set << 1 | u128::from(has(coefficient))))

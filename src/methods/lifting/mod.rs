@@ -32,7 +32,7 @@ use crate::figure::{Class, Problem};
 use crate::methods::sampler::{Sampler, SolutionSampler};
 use crate::text::message;
 use crate::{Cancel, Error};
-use plan::Plan;
+use plan::LiftingPlan;
 use sampler::LiftingSampler;
 
 /// The order and the class, if lifting serves the problem.
@@ -64,7 +64,7 @@ fn source(spec: &Spec, machine: &Machine) -> Result<Prepared<Source>, Error> {
     })?;
     let tuned = effort::tuned(order, class);
     let efforts = tuned.iter().flatten().copied().chain(std::iter::repeat(effort::COMPLETE));
-    let Some(plan) = Plan::new(order, class, efforts) else {
+    let Some(plan) = LiftingPlan::new(order, class, efforts) else {
         return Ok(Prepared::Proven(Proof::of_none("the equations contradict each other")));
     };
     let sampler = LiftingSampler::new(spec, plan, machine.simd.resolve()?);

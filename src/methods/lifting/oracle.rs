@@ -2,12 +2,12 @@
 
 use super::engine::{Engine, Found};
 use super::equations::{Equation, MAX_LINES};
-use super::plan::Plan;
+use super::plan::LiftingPlan;
 use super::sampling::{INNER, Space, thin};
 use crate::Cancel;
 use crate::methods::sampler::rng::Generator;
 
-pub(super) struct Oracle<'a>(pub &'a Plan);
+pub(super) struct Oracle<'a>(pub &'a LiftingPlan);
 
 /// The left side less the right.
 fn excess(equation: &Equation, values: &[usize]) -> i64 {

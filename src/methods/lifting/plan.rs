@@ -10,7 +10,7 @@ pub(super) const MAX_PLANES: usize = 7;
 /// Larger sums of squared errors have the promise of this one, so that none is 0.
 const MAX_SQUARED_ERRORS: usize = 1023;
 
-pub(super) struct Plan {
+pub(super) struct LiftingPlan {
     /// The values run from 0 to `area` − 1.
     pub area: usize,
     /// The unknown cells, which are the first ones.
@@ -44,7 +44,7 @@ pub(super) struct Group {
     pub moves_mean: bool,
 }
 
-impl Plan {
+impl LiftingPlan {
     /// It is `None` if the equations contradict each other.
     pub fn new(
         order: usize,

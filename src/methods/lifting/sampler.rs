@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::engine::{Engine, Found};
 use super::kernel::kernel;
 use super::oracle::Oracle;
-use super::plan::Plan;
+use super::plan::LiftingPlan;
 use crate::methods::Spec;
 use crate::methods::sampler::rng::{Draws, Generator, block_generator};
 use crate::methods::sampler::{Sampler, Simd, SolutionSampler, SolutionWorker, TrialBound, Worker};
@@ -19,13 +19,13 @@ const MAX_SOLUTIONS: usize = 128;
 
 pub(super) struct LiftingSampler {
     name: String,
-    plan: Plan,
+    plan: LiftingPlan,
     symmetries: f64,
     simd: Simd,
 }
 
 impl LiftingSampler {
-    pub fn new(spec: &Spec, plan: Plan, simd: Simd) -> Self {
+    pub fn new(spec: &Spec, plan: LiftingPlan, simd: Simd) -> Self {
         let symmetries = spec.problem.symmetries() as f64;
         Self { name: spec.name().to_string(), plan, symmetries, simd }
     }

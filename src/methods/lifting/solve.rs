@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
 use super::cells::Cells;
-use super::plan::{Group, MAX_PLANES, Plan};
+use super::plan::{Group, LiftingPlan, MAX_PLANES};
 use super::sampling::Space;
 
 pub(super) const LANES: usize = 16;
@@ -47,12 +47,12 @@ impl<S: Simd, const WORDS: usize> Sets<S, WORDS> {
 
 /// Some cells, and a bit for each equation that changes if they are flipped.
 #[derive(Clone, Copy)]
-struct Column<S: Simd, const WORDS: usize> {
+struct Flip<S: Simd, const WORDS: usize> {
     equations: u32x16<S>,
     cells: Sets<S, WORDS>,
 }
 
-impl<S: Simd, const WORDS: usize> Column<S, WORDS> {
+impl<S: Simd, const WORDS: usize> Flip<S, WORDS> {
     /// Adds another column in the lanes where `condition` is not 0.
     #[inline(always)]
     fn add_where(&mut self, condition: u32x16<S>, other: &Self) {
@@ -76,13 +76,13 @@ pub(super) struct Solver<S: Simd, const WORDS: usize> {
     residues: [Sets<S, WORDS>; 1 << (MAX_PLANES - 1)],
     /// The cells whose means this plane moves.
     moving: Sets<S, WORDS>,
-    columns: Vec<Column<S, WORDS>>,
+    columns: Vec<Flip<S, WORDS>>,
     /// The right side: the equations that fail while just its cells are 1.
-    right: Column<S, WORDS>,
+    right: Flip<S, WORDS>,
 }
 
 impl<S: Simd, const WORDS: usize> Solver<S, WORDS> {
-    pub fn new(simd: S, plan: &Plan) -> Self {
+    pub fn new(simd: S, plan: &LiftingPlan) -> Self {
         let zero = u32x16::splat(simd, 0);
         let empty = Sets([zero; WORDS]);
         let odd_in = std::array::from_fn(|cell| {
@@ -99,7 +99,7 @@ impl<S: Simd, const WORDS: usize> Solver<S, WORDS> {
             residues: [empty; _],
             moving: empty,
             columns: Vec::new(),
-            right: Column { equations: zero, cells: empty },
+            right: Flip { equations: zero, cells: empty },
         }
     }
 
@@ -114,7 +114,7 @@ impl<S: Simd, const WORDS: usize> Solver<S, WORDS> {
 
     /// Takes the first cell out of each set, as a column.
     #[inline(always)]
-    fn take_first(&self, sets: &mut Sets<S, WORDS>) -> Column<S, WORDS> {
+    fn take_first(&self, sets: &mut Sets<S, WORDS>) -> Flip<S, WORDS> {
         let zero = u32x16::splat(self.simd, 0);
         let (mut cells, mut bit, mut word_start) = (*sets, zero, zero);
         for word in 0..WORDS {
@@ -129,7 +129,7 @@ impl<S: Simd, const WORDS: usize> Solver<S, WORDS> {
         for lane in 0..LANES {
             equations[lane] = self.odd_in[places[lane] as usize % 128];
         }
-        Column { equations, cells }
+        Flip { equations, cells }
     }
 
     /// Sorts the cells by the planes below `bit`.
@@ -162,7 +162,7 @@ impl<S: Simd, const WORDS: usize> Solver<S, WORDS> {
             if group.moves_mean {
                 self.moving = self.moving.union(cells);
             }
-            let mut first = Column { equations: zero, cells: empty };
+            let mut first = Flip { equations: zero, cells: empty };
             if let Some(ones) = group.ones {
                 first = self.take_first(&mut cells);
                 let mut parity = zero + ones;

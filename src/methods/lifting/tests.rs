@@ -5,7 +5,7 @@ use super::effort::{self, Effort};
 use super::engine::{Engine, Found};
 use super::kernel::kernel;
 use super::oracle::Oracle;
-use super::plan::Plan;
+use super::plan::LiftingPlan;
 use super::sampler::LiftingSampler;
 use super::sampling::{Space, thin};
 use crate::Cancel;
@@ -21,7 +21,7 @@ fn spec(order: usize, class: Class) -> Spec {
 
 /// A sampler with the same effort in every plane.
 fn sampler(order: usize, class: Class, effort: Effort) -> LiftingSampler {
-    let plan = Plan::new(order, class, std::iter::repeat(effort)).unwrap();
+    let plan = LiftingPlan::new(order, class, std::iter::repeat(effort)).unwrap();
     LiftingSampler::new(&spec(order, class), plan, Simd::Auto.resolve().unwrap())
 }
 
@@ -45,7 +45,7 @@ fn compare_with_the_oracle(orders: RangeInclusive<usize>) {
     for class in [Pandiagonal, Ultramagic, Associative] {
         for order in orders.clone() {
             let Some(efforts) = effort::tuned(order, class) else { continue };
-            let plan = Plan::new(order, class, efforts).unwrap();
+            let plan = LiftingPlan::new(order, class, efforts).unwrap();
             let levels = Simd::available().into_iter().filter_map(Simd::level);
             let mut kernels = Vec::from_iter(levels.map(|level| kernel(&plan, level).unwrap()));
             let Some(fastest) = kernels.first_mut() else { return };

@@ -1,6 +1,6 @@
 //! Measures the tunings that are one change away from an order's own, for `benches/tune.rs`.
 
-use super::plan::Plan;
+use super::plan::LinePlan;
 use super::plan::tuning::{Candidates, DiagonalSteps, StepTuning, Tuning};
 use super::sampler::engine;
 use super::{Populations, Target};
@@ -50,7 +50,7 @@ pub fn neighbours(order: usize, class: Class, simd: Simd, seconds: f64) -> Vec<(
         }
     }
     let measure = |tuning: &Tuning| {
-        let plan = Plan::new(target, tuning);
+        let plan = LinePlan::new(target, tuning);
         let mut engine = engine(&plan, simd.resolve().expect("a level of this processor"));
         let (mut draws, mut found) = (block_generator("tuning", 0, 0), Vec::new());
         let clock = cpu_time::ThreadTime::now();

@@ -2,7 +2,7 @@
 //! SIMD kernel and the GPU shader are compared with.
 
 use super::engine::{Engine, Square};
-use super::plan::Plan;
+use super::plan::LinePlan;
 use super::plan::combinatorics::{all_orders, pairings};
 use super::plan::diagonal_pairs::{DIAGONAL_PAIRS, DIAGONALS, MagicPair};
 use super::plan::group::Position;
@@ -21,13 +21,13 @@ pub(crate) struct Match {
 
 /// The oracle as an engine.
 pub(crate) struct Oracle<'a> {
-    plan: &'a Plan,
+    plan: &'a LinePlan,
     /// The particles of the last trial's last step, and the matches of each.
     population: Vec<(Square, u32)>,
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
+    pub fn new(plan: &'a LinePlan) -> Self {
         Self { plan, population: Vec::new() }
     }
 }
@@ -65,7 +65,7 @@ impl Engine for Oracle<'_> {
 /// Runs a trial. Leaves the matches of each step in `found`, and returns the last population, each
 /// particle with its matches.
 pub(crate) fn trial(
-    plan: &Plan,
+    plan: &LinePlan,
     draws: &mut impl Draws,
     found: &mut Vec<u32>,
 ) -> Vec<(Square, u32)> {
@@ -131,7 +131,7 @@ fn sum(square: &[u16], positions: &[Position]) -> i32 {
     positions.iter().map(|&position| i32::from(square[position])).sum()
 }
 
-pub(crate) fn matches(plan: &Plan, step: &Step, population: &[Square]) -> Vec<Match> {
+pub(crate) fn matches(plan: &LinePlan, step: &Step, population: &[Square]) -> Vec<Match> {
     let modulo_256 = plan.has_false_matches() && plan.lane_of(step) == Lane::U8;
     let compared_bits = if modulo_256 { 0xff } else { !0 };
     let mut matches = Vec::new();
@@ -153,14 +153,14 @@ pub(crate) fn matches(plan: &Plan, step: &Step, population: &[Square]) -> Vec<Ma
 }
 
 /// The unordered pairs of magic diagonals that permuting rows and columns can give `square`.
-fn diagonal_pairs(plan: &Plan, square: &[u16]) -> u32 {
+fn diagonal_pairs(plan: &LinePlan, square: &[u16]) -> u32 {
     ordered_diagonal_pairs(plan, square).len() as u32 / 2
 }
 
 /// The ordered pairs of magic diagonals. The first diagonal is given by its column in each row, and
 /// the second by the pairs of rows that exchange their columns.
 pub(super) fn ordered_diagonal_pairs(
-    plan: &Plan,
+    plan: &LinePlan,
     square: &[u16],
 ) -> Vec<([usize; 6], &'static [[usize; 2]])> {
     use std::sync::LazyLock;

@@ -6,7 +6,7 @@ use super::engine::Engine;
 #[cfg(feature = "gpu")]
 use super::gpu;
 use super::oracle::Oracle;
-use super::plan::Plan;
+use super::plan::LinePlan;
 use super::plan::tuning::{self, MAX_BYTE_ORDER, Populations, Tuning};
 use super::target::Target;
 use super::{finish, simd};
@@ -19,7 +19,7 @@ use crate::text::{Remedy, message};
 use crate::{Cancel, Error};
 
 /// The kernel of a SIMD level that this processor has, or else the oracle.
-pub(super) fn engine(plan: &Plan, simd: Simd) -> Box<dyn Engine + '_> {
+pub(super) fn engine(plan: &LinePlan, simd: Simd) -> Box<dyn Engine + '_> {
     let kernel = simd.level().and_then(|level| simd::kernel(plan, level));
     kernel.unwrap_or_else(|| Box::new(Oracle::new(plan)))
 }
@@ -56,14 +56,14 @@ pub(crate) fn gpu_sampler(
 
 pub(crate) struct LineSampler {
     name: String,
-    plan: Plan,
+    plan: LinePlan,
     block_size: u64,
     simd: Simd,
 }
 
 impl LineSampler {
     pub fn new(name: String, target: Target, populations: Populations, simd: Simd) -> Self {
-        let plan = Plan::new(target, &Tuning::cpu(target, populations));
+        let plan = LinePlan::new(target, &Tuning::cpu(target, populations));
         Self { name, plan, block_size: tuning::block_size(target.order), simd }
     }
 

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use super::engine::Engine;
 use super::finish::{SQUARES_OF_A_TRIAL, candidates_with};
 use super::oracle::Oracle;
-use super::plan::Plan;
+use super::plan::LinePlan;
 use super::plan::combinatorics::{all_orders, pairings};
 use super::plan::start::FirstPopulations;
 use super::plan::step::Step;
@@ -28,12 +28,12 @@ fn target(order: usize, class: Class) -> Target {
     Target::of(&Problem::squares(order, class)).unwrap()
 }
 
-fn plan(order: usize, class: Class, populations: Populations) -> Plan {
-    Plan::new(target(order, class), &Tuning::cpu(target(order, class), populations))
+fn plan(order: usize, class: Class, populations: Populations) -> LinePlan {
+    LinePlan::new(target(order, class), &Tuning::cpu(target(order, class), populations))
 }
 
 /// Checks that every SIMD level finds the oracle's matches in each step, and gives those.
-fn matches_at_every_level(plan: &Plan, trials: usize) -> Vec<Vec<u32>> {
+fn matches_at_every_level(plan: &LinePlan, trials: usize) -> Vec<Vec<u32>> {
     let run = |simd| {
         let (mut engine, mut draws) = (engine(plan, simd), block_generator("test", 1, 0));
         let mut all = vec![Vec::new(); trials];
@@ -77,7 +77,7 @@ fn a_particle_with_more_matches_than_a_lane_holds_changes_no_digit() {
     // The first column then has all its 46,656 candidates, of which some 700 match.
     let mut tuning = Tuning::cpu(target(6, Class::SemiMagic), Populations::Large);
     tuning.columns[0].candidates = Candidates::Bundled { budget: 46_656, folded: 0, width: 6 };
-    let plan = Plan::new(target(6, Class::SemiMagic), &tuning);
+    let plan = LinePlan::new(target(6, Class::SemiMagic), &tuning);
     let step = plan.steps.len() - tuning.columns.len();
     let found = matches_at_every_level(&plan, 2);
     assert!(found[1][step] as usize > 256 * plan.steps[step].particles);

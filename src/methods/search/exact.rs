@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use super::images::Images;
-use super::plan::Plan;
+use super::plan::SearchPlan;
 use super::tail::{Tail, fits, tail};
 use super::walker::{Node, Walker};
 use crate::engine::FineClock;
@@ -32,7 +32,7 @@ const NODE_SECONDS: f64 = 6e-8;
 type Path = Vec<f64>;
 
 pub(crate) struct Counter {
-    pub(super) plan: Plan,
+    pub(super) plan: SearchPlan,
     subtrees: OnceLock<Vec<Path>>,
     pub(super) simd: Simd,
     /// Stops the cutting of the tree and the prediction of the time. The counter is then of no use.

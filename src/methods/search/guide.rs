@@ -12,7 +12,7 @@
 use std::f64::consts::LOG2_E;
 
 use super::model::MIN_ROOM;
-use super::plan::{Level, MAX_TAIL_LEVELS, Plan};
+use super::plan::{Level, MAX_TAIL_LEVELS, SearchPlan};
 use super::rounding::{nearest_f32, nearest_in_low_bits};
 use crate::methods::sampler::rng::Draws;
 
@@ -91,7 +91,7 @@ pub(crate) struct Guide {
 }
 
 impl Guide {
-    pub fn new(plan: &Plan, has_floor: bool) -> Self {
+    pub fn new(plan: &SearchPlan, has_floor: bool) -> Self {
         let levels = plan.levels.len();
         let is_small = |&depth: &usize| {
             depth + 1 >= levels

@@ -42,7 +42,7 @@ use counted::CountedFigure;
 pub(crate) use exact::Counter;
 use images::Images;
 pub(crate) use parts::SearchParts;
-use plan::Plan;
+use plan::SearchPlan;
 use reduced::ReducedFigure;
 pub(crate) use trial::SearchSampler;
 use walker::Walker;
@@ -62,18 +62,18 @@ fn figure_of(problem: &Problem) -> Result<Arc<Figure>, Error> {
 }
 
 /// The plan of a search, unless the equations alone settle the count.
-fn plan(problem: &Problem, images: Images, cancel: &Cancel) -> Result<Prepared<Plan>, Error> {
+fn plan(problem: &Problem, images: Images, cancel: &Cancel) -> Result<Prepared<SearchPlan>, Error> {
     if let Some(proof) = Proof::by_parity(problem) {
         return Ok(Prepared::Proven(proof));
     }
     Ok(match ReducedFigure::of(&*figure_of(problem)?, cancel)? {
-        Ok(reduced) => Prepared::Ready(Plan::new(reduced, images, cancel)?),
+        Ok(reduced) => Prepared::Ready(SearchPlan::new(reduced, images, cancel)?),
         Err(reason) => Prepared::Proven(Proof::of_none(reason)),
     })
 }
 
 /// Every solution, if a quick search can find them all.
-fn all_solutions(plan: &Plan, cancel: &Cancel) -> Option<Vec<Vec<f64>>> {
+fn all_solutions(plan: &SearchPlan, cancel: &Cancel) -> Option<Vec<Vec<f64>>> {
     let (mut walker, mut paths) = (Walker::new(plan, Simd::Scalar, cancel), Vec::new());
     walker.node_budget = QUICK_SEARCH;
     walker.walk(walker.root(), plan.levels.len(), None, &mut |walker, _| {

@@ -67,7 +67,7 @@ impl Level {
     }
 }
 
-pub(crate) struct Plan {
+pub(crate) struct SearchPlan {
     pub reduced: ReducedFigure,
     pub levels: Vec<Level>,
     /// The forms before any cell is filled.
@@ -100,7 +100,7 @@ fn level_of(form: &Form) -> Option<usize> {
     form[1..].iter().rposition(|factor| !factor.is_zero())
 }
 
-impl Plan {
+impl SearchPlan {
     pub fn new(mut reduced: ReducedFigure, images: Images, cancel: &Cancel) -> Result<Self, Error> {
         let mut order = order::choose(&reduced, cancel)?;
         let free = reduced.lattice.triangulate(&order, cancel)?;

@@ -10,7 +10,7 @@ use std::ops::{BitAnd, BitOr, Not, Shl, Sub};
 
 use fearless_simd::{Level as SimdLevel, Simd, dispatch};
 
-use super::plan::{MAX_TAIL_LEVELS, Plan};
+use super::plan::{MAX_TAIL_LEVELS, SearchPlan};
 use super::rounding::{nearest, nearest_in_low_bits};
 use super::walker::{Node, Walker, set_bits};
 use crate::Cancel;
@@ -43,12 +43,12 @@ impl Tail for Plain {
 }
 
 /// The indices of the whole-number forms from this depth on, which are all but the centres.
-fn lanes_from(plan: &Plan, depth: usize) -> Vec<usize> {
+fn lanes_from(plan: &SearchPlan, depth: usize) -> Vec<usize> {
     plan.levels[depth..].iter().flat_map(|level| level.first + 1..level.end()).collect()
 }
 
 /// Whether bit sets can take over at this depth, with at most `lanes` forms in a node.
-pub(super) fn fits(plan: &Plan, depth: usize, lanes: usize) -> bool {
+pub(super) fn fits(plan: &SearchPlan, depth: usize, lanes: usize) -> bool {
     (1..=MAX_TAIL_LEVELS).contains(&(plan.levels.len() - depth))
         && plan.reduced.values.last().is_some_and(|&most| most < 128)
         && plan.largest[depth..].iter().all(|&size| size < 30_000.0)
@@ -56,7 +56,7 @@ pub(super) fn fits(plan: &Plan, depth: usize, lanes: usize) -> bool {
 }
 
 /// The fastest tail for roots at this depth, or with no SIMD level the plain one.
-pub(super) fn tail(plan: &Plan, depth: usize, simd: Option<SimdLevel>) -> Box<dyn Tail> {
+pub(super) fn tail(plan: &SearchPlan, depth: usize, simd: Option<SimdLevel>) -> Box<dyn Tail> {
     let is_narrow = plan.reduced.values.last().is_some_and(|&most| most < 64);
     match (simd, is_narrow, fits(plan, depth, 16), fits(plan, depth, 32)) {
         (Some(simd), true, true, _) => Box::new(BitTail::<u64, 16>::new(plan, depth, simd)),
@@ -188,7 +188,7 @@ struct BitTail<B, const LANES: usize> {
 }
 
 impl<B: Bits, const LANES: usize> BitTail<B, LANES> {
-    fn new(plan: &Plan, depth: usize, simd: SimdLevel) -> Self {
+    fn new(plan: &SearchPlan, depth: usize, simd: SimdLevel) -> Self {
         let (lanes, bit) = (lanes_from(plan, depth), |place: i64| B::from(true) << place as u32);
         let mut bits = [[B::default(); 2]; 256];
         let unwrapped = std::array::from_fn(|by| {

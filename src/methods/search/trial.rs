@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::guide::Guide;
-use super::plan::Plan;
+use super::plan::SearchPlan;
 use super::tail::{Tail, tail};
 use super::walker::Walker;
 use crate::methods::sampler::rng::{Draws, Generator, block_generator, block_start};
@@ -26,7 +26,7 @@ const BLOCK: f64 = 1e7;
 
 pub(crate) struct SearchSampler {
     name: String,
-    plan: Plan,
+    plan: SearchPlan,
     guide: Guide,
     symmetries: Wide,
     block_size: u64,
@@ -36,7 +36,7 @@ pub(crate) struct SearchSampler {
 impl SearchSampler {
     pub(super) fn new(
         name: String,
-        plan: Plan,
+        plan: SearchPlan,
         has_floor: bool,
         symmetries: Wide,
         simd: Simd,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use fearless_simd::{Level as SimdLevel, Simd, dispatch};
 
 use super::guide::{BranchPoint, CERTAIN, Floor, Guide, LANES};
-use super::plan::{Level, Plan};
+use super::plan::{Level, SearchPlan};
 use super::rounding::nearest;
 use crate::Cancel;
 use crate::stats::Wide;
@@ -44,7 +44,7 @@ struct Frame {
 pub(crate) type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Walker<'a>, Node);
 
 pub(crate) struct Walker<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a SearchPlan,
     simd: SimdLevel,
     frames: Vec<Frame>,
     /// For each value, whether it is unused. One more entry stands for all that is out of range.
@@ -93,7 +93,7 @@ fn copy_without(from: &[f32], to: &mut [f32], length: usize, value: f32) {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(plan: &'a Plan, simd: crate::methods::sampler::Simd, cancel: &Cancel) -> Self {
+    pub fn new(plan: &'a SearchPlan, simd: crate::methods::sampler::Simd, cancel: &Cancel) -> Self {
         let mut values: Vec<f32> = plan.reduced.values.iter().map(|&value| value as f32).collect();
         let mut is_free = vec![false; values.last().map_or(1, |&most| most as usize + 2)];
         values.iter().for_each(|&value| is_free[value as usize] = true);

@@ -7,7 +7,7 @@ mod saved;
 use crate::Error;
 use crate::engine::Stop;
 use crate::methods::CellSchedule;
-pub(crate) use plan::{Conditions, Measurement, Plan, PlannedRow, Prediction};
+pub(crate) use plan::{ComparisonPlan, Conditions, Measurement, PlannedRow, Prediction};
 pub(crate) use row::MIN_TIMED_TRIALS;
 pub use row::{ComparisonRow, RowStatus};
 pub(crate) use saved::saved_plan;

@@ -14,7 +14,7 @@ use crate::stats::student_95;
 use crate::store::{Computer, Entrant, StoredRun, Task, TaskKind, seed_list};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Plan {
+pub(crate) struct ComparisonPlan {
     pub is_survey: bool,
     pub rows: Vec<PlannedRow>,
 }
@@ -110,7 +110,7 @@ impl Conditions {
     }
 
     pub fn of(task: &Task, run: &StoredRun) -> Self {
-        let plan = Plan::of(task).unwrap_or_default();
+        let plan = ComparisonPlan::of(task).unwrap_or_default();
         let specs = plan.specs().chain(run.spec(&task.workload).cloned());
         let (filler, version) =
             (task.request.filler(), specs.filter_map(|spec| version_of_cells(&spec)).max());
@@ -132,7 +132,7 @@ impl Conditions {
     pub fn hold_for(&self, spec: &Spec, run: &StoredRun) -> bool {
         let name = spec.name();
         let has_run = |task: &&Task| {
-            let plan = Plan::of(task).unwrap_or_default();
+            let plan = ComparisonPlan::of(task).unwrap_or_default();
             task.workload == name || plan.samplers().any(|sampler| *sampler == name)
         };
         let tasks =
@@ -146,7 +146,7 @@ impl Conditions {
     }
 }
 
-impl Plan {
+impl ComparisonPlan {
     pub fn of(task: &Task) -> Option<Self> {
         task.result.as_ref().filter(|_| task.kind == TaskKind::Compare)?.read()
     }

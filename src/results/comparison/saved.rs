@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::plan::{Conditions, Plan, PlannedRow};
+use super::plan::{ComparisonPlan, Conditions, PlannedRow};
 use super::row::saved_samplers;
 use crate::Error;
 use crate::methods::{Filler, Method};
@@ -14,10 +14,11 @@ pub(crate) fn saved_plan(
     run: &StoredRun,
     methods: &[Method],
     filler: Option<Filler>,
-) -> Result<(Plan, Conditions), Error> {
+) -> Result<(ComparisonPlan, Conditions), Error> {
     let tasks = run.latest_attempts();
-    let mut comparisons: Vec<(&Task, Plan, Conditions)> =
-        tasks.filter_map(|task| Some((task, Plan::of(task)?, Conditions::of(task, run)))).collect();
+    let mut comparisons: Vec<(&Task, ComparisonPlan, Conditions)> = tasks
+        .filter_map(|task| Some((task, ComparisonPlan::of(task)?, Conditions::of(task, run))))
+        .collect();
     comparisons.sort_by_key(|(task, ..)| std::cmp::Reverse(task.started));
     let latest = comparisons.iter().find(|(.., then)| filler.is_none() || then.filler == filler);
     let conditions = match latest {
@@ -42,5 +43,5 @@ pub(crate) fn saved_plan(
     };
     let is_survey = methods.is_empty() && latest.is_some_and(|(_, plan, _)| plan.is_survey);
     let rows = all.into_iter().unique().map(planned).collect();
-    Ok((Plan { is_survey, rows }, conditions))
+    Ok((ComparisonPlan { is_survey, rows }, conditions))
 }

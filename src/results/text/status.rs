@@ -120,7 +120,7 @@ fn missing_shards(run: &RunStatus) -> Option<String> {
 
 fn task_counts(tasks: &[TaskStatus]) -> String {
     if tasks.is_empty() {
-        return "unknown: releases before 0.3.0 did not record their tasks, or whether they had ended".into();
+        return "unknown: the release that ran it did not record its tasks, or whether they had ended".into();
     }
     let mut by_state = BTreeMap::<_, Vec<_>>::new();
     tasks.iter().for_each(|task| by_state.entry(task.state).or_default().push(&task.computer.host));

@@ -200,6 +200,7 @@ impl Rows {
         let is_right =
             |line| sum(line).is_some_and(|sum| sum != 0 && cell(line, order) == Some(sum));
         let are_alike = (1..order).all(|line| cell(line, order) == cell(0, order));
-        order > 2 && (0..order).filter(|&line| !is_right(line)).nth(are_alike.into()).is_none()
+        let max_wrong_lines = usize::from(are_alike);
+        order > 2 && (0..order).filter(|&line| !is_right(line)).count() <= max_wrong_lines
     }
 }

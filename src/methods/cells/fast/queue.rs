@@ -23,17 +23,17 @@ const BLOCK: usize = 16;
 
 #[derive(Clone)]
 #[repr(align(64))]
-pub(super) struct Column(pub [i8; FULL + LANES]);
+pub(super) struct CellValues(pub [i8; FULL + LANES]);
 
 pub(super) struct Queue {
-    pub columns: Vec<Column>,
+    pub columns: Vec<CellValues>,
     pub length: usize,
 }
 
 impl Queue {
     /// An empty queue of squares that have this many cells filled.
     pub fn new(filled: usize) -> Self {
-        Self { columns: vec![Column([0; _]); column_of(filled)], length: 0 }
+        Self { columns: vec![CellValues([0; _]); column_of(filled)], length: 0 }
     }
 
     /// Starts [`FULL`] passes from number `first` on, or those before `end`, in an empty queue. The

@@ -1,11 +1,15 @@
 //! Puts a magic square's second diagonal in its place. That diagonal is a *pairing* of the indices,
 //! and has the cells (i, j) and (j, i) of each pair.
 
-use crate::methods::lines::plan::Plan;
+use crate::methods::lines::plan::LinePlan;
 use crate::methods::sampler::rng::Draws;
 
 /// The pairing of the last step's candidate that has these entries of the two tables.
-pub(super) fn pairing(plan: &Plan, outer: usize, inner: usize) -> impl Iterator<Item = [usize; 2]> {
+pub(super) fn pairing(
+    plan: &LinePlan,
+    outer: usize,
+    inner: usize,
+) -> impl Iterator<Item = [usize; 2]> {
     let (n, step) = (plan.order, plan.last_step());
     let line = [&step.fixed, &step.outer.entries[outer], &step.inner.entries[inner]];
     line.into_iter()

@@ -8,7 +8,7 @@ use std::array::from_fn;
 
 use super::diagonals::{pairing, symmetric_order};
 use crate::methods::lines::engine::Engine;
-use crate::methods::lines::plan::Plan;
+use crate::methods::lines::plan::LinePlan;
 use crate::methods::lines::plan::diagonal_pairs::{DIAGONALS, DiagonalPair};
 use crate::methods::lines::plan::group::Position;
 use crate::methods::sampler::rng::Draws;
@@ -22,7 +22,7 @@ type Lanes = [i16; SQUARES_OF_A_TRIAL];
 /// Adds the squares to `cells`, with values from 1. `matches` is the number that the last step
 /// found.
 pub(crate) fn many(
-    plan: &Plan,
+    plan: &LinePlan,
     engine: &dyn Engine,
     matches: usize,
     draws: &mut impl Draws,
@@ -60,7 +60,7 @@ pub(crate) fn many(
 /// The particles that have the matches with these rising numbers, one after another, and each
 /// match's number within its particle.
 fn particles_with(
-    plan: &Plan,
+    plan: &LinePlan,
     engine: &dyn Engine,
     numbers: impl Iterator<Item = usize>,
 ) -> (Vec<u16>, Lanes) {
@@ -79,7 +79,7 @@ fn particles_with(
 }
 
 /// For each particle, the number of the candidate that is its match of this rank.
-pub(crate) fn candidates_with(plan: &Plan, squares: &[u16], ranks: Lanes) -> Lanes {
+pub(crate) fn candidates_with(plan: &LinePlan, squares: &[u16], ranks: Lanes) -> Lanes {
     let (step, area) = (plan.last_step(), plan.area());
     let values: Vec<Lanes> =
         (0..area).map(|position| from_fn(|lane| squares[lane * area + position] as i16)).collect();

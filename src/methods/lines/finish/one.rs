@@ -3,12 +3,12 @@
 use super::diagonals::{pairing, symmetric_order};
 use crate::methods::lines::engine::{Engine, Square};
 use crate::methods::lines::oracle;
-use crate::methods::lines::plan::Plan;
+use crate::methods::lines::plan::LinePlan;
 use crate::methods::sampler::rng::Draws;
 
 /// Chooses a particle by its share of the last step's `matches`, and then one of its own.
 pub(crate) fn one(
-    plan: &Plan,
+    plan: &LinePlan,
     engine: &dyn Engine,
     matches: usize,
     draws: &mut impl Draws,
@@ -22,7 +22,7 @@ pub(crate) fn one(
     complete(plan, square, draws)
 }
 
-fn complete(plan: &Plan, mut square: Square, draws: &mut impl Draws) -> Square {
+fn complete(plan: &LinePlan, mut square: Square, draws: &mut impl Draws) -> Square {
     let (n, step) = (plan.order, plan.last_step());
     if plan.diagonal_pairs {
         let mut pairs = oracle::ordered_diagonal_pairs(plan, &square);

@@ -9,7 +9,7 @@ use wgpu::BufferUsages;
 use wgpu::util::DeviceExt;
 
 use super::{adapter, program};
-use crate::methods::lines::plan::Plan;
+use crate::methods::lines::plan::LinePlan;
 use crate::text::{Remedy, message};
 use crate::{Cancel, Error};
 
@@ -62,7 +62,7 @@ fn failure(name: &str, cause: impl std::fmt::Display) -> Error {
 }
 
 impl Card {
-    pub fn new(adapter: &wgpu::Adapter, plan: &Plan) -> Result<Self, Error> {
+    pub fn new(adapter: &wgpu::Adapter, plan: &LinePlan) -> Result<Self, Error> {
         let info = adapter.get_info();
         let name = adapter::describe(&info);
         let descriptor =

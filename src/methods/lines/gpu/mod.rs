@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::methods::lines::Target;
-use crate::methods::lines::plan::Plan;
+use crate::methods::lines::plan::LinePlan;
 use crate::methods::sampler::rng::block_key;
 use crate::methods::sampler::{Sampler, Worker};
 use crate::stats::Accumulator;
@@ -38,7 +38,7 @@ fn key(sampler: &str, seed: u64) -> [u8; 32] {
 
 pub(crate) struct GpuSampler {
     name: String,
-    plan: Plan,
+    plan: LinePlan,
     card: Card,
     /// Every trial is keyed by its own number, so this changes no digit.
     block_size: AtomicU64,

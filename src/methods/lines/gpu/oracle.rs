@@ -4,7 +4,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use crate::methods::lines::plan::Plan;
+use crate::methods::lines::plan::LinePlan;
 use crate::methods::lines::{Target, oracle};
 use crate::methods::sampler::rng::Draws;
 use crate::methods::sampler::{Sampler, Worker};
@@ -30,7 +30,7 @@ impl Draws for ShaderDraws {
 }
 
 /// The matches of each step of a trial, up to the first step that has none.
-pub(super) fn trial(plan: &Plan, key: [u8; 32], trial: u64) -> Vec<u32> {
+pub(super) fn trial(plan: &LinePlan, key: [u8; 32], trial: u64) -> Vec<u32> {
     let mut seeds = ChaCha8Rng::from_seed(key);
     seeds.set_stream(trial);
     let mut draws = ShaderDraws { step: Xoshiro128PlusPlus::from_rng(&mut seeds), seeds };
@@ -42,7 +42,7 @@ pub(super) fn trial(plan: &Plan, key: [u8; 32], trial: u64) -> Vec<u32> {
 /// The GPU's sampler with no GPU, for replaying its streams anywhere.
 pub(crate) struct Emulator {
     name: String,
-    plan: Plan,
+    plan: LinePlan,
 }
 
 impl Emulator {

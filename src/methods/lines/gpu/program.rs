@@ -4,7 +4,7 @@
 //! then the lists that the steps point to. A swap is `a | b << 8`, and a stir adds `bit << 16`.
 
 use crate::methods::lines::Target;
-use crate::methods::lines::plan::Plan;
+use crate::methods::lines::plan::LinePlan;
 use crate::methods::lines::plan::combinatorics::{is_even, pairings, splits};
 use crate::methods::lines::plan::group::Position;
 use crate::methods::lines::plan::step::{Shuffle, Step};
@@ -20,7 +20,7 @@ const LANES: usize = 128;
 const WORDS_PER_STEP: usize = 17;
 
 /// The plan of `lines-gpu-v1`. It shares no setting with the CPU's, so either can change alone.
-pub(super) fn plan(target: Target) -> Plan {
+pub(super) fn plan(target: Target) -> LinePlan {
     let runs = match target.order {
         3 => Runs { columns: &[3], pairings: &[3] },
         4 => Runs { columns: &[4], pairings: &[4] },
@@ -46,7 +46,7 @@ pub(super) fn plan(target: Target) -> Plan {
             runs,
         },
     };
-    Plan::new(target, &tuning)
+    LinePlan::new(target, &tuning)
 }
 
 /// The outer and the inner table. The inner sums live in registers, and the last step only
@@ -56,11 +56,11 @@ fn tables(step: &Step) -> [&SumTable; 2] {
 }
 
 /// The plan's steps, and the count of diagonal pairs as one more.
-pub(super) fn steps(plan: &Plan) -> usize {
+pub(super) fn steps(plan: &LinePlan) -> usize {
     plan.steps.len() + usize::from(plan.diagonal_pairs)
 }
 
-pub(super) fn source(plan: &Plan) -> String {
+pub(super) fn source(plan: &LinePlan) -> String {
     let numbers = [
         ("ORDER", plan.order),
         ("STEPS", steps(plan)),
@@ -88,7 +88,7 @@ pub(super) fn source(plan: &Plan) -> String {
     )
 }
 
-pub(super) fn encode(plan: &Plan) -> Vec<u32> {
+pub(super) fn encode(plan: &LinePlan) -> Vec<u32> {
     const NO_SHUFFLE: usize = 4;
     let mut words = vec![0; steps(plan) * WORDS_PER_STEP];
     if plan.diagonal_pairs {

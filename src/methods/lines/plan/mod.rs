@@ -29,7 +29,7 @@ pub(crate) const ISLAND_BYTES: usize = 16;
 const ORDER_6_DIAGONAL_PAIRS: f64 = 720.0 * 15.0 / 2.0;
 
 #[derive(Debug)]
-pub(crate) struct Plan {
+pub(crate) struct LinePlan {
     pub order: usize,
     pub start: FirstPopulations,
     pub steps: Vec<Step>,
@@ -42,7 +42,7 @@ pub(crate) struct Plan {
     pub(super) scale: Wide,
 }
 
-impl Plan {
+impl LinePlan {
     pub fn new(Target { order, diagonals, symmetries }: Target, tuning: &Tuning) -> Self {
         // A step has `left` rows, or columns, to choose from. The last one follows by itself.
         let lefts = || (2..=order).rev();

@@ -4,7 +4,7 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{Mask, Pack, Word};
-use crate::methods::lines::plan::Plan;
+use crate::methods::lines::plan::LinePlan;
 use crate::methods::lines::plan::group::{Group, Position};
 use crate::methods::lines::plan::step::Step;
 
@@ -29,7 +29,7 @@ impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
         simd: S,
         packs: &'a mut [Pack<S, W, VECTORS>],
         slots: &'a [u16; MAX_PACKS],
-        plan: &Plan,
+        plan: &LinePlan,
     ) -> Self {
         let cells = packs.first_chunk_mut().expect("a population ends with spare packs");
         Self { simd, cells, slots, magic_sum: plan.magic_sum() }

@@ -17,7 +17,7 @@ use crate::methods::lines::oracle::Oracle;
 use crate::methods::lines::plan::diagonal_pairs::{MagicPair, sorted_by_particle};
 use crate::methods::lines::plan::step::{STIR_BITS, Step};
 use crate::methods::lines::plan::tuning::{Lane, Resampling};
-use crate::methods::lines::plan::{ISLAND_BYTES, Plan};
+use crate::methods::lines::plan::{ISLAND_BYTES, LinePlan};
 use crate::methods::sampler::rng::{Draws, Generator};
 use crate::methods::sampler::vectorized;
 
@@ -29,7 +29,7 @@ const MAX_MATCHES: u32 = 127;
 /// number of packs in a cohort.
 pub(crate) struct Kernel<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize> {
     simd: S,
-    plan: &'a Plan,
+    plan: &'a LinePlan,
     /// The packs in a cohort, and those of them that come before its cells.
     stride: usize,
     first_cell: usize,
@@ -60,7 +60,7 @@ impl<'a, S: Simd, W: Word, const VECTORS: usize, const MAX_PACKS: usize>
     const LANES: usize = Pack::<S, W, VECTORS>::LANES;
     const ISLAND: usize = ISLAND_BYTES / size_of::<W>();
 
-    pub fn new(simd: S, plan: &'a Plan) -> Self {
+    pub fn new(simd: S, plan: &'a LinePlan) -> Self {
         let zeros = |length| vec![Pack::splat(simd, 0); length];
         let first_cell = plan.largest(|step| step.outer.len());
         let stride = first_cell + plan.area();

@@ -16,7 +16,7 @@ mod take;
 use fearless_simd::{Level, Simd};
 
 use super::engine::Engine;
-use super::plan::Plan;
+use super::plan::LinePlan;
 use super::plan::tuning::Lane;
 use crate::methods::sampler::at_level;
 pub(crate) use diagonal_pairs::{BATCH, DiagonalPairs};
@@ -24,9 +24,9 @@ use kernel::Kernel;
 pub(crate) use lanes::Pack;
 
 /// The kernel for this SIMD level and for the plan's lanes, if one is compiled.
-pub(super) fn kernel(plan: &Plan, level: Level) -> Option<Box<dyn Engine + '_>> {
+pub(super) fn kernel(plan: &LinePlan, level: Level) -> Option<Box<dyn Engine + '_>> {
     // A cohort must not exceed the smallest population, which is 256 bytes for each cell.
-    fn for_level<S: Simd>(simd: S, plan: &Plan) -> Box<dyn Engine + '_> {
+    fn for_level<S: Simd>(simd: S, plan: &LinePlan) -> Box<dyn Engine + '_> {
         if plan.lane == Lane::U16 {
             Box::new(Kernel::<S, u16, 4, 2048>::new(simd, plan))
         } else {

@@ -12,7 +12,7 @@ use crate::results::{Predecessors, cuts};
 use crate::stats::{Calibration, Hit, Summary, Work, pool};
 use crate::store::{Ledger, StoredRun};
 
-pub(super) struct Sampling<'a> {
+pub(super) struct TrialCollector<'a> {
     name: WorkloadName,
     calibration: Calibration,
     sampler: &'a dyn Sampler,
@@ -23,7 +23,7 @@ pub(super) struct Sampling<'a> {
     cuts: u64,
 }
 
-impl<'a> Sampling<'a> {
+impl<'a> TrialCollector<'a> {
     pub fn new(spec: &Spec, sampler: &'a dyn Sampler, hit_file: Option<&'a mut HitFile>) -> Self {
         Self {
             name: spec.name(),
@@ -42,7 +42,7 @@ impl<'a> Sampling<'a> {
     }
 }
 
-impl Collector for Sampling<'_> {
+impl Collector for TrialCollector<'_> {
     type Detail = Vec<Hit>;
 
     fn summary(&self, total: &Work) -> Summary {

@@ -13,7 +13,7 @@ use crate::store::{Ledger, Record};
 /// A value is read from its logarithm, which at order 1,000 leaves it nine digits.
 const TOLERANCE: f64 = 1e-7;
 
-pub(super) struct Held {
+pub(super) struct SavedRows {
     /// The bytes before the first row that is not saved.
     pub length: u64,
     seeds: BTreeMap<u64, Rows>,
@@ -58,7 +58,7 @@ fn parse(row: &str) -> Option<(u64, u64, f64)> {
     Some((cells.next()?.parse().ok()?, cells.next()?.parse().ok()?, cells.nth(1)?.parse().ok()?))
 }
 
-impl Held {
+impl SavedRows {
     /// It is `None` if the file is not one of this sampler's hits in this run.
     pub fn read(
         path: &Path,
@@ -70,7 +70,7 @@ impl Held {
         let mut file = BufReader::new(File::open(path).ok()?);
         let mut row = String::new();
         file.read_line(&mut row).ok().filter(|_| row == header)?;
-        let mut held = Self { length: header.len() as u64, seeds: BTreeMap::new() };
+        let mut saved = Self { length: header.len() as u64, seeds: BTreeMap::new() };
         row.clear();
         // A crash or a full disk may have left half a row, or a run of zero bytes.
         while file.read_line(&mut row).is_ok() && row.ends_with('\n') {
@@ -80,20 +80,20 @@ impl Held {
             if trial >= head.trials {
                 break;
             }
-            let rows = held.seeds.entry(seed).or_default();
+            let rows = saved.seeds.entry(seed).or_default();
             rows.check(records, |record| record.trials() <= trial)?;
             (rows.hits < head.hits && trial >= rows.next_trial).then_some(())?;
             rows.hits += 1;
             rows.share += 10f64.powf(log10 - head.sums[0].to_wide().log10());
             rows.next_trial = trial + 1;
-            held.length += row.len() as u64;
+            saved.length += row.len() as u64;
             row.clear();
         }
-        for (seed, rows) in &mut held.seeds {
+        for (seed, rows) in &mut saved.seeds {
             let hits = rows.hits;
             rows.check(streams[seed], |record| record.work.tally.hits == hits)?;
         }
-        Some(held)
+        Some(saved)
     }
 
     /// Whether the sum of some rows has confirmed whose they are.

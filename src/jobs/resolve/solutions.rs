@@ -5,7 +5,7 @@ use crate::figure::{Class, Problem};
 use crate::methods::Method;
 
 /// That of an estimate, unless that is the series.
-pub(super) fn default_for_samples(problem: &Problem) -> Method {
+pub(in crate::jobs) fn default_for_samples(problem: &Problem) -> Method {
     match (Method::default_for(problem), problem.as_squares()) {
         (Method::Series, Some((9, Class::Pandiagonal))) => Method::Lifting,
         (Method::Series, _) | (_, Some((..=2, _))) => Method::Search,
@@ -13,13 +13,13 @@ pub(super) fn default_for_samples(problem: &Problem) -> Method {
     }
 }
 
-pub(super) fn default_for_means(problem: &Problem) -> Method {
+pub(in crate::jobs) fn default_for_means(problem: &Problem) -> Method {
     // The search lists the few squares of order 3, which makes their means exact.
     if problem.order() == Some(3) { Method::Search } else { default_for_samples(problem) }
 }
 
 /// Refuses an order that no method takes. A method that was `chosen` gives its own limits.
-pub(super) fn check_order(problem: &Problem, chosen: Option<Method>) -> Result<(), Error> {
+pub(in crate::jobs) fn check_order(problem: &Problem, chosen: Option<Method>) -> Result<(), Error> {
     let is_too_large = chosen.is_none()
         && Method::default_for(problem) != Method::Lines
         && problem.figure().is_none();
