@@ -113,10 +113,8 @@ fn a_count_is_cut_short_resumed_reported_and_replayed() {
     )
     .unwrap();
     let unfinished = json!([null, null, false]);
-    assert_eq!(
-        outcome(&shell.run("count --figure f.toml --time 1ms --run run --json").json(1)),
-        unfinished
-    );
+    let child = shell.start("count --figure f.toml --threads 1 --json", "run");
+    assert_eq!(outcome(&signal(child, Signal::TERM).json(75)), unfinished);
     assert!(shell.report("run")["warnings"].to_string().contains("of its 19,578 parts"));
     fs::remove_file(shell.path("f.toml")).unwrap();
     // Schroeppel's count of the squares with 1 in the centre, up to their 32 symmetries.
@@ -192,8 +190,7 @@ fn a_count_that_cannot_finish_or_be_divided_is_refused() {
         shell.run(&format!("count {flags} --run run")).assert_refused("years");
         assert!(!shell.path("run").exists());
     }
-    let ran = shell.run("count --order 6 --time 0.2");
-    assert!(ran.code == Some(1) && ran.stderr.contains("`magicount estimate`"), "{}", ran.stderr);
+    shell.spawn("count --order 6 --time 1h").wait_for_message("`magicount estimate`");
     shell.run("count --order 17").assert_refused("256 cells");
     fs::write(shell.path("f.toml"), "class = 'magic'\norder = 3\nsymmetries = 3").unwrap();
     shell.run("count --figure f.toml").assert_refused("does not divide");

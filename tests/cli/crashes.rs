@@ -10,9 +10,9 @@ use crate::{Ran, Shell, digits, number, signal, wait_until};
 #[test]
 fn each_signal_saves_prints_and_exits_75() {
     let shell = Shell::new();
+    shell.json("estimate --seeds 1..3 --trials 100 --run run");
     for each in [Signal::INT, Signal::TERM, Signal::HUP, Signal::USR1, Signal::USR2, Signal::XCPU] {
         let child = shell.start("estimate --seeds 1..3 --time 1h --json", "run");
-        std::thread::sleep(Duration::from_millis(300));
         let result = signal(child, each).json(75);
         assert_eq!(result["stopped_by"], "signal");
         assert_eq!(digits(&shell.report("run")), digits(&result));

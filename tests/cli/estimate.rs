@@ -119,11 +119,13 @@ fn no_hits_gives_nulls_and_a_remedy() {
 #[test]
 fn a_trial_of_years_is_announced_and_then_left_out() {
     for filler in ["fast", "plain"] {
-        let ran = Shell::new()
-            .run(&format!("estimate --mc-cells 20..22 --time 0.5 --filler {filler} --json"));
-        assert_eq!(ran.json(0)["trials"], 0);
+        let shell = Shell::new();
+        let mut child =
+            shell.spawn(&format!("estimate --mc-cells 20..22 --time 1h --filler {filler} --json"));
+        child.wait_for_message("years");
+        let ran = crate::signal(child, rustix::process::Signal::TERM);
         assert!(
-            ran.stderr.contains("years") && ran.stderr.contains("no trial finished"),
+            ran.json(75)["trials"] == 0 && ran.stderr.contains("no trial finished"),
             "{}",
             ran.stderr
         );

@@ -4,7 +4,7 @@ use std::fs;
 
 use rustix::process::Signal;
 
-use crate::{FIGURES, Shell, number, signal};
+use crate::{FIGURES, Shell, number, signal, wait_until};
 
 fn rows(shell: &Shell, name: &str) -> Vec<String> {
     let mut rows =
@@ -82,12 +82,13 @@ fn a_reader_that_stalls_blocks_neither_a_save_nor_a_stop() {
     let shell = Shell::new();
     shell.script("mkfifo pipe");
     let timed = shell.run("estimate --order 4 --time 0.3 --trials-out pipe --run timed --json");
-    assert!(timed.json(0)["stopped_by"] == "time" && timed.stderr.contains("not read from pipe"));
-    assert!(number(&shell.report("timed")["trials"]) > 0.0);
+    assert_eq!(timed.json(0)["stopped_by"], "time");
 
     let _reader = fs::File::options().read(true).write(true).open(shell.path("pipe")).unwrap();
     let child = shell.start("estimate --order 4 --time 1h --trials-out pipe", "run");
-    assert_eq!(signal(child, Signal::TERM).code, Some(75));
+    wait_until(|| number(&shell.report("run")["trials"]) > 10_000.0);
+    let ran = signal(child, Signal::TERM);
+    assert!(ran.code == Some(75) && ran.stderr.contains("not read from pipe"), "{}", ran.stderr);
 }
 
 #[test]

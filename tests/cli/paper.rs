@@ -72,7 +72,7 @@ fn variances_are_drawn_in_their_own_order_and_tuned_is_spelled_out_once() {
 
 #[test]
 fn an_entrant_that_had_no_turn_is_not_said_to_have_too_few_hits() {
-    let text = Shell::new().run("compare lines search 2..15 --time 1ms").stdout;
+    let text = Shell::new().run("compare lines search 2..15 --time 1ns").stdout;
     assert!(text.contains("not run") && !text.contains("too few hits"), "{text}");
 }
 

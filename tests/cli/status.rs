@@ -159,7 +159,7 @@ fn a_task_keeps_saving_while_one_trial_takes_for_ever() {
 #[test]
 fn counts_and_comparisons_are_tasks_too_and_watching_ends_with_them() {
     let shell = Shell::new();
-    shell.run("count --order 7 --class ultramagic --time 1.5 --run run --threads 1");
+    signal(shell.start("count --order 7 --class ultramagic --threads 1", "run"), Signal::TERM);
     let count = run_of(&shell, 0);
     assert!(count["state"] == "stopped" && number(&count["share_done"]) < 1.0, "{count}");
     assert!(count["tasks"][0]["restart"].is_string());

@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustix::process::Signal;
 use serde_json::Value;
 
-use crate::{Ran, Shell, digits, number, signal};
+use crate::{Ran, Shell, digits, number, signal, wait_until};
 
 fn status(shell: &Shell) -> Value {
     shell.json("status run")["runs"][0].take()
@@ -138,10 +138,12 @@ fn a_saved_survey_has_the_same_table_and_plot() {
 #[test]
 fn the_advice_works_for_a_count_for_many_seeds_and_among_other_problems() {
     let shell = Shell::new();
-    assert_eq!(shell.run("count --order 5 --time 0.2 --threads 1 --run run").code, Some(1));
+    interrupt(&shell, "count --order 5 --time 1h --threads 1");
+    // A count that has used up its time gets the same time again.
+    set_seconds_used(&shell, 3600.0);
     let before = number(&shell.report("run")["parts_done"]);
-    assert_eq!(shell.run(&advice(&shell)[0]).code, Some(1));
-    assert!(number(&shell.report("run")["parts_done"]) > before);
+    let _resumed = shell.spawn(&advice(&shell)[0]);
+    wait_until(|| number(&shell.report("run")["parts_done"]) > before);
 
     let shell = Shell::new();
     shell.json("estimate --order 4 --trials 1 --run other");

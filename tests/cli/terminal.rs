@@ -116,7 +116,7 @@ fn a_warning_stands_above_the_bar() {
 #[test]
 fn a_background_job_draws_no_bar() {
     for (ending, has_bar) in [("& wait", false), ("", true)] {
-        let script = format!("set -m; $M estimate --time 0.5 --threads 1 {ending}");
+        let script = format!("set -m; $M estimate --trials 8000 --threads 1 {ending}");
         let mut terminal = Terminal::run(80, &script);
         terminal.wait_for("stopped by");
         assert_eq!(String::from_utf8_lossy(&terminal.written).contains('░'), has_bar, "{script}");
