@@ -161,3 +161,18 @@ def test_results_can_be_pickled():
     ):
         copy = pickle.loads(pickle.dumps(result))
         assert copy == result and str(copy) == str(result) and copy.to_dict() == result.to_dict()
+
+
+def test_resume_goes_on_with_counts_shares_and_tasks():
+    assert magicount.count(order=4, shard="0/2", run="count") is None
+    assert magicount.resume("count") is None
+    magicount.count(shard="1/2", run="count")
+    assert magicount.resume("count") == 880
+
+    magicount.shares(order=5, seed=1, trials=300, run="shares")
+    assert magicount.resume("shares", trials=500).trials == 500
+
+    compared = magicount.compare("lines", seed=1, trials=300, run="compared")
+    (task,) = magicount.status("compared").tasks
+    resumed = magicount.resume("compared", task=task["id"])
+    assert resumed.rows[0]["variance"] == compared.rows[0]["variance"]
