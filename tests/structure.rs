@@ -117,7 +117,10 @@ fn no_folder_has_an_import_cycle() {
 #[test]
 fn the_librarys_messages_name_no_flag_and_no_item() {
     for (path, text) in LAYERS[1..].iter().flat_map(|layer| sources(&folder(layer))) {
-        let is_exempt = path.ends_with("tests.rs") || path.ends_with("text/message.rs");
+        // A result's text is what the command line prints.
+        let is_exempt = path.ends_with("tests.rs")
+            || path.ends_with("text/message.rs")
+            || path.starts_with(folder("results/text"));
         for line in text.lines().filter(|_| !is_exempt) {
             let is_flag = |rest: &str| rest.starts_with(|c: char| c.is_ascii_lowercase());
             let is_item = |quoted: &str| quoted.starts_with(|c: char| c.is_ascii_uppercase());
