@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::Stop;
@@ -51,7 +52,7 @@ impl Pool {
         let closed = &Cancel::new();
         let interrupt = &Cancel::new();
         let tasks = &Mutex::new(tasks);
-        let worker = &worker;
+        let (worker, begun) = (&worker, &Arc::new(AtomicU64::new(0)));
         self.0.in_place_scope(|scope| {
             scope.spawn_broadcast(move |_, _| {
                 let mut work = None;
@@ -62,6 +63,7 @@ impl Pool {
                     let Some(task) = tasks.next().filter(|_| queue.send(output).is_ok()) else {
                         return;
                     };
+                    begun.fetch_add(1, Ordering::Relaxed);
                     drop(tasks);
                     let mut emit = |item| {
                         items.send(Ok(item)).map_or(ControlFlow::Break(()), ControlFlow::Continue)
@@ -77,6 +79,7 @@ impl Pool {
             consume(&mut Items {
                 outputs,
                 current: None,
+                begun: begun.clone(),
                 closed: closed.clone(),
                 interrupt: interrupt.clone(),
             })
@@ -118,6 +121,7 @@ type Output<T> = Receiver<Result<T, Error>>;
 pub(crate) struct Items<T> {
     outputs: Receiver<Output<T>>,
     current: Option<Output<T>>,
+    begun: Arc<AtomicU64>,
     closed: Cancel,
     interrupt: Cancel,
 }
@@ -148,6 +152,11 @@ impl<T> Items<T> {
         };
         self.current = Some(output);
         Ok(next)
+    }
+
+    /// The tasks that have been started.
+    pub fn begun(&self) -> u64 {
+        self.begun.load(Ordering::Relaxed)
     }
 
     /// Lets no further task start.

@@ -2,6 +2,7 @@
 
 use cpu_time::ThreadTime;
 
+use super::Stop;
 use super::pool::{Emit, Items, LookAhead, Pool};
 use super::streams::{Block, Streams};
 use crate::stats::Tally;
@@ -14,8 +15,10 @@ pub(crate) trait Workload: Sync {
     /// What a block makes besides its tally.
     type Detail: Send;
 
-    /// Whether the blocks that are under way at a stop are still wanted.
-    const FINISHES_BLOCKS: bool = true;
+    /// Whether the blocks that are under way are worth waiting for after this stop.
+    fn finishes_blocks(&self, _stop: Stop) -> bool {
+        true
+    }
 
     /// The blocks that each thread may run past one that does not count yet.
     fn blocks_ahead(&self) -> usize {

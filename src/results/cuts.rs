@@ -1,4 +1,4 @@
-//! The tasks whose work ends where the clock, a signal or a crash happened to cut it.
+//! The tasks that stopped or saved without waiting for the blocks that they had begun.
 //!
 //! Such a task leaves out the trial that it was running, which is likelier to be slow, and so to be
 //! rich. [`Summary::with_cuts`](crate::stats::Summary::with_cuts) judges what that can amount to.
@@ -20,7 +20,8 @@ pub(crate) fn cuts(run: &StoredRun, workload: &WorkloadName) -> u64 {
         let goal = task.goal().unwrap_or(MAX_TRIALS);
         let is_short =
             |seed| run.ledger.head(workload, seed).is_none_or(|head| head.trials() < goal);
-        let is_cut = !has_stopped_by_its_data(task)
+        let is_cut = !task.whole
+            && !has_stopped_by_its_data(task)
             && task.seeds.iter().flat_map(|seeds| continued.gaps(seeds)).flatten().any(is_short);
         cuts += u64::from(is_cut);
         continued.extend(task.seeds.iter().cloned());

@@ -99,6 +99,9 @@ pub(crate) struct Task {
     /// Those of its seeds, with the ones that they had before.
     pub trials: u64,
     pub trials_per_second: f64,
+    /// Whether its records have every block that had begun when their save fell due.
+    #[serde(default)]
+    pub whole: bool,
     /// Once it has ended, whether it got to one of its stops.
     pub finished: Option<bool>,
     /// The file that it wrote this to, if that is where it was read.
@@ -236,6 +239,7 @@ impl OwnTask {
             seconds: 0.0,
             trials: 0,
             trials_per_second: 0.0,
+            whole: true,
             finished: None,
         };
         Self {

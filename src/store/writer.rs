@@ -149,6 +149,10 @@ impl Store {
         self.amend_task(|task| task.result = Some(JsonText::of(result)));
     }
 
+    pub fn set_whole(&mut self, is_whole: bool) {
+        self.task.iter_mut().for_each(|own| own.task.whole = is_whole);
+    }
+
     /// Has the next save say that the task has ended, and whether it got to one of its stops.
     pub fn end_task(&mut self, is_finished: bool) {
         self.amend_task(|task| task.finished = Some(is_finished));

@@ -77,7 +77,7 @@ impl<'a> Driver<'a> {
         let ended = run_blocks(pool, workload, streams, |streams, results| {
             let store = store.as_deref_mut();
             Pass::new(self, streams, collector, stops, store, pool.threads())
-                .run(results, W::FINISHES_BLOCKS)
+                .run(results, |stop| workload.finishes_blocks(stop))
         });
         if let Some(store) = store {
             store.add_work(streams.take_updates());

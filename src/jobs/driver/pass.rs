@@ -10,8 +10,12 @@ use crate::engine::{Finished, Next, Results, Stop, Stops, Streams, TICK};
 use crate::store::Store;
 use crate::text::{Remedy, message};
 
-/// After a stop, the time that running blocks get to finish before they are interrupted.
-const GRACE: Duration = Duration::from_millis(150);
+/// A stop or a save waits this long for the blocks that are begun. Whether a block counts then depends
+/// only on the blocks before it, so by Wald's identity the stop adds no bias.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// A shorter wait for a block is not counted as lost work.
+const NOTABLE_WAIT: Duration = Duration::from_millis(150);
 
 /// A crash loses this much work, and whatever was running.
 const SAVE_EVERY: Duration = Duration::from_secs(4);
@@ -36,6 +40,9 @@ pub(super) struct Pass<'p, 'd, C> {
     /// The time since a block last counted. It grows by ticks and not by the clock, so that time in
     /// which the process was suspended is not taken for lost work.
     waited: Duration,
+    /// The blocks that have counted, and those that had begun when the next save fell due.
+    counted: u64,
+    awaited: Option<u64>,
     started: Instant,
     last_tick: Instant,
     last_save: Instant,
@@ -64,6 +71,8 @@ impl<'p, 'd, C: Collector> Pass<'p, 'd, C> {
             threads,
             next_test: 0,
             waited: Duration::ZERO,
+            counted: 0,
+            awaited: None,
             started: now,
             last_tick: now,
             last_save: now,
@@ -75,21 +84,24 @@ impl<'p, 'd, C: Collector> Pass<'p, 'd, C> {
     pub fn run(
         &mut self,
         results: &mut Results<C::Detail>,
-        finishes_blocks: bool,
+        finishes_blocks: impl Fn(Stop) -> bool,
     ) -> Result<Stop, Error> {
         let ended = self.until_stop(results);
-        match ended {
-            Ok(stop @ (Stop::Time | Stop::Cancelled)) if finishes_blocks => {
-                self.wind_down(results)?;
-                Ok(if self.streams.trials_left == 0 { Stop::Trials } else { stop })
+        let is_whole = match ended {
+            Ok(stop @ (Stop::Time | Stop::Cancelled)) if finishes_blocks(stop) => {
+                self.wind_down(results)?
             }
-            // A stop by precision depends only on the counted blocks, so dropping the later ones
-            // adds no bias.
-            Ok(Stop::Precision | Stop::Stalled) => ended,
+            // These depend only on the counted blocks, so dropping the later ones adds no bias.
+            Ok(Stop::Trials | Stop::Precision | Stop::Stalled) => true,
             _ => {
                 self.note_lost_work();
-                ended
+                false
             }
+        };
+        self.store.iter_mut().for_each(|store| store.set_whole(is_whole));
+        match ended {
+            Ok(Stop::Time | Stop::Cancelled) if self.streams.trials_left == 0 => Ok(Stop::Trials),
+            ended => ended,
         }
     }
 
@@ -112,6 +124,7 @@ impl<'p, 'd, C: Collector> Pass<'p, 'd, C> {
             {
                 return Ok(Stop::Cancelled);
             }
+            self.save_if_due(results.begun())?;
             if self.last_tick.elapsed() >= TICK {
                 self.tick()?;
                 self.last_tick = Instant::now();
@@ -119,42 +132,35 @@ impl<'p, 'd, C: Collector> Pass<'p, 'd, C> {
         }
     }
 
-    /// Counts the blocks that are under way, up to the first that is cut short.
-    fn wind_down(&mut self, results: &mut Results<C::Detail>) -> Result<(), Error> {
+    /// Counts the blocks that are under way, and says whether they all finished in time.
+    fn wind_down(&mut self, results: &mut Results<C::Detail>) -> Result<bool, Error> {
         results.close();
         let stopped = Instant::now();
-        let mut is_cut = false;
-        let mut lost_seconds = 0.0;
-        loop {
-            if stopped.elapsed() >= GRACE {
-                results.interrupt();
+        while stopped.elapsed() < PATIENCE {
+            match results.next(TICK)? {
+                Next::Item(finished) => {
+                    if self.count(finished?)?.is_break() {
+                        return Ok(false);
+                    }
+                }
+                Next::Nothing => {}
+                Next::End => return Ok(true),
             }
-            let finished = match results.next(TICK)? {
-                Next::Item(finished) => finished?,
-                Next::Nothing => continue,
-                Next::End => break,
-            };
-            let is_short =
-                finished.block.trials.start + finished.tally.trials < finished.block.trials.end;
-            if is_cut || finished.tally.trials == 0 {
-                lost_seconds += finished.cpu_seconds;
-            } else {
-                is_cut = self.count(finished)?.is_break();
-            }
-            is_cut |= is_short;
         }
-        self.streams.abandon(lost_seconds);
-        Ok(())
+        self.waited += PATIENCE;
+        self.note_lost_work();
+        Ok(false)
     }
 
     fn count(&mut self, finished: Finished<C::Detail>) -> Result<ControlFlow<()>, Error> {
         self.waited = Duration::ZERO;
+        self.counted += 1;
         self.collector.take(finished, self.streams)
     }
 
     /// Records the work that is lost if nothing more counts.
     fn note_lost_work(&mut self) {
-        if self.waited > GRACE {
+        if self.waited > NOTABLE_WAIT {
             self.streams.abandon(self.waited.as_secs_f64() * self.threads as f64);
         }
     }
@@ -180,7 +186,32 @@ impl<'p, 'd, C: Collector> Pass<'p, 'd, C> {
         }
     }
 
-    /// Reports progress, and saves if that is due.
+    /// Saves once the blocks that were running when the save fell due have counted.
+    fn save_if_due(&mut self, begun: u64) -> Result<(), Error> {
+        let since_save = self.last_save.elapsed();
+        if self.store.is_none() || since_save < SAVE_EVERY {
+            return Ok(());
+        }
+        let is_whole = self.counted >= *self.awaited.get_or_insert(begun);
+        if !is_whole && since_save < SAVE_EVERY + PATIENCE {
+            return Ok(());
+        }
+        self.note_lost_work();
+        (self.awaited, self.last_save) = (None, Instant::now());
+        let (store, total) =
+            (self.store.as_mut().expect("tested above"), &self.streams.total.tally);
+        // The sums of a mean can be large, and then get a hundredth of the time.
+        if total.means.is_some() && self.last_save < self.next_full_save {
+            return store.save_sign_of_life(total.trials);
+        }
+        store.add_work(self.streams.take_updates());
+        store.set_whole(is_whole);
+        store.save()?;
+        self.next_full_save = self.last_save + MAX_PAUSE.min(100 * self.last_save.elapsed());
+        Ok(())
+    }
+
+    /// Reports progress, and looks at the directory if that is due.
     fn tick(&mut self) -> Result<(), Error> {
         self.waited += TICK;
         let elapsed = self.driver.began.elapsed();
@@ -191,27 +222,10 @@ impl<'p, 'd, C: Collector> Pass<'p, 'd, C> {
             None => self.driver.observer.progress(&summary, elapsed, time_left),
         }
 
-        let is_save_due = self.last_save.elapsed() >= SAVE_EVERY;
-        if is_save_due && self.store.is_some() {
-            self.note_lost_work();
-        }
         let Some(store) = &mut self.store else { return Ok(()) };
         if elapsed >= PACE_SETTLES {
             let seconds = (elapsed + time_left.unwrap_or_default()).as_secs_f64();
             self.driver.warn_if_long_and_unsaved(seconds, store);
-        }
-        if is_save_due {
-            self.last_save = Instant::now();
-            let total = &self.streams.total.tally;
-            // The sums of a mean can be large, and then get a hundredth of the time.
-            if total.means.is_some() && self.last_save < self.next_full_save {
-                store.save_sign_of_life(total.trials)?;
-            } else {
-                store.add_work(self.streams.take_updates());
-                store.save()?;
-                self.next_full_save =
-                    self.last_save + MAX_PAUSE.min(100 * self.last_save.elapsed());
-            }
         }
         // The work of other processes counts towards a precision.
         let is_refresh_due = self.last_refresh.elapsed() >= store.pause_between_scans();

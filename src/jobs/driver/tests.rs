@@ -12,6 +12,9 @@ use crate::stats::{Accumulator, Hit, Summary, Tally, Wide, Work};
 #[derive(Default)]
 struct Counting {
     stuck: Option<u64>,
+    /// It finishes a moment after `release` is set.
+    slow: Option<u64>,
+    release: Cancel,
     broken: Option<u64>,
     panics: Option<u64>,
     started: Mutex<Vec<(u64, u64)>>,
@@ -44,6 +47,12 @@ impl Worker for &Counting {
             return Err(Error::failure("broken"));
         }
         assert!(!self.panics.is_some_and(|trial| trials.contains(&trial)));
+        if self.slow.is_some_and(|trial| trials.contains(&trial)) {
+            while !self.release.is_cancelled() {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            std::thread::sleep(Duration::from_millis(200));
+        }
         let stuck = self.stuck.filter(|trial| trials.contains(trial));
         while stuck.is_some() && !cancel.is_cancelled() {
             std::thread::sleep(Duration::from_millis(1));
@@ -128,8 +137,21 @@ fn only_the_gap_free_prefix_counts_and_the_look_ahead_is_bounded() {
         }
     });
     assert_eq!(started_at_stop, full);
-    assert_eq!((ended, total.tally), (Ok(Stop::Cancelled), first_trials(0..10)));
+    assert_eq!((ended, total.tally), (Ok(Stop::Cancelled), first_trials(0..8)));
     assert!(total.abandoned_seconds > 0.0);
+}
+
+#[test]
+fn a_stop_counts_every_block_that_was_begun() {
+    let sampler = Counting { slow: Some(10), ..Counting::default() };
+    let (ended, total) = ENDLESS.run(&sampler, |cancel| {
+        if sampler.started.lock().unwrap().contains(&(0, 8)) {
+            cancel.cancel();
+            sampler.release.cancel();
+        }
+    });
+    let begun = sampler.started.lock().unwrap().len() as u64;
+    assert_eq!((ended, total.tally), (Ok(Stop::Cancelled), first_trials(0..4 * begun)));
 }
 
 #[test]
@@ -149,7 +171,10 @@ fn time_in_suspension_is_not_taken_for_lost_work() {
 
     impl Workload for Unfinished<'_> {
         type Detail = Vec<Hit>;
-        const FINISHES_BLOCKS: bool = false;
+
+        fn finishes_blocks(&self, _: Stop) -> bool {
+            false
+        }
 
         fn block_size(&self) -> u64 {
             self.0.block_size()

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::batch::{Batch, WeightedTrial};
-use crate::engine::{Block, Workload};
+use crate::engine::{Block, Stop, Workload};
 use crate::methods::sampler::SolutionSampler;
 use crate::methods::sampler::rng::block_start;
 use crate::results::mean::Kind;
@@ -58,8 +58,10 @@ impl Workload for WeightedTrials<'_> {
     /// It is the panic, if a function had one.
     type Detail = std::thread::Result<Evaluated>;
 
-    /// The caller's function may be slow, and should not be called after a stop.
-    const FINISHES_BLOCKS: bool = false;
+    /// A caller who evaluates batches and has cancelled wants no further one.
+    fn finishes_blocks(&self, stop: Stop) -> bool {
+        self.functions.is_some() || stop != Stop::Cancelled
+    }
 
     /// A batch of solutions takes up to 8 MB.
     fn blocks_ahead(&self) -> usize {

@@ -27,6 +27,10 @@ impl Sampler for CellSampler {
         Box::new(CellWorker::new(&self.name, self.schedule, self.filler, self.simd))
     }
 
+    fn is_slow(&self) -> bool {
+        self.block_size() == 1 && Times::of(self.filler).seconds_per_trial(self.schedule) > 60.0
+    }
+
     fn warning(&self, seconds: Option<f64>) -> Option<Message> {
         const DAY: f64 = 86_400.0;
         if self.block_size() > 1 {

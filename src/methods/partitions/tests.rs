@@ -247,17 +247,18 @@ fn order_5_has_its_published_counts_and_the_intervals_of_an_unfinished_count_cov
     }
 }
 
-/// Each task gets the same time for its own shard, and leaves out the part that it is running then.
-/// A part's time is taken to rise with its finds, which is the worst case.
+/// Each task gets the same time for its own shard, and then finishes the part that it is running, or
+/// else is cut. A part's time is taken to rise with its finds, which is the worst case.
 #[test]
-#[ignore = "takes 10 CPU seconds"]
-fn a_count_that_many_tasks_cut_off_is_doubted_unless_its_intervals_cover() {
+#[ignore = "takes 20 CPU seconds"]
+fn many_tasks_that_finish_their_parts_cover_and_those_that_are_cut_are_doubted() {
     const KEYS: u64 = 1000;
     let magic = partitions(5, Class::Magic, Simd::available()[0]);
     let (parts, finds) = (magic.parts(), finds(&magic, 0..magic.parts()));
     let mean = finds.iter().sum::<u64>() / parts;
-    let mut coverages = Vec::new();
-    for tasks in [1, 4, 8, 16, 64, 256] {
+    for (tasks, is_cut) in
+        [1, 16, 64, 256].into_iter().flat_map(|tasks| [(tasks, false), (tasks, true)])
+    {
         let (mut reliable, mut covering) = (0, 0);
         for key in 1..=KEYS {
             let shuffle = Shuffle::with_key(parts, key);
@@ -265,21 +266,25 @@ fn a_count_that_many_tasks_cut_off_is_doubted_unless_its_intervals_cover() {
                 let shard = (task..parts)
                     .step_by(tasks as usize)
                     .map(|place| finds[shuffle.at(place) as usize]);
-                shard.scan(1000 * mean / tasks, |time, found| {
-                    *time = time.checked_sub(found)?;
-                    Some(Wide::new(found as f64))
+                shard.scan(1000 * mean / tasks, move |time, found| {
+                    let counts = if is_cut { *time >= found } else { *time > 0 };
+                    *time = time.saturating_sub(found);
+                    counts.then(|| Wide::new(found as f64))
                 })
             });
             let work = Work { tally: finished.collect(), ..Work::default() };
-            let summary = Summary::of_total(&work, parts, Wide::new(0.25), tasks);
+            let summary =
+                Summary::of_total(&work, parts, Wide::new(0.25), if is_cut { tasks } else { 0 });
             let [low, high] = summary.interval95().unwrap().map(Wide::to_f64);
             reliable += u64::from(summary.is_reliable());
             covering += u64::from((low..=high).contains(&275_305_224.0));
         }
         let coverage = covering as f64 / KEYS as f64;
-        println!("{tasks} tasks: {reliable} of {KEYS} are reliable, coverage {coverage}");
-        assert!(reliable == 0 || coverage > 0.92, "{tasks} tasks");
-        coverages.push((reliable, coverage));
+        println!(
+            "{tasks} tasks, cut {is_cut}: {reliable} of {KEYS} are reliable, coverage {coverage}"
+        );
+        assert!(is_cut && reliable == 0 || coverage > 0.92, "{tasks} tasks");
+        assert!(is_cut || reliable > KEYS * 9 / 10);
+        assert!(!is_cut || tasks < 64 || coverage < 0.5, "the study has lost its power");
     }
-    assert!(coverages[0].0 > KEYS * 9 / 10 && coverages[5].1 < 0.5);
 }

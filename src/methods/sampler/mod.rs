@@ -40,6 +40,11 @@ pub(crate) trait Sampler: Send + Sync {
     /// One thread's working state.
     fn worker(&self) -> Box<dyn Worker + '_>;
 
+    /// Whether one trial is known to take minutes or more, so that a stop need not wait for it.
+    fn is_slow(&self) -> bool {
+        false
+    }
+
     /// The threads to use when the user allows `allowed`.
     fn threads(&self, allowed: usize) -> usize {
         allowed

@@ -2,7 +2,7 @@
 
 use super::Sampler;
 use crate::engine::{
-    BLOCKS_AHEAD, Block, Finished, Next, Pool, Stream, Streams, TICK, Workload, run_blocks,
+    BLOCKS_AHEAD, Block, Finished, Next, Pool, Stop, Stream, Streams, TICK, Workload, run_blocks,
 };
 use crate::stats::{Accumulator, Hit, Tally, Work};
 use crate::{Cancel, Error};
@@ -18,6 +18,10 @@ impl Workload for Trials<'_> {
     /// Lists of hits are large, and pile up if the disk is slower than the threads.
     fn blocks_ahead(&self) -> usize {
         if self.lists_hits { 16 } else { BLOCKS_AHEAD }
+    }
+
+    fn finishes_blocks(&self, _: Stop) -> bool {
+        !self.sampler.is_slow()
     }
 
     fn block_size(&self) -> u64 {
