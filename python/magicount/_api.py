@@ -18,6 +18,7 @@ from ._keywords import (
     Figure,
     Number,
     Path,
+    Run,
     Seed,
     Seeds,
     Time,
@@ -34,7 +35,7 @@ def estimate(
     order: int | None = None,
     class_: str | None = None,
     figure: Figure | None = None,
-    run: Path | None = None,
+    run: Run = None,
     method: str | None = None,
     mc_cells: str | None = None,
     device: str | None = None,
@@ -55,7 +56,8 @@ def estimate(
 
     With no keywords it counts the magic squares of order 6 for ten seconds, on every core. The
     first of ``trials`` for each seed, ``time`` and ``precision`` that is reached ends the run.
-    ``run`` is a directory in which the work is saved, and from which it continues.
+    ``run`` is a directory in which the work is saved, and from which it continues. Without
+    one, a job of ten minutes or more saves itself in the current folder, unless ``run=False``.
 
     >>> result = estimate(order=6, mc_cells="tuned", seeds=range(4), trials=150)
     >>> result.trials, result.reliable, len(result.seeds)
@@ -126,7 +128,7 @@ def compare(
     *,
     optimize: bool = False,
     saved: bool = False,
-    run: Path | None = None,
+    run: Run = None,
     seed: Seed | None = None,
     seeds: Seeds | None = None,
     seed_file: Path | None = None,
@@ -155,7 +157,7 @@ def count(
     order: int | None = None,
     class_: str | None = None,
     figure: Figure | None = None,
-    run: Path | None = None,
+    run: Run = None,
     shard: str | None = None,
     time: Time | None = None,
     threads: int | None = None,
@@ -242,7 +244,7 @@ def mean(
     function: Function,
     *,
     where: Function | None = None,
-    run: Path | None = None,
+    run: Run = None,
     name: str | None = None,
     order: int | None = None,
     class_: str | None = None,
@@ -284,7 +286,7 @@ def histogram(
     bins: ArrayLike,
     *,
     where: Function | None = None,
-    run: Path | None = None,
+    run: Run = None,
     name: str | None = None,
     order: int | None = None,
     class_: str | None = None,
@@ -318,7 +320,7 @@ def shares(
     *,
     order: int | None = None,
     class_: str | None = None,
-    run: Path | None = None,
+    run: Run = None,
     method: str | None = None,
     seed: Seed | None = None,
     seeds: Seeds | None = None,

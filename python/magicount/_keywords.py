@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
 from os import PathLike
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -19,6 +19,7 @@ import numpy
 from ._native import MagicountWarning
 
 Path: TypeAlias = str | PathLike[str]
+Run: TypeAlias = Path | Literal[False] | None
 Figure: TypeAlias = Path | Mapping[str, Any]
 Seed: TypeAlias = SupportsIndex | str
 Seeds: TypeAlias = Iterable[SupportsIndex] | str
@@ -34,6 +35,10 @@ _PATHS = ("run", "into", "figure", "seed_file", "trials_out")
 def plain(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """The keywords of a call, with its integers, paths, seeds, time and figure made plain."""
     values = {name: _integer_or_same(value) for name, value in keywords.items()}
+    if values.get("run", False) is None:
+        values["folder_if_long"] = _current_folder()
+    elif values.get("run") is False:
+        values["run"] = None
     values |= {name: local_path(name, values[name]) for name in _PATHS if name in values}
     values["paths"] = [local_path("paths", path) for path in values.get("paths", ())]
     seeds, time, figure = map(keywords.get, ("seeds", "time", "figure"))
@@ -44,6 +49,13 @@ def plain(keywords: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(figure, Mapping):
         values["figure_json"] = _figure_json(figure)
     return values
+
+
+def _current_folder() -> str:
+    """If it has been deleted, a long job finds that out and warns."""
+    with suppress(OSError):
+        return os.getcwd()
+    return ""
 
 
 def _integer_or_same(value: Any) -> Any:

@@ -40,6 +40,12 @@ class _Result:
         """The object that has the figures of the result."""
         return self._keys
 
+    @property
+    def run(self) -> str | None:
+        """The directory that a job was saved in, if any."""
+        directory: str | None = self._keys.get("run")
+        return directory
+
     def __repr__(self) -> str:
         return self._text.rstrip("\n")
 

@@ -34,7 +34,8 @@ struct Progress {
 /// What the library's thread asks of the calling one.
 enum Request {
     Warn(String),
-    Log(String),
+    /// With the name of the level.
+Log(&'static str, String),
     Show(Progress),
     Evaluate { keyword: &'static str, cells: Vec<i64>, shape: Vec<usize>, reply: Sender<Vec<f64>> },
 }
@@ -56,7 +57,9 @@ impl Link<'_> {
         };
         match event {
             Event::Warning(text) => drop(self.requests.send(Request::Warn(text.into()))),
-            Event::Note(text) => drop(self.requests.send(Request::Log(text.into()))),
+            Event::Note(text) => drop(self.requests.send(Request::Log("info", text.into()))),
+// Python shows this level even where logging has not been set up.
+Event::Notice(text) => drop(self.requests.send(Request::Log("warning", text.into()))),
             Event::Activity { task, elapsed, remaining, .. } => {
                 show(
                     elapsed,
@@ -133,9 +136,9 @@ fn serve(keywords: &Keywords, mut inbox: Receiver<Request>) -> PyResult<()> {
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
             Err(RecvTimeoutError::Timeout) => {}
             Ok(Request::Warn(text)) => keywords.warn_of([text])?,
-            Ok(Request::Log(text)) => {
+            Ok(Request::Log(level, text)) => {
                 let logger = py.import("logging")?.call_method1("getLogger", ("magicount",))?;
-                logger.call_method1("info", (text,))?;
+                logger.call_method1(level, (text,))?;
             }
             Ok(Request::Show(progress)) => {
                 keywords

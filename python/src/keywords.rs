@@ -198,6 +198,7 @@ impl<'py> Keywords<'py> {
             order: self.parsed("order", number)?,
             class: self.parsed("class_", choice)?,
             directory: self.path("run")?,
+folder_if_long: self.path("folder_if_long")?,
             task: self.text("task")?,
             method: self.method()?,
             device: self.parsed("device", choice)?,

@@ -175,3 +175,22 @@ def test_arrays_with_unknown_numbers_go_into_matplotlib():
     axes.stairs(bins.shares, bins.edges)
     axes.errorbar(bins.edges[:-1], bins.shares, bins.standard_errors)
     axes.figure.savefig("all.svg")
+
+
+@pytest.mark.parametrize("run", [None, False])
+def test_a_long_call_saves_itself_unless_told_not_to(run, caplog):
+    def stop(progress):
+        if progress.trials:
+            raise KeyboardInterrupt
+
+    def corner(squares):
+        return squares[:, 0, 0]
+
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        magicount.mean(corner, order=5, time="2d", run=run, progress=stop)
+    result = stopped.value.result
+    assert [str(path) for path in Path.cwd().iterdir()] == ([] if run is False else [result.run])
+    if run is None:
+        assert result.run in caplog.text
+        more = magicount.mean(corner, run=result.run, trials=result.trials + 500)
+        assert more.trials == result.trials + 500

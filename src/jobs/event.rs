@@ -11,6 +11,8 @@ use crate::text::{Message, Vocabulary};
 pub enum Event<'a> {
     /// Something that the user should know now, not at the end.
     Warning(&'a str),
+    /// Something that the user must be told even where notes are not shown.
+    Notice(&'a str),
     /// Something that is worth saying and is no cause for concern.
     Note(&'a str),
     /// The state of the run, some twenty times a second.
@@ -55,6 +57,10 @@ impl<'a> Observer<'a> {
             (self.callback)(Event::Warning(&warning));
             self.warnings.push(warning);
         }
+    }
+
+    pub fn notice(&mut self, notice: impl Into<Message>) {
+        (self.callback)(Event::Notice(&notice.into().worded(self.vocabulary)));
     }
 
     pub fn note(&mut self, note: impl Into<Message>) {

@@ -32,6 +32,9 @@ pub struct Options {
     pub class: Option<Class>,
     /// The run directory.
     pub directory: Option<PathBuf>,
+    /// Where a job without a directory makes one for itself, once it is asked or predicted to take ten
+    /// minutes. An empty path is the current folder.
+    pub folder_if_long: Option<PathBuf>,
     /// Whether to go on with what the directory holds, which must then be a run.
     pub resumes: bool,
     /// The id of the saved task to go on with, which gives the work, the seeds and the stops.

@@ -1,10 +1,11 @@
 //! The one way from a job's options to its last save. No other code writes a job's directory.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use serde::Serialize;
 
-use super::driver::{Collector, Driver, SetUp};
+use super::driver::{Collector, Driver, LONG_JOB, SetUp};
 use super::event::Event;
 use super::options::Options;
 use super::resolve::{Resolved, resolve};
@@ -13,7 +14,7 @@ use crate::figure::Problem;
 use crate::methods::sampler::rng::fresh_seed;
 use crate::methods::{Machine, Prepared};
 use crate::store::{Store, StoredRun, TaskKind, TaskStart};
-use crate::text::words::counted;
+use crate::text::words::{counted, shell_word};
 use crate::text::{Remedy, message};
 use crate::{Cancel, Error};
 
@@ -31,6 +32,7 @@ pub(super) struct Session<'a> {
 /// How a job ended.
 pub(super) struct Ending {
     pub stop: Stop,
+    pub directory: Option<PathBuf>,
     /// Those that were given as events.
     pub warnings: Vec<String>,
     /// Damaged files, and any failure of the disk or the GPU.
@@ -66,7 +68,10 @@ impl<'a> Session<'a> {
         store.run_on(&job.spec.problem);
         let machine =
             Machine { filler: options.filler.or(job.request.filler()), ..options.machine() };
-        let driver = Driver::new(began, job.stops_left(), options.vocabulary, cancel, observe);
+        let mut driver = Driver::new(began, job.stops_left(), options.vocabulary, cancel, observe);
+        let may_be_long =
+            !store.is_on_disk() && job.stops.seconds.is_none_or(|time| time >= LONG_JOB);
+        driver.folder_if_long = options.folder_if_long.clone().filter(|_| may_be_long);
         Ok(Self { options, job, machine, threads, driver, store })
     }
 
@@ -112,10 +117,13 @@ impl<'a> Session<'a> {
             began: driver.began,
             resumes: job.earlier.as_ref(),
         });
-        if let Stops { trials: None, seconds: Some(seconds), precision: None } = job.stops_left() {
-            driver.warn_if_long_and_unsaved(seconds, store);
-        }
         Ok(())
+    }
+
+    /// Has the job save itself, if it is expected to take long in all.
+    pub fn expect_seconds(&mut self, seconds: f64) {
+        self.driver
+            .save_if_long(seconds.min(self.job.stops.seconds.unwrap_or(seconds)), &mut self.store);
     }
 
     /// Saves, and turns the task to other streams.
@@ -153,6 +161,12 @@ impl<'a> Session<'a> {
         collector: &mut impl Collector<Detail = W::Detail>,
         stops: Stops,
     ) -> Result<Stop, Error> {
+        if let Stops { trials: None, seconds: Some(seconds), precision: None } = self.job.stops
+            && self.job.kind != TaskKind::Count
+        {
+            self.record(streams);
+            self.expect_seconds(seconds);
+        }
         self.driver.run(pool, workload, streams, collector, stops, Some(&mut self.store))
     }
 
@@ -176,6 +190,11 @@ impl<'a> Session<'a> {
         let is_cut_short = self.job.kind == TaskKind::Count && ended == Ok(Stop::Time);
         self.store.end_task(ended.as_ref().is_ok_and(|stop| stop.is_planned()) && !is_cut_short);
         let saved = self.save().inspect(|()| self.warn_of_other_work());
+        if self.store.is_on_disk() && self.options.directory.is_none() {
+            self.driver
+                .observer
+                .notice(format!("The work is saved in {}.", shell_word(self.store.path())));
+        }
         match ended.and_then(|stop| saved.map(|()| stop)) {
             Ok(stop) => Ok(self.ending(stop, None)),
             Err(failure @ Error::Failure(_)) => Ok(self.ending(Stop::Failure, Some(failure))),
@@ -188,6 +207,7 @@ impl<'a> Session<'a> {
         let failures = self.store.faults().chain(failure);
         Ending {
             stop,
+            directory: self.store.is_on_disk().then(|| self.store.path().into()),
             warnings: self.driver.observer.warnings.clone(),
             failures: failures.map(|error| error.worded(self.options.vocabulary)).collect(),
         }

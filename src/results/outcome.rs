@@ -9,6 +9,8 @@ use crate::stats::Summary;
 /// The result of a [`Job`](crate::Job).
 #[derive(Debug)]
 pub struct Outcome {
+    /// The run directory that it was saved in, if any.
+    pub directory: Option<std::path::PathBuf>,
     pub(crate) findings: Findings,
     pub(crate) spec: Spec,
     pub(crate) backend: String,

@@ -8,7 +8,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
@@ -22,6 +22,7 @@ use super::{
 use crate::Error;
 use crate::engine::WorkloadName;
 use crate::figure::Problem;
+use crate::methods::sampler::rng::fresh_seed;
 use crate::stats::Work;
 
 /// A file with no more older records than this is always replaced, to keep small runs tidy.
@@ -211,6 +212,21 @@ impl Store {
                 run.ledger.replace_head(record);
             }
         }
+    }
+
+    /// Moves a store that was in memory into a new directory in this folder, and saves it there.
+    pub fn keep_in(&mut self, folder: &Path) -> io::Result<()> {
+        let writer = self.writer.as_mut().expect("`begin` comes first");
+        let path = folder.join(format!("magicount-{}-{:08x}", writer.problem, fresh_seed() as u32));
+        let absolute = std::path::absolute(&path)?;
+        fs::create_dir(&absolute)?;
+        writer.carried.extend(self.stored_runs[&writer.problem].ledger.records().map(Record::key));
+        (self.path, self.absolute) = (path, absolute.clone());
+        let synced = absolute.parent().map_or(Ok(()), disk::sync_directory);
+        synced.and_then(|()| self.write()).inspect_err(|_| {
+            let _ = fs::remove_dir(&absolute);
+            self.path.clear();
+        })
     }
 
     /// Saves what is new, or shows that the task is alive. After a failure the next save tries again.

@@ -72,7 +72,7 @@ pub fn capitalised(text: &str) -> String {
 }
 
 /// A path as one word of a shell command, which no command can take for a flag.
-pub(crate) fn shell_word(path: &Path) -> String {
+pub fn shell_word(path: &Path) -> String {
     let path = path.to_string_lossy();
     let path = format!("{}{path}", if path.starts_with('-') { "./" } else { "" });
     shlex::try_quote(&path).expect("a path has no NUL").into_owned()

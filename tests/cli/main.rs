@@ -21,6 +21,7 @@ mod release_0_4;
 mod retired;
 mod runs;
 mod sample;
+mod saving;
 mod series;
 mod shares;
 mod skewed;

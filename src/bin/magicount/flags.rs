@@ -41,6 +41,26 @@ impl ProblemFlags {
     }
 }
 
+#[derive(Args)]
+pub(super) struct SaveFlags {
+    /// Save the work in this directory, and continue what is there [default: a new one, for a job of ten minutes or more]
+    #[arg(long, value_name = "DIR")]
+    run: Option<PathBuf>,
+    /// Make no directory, however long the job takes
+    #[arg(long, conflicts_with = "run")]
+    no_save: bool,
+}
+
+impl SaveFlags {
+    pub fn add_to(&self, options: Options) -> Options {
+        Options {
+            directory: self.run.clone(),
+            folder_if_long: (!self.no_save).then(PathBuf::new),
+            ..options
+        }
+    }
+}
+
 /// A value of `--method`. It is `None` for `trump`, which people try.
 #[derive(Clone, Copy)]
 pub(super) struct MethodName(Option<Method>);

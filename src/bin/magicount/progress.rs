@@ -32,6 +32,7 @@ impl Progress {
     pub fn observe(&mut self, event: Event<'_>) {
         match event {
             Event::Warning(warning) => self.print(|| terminal::warn(warning)),
+            Event::Notice(notice) => self.print(|| terminal::note(notice)),
             Event::Note(_) if matches!(self, Self::Quiet) => {}
             Event::Note(note) => self.print(|| terminal::note(note)),
             Event::Activity { task, elapsed, remaining, .. } => {

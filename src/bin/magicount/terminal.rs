@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use console::style;
 use magicount::Error;
-use magicount::text::words::wrapped;
+use magicount::text::words::{shell_word, wrapped};
 use serde::Serialize;
 
 /// Whether standard output is a terminal. After a hang-up it no longer seems to be one, so `main`
@@ -87,6 +87,12 @@ impl Screen {
 pub(super) fn note(text: impl Display) {
     let width = console::Term::stderr().size_checked().map_or(usize::MAX, |size| size.1.into());
     let _ = io::stderr().write_all(wrapped(&format!("{text}\n"), width).as_bytes());
+}
+
+pub(super) fn advise_resuming(directory: Option<&Path>) {
+    if let Some(directory) = directory.map(shell_word) {
+        note(format_args!("The work is saved. To continue it, run: magicount resume {directory}"));
+    }
 }
 
 pub(super) fn warn(text: impl Display) {

@@ -2,7 +2,7 @@
 
 use super::{planning, turns};
 use crate::Error;
-use crate::engine::{Pool, Stop};
+use crate::engine::{Pool, Stop, Stops};
 use crate::jobs::session::{Ending, Session};
 use crate::results::comparison::{ComparisonPlan, Conditions, PlannedRow, saved_plan};
 use crate::results::{Comparison, ComparisonRow, Predecessors, RowStatus};
@@ -57,6 +57,9 @@ fn begin(session: &mut Session<'_>, conditions: &Conditions) -> Result<Compariso
     if let Some(plan) = &earlier {
         session.set_result(plan);
     }
+    if let Stops { trials: None, seconds: Some(seconds), .. } = session.job.stops {
+        session.expect_seconds(seconds);
+    }
     session.save()?;
     let plan = earlier.map_or_else(|| planning::plan(session), Ok)?;
     let retired = |name| Predecessors::of(name, session.stored_run()).names().last().cloned();
@@ -100,7 +103,7 @@ fn comparison(
     session: &Session<'_>,
     plan: &ComparisonPlan,
     conditions: &Conditions,
-    Ending { stop, failures, .. }: Ending,
+    Ending { stop, directory, failures, .. }: Ending,
 ) -> Comparison {
     let mut rows = rows(session, plan, conditions);
     rows.sort_by(ComparisonRow::best_first);
@@ -108,5 +111,12 @@ fn comparison(
     for row in &mut rows {
         row.ratio_to_best = row.cost().zip(best).map(|(own, best)| own / best);
     }
-    Comparison { rows, is_survey: plan.is_survey, threads: session.threads, stop, failures }
+    Comparison {
+        directory,
+        rows,
+        is_survey: plan.is_survey,
+        threads: session.threads,
+        stop,
+        failures,
+    }
 }

@@ -43,6 +43,10 @@ pub(super) fn measure(
             }
             session.set_result(&plan);
         }
+        let measurements = plan.rows.iter().flat_map(|planned| &planned.measurement);
+        let trials = session.job.stops.trials.unwrap_or(0);
+        let cpu_seconds: f64 = measurements.filter_map(|each| each.cpu_seconds_for(trials)).sum();
+        session.expect_seconds(cpu_seconds / pool.threads() as f64);
         if is_last && !unfinished.is_empty() {
             break;
         }

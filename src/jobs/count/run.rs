@@ -50,7 +50,7 @@ pub(super) fn count(session: &mut Session<'_>) -> Result<Counted, Error> {
             if share_left > 0.0 {
                 count.check_parts(&*counter, session.stored_run(), session.store().path())?;
             }
-            add_parts(session, count, &*counter, &shards)
+            add_parts(session, count, &*counter, cpu_seconds)
         }
         SetUp::Proven(proof) => {
             // The proof is of the whole, whichever shards were asked for.
@@ -58,8 +58,8 @@ pub(super) fn count(session: &mut Session<'_>) -> Result<Counted, Error> {
             session.job.seeds = vec![0];
             session.begin(&CountName { digest: None, shards: 1 }.stored(&problem))?;
             session.set_result(&proof);
-            let failures = session.end(Ok(Stop::Proof))?.failures;
-            Ok(Counted { failures, ..Counted::new(problem, Ok(proof)) })
+            let Ending { directory, failures, .. } = session.end(Ok(Stop::Proof))?;
+            Ok(Counted { directory, failures, ..Counted::new(problem, Ok(proof)) })
         }
         SetUp::Stopped(stop) => Ok(Counted::new(problem, Err(stop))),
     }
@@ -82,22 +82,24 @@ fn add_parts(
     session: &mut Session<'_>,
     count: SavedCount,
     counter: &dyn PartCounter,
-    shards: &[Shard],
+    cpu_seconds: f64,
 ) -> Result<Counted, Error> {
     let problem = session.problem().clone();
     // If the threads cannot start, nothing has been written yet.
     let pool = Pool::new(session.threads)?;
     let ledger = &session.stored_run().ledger;
-    let mut streams = Streams::new(shards.iter().map(|&shard| count.stream(shard, ledger)));
+    let shards = session.job.seeds.iter().map(|&number| Shard { number, of: count.id.shards });
+    let mut streams = Streams::new(shards.map(|shard| count.stream(shard, ledger)));
     let others = count.work_besides(&session.job.seeds, ledger);
     session.job.request = Request::Count { shards: count.id.shards, parts: Some(count.parts) };
     session.begin(&count.name)?;
     session.set_backend(counter.backend());
+    session.expect_seconds(cpu_seconds / session.threads as f64);
     let mut estimate =
         |own: &Work| count.estimate_from(&[own, &others].into_iter().sum(), &problem);
     let parts = Parts { counter, shards: count.id.shards };
     let ended = session.run(&pool, &parts, &mut streams, &mut estimate, session.job.stops_left());
-    let Ending { stop, mut failures, .. } = session.end(ended)?;
+    let Ending { stop, directory, mut failures, .. } = session.end(ended)?;
 
     // Other processes may have finished further shards meanwhile.
     let count = count.read_from(session.stored_run());
@@ -105,6 +107,7 @@ fn add_parts(
     let wrong = proof.as_ref().and_then(|proof| contradiction(&problem, proof));
     failures.extend(wrong.map(|wrong| Error::failure(wrong).worded(session.options.vocabulary)));
     Ok(Counted {
+        directory,
         progress: Some(count.progress()),
         estimate: proof.is_none().then(|| count.estimate(&problem)),
         failures,

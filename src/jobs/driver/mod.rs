@@ -7,19 +7,21 @@ mod set_up;
 #[cfg(test)]
 mod tests;
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use super::event::{Event, Observer};
 use crate::engine::{Pool, Stop, Stops, Streams, Workload, run_blocks};
 use crate::store::Store;
+use crate::text::words::shell_word;
 use crate::text::{Remedy, Vocabulary, message};
 use crate::{Cancel, Error};
 pub(super) use collector::{Collector, Outlook};
 use pass::Pass;
 pub(super) use set_up::SetUp;
 
-/// A run of this many seconds is worth a warning if it is not saved.
-const LONG_RUN: f64 = 600.0;
+/// A job of this many seconds saves itself.
+pub(super) const LONG_JOB: f64 = 600.0;
 
 pub(super) struct Driver<'a> {
     pub began: Instant,
@@ -29,6 +31,8 @@ pub(super) struct Driver<'a> {
     pub observer: Observer<'a>,
     /// What the progress shows in place of an estimate, such as `measuring 2..15`.
     pub activity: Option<String>,
+    /// Where the job may yet make a directory for itself.
+    pub folder_if_long: Option<PathBuf>,
 }
 
 impl<'a> Driver<'a> {
@@ -40,7 +44,14 @@ impl<'a> Driver<'a> {
         observe: &'a mut dyn FnMut(Event<'_>),
     ) -> Self {
         let observer = Observer::new(observe, vocabulary);
-        Self { began, deadline: stops.deadline(began), cancel, observer, activity: None }
+        Self {
+            began,
+            deadline: stops.deadline(began),
+            cancel,
+            observer,
+            activity: None,
+            folder_if_long: None,
+        }
     }
 
     /// The stop that a signal or the job's clock calls for now.
@@ -85,13 +96,14 @@ impl<'a> Driver<'a> {
         ended
     }
 
-    pub fn warn_if_long_and_unsaved(&mut self, seconds: f64, store: &Store) {
-        if !store.is_on_disk() && seconds >= LONG_RUN {
-            self.observer.warn(message!(
-                "nothing is being saved, and this is a long run: add ",
-                Remedy::Directory,
-                " to be able to resume it"
-            ));
-        }
+    /// Gives a job that will take so many seconds in all a directory of its own, if that is long.
+    pub fn save_if_long(&mut self, seconds: f64, store: &mut Store) {
+        let Some(folder) = self.folder_if_long.take_if(|_| seconds >= LONG_JOB) else { return };
+        match store.keep_in(&folder) {
+Ok(()) => self.observer.notice(message!(
+"This is a long job, so it saves itself in ", shell_word(store.path()), ". After a stop, give that to ", Remedy::ResumeEstimate, ".")),
+Err(error) => self.observer.warn(message!(
+"this is a long job, and nothing is being saved, since no directory can be written in the current folder ({error}): name one with ", Remedy::Directory)),
+}
     }
 }

@@ -225,7 +225,7 @@ impl<'p, 'd, C: Collector> Pass<'p, 'd, C> {
         let Some(store) = &mut self.store else { return Ok(()) };
         if elapsed >= PACE_SETTLES {
             let seconds = (elapsed + time_left.unwrap_or_default()).as_secs_f64();
-            self.driver.warn_if_long_and_unsaved(seconds, store);
+            self.driver.save_if_long(seconds, store);
         }
         // The work of other processes counts towards a precision.
         let is_refresh_due = self.last_refresh.elapsed() >= store.pause_between_scans();

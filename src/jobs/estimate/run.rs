@@ -80,13 +80,17 @@ fn streams(session: &Session<'_>) -> Streams {
     )
 }
 
-fn outcome(session: &Session<'_>, Ending { stop, warnings, failures }: Ending) -> Outcome {
+fn outcome(
+    session: &Session<'_>,
+    Ending { stop, directory, warnings, failures }: Ending,
+) -> Outcome {
     let (job, vocabulary) = (&session.job, session.options.vocabulary);
     let just_run =
         JustRun { sampler: &job.spec.name(), has_precision: job.stops.precision.is_some() };
     let mut findings = Findings::of(session.stored_run(), Some(just_run), vocabulary);
     findings.warnings.extend(seeds_left_behind(session).map(|warning| warning.worded(vocabulary)));
     Outcome {
+        directory,
         findings,
         spec: job.spec.clone(),
         rule: job.rule(),

@@ -55,7 +55,8 @@ pub(super) fn answer(
             SetUp::Stopped(stop) => return unstarted(session, stop),
         };
     let mut run = MeanRun::new(&spec, &*sampler, session.threads, question)?;
-    let is_checked = session.store().is_on_disk() && subject.kind != Kind::Shares;
+    let may_be_saved = session.store().is_on_disk() || session.driver.folder_if_long.is_some();
+    let is_checked = may_be_saved && subject.kind != Kind::Shares;
     if is_checked && let Some(stop) = run.identify(session)? {
         session.driver.observer.warn("it was stopped while it was still checking the function");
         return unstarted(session, stop);
@@ -63,9 +64,9 @@ pub(super) fn answer(
     run.run(session)
 }
 
-fn with_ending(mut means: Means, Ending { stop, warnings, failures }: Ending) -> Means {
+fn with_ending(mut means: Means, Ending { stop, directory, warnings, failures }: Ending) -> Means {
     means.warnings.splice(..0, warnings);
-    Means { stop: Some(stop), failures, ..means }
+    Means { directory, stop: Some(stop), failures, ..means }
 }
 
 impl<'a, 'e: 'a> MeanRun<'a, 'e> {
@@ -154,6 +155,9 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
             session.job.stops = Stops { trials: Some(1), precision: None, ..session.job.stops };
         }
         let mut streams = self.streams(&own, session)?;
+        if !self.collector.keeps_seeds_apart && session.driver.folder_if_long.take().is_some() {
+            session.driver.observer.warn("with so many seeds and values this job cannot save itself, however long it takes: use fewer seeds");
+        }
         let simd = session.machine.simd.resolve()?;
         session.begin(&own.workload)?;
         session.set_subject(&own.subject);

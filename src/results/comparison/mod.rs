@@ -15,6 +15,8 @@ pub(crate) use saved::saved_plan;
 /// The result of a [`Compare`](crate::Compare).
 #[derive(Debug)]
 pub struct Comparison {
+    /// The run directory that it was saved in, if any.
+    pub directory: Option<std::path::PathBuf>,
     pub(crate) rows: Vec<ComparisonRow>,
     /// Whether it covers all the ranges, most of them by predictions.
     pub is_survey: bool,

@@ -82,6 +82,12 @@ impl PlannedRow {
 }
 
 impl Measurement {
+    /// The time in which each of its seeds would get so many trials, once some are timed.
+    pub fn cpu_seconds_for(&self, trials: u64) -> Option<f64> {
+        let seeds: f64 = self.seeds.iter().map(|run| (run.end() - run.start()) as f64 + 1.0).sum();
+        (self.trials > 0).then(|| seeds * trials as f64 * self.cpu_seconds / self.trials as f64)
+    }
+
     pub fn spec(&self) -> Option<Spec> {
         Spec::parse(self.sampler.as_str(), &Problem::MAGIC_6)
     }

@@ -33,6 +33,8 @@ impl CountProgress {
 /// The result of a [`Count`](crate::Count).
 #[derive(Clone, Debug)]
 pub struct Counted {
+    /// The run directory that it was saved in, if any.
+    pub directory: Option<std::path::PathBuf>,
     pub(crate) problem: Problem,
     pub(crate) count: Option<String>,
     pub(crate) arrangements: Option<String>,
@@ -48,6 +50,7 @@ impl Counted {
     pub(crate) fn new(problem: Problem, result: Result<Proof, Stop>) -> Self {
         let proof = result.as_ref().ok();
         Self {
+            directory: None,
             problem,
             count: proof.map(|proof| proof.count.to_string()),
             arrangements: proof.map(|proof| proof.arrangements.to_string()),

@@ -16,6 +16,7 @@ fn run(means: &Means) -> Object {
         .key("solutions", means.solutions)
         .key("cpu_seconds", means.count.cpu_seconds)
         .key("stopped_by", means.stop)
+        .run(means.directory.as_ref())
         .key("warnings", &means.warnings)
 }
 

@@ -52,6 +52,7 @@ fn estimate(outcome: &Outcome) -> Object {
         .key("backend", &outcome.backend)
         .key("stopped_by", outcome.stop)
         .key("stopping_rule", outcome.rule)
+        .run(outcome.directory.as_ref())
         .key("warnings", Vec::from_iter(outcome.warnings()))
         .optional("adapter", outcome.adapter.as_ref())
         .list("seeds", findings.samplers.iter().flat_map(shared::seeds));
@@ -114,6 +115,7 @@ fn comparison(comparison: &Comparison) -> Object {
         .key("recommended", leaders.next())
         .key("indistinguishable", Vec::from_iter(leaders))
         .key("stopped_by", comparison.stop)
+        .run(comparison.directory.as_ref())
         .list("rows", comparison.rows.iter().map(row))
 }
 
@@ -156,4 +158,5 @@ fn count(counted: &Counted) -> Object {
         .key("exact", counted.count().is_some())
         .and(progress.unwrap_or_default())
         .and(estimate.unwrap_or_default())
+        .run(counted.directory.as_ref())
 }

@@ -1,5 +1,7 @@
 //! A JSON object that is built key by key.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -21,6 +23,11 @@ impl Object {
     /// Adds a key only if it has a value.
     pub fn optional(self, key: &str, value: Option<impl Serialize>) -> Self {
         value.into_iter().fold(self, |object, value| object.key(key, value))
+    }
+
+    /// Adds the directory that a job was saved in.
+    pub fn run(self, directory: Option<&PathBuf>) -> Self {
+        self.key("run", directory.map(|path| path.to_string_lossy()))
     }
 
     pub fn list(mut self, key: &str, items: impl IntoIterator<Item = Self>) -> Self {

@@ -12,6 +12,8 @@ use crate::text::{Vocabulary, message};
 /// The result of a [`Mean`](crate::Mean).
 #[derive(Clone, Debug)]
 pub struct Means {
+    /// The run directory that it was saved in, if any.
+    pub directory: Option<std::path::PathBuf>,
     pub(crate) name: Option<String>,
     pub(crate) kind: Kind,
     /// Whether it is over the solutions that meet a condition.
@@ -64,6 +66,7 @@ impl Means {
             _ => message!("for {doubted} of the {all} means ", explain(doubt)),
         });
         Self {
+            directory: None,
             name: Some(subject.name.clone()),
             kind: subject.kind.clone(),
             has_condition,

@@ -7,7 +7,7 @@ use crate::engine::Stop;
 use crate::methods::CellSchedule;
 use crate::results::{Comparison, ComparisonRow};
 use crate::text::layout::{fitted, terminal_width, wide_table};
-use crate::text::words::{counted, grouped, rough, rough_duration};
+use crate::text::words::{counted, grouped, printable, rough, rough_duration};
 
 /// A survey's table shows the finalists and this many of the practical predictions.
 const PREDICTIONS_SHOWN: usize = 6;
@@ -91,6 +91,8 @@ pub(super) fn comparison(comparison: &Comparison) -> String {
     notes.extend(used.map(|(status, meaning)| format!("{status}: {meaning}")));
     notes.extend(shown.iter().filter_map(|row| row.method.note_on_name()));
     notes.extend(seeds(comparison));
+    let directory = comparison.directory.as_ref().map(|path| printable(&path.to_string_lossy()));
+    notes.extend(directory.map(|path| format!("It is saved in {path}.")));
     notes.extend(advice(comparison));
     let heading = fitted("Cost is (relative error)² × CPU seconds. Lower is better.");
     format!(

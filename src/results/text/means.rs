@@ -18,6 +18,7 @@ fn add_run(page: &mut Page, means: &Means) {
         page.add("sampler", format!("{}; {}", means.method.name(), seeds_in_brief(&means.seeds)));
     }
     page.add("stopped by", means.stop.and_then(stopped_by));
+    page.add_directory(means.directory.as_ref());
 }
 
 fn exactly(number: f64) -> String {

@@ -1,12 +1,14 @@
 //! A page of labelled lines, and the lines that several results have.
 
+use std::path::PathBuf;
+
 use comfy_table::CellAlignment;
 
 use super::notation::with_error;
 use crate::engine::Stop;
 use crate::stats::Summary;
 use crate::text::layout::{fitted, table};
-use crate::text::words::counted;
+use crate::text::words::{counted, printable};
 
 /// The lines of a page of text, each a label and its value.
 #[derive(Default)]
@@ -16,6 +18,10 @@ impl Page {
     /// Adds a line if its text is known.
     pub fn add(&mut self, label: &str, text: impl Into<Option<String>>) {
         self.0.extend(text.into().map(|text| vec![label.into(), text]));
+    }
+
+    pub fn add_directory(&mut self, directory: Option<&PathBuf>) {
+        self.add("saved in", directory.map(|path| printable(&path.to_string_lossy())));
     }
 
     pub fn under(self, heading: &str) -> String {

@@ -226,6 +226,7 @@ pub(super) fn estimate(outcome: &Outcome) -> String {
         );
         page.add("stops at", outcome.rule.to_string());
         page.add("stopped by", stopped_by(outcome.stop));
+        page.add_directory(outcome.directory.as_ref());
         page.add("see also", mention_of_series(&outcome.findings));
         let is_default = own.method() == Some(Method::Cells(CellSchedule::default()));
         page.add(
@@ -261,6 +262,7 @@ pub(super) fn count(result: &Counted) -> String {
             other => stopped_by(other),
         },
     );
+    page.add_directory(result.directory.as_ref());
     page.under(&result.problem.title())
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use magicount::{Comparison, Error, Filler, Method, Options, parse};
 
-use crate::flags::{FormatFlags, MACHINE, PaperFlags, SeedFlags, ThreadFlag, no_flags};
+use crate::flags::{FormatFlags, MACHINE, PaperFlags, SaveFlags, SeedFlags, ThreadFlag, no_flags};
 use crate::output::{comparison, plot};
 use crate::progress::Progress;
 use crate::{Exit, signals, terminal};
@@ -38,9 +38,8 @@ pub(crate) struct Compare {
     /// How long the whole comparison may take [default: 60s, or no limit with --trials]
     #[arg(long, value_name = "D", value_parser = parse::time, allow_hyphen_values = true)]
     time: Option<Duration>,
-    /// Save the measurements in this directory, and add to those that are there
-    #[arg(long, value_name = "DIR")]
-    run: Option<PathBuf>,
+    #[command(flatten)]
+    save: SaveFlags,
     #[command(flatten)]
     format: FormatFlags,
     #[command(flatten)]
@@ -72,13 +71,12 @@ impl Compare {
             entrants: self.entrants,
             optimize: self.optimize,
             saved: self.saved,
-            directory: self.run,
             seeds: self.seeds.read()?.0,
             trials: self.trials,
             time: self.time,
             threads: self.threads.threads,
             filler: self.filler,
-            ..no_flags()
+            ..self.save.add_to(no_flags())
         });
         let comparison = measure(&compare, self.quiet)?;
 

@@ -1,6 +1,5 @@
 //! `count`.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
@@ -9,7 +8,7 @@ use magicount::{
     Cancel, Class, CountProgress, Counted, Error, Event, Options, Problem, Shard, Simd, Stop, parse,
 };
 
-use crate::flags::{MACHINE, OutputFlags, ProblemFlags, ThreadFlag};
+use crate::flags::{MACHINE, OutputFlags, ProblemFlags, SaveFlags, ThreadFlag};
 use crate::progress::Progress;
 use crate::solutions::{Format, Writer};
 use crate::{Exit, signals, terminal};
@@ -35,9 +34,8 @@ pub(crate) struct Count {
     /// Give up after this long, with exit code 1
     #[arg(long, value_name = "D", value_parser = parse::time, allow_hyphen_values = true)]
     time: Option<Duration>,
-    /// Save the finished parts in this directory, and continue from what is there
-    #[arg(long, value_name = "DIR")]
-    run: Option<PathBuf>,
+    #[command(flatten)]
+    save: SaveFlags,
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
@@ -49,28 +47,22 @@ pub(crate) struct Count {
 
 impl Count {
     pub fn run(self) -> Result<Exit, Error> {
-        let is_saved = self.run.is_some();
         let options = Options {
-            directory: self.run,
             shard: self.shard,
             time: self.time,
             threads: self.threads.threads,
             simd: self.simd,
-            ..self.problem.options()?
+            ..self.save.add_to(self.problem.options()?)
         };
         if self.list {
             list(&options.named_problem(), options.into(), &self.output)
         } else {
-            count(options.into(), is_saved, &self.output)
+            count(options.into(), &self.output)
         }
     }
 }
 
-pub(super) fn count(
-    job: magicount::Count,
-    is_saved: bool,
-    output: &OutputFlags,
-) -> Result<Exit, Error> {
+pub(super) fn count(job: magicount::Count, output: &OutputFlags) -> Result<Exit, Error> {
     let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(output.quiet));
     let result = job.run_with(&cancel, |event| match event {
         Event::Progress { summary, elapsed, remaining, .. } => {
@@ -83,8 +75,8 @@ pub(super) fn count(
     terminal::print_result(&result, output.json, &[])?;
     let has_parts_left = result.progress.is_some_and(|progress| !progress.is_finished())
         && result.stopped_by() != Stop::Trials;
-    if is_saved && has_parts_left && result.failures().is_empty() && !output.quiet {
-        terminal::note("The finished parts are saved. Run the same command again to continue.");
+    if has_parts_left && result.failures().is_empty() && !output.quiet {
+        terminal::advise_resuming(result.directory.as_deref());
     }
     Ok(exit(&result))
 }

@@ -8,7 +8,8 @@ use same_file::{Handle, is_same_file};
 
 use super::{compare, count, shares};
 use crate::flags::{
-    MACHINE, MachineFlags, MethodName, OutputFlags, ProblemFlags, SeedFlags, StopFlags, no_flags,
+    MACHINE, MachineFlags, MethodName, OutputFlags, ProblemFlags, SaveFlags, SeedFlags, StopFlags,
+    no_flags,
 };
 use crate::progress::Progress;
 use crate::{Exit, signals, terminal};
@@ -16,8 +17,8 @@ use crate::{Exit, signals, terminal};
 /// Estimate the number of squares, or of the solutions of a figure
 ///
 /// The estimate is the mean of many random trials, and comes with its standard error. With no
-/// flags this counts the magic squares of order 6 for ten seconds, on every core. Add --run DIR to
-/// save the work, so that the same command continues it later.
+/// flags this counts the magic squares of order 6 for ten seconds, on every core. A job of ten
+/// minutes or more saves itself, and --run DIR saves any job, so that it can be continued.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -30,9 +31,8 @@ Examples:
 pub(crate) struct Estimate {
     #[command(flatten)]
     problem: ProblemFlags,
-    /// Save the run in this directory, and continue any run that is there
-    #[arg(long, value_name = "DIR")]
-    run: Option<PathBuf>,
+    #[command(flatten)]
+    save: SaveFlags,
     /// The method [default: the cheapest unbiased method, or series where none is practical]
     #[arg(long, value_enum, ignore_case = true)]
     method: Option<MethodName>,
@@ -100,10 +100,10 @@ impl Estimate {
             return Err(Error::input("--adapter chooses a GPU: add --device gpu"));
         }
         self.flags.spare_input(self.problem.figure.as_deref())?;
-        let options = Options { method, directory: self.run, ..self.problem.options()? };
+        let options = self.save.add_to(Options { method, ..self.problem.options()? });
         let (options, seed_warnings) = self.flags.add_to(options)?;
-        let is_saved = options.directory.is_some();
-        self.flags.estimate(options.into(), is_saved, &seed_warnings)
+
+        self.flags.estimate(options.into(), &seed_warnings)
     }
 }
 
@@ -120,10 +120,10 @@ impl Resume {
         })?;
         let RunFlags { output, .. } = &self.flags;
         match SavedTask::of(options)? {
-            SavedTask::Estimate(job) => self.flags.estimate(job, true, &seed_warnings),
+            SavedTask::Estimate(job) => self.flags.estimate(job, &seed_warnings),
             SavedTask::Count(job) => {
                 self.flags.warn_of_unused("an exact count");
-                count::count(job, true, output)
+                count::count(job, output)
             }
             SavedTask::Compare(job) => {
                 self.flags.warn_of_unused("a comparison");
@@ -182,7 +182,7 @@ impl RunFlags {
         }
     }
 
-    fn estimate(&self, job: Job, is_saved: bool, seed_warnings: &[String]) -> Result<Exit, Error> {
+    fn estimate(&self, job: Job, seed_warnings: &[String]) -> Result<Exit, Error> {
         let cancel = signals::cancel_on_signal();
         let mut progress = Progress::new(self.output.quiet);
         let outcome = job.run_with(&cancel, |event| progress.observe(event))?;
@@ -193,8 +193,8 @@ impl RunFlags {
             terminal::note("`magicount count` gives the exact count in under a second.");
         }
         outcome.findings().warnings().for_each(terminal::warn);
-        if outcome.stopped_by() == Stop::Cancelled && is_saved && !self.output.quiet {
-            terminal::note("The work is saved. Run the same command again to continue.");
+        if outcome.stopped_by() == Stop::Cancelled && !self.output.quiet {
+            terminal::advise_resuming(outcome.directory.as_deref());
         }
         let exit = Exit::after(outcome.failures(), Some(outcome.stopped_by()));
         printed.map(|()| exit)

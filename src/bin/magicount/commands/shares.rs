@@ -6,7 +6,9 @@ use clap::Args;
 use magicount::text::words::counted;
 use magicount::{Class, Error, Event, Mean, Options, Simd, parse};
 
-use crate::flags::{FormatFlags, MACHINE, MethodName, SeedFlags, StopFlags, ThreadFlag, no_flags};
+use crate::flags::{
+    FormatFlags, MACHINE, MethodName, SaveFlags, SeedFlags, StopFlags, ThreadFlag, no_flags,
+};
 use crate::output::{means, plot};
 use crate::progress::Progress;
 use crate::{Exit, signals, terminal};
@@ -28,9 +30,8 @@ pub(crate) struct Shares {
     /// Class of the squares [default: the run directory's, or magic]
     #[arg(long, value_enum, ignore_case = true)]
     class: Option<Class>,
-    /// Save the run in this directory, and continue any shares that are there
-    #[arg(long, value_name = "DIR")]
-    run: Option<PathBuf>,
+    #[command(flatten)]
+    save: SaveFlags,
     /// Show the grid of this value alone; the JSON always has every value
     #[arg(long, value_name = "V", allow_negative_numbers = true)]
     value: Option<i64>,
@@ -64,12 +65,11 @@ impl Shares {
         let mean = Mean::from(self.stops.add_to(Options {
             order: self.order,
             class: self.class,
-            directory: self.run,
             method,
             seeds,
             threads: self.threads.threads,
             simd: self.simd,
-            ..no_flags()
+            ..self.save.add_to(no_flags())
         }));
         let value = self.value.map(|value| checked_value(value, &mean)).transpose()?;
         let shares = measure(&mean, self.quiet)?;
