@@ -54,8 +54,8 @@ pub use figure::{Class, Problem};
 pub use input::parse;
 pub use jobs::selftest;
 pub use jobs::{
-    Batch, BatchFunction, Compare, Count, Event, Job, Mean, Options, Replay, Sample, Sampled,
-    SavedTask, WeightedTrial,
+    Batch, BatchFunction, Compare, Count, Event, Job, Mean, Options, Replay, Resumed, Sample,
+    Sampled, SavedTask, WeightedTrial, resume,
 };
 #[doc(hidden)]
 pub use methods::benchmarks;

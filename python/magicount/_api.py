@@ -86,10 +86,10 @@ def resume(
     simd: str | None = None,
     progress: Callback | None = None,
 ) -> Estimate | Comparison | Shares | int | None:
-    """Continues a saved estimate, count or run of shares, and gives what that function gives.
+    """Continues the work in a run directory, and gives what the function that began it gives.
 
-    An estimate goes on by default with its last sampler, seeds and stopping rule. With ``task``,
-    an id from `status`, it does what that task had left, which may also be a comparison.
+    By default it does what the unfinished tasks have left, or else repeats the last stopping rule.
+    With ``task``, an id from `status`, it does what that one task had left.
 
     >>> _ = estimate(order=5, seed=1, trials=1000, run="order5")
     >>> resume("order5", trials=3000).trials

@@ -9,8 +9,7 @@ use std::fmt::Display;
 use std::ops::ControlFlow;
 
 use magicount::{
-    Compare, Count, Error, Job, Mean, MeanResult, Options, Replay, Report, Sample, SavedTask,
-    Square, Status, Stop,
+    Compare, Comparison, Count, Counted, Error, Job, Mean, MeanResult, Means, Options, Outcome, Replay, Report, Resumed, Sample, Square, Status, Stop,
 };
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::IntoPyObjectExt;
@@ -43,17 +42,17 @@ fn printed(result: &(impl Serialize + Display)) -> Printed {
     (serde_json::to_string(result).expect("a result is plain data"), result.to_string())
 }
 
-fn run_job(job: &Job, keywords: &Keywords) -> PyResult<Printed> {
-    let outcome =
-        background::run(keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
-    keywords.warn_of(outcome.warnings())?;
-    keywords.warn_of(outcome.failures())?;
-    Ok(printed(&outcome))
+fn finish_estimate(outcome: &Outcome, keywords: &Keywords) -> PyResult<Printed> {
+keywords.warn_of(outcome.warnings())?;
+keywords.warn_of(outcome.failures())?;
+Ok(printed(outcome))
 }
 
 #[pyfunction]
 fn estimate(keywords: Keywords) -> PyResult<Printed> {
-    run_job(&keywords.options()?.into(), &keywords)
+let job = Job::from(keywords.options()?);
+let outcome = background::run(&keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
+finish_estimate(&outcome, &keywords)
 }
 
 /// The kind of job that went on, and its result.
@@ -65,15 +64,14 @@ fn resume<'py>(keywords: Keywords<'py>) -> PyResult<(&'static str, Bound<'py, Py
         saved_sampler: keywords.text("mc_cells")?.or(keywords.text("method")?),
         ..keywords.options()?
     };
-    let py = keywords.py();
-    Ok(match background::run(&keywords, |_| SavedTask::of(options))? {
-        SavedTask::Estimate(job) => ("estimate", run_job(&job, &keywords)?.into_bound_py_any(py)?),
-        SavedTask::Count(job) => ("count", run_count(&job, &keywords)?.into_bound_py_any(py)?),
-        SavedTask::Compare(job) => {
-            ("compare", run_compare(&job, &keywords)?.into_bound_py_any(py)?)
-        }
-        SavedTask::Shares(job) => ("shares", run_shares(&job, &keywords)?.into_bound_py_any(py)?),
-    })
+    let (keywords, py) = (&keywords, keywords.py());
+let resumed = background::run(keywords, |link| magicount::resume(&options, link.cancel, |event| link.tell(event)))?;
+Ok(match &resumed {
+Resumed::Estimate(result) => ("estimate", finish_estimate(result, keywords)?.into_bound_py_any(py)?),
+Resumed::Count(result) => ("count", finish_count(result, keywords)?.into_bound_py_any(py)?),
+Resumed::Compare(result) => ("compare", finish_comparison(result, keywords)?.into_bound_py_any(py)?),
+Resumed::Shares(result) => ("shares", finish_mean(result, result.means(), keywords)?.into_bound_py_any(py)?),
+})
 }
 
 #[pyfunction]
@@ -116,26 +114,26 @@ fn status(keywords: Keywords) -> PyResult<Printed> {
 
 #[pyfunction]
 fn compare(keywords: Keywords) -> PyResult<Printed> {
-    run_compare(&keywords.options()?.into(), &keywords)
+    let job = Compare::from(keywords.options()?);
+let comparison = background::run(&keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
+finish_comparison(&comparison, &keywords)
 }
 
-fn run_compare(compare: &Compare, keywords: &Keywords) -> PyResult<Printed> {
-    let comparison =
-        background::run(keywords, |link| compare.run_with(link.cancel, |event| link.tell(event)))?;
-    keywords.warn_of(comparison.failures())?;
-    Ok(printed(&comparison))
+fn finish_comparison(comparison: &Comparison, keywords: &Keywords) -> PyResult<Printed> {
+keywords.warn_of(comparison.failures())?;
+Ok(printed(comparison))
 }
 
 /// The digits of the count, or `None` while other shards are missing.
 #[pyfunction]
 fn count(keywords: Keywords) -> PyResult<Option<String>> {
-    run_count(&keywords.options()?.into(), &keywords)
+    let job = Count::from(keywords.options()?);
+let counted = background::run(&keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
+finish_count(&counted, &keywords)
 }
 
-fn run_count(count: &Count, keywords: &Keywords) -> PyResult<Option<String>> {
-    let counted =
-        background::run(keywords, |link| count.run_with(link.cancel, |event| link.tell(event)))?;
-    keywords.warn_of(counted.failures())?;
+fn finish_count(counted: &Counted, keywords: &Keywords) -> PyResult<Option<String>> {
+keywords.warn_of(counted.failures())?;
     match (counted.count(), counted.stopped_by()) {
         (None, Stop::Time) => Err(PyTimeoutError::new_err(format!(
             "the time ran out: allow more with time=, and save the work with run=\n{counted}"
@@ -253,22 +251,20 @@ fn mean(keywords: Keywords) -> PyResult<Printed> {
             &mut |batch| link.evaluate("function", batch, order),
         )
     })?;
-    keywords.warn_of(result.means().warnings())?;
-    keywords.warn_of(result.means().failures())?;
-    Ok(printed(&result))
+    finish_mean(&result, result.means(), &keywords)
 }
 
 #[pyfunction]
 fn shares(keywords: Keywords) -> PyResult<Printed> {
-    run_shares(&keywords.options()?.into(), &keywords)
+let job = Mean::from(keywords.options()?);
+let shares = background::run(&keywords, |link| job.shares_with(link.cancel, |event| link.tell(event)))?;
+finish_mean(&shares, shares.means(), &keywords)
 }
 
-fn run_shares(mean: &Mean, keywords: &Keywords) -> PyResult<Printed> {
-    let shares =
-        background::run(keywords, |link| mean.shares_with(link.cancel, |event| link.tell(event)))?;
-    keywords.warn_of(shares.means().warnings())?;
-    keywords.warn_of(shares.means().failures())?;
-    Ok(printed(&shares))
+fn finish_mean(result: &(impl Serialize + Display), means: &Means, keywords: &Keywords) -> PyResult<Printed> {
+keywords.warn_of(means.warnings())?;
+keywords.warn_of(means.failures())?;
+Ok(printed(result))
 }
 
 /// Computes a saved run again, and writes its hits to `trials_out`.

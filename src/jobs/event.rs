@@ -20,6 +20,8 @@ pub enum Event<'a> {
     Progress {
         /// The estimate so far.
         summary: &'a Summary,
+        /// What its trials are, such as `part`, in a job whose progress is their number and not the estimate.
+        unit: Option<&'static str>,
         /// The time since the job began.
         elapsed: Duration,
         /// The expected time to the first stop, once that can be told.
@@ -71,7 +73,13 @@ impl<'a> Observer<'a> {
         (self.callback)(Event::Activity { task, elapsed, remaining });
     }
 
-    pub fn progress(&mut self, summary: &Summary, elapsed: Duration, remaining: Option<Duration>) {
-        (self.callback)(Event::Progress { summary, elapsed, remaining });
+    pub fn progress(
+        &mut self,
+        summary: &Summary,
+        unit: Option<&'static str>,
+        elapsed: Duration,
+        remaining: Option<Duration>,
+    ) {
+        (self.callback)(Event::Progress { summary, unit, elapsed, remaining });
     }
 }

@@ -96,6 +96,17 @@ impl Options {
         self.problem.is_some() || self.order.is_some() && self.class.is_some()
     }
 
+    /// Whether they say which trials to run or when to stop, which `resume` would else take from the
+    /// unfinished tasks.
+    pub(super) fn name_work(&self) -> bool {
+        self.method.is_some()
+            || self.saved_sampler.is_some()
+            || self.device.is_some()
+            || self.shard.is_some()
+            || !self.seeds.is_empty()
+            || self.stops().if_any().is_some()
+    }
+
     /// `usual`, with the order or the class that was given.
     pub(super) fn amend(&self, usual: &Problem) -> Problem {
         if self.order.is_none() && self.class.is_none() {

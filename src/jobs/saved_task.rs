@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::options::Options;
-use super::resolve::{self, find_task};
+use super::resolve::{self, find_task, tasks_to_resume};
 use super::{Compare, Count, Job, Mean};
 use crate::Error;
 use crate::results::SavedMean;
-use crate::store::TaskKind;
+use crate::store::{StoredRun, Task, TaskKind};
 
 /// A job that does exactly what a task in a run directory had left: the same problem, sampler,
 /// seeds, entrants, filler and stops, for the rest of its time. [`Status`](crate::Status) gives the
@@ -28,7 +28,6 @@ use crate::store::TaskKind;
 /// # Ok::<(), magicount::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-
 pub enum SavedTask {
     /// The task was an estimate.
     Estimate(Job),
@@ -47,50 +46,53 @@ impl SavedTask {
         Self::of(Options { task, ..Options::resuming(directory) })
     }
 
-    /// What `resume` does with these options. Without a task it goes on with the directory's last
-    /// estimate or count, or else with its shares. Nothing is written.
+    /// The first job that [`resume`](crate::resume) runs with these options. Nothing is written.
     pub fn of(options: Options) -> Result<Self, Error> {
         let vocabulary = options.vocabulary;
         Self::find(Options { resumes: true, ..options }).map_err(|error| error.worded(vocabulary))
     }
 
     fn find(options: Options) -> Result<Self, Error> {
-        let shares = |saved: SavedMean, options| {
-            Self::Shares(Options { name: Some(saved.subject.name), ..options }.into())
-        };
         if let Some(id) = &options.task {
             let store = options.read_store(&[])?;
             let (run, task) = find_task(id, &store)?;
-            let options = Options { problem: Some(run.problem.clone()), ..options };
-            return Ok(match (task.kind, SavedMean::read(run, &task.workload)) {
-                (TaskKind::Estimate, _) => Self::Estimate(options.into()),
-                (TaskKind::Count, _) => Self::Count(options.into()),
-                (TaskKind::Compare, _) => Self::Compare(options.into()),
-                (TaskKind::Mean, None) => Self::Shares(options.into()),
-                (TaskKind::Mean, Some(saved)) if saved.is_shares() => shares(saved, options),
-                (TaskKind::Mean, Some(saved)) => return Err(Error::input(saved.advice())),
-            });
+            return Self::of_task(task, run, options);
         }
-        // Any one seed will do, since that spares a large directory from being read whole.
-        let store = options.read_store(&[0])?;
+        // Where the work is named, any one seed will do, which spares a large directory from being read whole.
+        let store = options.read_store(if options.name_work() { &[0] } else { &[] })?;
         let Some(run) = store.stored_run(&resolve::problem(&options, &store)?) else {
             return Ok(Self::Estimate(options.into()));
         };
+        if !options.name_work()
+            && let Some(group) = tasks_to_resume(run, |task| store.may_be_running(task)).first()
+        {
+            return Self::of_task(group[0].task, run, options);
+        }
         let suits_a_count = options.saved_sampler.is_none()
             && options.seeds.is_empty()
             && options.trials.is_none()
             && options.precision.is_none();
-        Ok(
-            match (
-                run.past_workloads().next(),
-                SavedMean::all(run).into_iter().find(SavedMean::is_shares),
-            ) {
-                (Some(last), _) if suits_a_count && run.is_count(last) => {
-                    Self::Count(options.into())
-                }
-                (None, Some(saved)) => shares(saved, options),
-                _ => Self::Estimate(options.into()),
-            },
-        )
+        let shares = SavedMean::all(run).into_iter().find(SavedMean::is_shares);
+        Ok(match (run.past_workloads().next(), shares) {
+            (Some(last), _) if suits_a_count && run.is_count(last) => Self::Count(options.into()),
+            (None, Some(saved)) => Self::shares(saved, options),
+            _ => Self::Estimate(options.into()),
+        })
+    }
+
+    fn of_task(task: &Task, run: &StoredRun, options: Options) -> Result<Self, Error> {
+        let options = Options { problem: Some(run.problem.clone()), ..options };
+        Ok(match (task.kind, SavedMean::read(run, &task.workload)) {
+            (TaskKind::Estimate, _) => Self::Estimate(options.into()),
+            (TaskKind::Count, _) => Self::Count(options.into()),
+            (TaskKind::Compare, _) => Self::Compare(options.into()),
+            (TaskKind::Mean, None) => Self::Shares(options.into()),
+            (TaskKind::Mean, Some(saved)) if saved.is_shares() => Self::shares(saved, options),
+            (TaskKind::Mean, Some(saved)) => return Err(Error::input(saved.advice())),
+        })
+    }
+
+    fn shares(saved: SavedMean, options: Options) -> Self {
+        Self::Shares(Options { name: Some(saved.subject.name), ..options }.into())
     }
 }

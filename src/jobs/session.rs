@@ -9,7 +9,9 @@ use super::driver::{Collector, Driver, LONG_JOB, SetUp};
 use super::event::Event;
 use super::options::Options;
 use super::resolve::{Resolved, resolve};
-use crate::engine::{Pool, Stop, Stops, Streams, Workload, WorkloadName, allowed_threads};
+use crate::engine::{
+    Pool, RuleSource, Stop, Stops, Streams, Workload, WorkloadName, allowed_threads,
+};
 use crate::figure::Problem;
 use crate::methods::sampler::rng::fresh_seed;
 use crate::methods::{Machine, Prepared};
@@ -59,16 +61,25 @@ impl<'a> Session<'a> {
         observe: &'a mut dyn FnMut(Event<'_>),
     ) -> Result<Self, Error> {
         let began = Instant::now();
-        let threads = allowed_threads(options.threads)?;
+
         let mut store = match kind {
             TaskKind::Count => options.read_store(options.shard.map(|s| s.number).as_slice())?,
             _ => options.read_store(&options.sorted_seeds()?)?,
         };
-        let job = resolve(kind, options, &store, fresh_seed())?;
+        let job = resolve(kind, options, &store, |task| store.may_be_running(task), fresh_seed())?;
+        let threads = allowed_threads(job.threads)?;
         store.run_on(&job.spec.problem);
-        let machine =
-            Machine { filler: options.filler.or(job.request.filler()), ..options.machine() };
+        let machine = Machine {
+            filler: options.filler.or(job.request.filler()),
+            threads: job.threads,
+            ..options.machine()
+        };
         let mut driver = Driver::new(began, job.stops_left(), options.vocabulary, cancel, observe);
+        driver.unit = match kind {
+            TaskKind::Count => Some("part"),
+            TaskKind::Mean => Some("trial"),
+            TaskKind::Estimate | TaskKind::Compare => None,
+        };
         let may_be_long =
             !store.is_on_disk() && job.stops.seconds.is_none_or(|time| time >= LONG_JOB);
         driver.folder_if_long = options.folder_if_long.clone().filter(|_| may_be_long);
@@ -81,6 +92,11 @@ impl<'a> Session<'a> {
 
     pub fn store(&self) -> &Store {
         &self.store
+    }
+
+    /// Reads what other processes have saved since.
+    pub fn refresh(&mut self) -> Result<(), Error> {
+        self.store.refresh(&self.job.seeds)
     }
 
     pub fn stored_run(&self) -> &StoredRun {
@@ -110,12 +126,17 @@ impl<'a> Session<'a> {
         store.faults().for_each(|fault| driver.observer.warn(fault.message()));
         store.newer_files().for_each(|(_, warning)| driver.observer.warn(warning.as_str()));
         store.begin(&job.spec.problem, workload, &job.seeds);
+        // With other seeds it is a task of its own, and the earlier one keeps its record.
+        let resumes =
+            job.earlier.as_ref().filter(|task| task.seeds().eq(job.seeds.iter().copied()));
         store.begin_task(TaskStart {
             kind: job.kind,
             request: job.request.clone(),
             stops: job.stops,
             began: driver.began,
-            resumes: job.earlier.as_ref(),
+            resumes,
+            credit: resumes.map_or(job.seconds_had, |task| task.credit),
+            threads: job.threads,
         });
         Ok(())
     }
@@ -167,7 +188,23 @@ impl<'a> Session<'a> {
             self.record(streams);
             self.expect_seconds(seconds);
         }
-        self.driver.run(pool, workload, streams, collector, stops, Some(&mut self.store))
+        let before = streams.total.tally.trials;
+        let stop =
+            self.driver.run(pool, workload, streams, collector, stops, Some(&mut self.store))?;
+        let was_idle =
+            streams.total.tally.trials == before && matches!(stop, Stop::Trials | Stop::Precision);
+        if was_idle && self.job.source == RuleSource::Stored {
+            self.driver.observer.note(message!(
+                "Nothing was left to do. Ask for more with ",
+                Remedy::Trials,
+                ", ",
+                Remedy::EstimateTime,
+                " or ",
+                Remedy::Precision,
+                "."
+            ));
+        }
+        Ok(stop)
     }
 
     /// Saves, reads the directory again, and warns if work has left it.

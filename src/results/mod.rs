@@ -16,6 +16,7 @@ mod retired;
 mod sampler_findings;
 mod status;
 mod text;
+mod unfinished;
 
 pub use comparison::{Comparison, ComparisonRow, RowStatus};
 pub(crate) use count::SavedCount;
@@ -32,3 +33,4 @@ pub use report::Report;
 pub(crate) use retired::Predecessors;
 pub use sampler_findings::{CaseEstimate, SamplerFindings, SeedFindings};
 pub use status::{RunStatus, State, Status, TaskStatus};
+pub(crate) use unfinished::Unfinished;

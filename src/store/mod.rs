@@ -11,6 +11,7 @@ mod disk;
 mod earlier;
 mod format;
 mod ledger;
+mod liveness;
 mod merge;
 mod name;
 mod process;
@@ -36,6 +37,7 @@ use crate::text::words::quoted;
 use crate::text::{Remedy, message};
 use ledger::Key;
 pub(crate) use ledger::{Ledger, Record};
+pub(crate) use liveness::{SILENT_AFTER, is_requeued, seconds_since};
 pub(crate) use merge::{Merge, Overlap, for_each_store};
 use name::FileKind;
 pub(crate) use request::{Asked, Entrant, JsonText, Request, TaskKind};
@@ -214,11 +216,6 @@ impl Store {
                 )))
             }
         }
-    }
-
-    /// When the file of a task's latest save was written, by the clock of the file system.
-    pub fn file_time_of(&self, task: &Task) -> Option<SystemTime> {
-        disk::modified(&self.locate(task.source.as_ref()?))
     }
 
     /// When the reading began. A task may have saved again since, however long ago that is.

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
-use super::process::{PID_SPACE, has_died};
+use super::process::PID_SPACE;
 use super::request::{JsonText, Request, TaskKind};
-use crate::engine::{Stops, WorkloadName};
+use crate::engine::{MAX_SEEDS, Stops, WorkloadName};
 use crate::methods::sampler::rng::fresh_seed;
 use crate::text::words;
 
@@ -96,6 +96,12 @@ pub(crate) struct Task {
     pub saved: u64,
     /// The time that it has used, in all its attempts.
     pub seconds: f64,
+    /// The time that its seeds had had from other tasks when it began, which counts toward its stop.
+    #[serde(default)]
+    pub credit: f64,
+    /// Those that it was asked to use.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threads: Option<usize>,
     /// Those of its seeds, with the ones that they had before.
     pub trials: u64,
     pub trials_per_second: f64,
@@ -150,12 +156,6 @@ impl Task {
         self.resumes.as_ref().unwrap_or(&self.id)
     }
 
-    /// Whether it never ended, and its process is known to be gone.
-    pub fn has_died(&self) -> bool {
-        let is_here = self.pid_space.is_some() && self.pid_space == *PID_SPACE;
-        self.finished.is_none() && is_here && has_died(self.pid)
-    }
-
     /// The trials that each of its seeds is to have, or the most parts that one of its shards has.
     pub fn goal(&self) -> Option<u64> {
         match self.request {
@@ -164,13 +164,17 @@ impl Task {
         }
     }
 
+    pub fn seeds(&self) -> impl Iterator<Item = u64> {
+        self.seeds.iter().cloned().flatten().take(MAX_SEEDS)
+    }
+
     pub fn seed_list(&self) -> String {
         words::runs(&self.seeds)
     }
 
-    /// Who computed what. Of the tasks that agree in this, the last says all that the others do.
+    /// Who was asked to compute what. Of the tasks that agree in this, the last says all that the others do.
     pub(super) fn assignment(&self) -> impl Hash + Eq {
-        (JsonText::of(&self.request), &self.computer, &self.workload, &self.seeds)
+        (JsonText::of(&(&self.request, self.stops)), &self.computer, &self.workload, &self.seeds)
     }
 }
 
@@ -195,6 +199,8 @@ pub(crate) struct TaskStart<'a> {
     pub began: Instant,
     /// The last attempt at the same task, if there was one.
     pub resumes: Option<&'a Task>,
+    pub credit: f64,
+    pub threads: Option<usize>,
 }
 
 /// The task of this process.
@@ -210,7 +216,7 @@ pub(super) struct OwnTask {
 }
 
 /// The job's number, and in an array the task's too, as Slurm's commands take them.
-fn slurm_job() -> Option<String> {
+pub(super) fn slurm_job() -> Option<String> {
     let setting = |name| std::env::var(name).ok();
     let in_array = setting("SLURM_ARRAY_JOB_ID").zip(setting("SLURM_ARRAY_TASK_ID"));
     in_array.map(|(job, task)| format!("{job}_{task}")).or_else(|| setting("SLURM_JOB_ID"))
@@ -218,7 +224,7 @@ fn slurm_job() -> Option<String> {
 
 impl OwnTask {
     pub fn new(start: TaskStart<'_>, workload: &WorkloadName, started: u64) -> Self {
-        let TaskStart { kind, request, stops, began, resumes } = start;
+        let TaskStart { kind, request, stops, began, resumes, credit, threads } = start;
         let task = Task {
             id: format!("{:016x}", fresh_seed()),
             resumes: resumes.map(|earlier| earlier.first_id().into()),
@@ -237,6 +243,8 @@ impl OwnTask {
             started: resumes.map_or(started, |earlier| earlier.started),
             saved: 0,
             seconds: 0.0,
+            credit,
+            threads,
             trials: 0,
             trials_per_second: 0.0,
             whole: true,

@@ -56,13 +56,20 @@ impl Writer {
         heads.fold(0, |sum, head| sum.saturating_add(head.trials()))
     }
 
-    /// The tasks for the next file: its own, and then the last that had each other assignment.
+    /// The tasks for the next file: its own, and then the others that still say something.
     fn tasks_with(&self, own: Option<&Task>) -> Vec<Task> {
         let mut all = Vec::from_iter(self.tasks.values().map(Box::as_ref).chain(own));
         all.sort_by_key(|task| Reverse((task.started, task.saves)));
+        // The time of each task after an interrupted one may count toward what that was asked.
         let mut seen = HashSet::new();
-        all.retain(|task| {
-            seen.insert(task.assignment()) && own.is_none_or(|own| task.id != own.id)
+        let are_last = Vec::from_iter(all.iter().map(|task| seen.insert(task.assignment())));
+        let is_interrupted =
+            |task: &Task| task.stops.seconds.is_some() && task.finished != Some(true);
+        let interrupted =
+            all.iter().zip(&are_last).rposition(|(task, &is_last)| is_last && is_interrupted(task));
+        let all = all.into_iter().enumerate().filter_map(|(place, task)| {
+            let is_needed = are_last[place] || Some(place) < interrupted;
+            (is_needed && own.is_none_or(|own| task.id != own.id)).then_some(task)
         });
         own.into_iter().chain(all).cloned().collect()
     }

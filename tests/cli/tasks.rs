@@ -264,3 +264,57 @@ fn many_tasks_that_the_clock_cut_off_are_not_reliable_until_they_are_continued()
     assert_eq!(shell.report("run")["reliable"], false);
     assert_eq!(shell.json("resume run --trials 31")["reliable"], true);
 }
+
+fn seeds_and_states(shell: &Shell) -> Vec<String> {
+    let tasks = status(shell)["tasks"].take();
+    let words = |task: &Value| ["seeds", "state"].map(|key| task[key].as_str().unwrap()).join(" ");
+    tasks.as_array().unwrap().iter().map(words).collect()
+}
+
+#[test]
+fn a_plain_resume_goes_on_with_a_killed_task_whatever_ran_in_between() {
+    for between in [
+        "resume run --seeds 70 --trials 100",
+        "resume run --time 0.01",
+        "compare lines --seed 1 --trials 100 --run run",
+        "report other --into run",
+    ] {
+        let shell = Shell::new();
+        signal(shell.start("estimate --seeds 1..64 --time 2d --threads 1", "run"), Signal::KILL);
+        shell.json("estimate --seeds 1..64 --trials 2 --run other");
+        shell.json(between);
+        assert_eq!(shell.run("status run --json").json(1)["runs"][0]["state"], "silent", "{between}");
+        let mut resumed = shell.spawn("resume run --json");
+        resumed.wait_for_message("which is what this task had left");
+        let result = signal(resumed, Signal::TERM).json(75);
+        assert!((172_700.0..172_800.0).contains(&number(&result["stopping_rule"]["seconds"])));
+        assert_eq!(result["threads"], 1);
+    }
+}
+
+#[test]
+fn tasks_that_differ_only_in_their_seeds_go_on_as_one_and_the_others_follow() {
+    let shell = Shell::new();
+    for job in ["--seeds 1..2 --trials 900", "--seed 3 --trials 900", "--seed 4 --trials 700"] {
+        shell.json(&format!("estimate --order 5 {job} --run run"));
+    }
+    shell.forge("run", |text| text.replace(r#""stops":{"trials":"#, r#""stops":{"trials":1"#));
+    unfinish(&shell);
+    assert_eq!(shell.json("resume run")["trials"], 3 * 1900 + 1700);
+    assert_eq!(seeds_and_states(&shell), ["1..3 finished", "4 finished"]);
+    assert!(shell.run("resume run").stderr.contains("Ask for more with --trials"));
+}
+
+#[test]
+fn the_time_of_later_tasks_counts_for_their_seeds_alone() {
+    let shell = Shell::new();
+    interrupt(&shell, "estimate --seeds 1..2 --time 1000");
+    for _ in 0..3 {
+        shell.json("resume run --seed 1 --trials 10");
+    }
+    set_seconds_used(&shell, 260.0);
+    let mut resumed = shell.spawn("resume run --json");
+    resumed.wait_for_message("had left");
+    assert_eq!(signal(resumed, Signal::TERM).json(75)["stopping_rule"]["seconds"], 740.0);
+    assert_eq!(seeds_and_states(&shell), ["1 finished", "2 stopped"]);
+}

@@ -4,15 +4,24 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use magicount::Event;
-use magicount::text::words::rough_duration;
+use magicount::text::words::{counted, rough_duration};
+use magicount::{Cancel, Event};
 
 use super::bar::Bar;
-use super::terminal;
+use super::{signals, terminal};
 
 /// The gaps between plain lines double from the first of these to the second.
 const FIRST_GAP: Duration = Duration::from_secs(5);
 const MAX_GAP: Duration = Duration::from_secs(600);
+
+/// Runs a job that signals cancel, and shows its progress meanwhile.
+pub(super) fn watched<T>(
+    quiet: bool,
+    job: impl FnOnce(&Cancel, &mut dyn FnMut(Event<'_>)) -> T,
+) -> T {
+    let mut progress = Progress::new(quiet);
+    job(&signals::cancel_on_signal(), &mut |event| progress.observe(event))
+}
 
 pub(super) enum Progress {
     Quiet,
@@ -38,8 +47,9 @@ impl Progress {
             Event::Activity { task, elapsed, remaining, .. } => {
                 self.show(|| task.into(), elapsed, remaining)
             }
-            Event::Progress { summary, elapsed, remaining, .. } => {
-                self.show(|| summary.to_string(), elapsed, remaining);
+            Event::Progress { summary, unit, elapsed, remaining, .. } => {
+                let done = |unit| format!("{} done", counted(summary.trials as usize, unit));
+                self.show(|| unit.map_or_else(|| summary.to_string(), done), elapsed, remaining);
             }
             _ => {}
         }
@@ -67,12 +77,7 @@ impl Progress {
     }
 
     /// Shows a `state`, which is worked out only if it will be seen.
-    pub fn show(
-        &mut self,
-        state: impl Fn() -> String,
-        elapsed: Duration,
-        remaining: Option<Duration>,
-    ) {
+    fn show(&mut self, state: impl Fn() -> String, elapsed: Duration, remaining: Option<Duration>) {
         let text = || match remaining {
             Some(left) => {
                 format!("{}, {} left", state(), rough_duration(left.as_secs_f64().ceil()))

@@ -1,10 +1,11 @@
 //! Writing results, messages and plots, without a panic whatever has become of the destination.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use console::style;
 use magicount::Error;
@@ -95,8 +96,12 @@ pub(super) fn advise_resuming(directory: Option<&Path>) {
     }
 }
 
+/// Gives a warning, unless it has been given already.
 pub(super) fn warn(text: impl Display) {
-    note(format_args!("{} {text}", style("warning:").for_stderr().yellow().bold()));
+    static GIVEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if GIVEN.lock().expect("no panic holds it").insert(text.to_string()) {
+        note(format_args!("{} {text}", style("warning:").for_stderr().yellow().bold()));
+    }
 }
 
 pub(super) fn error(error: &Error) {

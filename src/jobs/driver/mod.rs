@@ -31,6 +31,7 @@ pub(super) struct Driver<'a> {
     pub observer: Observer<'a>,
     /// What the progress shows in place of an estimate, such as `measuring 2..15`.
     pub activity: Option<String>,
+    pub unit: Option<&'static str>,
     /// Where the job may yet make a directory for itself.
     pub folder_if_long: Option<PathBuf>,
 }
@@ -50,6 +51,7 @@ impl<'a> Driver<'a> {
             cancel,
             observer,
             activity: None,
+            unit: None,
             folder_if_long: None,
         }
     }

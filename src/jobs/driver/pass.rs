@@ -219,7 +219,7 @@ impl<'p, 'd, C: Collector> Pass<'p, 'd, C> {
         let summary = self.collector.summary(&self.streams.total);
         match self.driver.activity.clone() {
             Some(activity) => self.driver.show(&activity),
-            None => self.driver.observer.progress(&summary, elapsed, time_left),
+            None => self.driver.observer.progress(&summary, self.driver.unit, elapsed, time_left),
         }
 
         let Some(store) = &mut self.store else { return Ok(()) };

@@ -107,7 +107,8 @@ fn outcome(
 fn seeds_left_behind(session: &Session<'_>) -> Option<Message> {
     const SHOWN: usize = 8;
     let (job, run) = (&session.job, session.stored_run());
-    let trials = job.stops.trials.filter(|_| session.options.resumes && job.earlier.is_none())?;
+    let trials =
+        job.stops.trials.filter(|_| session.options.resumes && job.source != RuleSource::Task)?;
     let name = job.spec.name();
     let retired = Predecessors::of(&name, run);
     let own = |seed| run.ledger.head(&name, seed).map_or(0, |head| head.trials());

@@ -4,6 +4,7 @@
 mod problem;
 mod sampler;
 pub(super) mod solutions;
+mod task;
 #[cfg(test)]
 mod tests;
 
@@ -13,16 +14,16 @@ use itertools::Itertools;
 
 use super::options::Options;
 use crate::Error;
-use crate::engine::{MAX_SEEDS, RuleSource, StoppingRule, Stops};
+use crate::engine::{RuleSource, StoppingRule, Stops};
 use crate::figure::Problem;
 use crate::methods::sampler::Device;
 use crate::methods::{CellSchedule, Method, Spec};
 use crate::results::{SavedCount, SavedMean, Shard};
 use crate::store::{Entrant, Request, Store, StoredRun, Task, TaskKind};
-use crate::text::words::quoted;
-use crate::text::{Remedy, message};
+
 pub(super) use problem::problem;
 pub(super) use sampler::saved_seeds;
+pub(super) use task::{find_task, tasks_to_resume};
 
 const TEN_SECONDS: Stops = Stops { trials: None, seconds: Some(10.0), precision: None };
 const A_MINUTE: Stops = Stops { seconds: Some(60.0), ..TEN_SECONDS };
@@ -39,16 +40,20 @@ pub(super) struct Resolved {
     pub seeds: Vec<u64>,
     /// For all the attempts at its task together.
     pub stops: Stops,
+    /// The part of that time which its seeds have had.
+    pub seconds_had: f64,
     pub source: RuleSource,
-    /// The last attempt at the task that it goes on with.
+    /// Those that were asked for, by this job or by the task that it goes on with.
+    pub threads: Option<usize>,
+    /// The last attempt at the task that it goes on with, if that is a single one.
     pub earlier: Option<Task>,
 }
 
 impl Resolved {
-    /// The stops, without the time that earlier attempts have used.
+    /// The stops, without the time that its seeds have had.
     pub fn stops_left(&self) -> Stops {
-        let used = self.earlier.as_ref().map_or(0.0, |task| task.seconds);
-        Stops { seconds: self.stops.seconds.map(|seconds| (seconds - used).max(0.0)), ..self.stops }
+        let seconds = self.stops.seconds.map(|seconds| (seconds - self.seconds_had).max(0.0));
+        Stops { seconds, ..self.stops }
     }
 
     pub fn rule(&self) -> StoppingRule {
@@ -61,18 +66,25 @@ pub(super) fn resolve(
     kind: TaskKind,
     options: &Options,
     store: &Store,
+    is_running: impl Fn(&Task) -> bool,
     fresh_seed: u64,
 ) -> Result<Resolved, Error> {
     let given_stops = options.stops().check()?.if_any();
     let mut seeds = options.sorted_seeds()?;
     if let Some(id) = &options.task {
-        return rest_of_task(kind, id, options, store);
+        return task::named_task(kind, id, options, store);
     }
     let problem =
         if kind == TaskKind::Compare { Problem::MAGIC_6 } else { problem(options, store)? };
     store.check_problem(&problem)?;
     let empty = StoredRun::new(problem.clone());
     let run = store.stored_run(&problem).unwrap_or(&empty);
+    if options.resumes && !options.name_work() {
+        let groups = tasks_to_resume(run, is_running);
+        if let Some(group) = groups.iter().find(|group| group[0].task.kind == kind) {
+            return task::rest_of_tasks(group, options, run);
+        }
+    }
     let on_cpu = |method| Spec::new(problem.clone(), method, Device::Cpu);
     let filler = Some(options.filler.unwrap_or_default());
 
@@ -123,7 +135,17 @@ pub(super) fn resolve(
         (None, Some(stored)) => (stored.check()?, RuleSource::Stored),
         (None, None) => (default_stops, RuleSource::Default),
     };
-    Ok(Resolved { kind, spec, request, seeds, stops, source, earlier: None })
+    Ok(Resolved {
+        kind,
+        spec,
+        request,
+        seeds,
+        stops,
+        seconds_had: 0.0,
+        source,
+        threads: options.threads,
+        earlier: None,
+    })
 }
 
 /// The stops that a kind of job has a use for.
@@ -160,92 +182,4 @@ fn entrants(methods: &[Method]) -> Result<Vec<Entrant>, Error> {
         )));
     }
     Ok(methods.iter().unique().copied().map(Entrant).collect())
-}
-
-/// The latest attempt at the task with this id.
-pub(super) fn find_task<'a>(
-    id: &str,
-    store: &'a Store,
-) -> Result<(&'a StoredRun, &'a Task), Error> {
-    let mut tasks =
-        store.stored_runs().flat_map(|run| run.latest_attempts().map(move |t| (run, t)));
-    tasks.find(|(_, task)| task.first_id() == id).ok_or_else(|| {
-        let (directory, id) = (store.path().display(), quoted(id));
-        Error::input(message!(
-            "{directory} has no task {id}, or a later task has taken over its work: ",
-            Remedy::Status,
-            " lists those that are left"
-        ))
-    })
-}
-
-/// The job that does exactly what a task had left, with today's version of its sampler.
-fn rest_of_task(
-    kind: TaskKind,
-    id: &str,
-    options: &Options,
-    store: &Store,
-) -> Result<Resolved, Error> {
-    let (run, task) = find_task(id, store)?;
-    store.check_problem(&run.problem)?;
-    let mean = SavedMean::read(run, &task.workload);
-    let names_work =
-        options.method.is_some() || options.device.is_some() || options.shard.is_some();
-    if task.kind != kind
-        || mean.as_ref().is_some_and(|mean| Some(&mean.subject.name) != options.name.as_ref())
-        || names_work
-        || !options.seeds.is_empty()
-        || options.stops().if_any().is_some()
-    {
-        return Err(Error::input(
-            "a task goes on with its own work, seeds and stops: give none of those with it",
-        ));
-    }
-    let mut earlier = task.clone();
-    let mut request = task.request.clone();
-    let spec = match &mut request {
-        Request::Estimate { trials_out, .. } => {
-            let spec = run.spec(&task.workload);
-            // A file of hits holds one sampler.
-            trials_out.take_if(|_| spec.is_some_and(Spec::is_retired));
-            *trials_out = name_of(options.trials_out.as_deref()).or(trials_out.take());
-            spec.cloned()
-        }
-        Request::Compare { entrants, .. } => {
-            let all = run.samplers().filter_map(|name| run.spec(name));
-            let all =
-                all.filter(|spec| spec.device == Device::Cpu && spec.method.can_be_compared());
-            entrants
-                .get_or_insert_with(|| all.map(|spec| spec.method).unique().map(Entrant).collect());
-            run.spec(&task.workload).cloned()
-        }
-        Request::Count { shards, .. } => {
-            task.seeds
-                .iter()
-                .try_for_each(|numbers| Shard::new(*numbers.end(), *shards).map(drop))?;
-            // A count is not finished when its time is, so it gets the same time again.
-            if task.stops.seconds.is_some_and(|seconds| seconds <= task.seconds) {
-                earlier.seconds = 0.0;
-            }
-            Some(Spec::new(run.problem.clone(), Method::Search, Device::Cpu))
-        }
-        Request::Mean => mean.map(|mean| mean.spec),
-        Request::Unknown(_) => None,
-    };
-    let Some(spec) = spec else {
-        return Err(Error::input(format!(
-            "this release does not know what that task was asked to do: resume it with magicount {}",
-            task.computer.release.escape_debug()
-        )));
-    };
-    let seeds = task.seeds.iter().cloned().flatten().take(MAX_SEEDS + 1).collect();
-    Ok(Resolved {
-        kind,
-        spec: spec.latest(),
-        request,
-        seeds: Options { seeds, ..Options::default() }.sorted_seeds()?,
-        stops: applicable(kind, task.stops.check()?),
-        source: RuleSource::Task,
-        earlier: Some(earlier),
-    })
 }

@@ -14,9 +14,17 @@ fn cells() -> Method {
 /// Records a job as a session would, with no trials.
 fn record(kind: TaskKind, options: &Options, store: &mut Store) {
     let Resolved { spec, request, seeds, stops, .. } =
-        resolve(kind, options, store, FRESH).unwrap();
+        resolve(kind, options, store, |_| false, FRESH).unwrap();
     store.begin(&spec.problem, &spec.name(), &seeds);
-    store.begin_task(TaskStart { kind, request, stops, began: Instant::now(), resumes: None });
+    store.begin_task(TaskStart {
+        kind,
+        request,
+        stops,
+        began: Instant::now(),
+        resumes: None,
+        credit: 0.0,
+        threads: None,
+    });
     store.add_work(seeds.iter().map(|&seed| (seed, Work::default())));
     store.keep_task();
 }
@@ -29,7 +37,8 @@ fn each_kind_of_job_has_its_defaults() {
         (TaskKind::Compare, vec![], Some(60.0)),
         (TaskKind::Count, vec![0], None),
     ] {
-        let job = resolve(kind, &Options::default(), &Store::in_memory(), FRESH).unwrap();
+        let job =
+            resolve(kind, &Options::default(), &Store::in_memory(), |_| false, FRESH).unwrap();
         assert_eq!((job.spec.problem, job.seeds), (Problem::MAGIC_6, seeds));
         assert_eq!(
             (job.stops, job.source),
@@ -44,7 +53,7 @@ fn a_directory_gives_the_problem_the_seeds_and_the_stops() {
     let problem = Problem::squares(7, Class::SemiMagic);
     let first = Options { seeds: vec![5, 3, 5], trials: Some(9), ..Options::of(problem.clone()) };
     record(TaskKind::Estimate, &first, &mut store);
-    let job = resolve(TaskKind::Estimate, &Options::default(), &store, FRESH).unwrap();
+    let job = resolve(TaskKind::Estimate, &Options::default(), &store, |_| false, FRESH).unwrap();
     assert_eq!((job.spec.problem, job.seeds), (problem, vec![3, 5]));
     assert_eq!((job.stops, job.source), (first.stops(), RuleSource::Stored));
 }
@@ -57,7 +66,8 @@ fn a_comparison_changes_nothing_that_a_resumed_estimate_does() {
     for entrants in [vec![cells()], vec![Method::Lines]] {
         record(TaskKind::Compare, &Options { entrants, ..Options::default() }, &mut store);
     }
-    let job = resolve(TaskKind::Estimate, &Options::resuming("d".into()), &store, FRESH).unwrap();
+    let job = resolve(TaskKind::Estimate, &Options::resuming("d".into()), &store, |_| false, FRESH)
+        .unwrap();
     assert_eq!((job.spec.method, job.stops), (cells(), first.stops()));
 }
 
@@ -71,9 +81,12 @@ fn a_task_goes_on_with_its_own_work_and_refuses_any_other() {
     let options = Options { task: Some(task.id.clone()), ..Options::default() };
     record(TaskKind::Estimate, &Options { seeds: vec![8], ..Options::default() }, &mut store);
 
-    let job = resolve(TaskKind::Estimate, &options, &store, FRESH).unwrap();
+    let job = resolve(TaskKind::Estimate, &options, &store, |_| false, FRESH).unwrap();
     assert!(job.stops_left().seconds < Some(100.0));
     assert_eq!((job.spec.method, job.seeds, job.stops), (cells(), vec![4], first.stops()));
-    assert!(resolve(TaskKind::Count, &options, &store, FRESH).is_err());
-    assert!(resolve(TaskKind::Estimate, &Options { time, ..options }, &store, FRESH).is_err());
+    assert!(resolve(TaskKind::Count, &options, &store, |_| false, FRESH).is_err());
+    assert!(
+        resolve(TaskKind::Estimate, &Options { time, ..options }, &store, |_| false, FRESH)
+            .is_err()
+    );
 }

@@ -62,6 +62,7 @@ impl Status {
         });
         read.map_err(|error| error.worded(vocabulary))?;
 
+        warnings.extend(runs.iter().filter_map(RunStatus::overlap));
         // Shards in different directories may contradict each other too.
         merge.settle();
         let mut faults =

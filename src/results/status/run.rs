@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 
-use super::task::{SILENT_AFTER, State, TaskStatus, current_tasks, seconds_since};
-use crate::engine::{MAX_SEEDS, RuleSource, StoppingRule, Stops, WorkloadName};
+use super::task::{State, TaskStatus, current_tasks};
+use crate::engine::{RuleSource, StoppingRule, Stops, WorkloadName};
 use crate::results::{Findings, Predecessors, SavedCount, SavedMean};
-use crate::store::{Asked, Store, StoredRun, Task, TaskKind, timestamp};
+use crate::store::{
+    Asked, SILENT_AFTER, Store, StoredRun, Task, TaskKind, seconds_since, timestamp,
+};
 use crate::text::Vocabulary;
+use crate::text::words::printable;
 
 /// How one run is going. What cannot be known is `None`.
 #[derive(Debug, Serialize)]
@@ -108,11 +111,7 @@ impl Progress<'_> {
     /// The trials that a task has towards its goal, and those that it needs.
     fn trials_of(&self, task: &Task) -> Option<(f64, f64)> {
         let goal = task.goal().filter(|_| task.kind != TaskKind::Compare)?;
-        Some(self.trials(
-            &task.workload,
-            task.seeds.iter().cloned().flatten().take(MAX_SEEDS),
-            goal,
-        ))
+        Some(self.trials(&task.workload, task.seeds(), goal))
     }
 
     /// The share of all that the tasks were asked for. Each weighs as much as the trials that it
@@ -125,7 +124,11 @@ impl Progress<'_> {
                 if status.state == State::Running { status.seconds_since_save } else { 0.0 };
             let share = match status.state {
                 State::Finished => 1.0,
-                _ => self.share_of(trials, task.seconds + unsaved, Self::known_stops(task))?,
+                _ => self.share_of(
+                    trials,
+                    task.credit + task.seconds + unsaved,
+                    Self::known_stops(task),
+                )?,
             };
             let done = trials.map_or(task.trials as f64, |(done, _)| done);
             let weight = Some(done / share).filter(|weight| weight.is_normal());
@@ -147,7 +150,7 @@ impl Progress<'_> {
 
     /// The time to a running task's first stop. All the tasks work towards a precision together.
     fn seconds_left(&self, (task, status): &(&Task, TaskStatus)) -> Option<f64> {
-        let by_time = task.stops.seconds.map(|seconds| seconds - task.seconds);
+        let by_time = task.stops.seconds.map(|seconds| seconds - task.credit - task.seconds);
         let by_trials = self
             .trials_of(task)
             .and_then(|(done, all)| Some((all - done) / status.trials_per_second?));
@@ -172,7 +175,8 @@ impl Progress<'_> {
     fn speed(&self, sampler: Option<&WorkloadName>) -> Option<f64> {
         let own =
             self.tasks.iter().filter(|(task, _)| sampler.is_none_or(|name| *name == task.workload));
-        own.filter_map(|(_, status)| status.trials_per_second).reduce(|a, b| a + b)
+        own.filter_map(|(_, status)| Some(status.trials_per_second? * status.own_share))
+            .reduce(|a, b| a + b)
     }
 }
 
@@ -245,6 +249,19 @@ impl RunStatus {
             is_count,
             means: means.collect(),
         }
+    }
+
+    /// The warning for a running task that repeats another's trials.
+    pub(super) fn overlap(&self) -> Option<String> {
+        let task =
+            self.tasks.iter().find(|task| task.state == State::Running && task.own_share < 1.0)?;
+        Some(printable(&format!(
+            "in {}, task {} runs seeds that another task is running too, and their trials count once: stop its process {} on {}",
+            self.path.display(),
+            task.id,
+            task.pid,
+            task.computer.host
+        )))
     }
 
     pub(super) fn is_active(&self) -> bool {

@@ -1,22 +1,16 @@
 //! The state of one process in a run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use rangemap::RangeInclusiveSet;
 use serde::Serialize;
 
-use crate::results::retired::successor;
-use crate::store::{Computer, JsonText, Store, StoredRun, Task, TaskKind, timestamp};
+use crate::results::unfinished::{Unfinished, work_of};
+use crate::store::{Computer, SILENT_AFTER, Store, StoredRun, Task, TaskKind};
 use crate::text::words::{printable, shell_word};
 use crate::text::{Message, Remedy, Vocabulary, message};
-
-/// A task that has not saved for this many seconds is silent.
-pub(super) const SILENT_AFTER: f64 = 30.0;
-
-/// A time that lies more seconds than this in the future is from a wrong clock.
-const MAX_SECONDS_AHEAD: f64 = 5.0;
 
 /// How a task is doing, or a whole run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -63,26 +57,13 @@ pub struct TaskStatus {
     /// Whether that names a file of hits, whose folder is not known.
     #[serde(skip)]
     pub(crate) has_hit_file: bool,
+    /// The share of its seeds that no later running task runs too.
+    #[serde(skip)]
+    pub(super) own_share: f64,
 }
 
-pub(super) fn seconds_since(timestamp_then: u64, now: SystemTime) -> f64 {
-    (timestamp(now) as f64 - timestamp_then as f64) / 1e3
-}
-
-/// Two clocks have timed a save: the task's own, and that of the file system. The later time
-/// counts, unless it lies in the future. So one wrong clock can neither silence a task nor keep it
-/// alive. The age is that at the start of the reading, so a slow one silences nobody.
-fn seconds_since_save(task: &Task, store: &Store) -> f64 {
-    let age = |time: u64| seconds_since(time, store.read_at()).max(0.0);
-    let is_believable = |time: &u64| seconds_since(*time, SystemTime::now()) >= -MAX_SECONDS_AHEAD;
-    if task.finished.is_some() || is_believable(&task.saved) && age(task.saved) < SILENT_AFTER {
-        return age(task.saved);
-    }
-    let times = [Some(task.saved), store.file_time_of(task).map(timestamp)];
-    times.into_iter().flatten().filter(is_believable).max().map_or(0.0, age)
-}
-
-/// The run's tasks in the order of their seeds, without those whose seeds others have taken over.
+/// The run's tasks in the order of their seeds, without the finished ones whose seeds others have
+/// taken over.
 pub(super) fn current_tasks<'a>(
     path: &Path,
     store: &Store,
@@ -90,12 +71,17 @@ pub(super) fn current_tasks<'a>(
     dead: &BTreeSet<String>,
     vocabulary: Vocabulary,
 ) -> Vec<(&'a Task, TaskStatus)> {
+    let unfinished = Unfinished::all(stored_run);
+    let unfinished = BTreeSet::from_iter(unfinished.iter().map(|each| &each.task.id));
     let tasks = stored_run.latest_attempts().map(|task| {
-        let seconds_since_save = seconds_since_save(task, store);
+        let seconds_since_save = store.seconds_since_save(task);
+        // A count that has had its time still has parts left.
+        let is_done = !unfinished.contains(&task.id) && task.kind != TaskKind::Count;
         let state = match task.finished {
-            Some(true) => State::Finished,
-            Some(false) => State::Stopped,
             None if seconds_since_save < SILENT_AFTER && !dead.contains(&task.id) => State::Running,
+            Some(true) => State::Finished,
+            _ if is_done => State::Finished,
+            Some(false) => State::Stopped,
             None => State::Silent,
         };
         let needs_restart = matches!(state, State::Silent | State::Stopped);
@@ -103,6 +89,7 @@ pub(super) fn current_tasks<'a>(
         let status = TaskStatus {
             id: task.first_id().into(),
             has_hit_file: hit_file.is_some(),
+            own_share: 1.0,
             state,
             computer: Computer::clone(&task.computer),
             pid: task.pid,
@@ -125,23 +112,25 @@ pub(super) fn current_tasks<'a>(
 
     // The running tasks come first, and then the latest. Each of them claims its seeds.
     let mut claimed = BTreeMap::<_, RangeInclusiveSet<u64>>::new();
-    tasks.retain(|(task, status)| {
-        // Only the same comparison can take over from another.
-        let work = match task.kind {
-            TaskKind::Compare => (None, Some(JsonText::of(&task.request))),
-            _ => (Some(successor(&task.workload, stored_run)), None),
-        };
+    tasks.retain_mut(|(task, status)| {
+        let work = work_of(task, stored_run);
         let is_first = !claimed.contains_key(&work);
         let claimed = claimed.entry(work).or_default();
-        let has_own_seeds =
-            is_first || task.seeds.iter().any(|run| claimed.gaps(run).next().is_some());
+        let own = number_in(task.seeds.iter().flat_map(|run| claimed.gaps(run)));
+        if !task.seeds.is_empty() {
+            status.own_share = own / number_in(task.seeds.iter().cloned());
+        }
         claimed.extend(task.seeds.iter().cloned());
-        has_own_seeds || status.state == State::Running
+        is_first || own > 0.0 || status.state == State::Running || unfinished.contains(&task.id)
     });
     tasks.sort_unstable_by_key(|(task, _)| {
         (task.seeds.first().map(|run| *run.start()), task.started)
     });
     tasks
+}
+
+fn number_in(runs: impl Iterator<Item = RangeInclusive<u64>>) -> f64 {
+    runs.map(|run| (run.end() - run.start()) as f64 + 1.0).sum()
 }
 
 /// Where a task's further hits go. A file holds one sampler, so a retired one's needs another.

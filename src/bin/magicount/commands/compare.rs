@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use magicount::{Comparison, Error, Filler, Method, Options, parse};
+use magicount::{Error, Filler, Method, Options, parse};
 
 use crate::flags::{FormatFlags, MACHINE, PaperFlags, SaveFlags, SeedFlags, ThreadFlag, no_flags};
 use crate::output::{comparison, plot};
-use crate::progress::Progress;
-use crate::{Exit, signals, terminal};
+use crate::progress::watched;
+use crate::{Exit, terminal};
 
 /// Compare the cost of methods, and of schedules of random cells in Trump's method
 ///
@@ -78,7 +78,7 @@ impl Compare {
             filler: self.filler,
             ..self.save.add_to(no_flags())
         });
-        let comparison = measure(&compare, self.quiet)?;
+        let comparison = watched(self.quiet, |cancel, observe| compare.run_with(cancel, observe))?;
 
         let mut failures = comparison.failures().to_vec();
         failures.extend(
@@ -98,9 +98,4 @@ impl Compare {
         }
         Ok(Exit::after(&failures, Some(comparison.stopped_by())))
     }
-}
-
-pub(super) fn measure(compare: &magicount::Compare, quiet: bool) -> Result<Comparison, Error> {
-    let mut progress = Progress::new(quiet);
-    compare.run_with(&signals::cancel_on_signal(), |event| progress.observe(event))
 }

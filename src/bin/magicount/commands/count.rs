@@ -3,13 +3,11 @@
 use std::time::Duration;
 
 use clap::Args;
-use magicount::text::words::counted;
-use magicount::{
-    Cancel, Class, CountProgress, Counted, Error, Event, Options, Problem, Shard, Simd, Stop, parse,
-};
+
+use magicount::{Class, CountProgress, Counted, Error, Options, Problem, Shard, Simd, Stop, parse};
 
 use crate::flags::{MACHINE, OutputFlags, ProblemFlags, SaveFlags, ThreadFlag};
-use crate::progress::Progress;
+use crate::progress::{Progress, watched};
 use crate::solutions::{Format, Writer};
 use crate::{Exit, signals, terminal};
 
@@ -57,28 +55,23 @@ impl Count {
         if self.list {
             list(&options.named_problem(), options.into(), &self.output)
         } else {
-            count(options.into(), &self.output)
+            let job = magicount::Count::from(options);
+            show(
+                &watched(self.output.quiet, |cancel, observe| job.run_with(cancel, observe))?,
+                &self.output,
+            )
         }
     }
 }
 
-pub(super) fn count(job: magicount::Count, output: &OutputFlags) -> Result<Exit, Error> {
-    let (cancel, mut progress) = (signals::cancel_on_signal(), Progress::new(output.quiet));
-    let result = job.run_with(&cancel, |event| match event {
-        Event::Progress { summary, elapsed, remaining, .. } => {
-            let state = || format!("{} done", counted(summary.trials as usize, "part"));
-            progress.show(state, elapsed, remaining);
-        }
-        other => progress.observe(other),
-    })?;
-    drop(progress);
-    terminal::print_result(&result, output.json, &[])?;
+pub(super) fn show(result: &Counted, output: &OutputFlags) -> Result<Exit, Error> {
+    terminal::print_result(result, output.json, &[])?;
     let has_parts_left = result.progress.is_some_and(|progress| !progress.is_finished())
         && result.stopped_by() != Stop::Trials;
     if has_parts_left && result.failures().is_empty() && !output.quiet {
         terminal::advise_resuming(result.directory.as_deref());
     }
-    Ok(exit(&result))
+    Ok(exit(result))
 }
 
 fn list(problem: &Problem, job: magicount::Count, output: &OutputFlags) -> Result<Exit, Error> {
@@ -105,19 +98,17 @@ fn exit(result: &Counted) -> Exit {
 }
 
 /// Whether a count would take under a CPU second. For a figure it is begun, to see how it goes.
-pub(super) fn is_quick(problem: &Problem, cancel: &Cancel) -> bool {
+pub(super) fn is_quick(problem: &Problem) -> bool {
     const TRY_FOR: Duration = Duration::from_millis(150);
     match problem.order().zip(problem.class()) {
         Some((order, Class::Magic | Class::SemiMagic)) => order <= 4,
         Some((order, _)) => order <= 5,
-        None if cancel.is_cancelled() => false,
-        None => magicount::Count::new(problem.clone())
-            .threads(1)
-            .time(TRY_FOR)
-            .run_with(cancel, |_| {})
-            .is_ok_and(|tried| {
+
+        None => magicount::Count::new(problem.clone()).threads(1).time(TRY_FOR).run().is_ok_and(
+            |tried| {
                 let predicted = tried.progress.and_then(CountProgress::predicted_cpu_seconds);
                 tried.count().is_some() || predicted.is_some_and(|seconds| seconds < 1.0)
-            }),
+            },
+        ),
     }
 }

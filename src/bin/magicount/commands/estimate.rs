@@ -3,16 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use magicount::{CellSchedule, Device, Error, Job, Method, Options, SavedTask, Stop};
+use magicount::{
+    CellSchedule, Device, Error, Job, Method, Options, Outcome, Resumed, SavedTask, Stop, resume,
+};
 use same_file::{Handle, is_same_file};
 
-use super::{compare, count, shares};
+use super::count;
 use crate::flags::{
     MACHINE, MachineFlags, MethodName, OutputFlags, ProblemFlags, SaveFlags, SeedFlags, StopFlags,
     no_flags,
 };
-use crate::progress::Progress;
-use crate::{Exit, signals, terminal};
+use crate::progress::watched;
+use crate::{Exit, terminal};
 
 /// Estimate the number of squares, or of the solutions of a figure
 ///
@@ -43,10 +45,10 @@ pub(crate) struct Estimate {
     flags: RunFlags,
 }
 
-/// Continue a saved estimate, count or run of shares
+/// Continue the work in a run directory
 ///
-/// With no flags it uses the method, the seeds and the stopping rule that were last used in the
-/// directory. Seeds that you give are the only ones run, and any stop replaces the whole rule.
+/// With no flags it does what the unfinished tasks have left, or else repeats the last stopping rule.
+/// Seeds that you give are the only ones run, and any stop replaces the whole rule.
 /// With --task it does exactly what one task had left, as `magicount status` advises.
 #[derive(Args)]
 #[command(after_help = "\
@@ -103,7 +105,10 @@ impl Estimate {
         let options = self.save.add_to(Options { method, ..self.problem.options()? });
         let (options, seed_warnings) = self.flags.add_to(options)?;
 
-        self.flags.estimate(options.into(), &seed_warnings)
+        let job = Job::from(options);
+        let outcome =
+            watched(self.flags.output.quiet, |cancel, observe| job.run_with(cancel, observe))?;
+        self.flags.show(&outcome, &seed_warnings)
     }
 }
 
@@ -118,26 +123,20 @@ impl Resume {
             method,
             ..no_flags()
         })?;
-        let RunFlags { output, .. } = &self.flags;
-        match SavedTask::of(options)? {
-            SavedTask::Estimate(job) => self.flags.estimate(job, &seed_warnings),
-            SavedTask::Count(job) => {
-                self.flags.warn_of_unused("an exact count");
-                count::count(job, output)
+        let output = &self.flags.output;
+        self.flags.warn_of_unused(&options)?;
+        let resumed = watched(output.quiet, |cancel, observe| resume(&options, cancel, observe))?;
+        let (failures, stop) = match &resumed {
+            Resumed::Estimate(outcome) => return self.flags.show(outcome, &seed_warnings),
+            Resumed::Count(counted) => return count::show(counted, output),
+            Resumed::Compare(comparison) => (comparison.failures(), comparison.stopped_by()),
+            Resumed::Shares(shares) => {
+                shares.means().warnings().for_each(terminal::warn);
+                (shares.means().failures(), shares.means().stopped_by())
             }
-            SavedTask::Compare(job) => {
-                self.flags.warn_of_unused("a comparison");
-                let comparison = compare::measure(&job, output.quiet)?;
-                terminal::print_result(&comparison, output.json, &[])?;
-                Ok(Exit::after(comparison.failures(), Some(comparison.stopped_by())))
-            }
-            SavedTask::Shares(job) => {
-                self.flags.warn_of_unused("shares");
-                let shares = shares::measure(&job, output.quiet)?;
-                terminal::print_result(&shares, output.json, &seed_warnings)?;
-                Ok(Exit::after(shares.means().failures(), Some(shares.means().stopped_by())))
-            }
-        }
+        };
+        terminal::print_result(&resumed, output.json, &seed_warnings)?;
+        Ok(Exit::after(failures, Some(stop)))
     }
 }
 
@@ -169,8 +168,8 @@ impl RunFlags {
         Ok(())
     }
 
-    /// Warns of the flags that were given and belong to an estimate.
-    fn warn_of_unused(&self, job: &str) {
+    /// Warns of the flags that belong to an estimate, if another job goes on.
+    fn warn_of_unused(&self, options: &Options) -> Result<(), Error> {
         let flags = [
             ("--trials-out", self.trials_out.is_some()),
             ("--device", self.device.is_some()),
@@ -178,18 +177,24 @@ impl RunFlags {
             ("--filler", self.machine.filler.is_some()),
         ];
         for (flag, _) in flags.iter().filter(|(_, is_given)| *is_given) {
+            let job = match SavedTask::of(options.clone())? {
+                SavedTask::Estimate(_) => break,
+                SavedTask::Count(_) => "an exact count",
+                SavedTask::Compare(_) => "a comparison",
+                SavedTask::Shares(_) => "shares",
+            };
             terminal::warn(format!("{flag} has no effect on {job}"));
         }
+        Ok(())
     }
 
-    fn estimate(&self, job: Job, seed_warnings: &[String]) -> Result<Exit, Error> {
-        let cancel = signals::cancel_on_signal();
-        let mut progress = Progress::new(self.output.quiet);
-        let outcome = job.run_with(&cancel, |event| progress.observe(event))?;
-        drop(progress);
-        let printed = terminal::print_result(&outcome, self.output.json, seed_warnings);
+    fn show(&self, outcome: &Outcome, seed_warnings: &[String]) -> Result<Exit, Error> {
+        let printed = terminal::print_result(outcome, self.output.json, seed_warnings);
         let is_talkative = !self.output.json && !self.output.quiet && !outcome.summary().is_exact();
-        if is_talkative && count::is_quick(outcome.findings().problem(), &cancel) {
+        if is_talkative
+            && outcome.stopped_by() != Stop::Cancelled
+            && count::is_quick(outcome.findings().problem())
+        {
             terminal::note("`magicount count` gives the exact count in under a second.");
         }
         outcome.findings().warnings().for_each(terminal::warn);

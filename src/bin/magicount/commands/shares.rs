@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use magicount::text::words::counted;
-use magicount::{Class, Error, Event, Mean, Options, Simd, parse};
+
+use magicount::{Class, Error, Mean, Options, Simd, parse};
 
 use crate::flags::{
     FormatFlags, MACHINE, MethodName, SaveFlags, SeedFlags, StopFlags, ThreadFlag, no_flags,
 };
 use crate::output::{means, plot};
-use crate::progress::Progress;
-use crate::{Exit, signals, terminal};
+use crate::progress::watched;
+use crate::{Exit, terminal};
 
 /// Estimate the share of the squares that have each value in each cell
 ///
@@ -72,7 +72,8 @@ impl Shares {
             ..self.save.add_to(no_flags())
         }));
         let value = self.value.map(|value| checked_value(value, &mean)).transpose()?;
-        let shares = measure(&mean, self.quiet)?;
+        let shares = watched(self.quiet, |cancel, observe| mean.shares_with(cancel, observe))?;
+        shares.means().warnings().for_each(terminal::warn);
 
         let plotted = terminal::write_plot(self.plot.as_deref(), || {
             plot::shares(&shares, value.unwrap_or(1))
@@ -100,21 +101,4 @@ fn checked_value(value: i64, mean: &Mean) -> Result<usize, Error> {
         || format!("a square of order {order} has no {value}: give a value from 1 to {area}");
     let value = usize::try_from(value).ok().filter(|value| (1..=area).contains(value));
     value.ok_or_else(|| Error::input(refusal()))
-}
-
-/// Runs the shares with their progress, and gives their warnings.
-pub(super) fn measure(mean: &Mean, quiet: bool) -> Result<magicount::Shares, Error> {
-    let (mut progress, mut warned) = (Progress::new(quiet), 0);
-    let shares = mean.shares_with(&signals::cancel_on_signal(), |event| {
-        warned += usize::from(matches!(event, Event::Warning(_)));
-        match event {
-            Event::Progress { summary, elapsed, remaining, .. } => {
-                progress.show(|| counted(summary.trials as usize, "trial"), elapsed, remaining);
-            }
-            other => progress.observe(other),
-        }
-    })?;
-    drop(progress);
-    shares.means().warnings().skip(warned).for_each(terminal::warn);
-    Ok(shares)
 }
