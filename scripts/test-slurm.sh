@@ -137,6 +137,23 @@ await has_tasks watched 'running running'
 scancel --user=root
 await has_tasks watched 'stopped stopped'
 
+# A task whose program outlives its job, as on a node that is cut off, must not hold up its own requeue.
+cat >stand-in <<END
+#!/bin/sh
+[ -n "\$SLURM_RESTART_COUNT" ] || exec sleep 600
+exec "$MAGICOUNT" "\$@"
+END
+chmod +x stand-in
+id=$(MAGICOUNT=$PWD/stand-in sbatch --parsable --array=0 -c 1 "$array_script" lingering 1 --order 5 --trials 500)
+await pgrep --full '^sleep 600' >/dev/null
+SLURM_ARRAY_JOB_ID=$id SLURM_ARRAY_TASK_ID=0 "$MAGICOUNT" estimate --order 5 --seed 1 --time 1h --threads 1 \
+    --run lingering &>lingering.out &
+daemons+=($!)
+await has_tasks lingering running
+scontrol requeue "${id}_0"
+await queue_is_empty
+grep -q 'stopped by *trials' "slurm-${id}_0.out"
+
 merged=$("$MAGICOUNT" report run --json | digits)
 unbroken=$("$MAGICOUNT" estimate "${job[@]}" --seeds 1000..1003 --json --quiet | digits)
 [[ $merged == "$unbroken" ]]

@@ -1,6 +1,7 @@
 //! The jobs that the library runs. [`Options`] are resolved against the run directory, and one
 //! session takes each job from its set-up to its last save.
 
+mod busy;
 mod compare;
 mod count;
 mod driver;

@@ -50,7 +50,9 @@ impl<'a> Unfinished<'a> {
             let later = later.entry(work_of(task, run)).or_default();
             let (mut seeds, mut seconds_had) = (Vec::new(), None::<f64>);
             // A comparison may have no seeds until it has made its plan, so `None` stands for any.
-for seed in task.seeds().map(Some).chain((task.kind == TaskKind::Compare).then_some(None)) {
+            for seed in
+                task.seeds().map(Some).chain((task.kind == TaskKind::Compare).then_some(None))
+            {
                 let later = later.entry(seed).or_default();
                 let had = task.credit + task.seconds + later.seconds;
                 later.seconds += task.seconds;

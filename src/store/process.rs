@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+use sysinfo::System;
 
 use crate::text::short_hash;
 
@@ -18,29 +18,22 @@ pub(super) static PID_SPACE: LazyLock<Option<String>> = LazyLock::new(|| {
     Some(short_hash(System::host_name()? + &boot))
 });
 
-/// Whether there is no such process, or only one that its parent has yet to collect.
-pub(super) fn has_died(pid: u32) -> bool {
-    let mut system = System::new();
-    let own = [Pid::from_u32(pid)];
-    system.refresh_processes_specifics(
-        ProcessesToUpdate::Some(&own),
-        false,
-        ProcessRefreshKind::nothing(),
-    );
-    match system.process(own[0]) {
-        Some(process) => process.status() == ProcessStatus::Zombie,
-        None => !is_hidden(pid),
-    }
-}
-
-/// Clusters often hide other users' processes, but a signal still finds them.
+/// Whether there is no such process, or only one that its parent has yet to collect. Clusters often
+/// hide other users' processes, but a signal still finds them.
 #[cfg(unix)]
-fn is_hidden(pid: u32) -> bool {
+pub(super) fn has_died(pid: u32) -> bool {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+    let is_zombie = stat.rsplit_once(") ").is_some_and(|(_, fields)| fields.starts_with('Z'));
     let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
-    pid.is_some_and(|pid| rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+    is_zombie
+        || pid.is_none_or(|pid| {
+            rustix::process::test_kill_process(pid) == Err(rustix::io::Errno::SRCH)
+        })
 }
 
 #[cfg(not(unix))]
-fn is_hidden(_: u32) -> bool {
-    false
+pub(super) fn has_died(pid: u32) -> bool {
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate};
+    let processes = ProcessesToUpdate::Some(&[Pid::from_u32(pid)]);
+    System::new().refresh_processes_specifics(processes, false, ProcessRefreshKind::nothing()) == 0
 }

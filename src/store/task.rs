@@ -164,6 +164,10 @@ impl Task {
         }
     }
 
+    pub fn host(&self) -> &str {
+        &self.computer.host
+    }
+
     pub fn seeds(&self) -> impl Iterator<Item = u64> {
         self.seeds.iter().cloned().flatten().take(MAX_SEEDS)
     }

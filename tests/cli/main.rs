@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod busy;
 mod compare;
 mod count;
 mod crashes;

@@ -283,7 +283,11 @@ fn a_plain_resume_goes_on_with_a_killed_task_whatever_ran_in_between() {
         signal(shell.start("estimate --seeds 1..64 --time 2d --threads 1", "run"), Signal::KILL);
         shell.json("estimate --seeds 1..64 --trials 2 --run other");
         shell.json(between);
-        assert_eq!(shell.run("status run --json").json(1)["runs"][0]["state"], "silent", "{between}");
+        assert_eq!(
+            shell.run("status run --json").json(1)["runs"][0]["state"],
+            "silent",
+            "{between}"
+        );
         let mut resumed = shell.spawn("resume run --json");
         resumed.wait_for_message("which is what this task had left");
         let result = signal(resumed, Signal::TERM).json(75);

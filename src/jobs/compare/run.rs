@@ -3,7 +3,11 @@
 use super::{planning, turns};
 use crate::Error;
 use crate::engine::{Pool, Stop, Stops};
+use crate::figure::Problem;
+use crate::jobs::busy;
 use crate::jobs::session::{Ending, Session};
+use crate::methods::Spec;
+use crate::methods::sampler::Device;
 use crate::results::comparison::{ComparisonPlan, Conditions, PlannedRow, saved_plan};
 use crate::results::{Comparison, ComparisonRow, Predecessors, RowStatus};
 use crate::text::{Remedy, message};
@@ -45,6 +49,12 @@ fn show_saved(session: &mut Session<'_>) -> Result<Comparison, Error> {
 
 /// Records the task, and then makes its plan, unless an earlier attempt has made that.
 fn begin(session: &mut Session<'_>, conditions: &Conditions) -> Result<ComparisonPlan, Error> {
+    let request = session.job.request.clone();
+    let sampler = |method| Spec::new(Problem::MAGIC_6, method, Device::Cpu).name();
+    let samplers = Vec::from_iter(request.entrants().0.into_iter().map(sampler));
+    session.leave_out_busy_seeds(|task| {
+        task.request == request || samplers.iter().any(|name| busy::runs(task, name))
+    })?;
     session.begin(&session.job.spec.name())?;
     let earlier = session.job.earlier.as_ref().and_then(|task| {
         Some(

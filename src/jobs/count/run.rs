@@ -85,6 +85,7 @@ fn add_parts(
     cpu_seconds: f64,
 ) -> Result<Counted, Error> {
     let problem = session.problem().clone();
+    session.leave_out_busy_seeds(|task| task.workload == count.name)?;
     // If the threads cannot start, nothing has been written yet.
     let pool = Pool::new(session.threads)?;
     let ledger = &session.stored_run().ledger;

@@ -8,7 +8,7 @@ mod set_up;
 mod tests;
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::event::{Event, Observer};
 use crate::engine::{Pool, Stop, Stops, Streams, Workload, run_blocks};
@@ -59,6 +59,12 @@ impl<'a> Driver<'a> {
     /// The stop that a signal or the job's clock calls for now.
     pub fn stop_due(&self) -> Option<Stop> {
         Stop::due(self.deadline, self.cancel)
+    }
+
+    /// Does not count this time against the job's.
+    pub fn postpone(&mut self, time: Duration) {
+        self.began += time;
+        self.deadline = self.deadline.map(|deadline| deadline + time);
     }
 
     pub fn show(&mut self, activity: &str) {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::Error;
 use crate::engine::{Pool, RuleSource, Stop, StoppingRule, Stops, Streams, WorkloadName};
+use crate::jobs::busy;
 use crate::jobs::driver::SetUp;
 use crate::jobs::hit_file::{HitFile, Opening};
 use crate::jobs::resolve::saved_seeds;
@@ -39,6 +40,8 @@ pub(super) fn estimate(session: &mut Session<'_>) -> Result<Outcome, Error> {
 pub(super) fn run(session: &mut Session<'_>, sampler: &dyn Sampler) -> Result<Outcome, Error> {
     let stops = session.job.stops_left();
     check_precision(&session.job.spec, sampler, stops.precision)?;
+    let name = session.job.spec.name();
+    session.leave_out_busy_seeds(|task| busy::runs(task, &name))?;
     // If the threads cannot start, nothing has been said or written yet.
     let pool = Pool::new(sampler.threads(session.threads))?;
     let (mut hit_file, missing) = open_hit_file(session)?.unzip();

@@ -154,6 +154,7 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
             session.job.seeds.truncate(1);
             session.job.stops = Stops { trials: Some(1), precision: None, ..session.job.stops };
         }
+        session.leave_out_busy_seeds(|task| task.workload == own.workload)?;
         let mut streams = self.streams(&own, session)?;
         if !self.collector.keeps_seeds_apart && session.driver.folder_if_long.take().is_some() {
             session.driver.observer.warn("with so many seeds and values this job cannot save itself, however long it takes: use fewer seeds");
