@@ -14,7 +14,7 @@ use super::process::PID_SPACE;
 use super::request::{JsonText, Request, TaskKind};
 use crate::engine::{MAX_SEEDS, Stops, WorkloadName};
 use crate::methods::sampler::rng::fresh_seed;
-use crate::text::words;
+use crate::text::{short_hash, words};
 
 /// A task saves this often even if it has nothing new, to show that it is alive.
 const HEARTBEAT: Duration = Duration::from_secs(7);
@@ -39,21 +39,32 @@ pub struct Computer {
     pub processor: String,
     /// The SIMD level, or the GPU.
     pub backend: String,
-    /// The host's name, or the value of `MAGICOUNT_HOST`.
+    /// An anonymous label of the host, or the value of `MAGICOUNT_HOST`.
     pub host: String,
 }
 
+fn chosen_host() -> Option<String> {
+    std::env::var_os("MAGICOUNT_HOST").map(|name| name.to_string_lossy().into())
+}
+
+/// The machine's own secret id keeps anyone from finding the name by trying likely ones.
+fn label_of_host() -> String {
+    let (id, name) =
+        (machine_uid::get().unwrap_or_default(), System::host_name().unwrap_or_default());
+    format!("host-{}", &short_hash(format!("magicount {id} {name}"))[..8])
+}
+
 impl Computer {
-    pub(crate) fn this() -> Self {
+    /// This machine, with no back end chosen.
+    pub fn this() -> Self {
         static PROCESSOR: LazyLock<String> = LazyLock::new(|| {
             let system = System::new_with_specifics(
                 RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()),
             );
             system.cpus().first().map(|cpu| cpu.brand().trim().into()).unwrap_or_default()
         });
-        let host =
-            std::env::var_os("MAGICOUNT_HOST").map(|name| name.to_string_lossy().into_owned());
-        let host = host.or_else(System::host_name).unwrap_or_default();
+        static LABEL: LazyLock<String> = LazyLock::new(label_of_host);
+        let host = chosen_host().unwrap_or_else(|| LABEL.clone());
         Self {
             release: crate::VERSION.into(),
             processor: PROCESSOR.clone(),
@@ -74,6 +85,9 @@ pub(crate) struct Task {
     pub saves: u64,
     pub kind: TaskKind,
     pub computer: Arc<Computer>,
+    /// The name by which a user finds its process. It is saved only while the task runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) host_name: Option<String>,
     pub pid: u32,
     /// Where that id has its meaning.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -164,8 +178,14 @@ impl Task {
         }
     }
 
+    /// The name of its host if that is known, and else the label.
     pub fn host(&self) -> &str {
-        &self.computer.host
+        self.host_name.as_ref().unwrap_or(&self.computer.host)
+    }
+
+    /// The copy for a file that may be published.
+    pub(super) fn anonymous(&self) -> Self {
+        Self { host_name: None, ..self.clone() }
     }
 
     pub fn seeds(&self) -> impl Iterator<Item = u64> {
@@ -235,6 +255,7 @@ impl OwnTask {
             saves: resumes.map_or(0, |earlier| earlier.saves),
             kind,
             computer: Computer::this().into(),
+            host_name: System::host_name().filter(|_| chosen_host().is_none()),
             pid_space: PID_SPACE.clone(),
             source: None,
             pid: std::process::id(),

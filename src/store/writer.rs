@@ -71,7 +71,7 @@ impl Writer {
             let is_needed = are_last[place] || Some(place) < interrupted;
             (is_needed && own.is_none_or(|own| task.id != own.id)).then_some(task)
         });
-        own.into_iter().chain(all).cloned().collect()
+        own.into_iter().cloned().chain(all.map(Task::anonymous)).collect()
     }
 }
 
@@ -261,7 +261,13 @@ impl Store {
         let range = seeds().min().unwrap_or(0)..=seeds().max().unwrap_or(0);
         let id = *writer.last_id.insert(FileId::after(writer.last_id, range));
         self.task.iter_mut().for_each(|own| own.update(writer.trials(ledger)));
-        let tasks = writer.tasks_with(self.task.as_ref().map(|own| &own.task));
+        let is_kept =
+            records.len().saturating_sub(writer.seeds.len()) > writer.seeds.len().max(FEW_RECORDS);
+        let mut tasks = writer.tasks_with(self.task.as_ref().map(|own| &own.task));
+        // Only a file that the task will replace names its host.
+        if let Some(own) = tasks.first_mut().filter(|own| is_kept || own.finished.is_some()) {
+            *own = own.anonymous();
+        }
         disk::write(&self.absolute, id, |out| {
             format::write(out, &run.problem, &writer.jobs, &tasks, &records)
         })?;
@@ -278,7 +284,7 @@ impl Store {
             let _ = fs::remove_file(self.absolute.join(old.file_name().unwrap_or_default()));
             self.files.remove(old.as_path());
         }
-        if records.len().saturating_sub(writer.seeds.len()) > writer.seeds.len().max(FEW_RECORDS) {
+        if is_kept {
             writer.carried.clear();
         } else {
             writer.replaced.push(path);

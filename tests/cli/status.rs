@@ -193,3 +193,22 @@ fn the_tasks_of_the_fixture_are_read_and_its_trials_replay() {
     );
     shell.assert_replays();
 }
+
+#[test]
+fn a_directory_names_a_host_only_until_its_tasks_are_done() {
+    let shell = Shell::new();
+    let name = sysinfo::System::host_name().unwrap();
+    let start = |arguments: &str| {
+        let mut command = shell.program(crate::BINARY);
+        crate::Running::start(command.args(arguments.split(' ')).env_remove("MAGICOUNT_HOST"))
+    };
+    let killed = start("estimate --order 4 --seeds 1..40 --trials 1e12 --run run");
+    crate::wait_until(|| shell.run("status run").code == Some(0));
+    signal(killed, Signal::KILL);
+    assert_eq!(run_of(&shell, 1)["tasks"][0]["host"], name);
+
+    // Its many milestones keep this task's last file from being replaced.
+    start("resume run --trials 2048 --json").finish().json(0);
+    let text = String::from_utf8(shell.contents("run").concat()).unwrap();
+    assert!(!text.contains(&format!("{name:?}")) && text.contains(r#""host":"host-"#));
+}

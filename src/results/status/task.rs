@@ -35,7 +35,7 @@ pub struct TaskStatus {
     pub id: String,
     /// How it is doing.
     pub state: State,
-    /// Its release and its machine.
+    /// Its release and its machine. Until it has ended, that has the host's name and not its label.
     #[serde(flatten)]
     pub computer: Computer,
     /// Its process's number on that host.
@@ -91,7 +91,7 @@ pub(super) fn current_tasks<'a>(
             has_hit_file: hit_file.is_some(),
             own_share: 1.0,
             state,
-            computer: Computer::clone(&task.computer),
+            computer: Computer { host: task.host().into(), ..Computer::clone(&task.computer) },
             pid: task.pid,
             slurm_job: task.slurm_job.clone(),
             sampler: task.workload.to_string(),

@@ -1,7 +1,7 @@
 //! `selftest`.
 
 use clap::Args;
-use magicount::{Device, Error, Options, selftest};
+use magicount::{Computer, Device, Error, Options, selftest};
 use serde_json::json;
 
 use crate::flags::no_flags;
@@ -10,7 +10,8 @@ use crate::{Exit, terminal};
 /// Check that this binary computes correctly on this machine
 ///
 /// It compares the fast code with the simple code, each method with the digits that it gave when it
-/// was released, and the estimates with known exact counts.
+/// was released, and the estimates with known exact counts. It ends with the label under which run
+/// directories record this host.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  magicount selftest\n  magicount selftest --device gpu --json")]
 pub(crate) struct Selftest {
@@ -38,13 +39,18 @@ impl Selftest {
             checks.push(check);
         })?;
         printed?;
+        let host = Computer::this().host;
         let passed = checks.iter().all(|check| check.passed);
         match (self.json, passed) {
-            (true, _) => terminal::print_json(&json!({"passed": passed, "checks": checks})),
-            (_, true) => terminal::print(format_args!("All {} checks passed.\n", checks.len())),
-            (_, false) => {
-                terminal::print("A check failed: do not trust this binary on this machine.\n")
+            (true, _) => {
+                terminal::print_json(&json!({"passed": passed, "checks": checks, "host": host}))
             }
+            (_, true) => {
+                terminal::print(format_args!("All {} checks passed on {host}.\n", checks.len()))
+            }
+            (_, false) => terminal::print(format_args!(
+                "A check failed: do not trust this binary on {host}.\n"
+            )),
         }?;
         Ok(Exit::passed(passed))
     }
