@@ -21,6 +21,8 @@
 # BASE is the time of one start, so it must end two minutes before the limit, and such a task does not
 # requeue itself.
 #
+# With `--trials-out hits.csv`, each task writes hits-S.csv, where S is its first seed.
+#
 # MAGICOUNT names the binary, if it is not on the PATH. With SEEDS_PER_TASK=k, task t runs the k
 # seeds from BASE + k·t on.
 #
@@ -77,10 +79,20 @@ seconds_in() {
     }'
 }
 
+# A file of hits has one writer, so hits.csv becomes hits-5000.csv for the task whose first seed is 5000.
+own_file() {
+    if [[ $1 == *.csv ]]; then echo "${1%.csv}-${first:-}.csv"; else echo "$1-${first:-}"; fi
+}
+
 own_time='' previous=''
 for argument in "$@"; do
     [[ $previous != --time ]] || own_time=$argument
     [[ $argument != --time=* ]] || own_time=${argument#--time=}
+    if [[ ($previous == --trials-out || $argument == --trials-out=*) && ${argument#--trials-out=} != /dev/* ]]; then
+        work+=("$(own_file "$argument")")
+    else
+        work+=("$argument")
+    fi
     previous=$argument
 done
 if [[ $own_time =~ ^[0-9.]+$ ]]; then
@@ -104,7 +116,7 @@ pass_on() {
 trap pass_on TERM INT HUP
 trap 'is_near_limit=yes; pass_on' USR1
 
-"${MAGICOUNT:-magicount}" "${work[0]}" --run "$directory" "${work[@]:1}" "$@" &
+"${MAGICOUNT:-magicount}" "${work[0]}" --run "$directory" "${work[@]:1}" &
 child=$!
 [[ -z $is_stopped ]] || pass_on
 

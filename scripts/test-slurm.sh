@@ -83,7 +83,7 @@ print(result["estimate"], result["variance"], result["seeds"])'
 
 start_slurm
 job=(--order 7 --trials 20000)
-id=$(SEEDS_PER_TASK=2 sbatch --parsable --array=0-1 -c 1 "$array_script" run 1000 "${job[@]}")
+id=$(SEEDS_PER_TASK=2 sbatch --parsable --array=0-1 -c 1 "$array_script" run 1000 "${job[@]}" --trials-out hits.csv)
 await both_have_started
 # The last task to start keeps the array's id. Its sibling is held still, so that it cannot finish.
 scontrol --oneliner show job "${id}_1" | grep -q "^JobId=$id "
@@ -103,6 +103,8 @@ for task in 0 1; do
     grep -q 'stopped by *a signal' "slurm-${id}_$task.out"
     grep -q 'stopped by *trials' "slurm-${id}_$task.out"
 done
+
+[[ $(cat hits-1000.csv hits-1002.csv | sort -u | wc -l) == 80001 && $(cat hits-*.csv | wc -l) == 80002 ]]
 
 for time in 1h 10m 481 00:08:30 0-1; do
     sbatch --quiet --array=0 --time=10 --output="long-$time.out" "$array_script" other 1 --time "$time"

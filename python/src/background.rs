@@ -35,9 +35,14 @@ struct Progress {
 enum Request {
     Warn(String),
     /// With the name of the level.
-Log(&'static str, String),
+    Log(&'static str, String),
     Show(Progress),
-    Evaluate { keyword: &'static str, cells: Vec<i64>, shape: Vec<usize>, reply: Sender<Vec<f64>> },
+    Evaluate {
+        keyword: &'static str,
+        cells: Vec<i64>,
+        shape: Vec<usize>,
+        reply: Sender<Vec<f64>>,
+    },
 }
 
 /// The library's end of the connection. Once the caller has raised an exception, nobody listens.
@@ -58,8 +63,8 @@ impl Link<'_> {
         match event {
             Event::Warning(text) => drop(self.requests.send(Request::Warn(text.into()))),
             Event::Note(text) => drop(self.requests.send(Request::Log("info", text.into()))),
-// Python shows this level even where logging has not been set up.
-Event::Notice(text) => drop(self.requests.send(Request::Log("warning", text.into()))),
+            // Python shows this level even where logging has not been set up.
+            Event::Notice(text) => drop(self.requests.send(Request::Log("warning", text.into()))),
             Event::Activity { task, elapsed, remaining, .. } => {
                 show(
                     elapsed,

@@ -13,7 +13,6 @@ use magicount::{Error, Method, Options, Problem, parse};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use same_file::is_same_file;
 
 use crate::vocabulary::KEYWORDS;
 use crate::{MagicountWarning, exception};
@@ -119,24 +118,6 @@ impl<'py> Keywords<'py> {
         if paths.is_empty() { Err(wrong(name, "give a run directory")) } else { Ok(paths) }
     }
 
-    /// The file for the hits, which must not be one that the call reads.
-    fn trials_out(&self) -> PyResult<Option<PathBuf>> {
-        let Some(hits) = self.path("trials_out")? else { return Ok(None) };
-        for name in ["figure", "seed_file"] {
-            // A figure may also be a dict. Opening a pipe to compare it could block.
-            let input = self.path(name).ok().flatten().filter(|input| input.is_file());
-            if hits.is_file()
-                && input.is_some_and(|input| is_same_file(input, &hits).unwrap_or(false))
-            {
-                return Err(wrong(
-                    "trials_out",
-                    format_args!("it would overwrite {name}: name another file"),
-                ));
-            }
-        }
-        Ok(Some(hits))
-    }
-
     /// The run directory of a call that must have one.
     pub fn directory(&self) -> PyResult<PathBuf> {
         self.path("run")?.ok_or_else(|| wrong("run", "give a run directory"))
@@ -198,7 +179,7 @@ impl<'py> Keywords<'py> {
             order: self.parsed("order", number)?,
             class: self.parsed("class_", choice)?,
             directory: self.path("run")?,
-folder_if_long: self.path("folder_if_long")?,
+            folder_if_long: self.path("folder_if_long")?,
             task: self.text("task")?,
             method: self.method()?,
             device: self.parsed("device", choice)?,
@@ -214,7 +195,7 @@ folder_if_long: self.path("folder_if_long")?,
             threads: self.parsed("threads", number)?,
             simd: self.parsed("simd", choice)?.unwrap_or_default(),
             filler: self.parsed("filler", choice)?,
-            trials_out: self.trials_out()?,
+            trials_out: self.path("trials_out")?,
             vocabulary: KEYWORDS,
             ..Options::default()
         })

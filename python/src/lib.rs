@@ -9,7 +9,8 @@ use std::fmt::Display;
 use std::ops::ControlFlow;
 
 use magicount::{
-    Compare, Comparison, Count, Counted, Error, Job, Mean, MeanResult, Means, Options, Outcome, Replay, Report, Resumed, Sample, Square, Status, Stop,
+    Compare, Comparison, Count, Counted, Error, Job, Mean, MeanResult, Means, Options, Outcome,
+    Replay, Report, Resumed, Sample, Square, Status, Stop,
 };
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::IntoPyObjectExt;
@@ -43,16 +44,17 @@ fn printed(result: &(impl Serialize + Display)) -> Printed {
 }
 
 fn finish_estimate(outcome: &Outcome, keywords: &Keywords) -> PyResult<Printed> {
-keywords.warn_of(outcome.warnings())?;
-keywords.warn_of(outcome.failures())?;
-Ok(printed(outcome))
+    keywords.warn_of(outcome.warnings())?;
+    keywords.warn_of(outcome.failures())?;
+    Ok(printed(outcome))
 }
 
 #[pyfunction]
 fn estimate(keywords: Keywords) -> PyResult<Printed> {
-let job = Job::from(keywords.options()?);
-let outcome = background::run(&keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
-finish_estimate(&outcome, &keywords)
+    let job = Job::from(keywords.options()?);
+    let outcome =
+        background::run(&keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
+    finish_estimate(&outcome, &keywords)
 }
 
 /// The kind of job that went on, and its result.
@@ -65,13 +67,21 @@ fn resume<'py>(keywords: Keywords<'py>) -> PyResult<(&'static str, Bound<'py, Py
         ..keywords.options()?
     };
     let (keywords, py) = (&keywords, keywords.py());
-let resumed = background::run(keywords, |link| magicount::resume(&options, link.cancel, |event| link.tell(event)))?;
-Ok(match &resumed {
-Resumed::Estimate(result) => ("estimate", finish_estimate(result, keywords)?.into_bound_py_any(py)?),
-Resumed::Count(result) => ("count", finish_count(result, keywords)?.into_bound_py_any(py)?),
-Resumed::Compare(result) => ("compare", finish_comparison(result, keywords)?.into_bound_py_any(py)?),
-Resumed::Shares(result) => ("shares", finish_mean(result, result.means(), keywords)?.into_bound_py_any(py)?),
-})
+    let resumed = background::run(keywords, |link| {
+        magicount::resume(&options, link.cancel, |event| link.tell(event))
+    })?;
+    Ok(match &resumed {
+        Resumed::Estimate(result) => {
+            ("estimate", finish_estimate(result, keywords)?.into_bound_py_any(py)?)
+        }
+        Resumed::Count(result) => ("count", finish_count(result, keywords)?.into_bound_py_any(py)?),
+        Resumed::Compare(result) => {
+            ("compare", finish_comparison(result, keywords)?.into_bound_py_any(py)?)
+        }
+        Resumed::Shares(result) => {
+            ("shares", finish_mean(result, result.means(), keywords)?.into_bound_py_any(py)?)
+        }
+    })
 }
 
 #[pyfunction]
@@ -115,25 +125,27 @@ fn status(keywords: Keywords) -> PyResult<Printed> {
 #[pyfunction]
 fn compare(keywords: Keywords) -> PyResult<Printed> {
     let job = Compare::from(keywords.options()?);
-let comparison = background::run(&keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
-finish_comparison(&comparison, &keywords)
+    let comparison =
+        background::run(&keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
+    finish_comparison(&comparison, &keywords)
 }
 
 fn finish_comparison(comparison: &Comparison, keywords: &Keywords) -> PyResult<Printed> {
-keywords.warn_of(comparison.failures())?;
-Ok(printed(comparison))
+    keywords.warn_of(comparison.failures())?;
+    Ok(printed(comparison))
 }
 
 /// The digits of the count, or `None` while other shards are missing.
 #[pyfunction]
 fn count(keywords: Keywords) -> PyResult<Option<String>> {
     let job = Count::from(keywords.options()?);
-let counted = background::run(&keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
-finish_count(&counted, &keywords)
+    let counted =
+        background::run(&keywords, |link| job.run_with(link.cancel, |event| link.tell(event)))?;
+    finish_count(&counted, &keywords)
 }
 
 fn finish_count(counted: &Counted, keywords: &Keywords) -> PyResult<Option<String>> {
-keywords.warn_of(counted.failures())?;
+    keywords.warn_of(counted.failures())?;
     match (counted.count(), counted.stopped_by()) {
         (None, Stop::Time) => Err(PyTimeoutError::new_err(format!(
             "the time ran out: allow more with time=, and save the work with run=\n{counted}"
@@ -256,15 +268,20 @@ fn mean(keywords: Keywords) -> PyResult<Printed> {
 
 #[pyfunction]
 fn shares(keywords: Keywords) -> PyResult<Printed> {
-let job = Mean::from(keywords.options()?);
-let shares = background::run(&keywords, |link| job.shares_with(link.cancel, |event| link.tell(event)))?;
-finish_mean(&shares, shares.means(), &keywords)
+    let job = Mean::from(keywords.options()?);
+    let shares =
+        background::run(&keywords, |link| job.shares_with(link.cancel, |event| link.tell(event)))?;
+    finish_mean(&shares, shares.means(), &keywords)
 }
 
-fn finish_mean(result: &(impl Serialize + Display), means: &Means, keywords: &Keywords) -> PyResult<Printed> {
-keywords.warn_of(means.warnings())?;
-keywords.warn_of(means.failures())?;
-Ok(printed(result))
+fn finish_mean(
+    result: &(impl Serialize + Display),
+    means: &Means,
+    keywords: &Keywords,
+) -> PyResult<Printed> {
+    keywords.warn_of(means.warnings())?;
+    keywords.warn_of(means.failures())?;
+    Ok(printed(result))
 }
 
 /// Computes a saved run again, and writes its hits to `trials_out`.

@@ -1,8 +1,10 @@
 //! Recomputes recorded trials and compares the digits.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
+
+use itertools::Itertools;
 
 use super::Event;
 use super::count::parts::Parts;
@@ -108,15 +110,24 @@ impl Replay {
                 " lists its seeds"
             )));
         }
-        let mut hit_file =
-            self.options.trials_out.as_ref().map(|path| hit_file(path, &store)).transpose()?;
-        let mut streams = Vec::new();
-        for stored_run in store.stored_runs() {
-            for name in stored_run.ledger.workloads() {
-                streams.extend(self.check(name, &seeds, stored_run, hit_file.as_mut(), driver)?);
-            }
-        }
-        hit_file.map_or(Ok(()), |file| file.close(driver))?;
+        let runs = store.stored_runs();
+        let samplers =
+            Vec::from_iter(runs.flat_map(|run| {
+                run.samplers().filter_map(move |name| Some((run, run.spec(name)?)))
+            }));
+        let open = |path: &PathBuf| HitFile::of_replay(path, &samplers, &seeds, driver);
+        let mut hit_file = self.options.trials_out.as_ref().map(open).transpose()?;
+        let workloads =
+            store.stored_runs().flat_map(|run| run.ledger.workloads().map(move |name| (run, name)));
+        let checked =
+            workloads.map(|(run, name)| self.check(name, &seeds, run, hit_file.as_mut(), driver));
+        let streams: Result<Vec<_>, _> = checked.flatten_ok().collect();
+        let is_sound = |stream: &ReplayedStream| {
+            !matches!(stream.agreement, Agreement::Differs(_) | Agreement::Interrupted)
+        };
+        let is_whole = streams.as_ref().is_ok_and(|streams| streams.iter().all(is_sound));
+        let closed = hit_file.map_or(Ok(()), |file| file.close_replay(is_whole, driver));
+        let streams = streams.and_then(|streams| closed.map(|()| streams))?;
         if let ([], Some(advice)) = (&streams[..], driver.observer.warnings.last()) {
             return Err(Error::input(format!("nothing there can be replayed, since {advice}")));
         }
@@ -232,15 +243,6 @@ impl Replay {
         driver.run(&pool, &parts, &mut streams, &mut parts_done, Stops::default(), None)?;
         Ok(Some(tallies(streams)))
     }
-}
-
-/// A file of hits with the columns that the directory's samplers need.
-fn hit_file(path: &Path, store: &Store) -> Result<HitFile, Error> {
-    let specs =
-        store.stored_runs().flat_map(|run| run.samplers().filter_map(|name| run.spec(name)));
-    let methods = Vec::from_iter(specs.map(|spec| spec.method));
-    let cases = methods.iter().map(|method| method.cases()).max_by_key(Vec::len);
-    HitFile::create(path, store, &cases.unwrap_or_default(), methods.len() > 1)
 }
 
 /// Tallies by seed and length.

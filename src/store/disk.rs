@@ -74,7 +74,7 @@ fn rename(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Syncs as fully as the file system allows. SMB shares refuse the full sync of macOS and take a
 /// plain one, and some file systems take neither.
-fn sync(file: &File) -> io::Result<()> {
+pub(crate) fn sync(file: &File) -> io::Result<()> {
     #[cfg(unix)]
     let refusals = [libc::ENOTSUP, libc::EOPNOTSUPP, libc::EINVAL, libc::ENOSYS, libc::ENOTTY];
     #[cfg(not(unix))]

@@ -35,6 +35,7 @@ use crate::figure::Problem;
 use crate::methods::CountName;
 use crate::text::words::quoted;
 use crate::text::{Remedy, message};
+pub(crate) use disk::sync;
 use ledger::Key;
 pub(crate) use ledger::{Ledger, Record};
 pub(crate) use liveness::{SILENT_AFTER, is_requeued, seconds_since};
@@ -221,14 +222,6 @@ impl Store {
     /// When the reading began. A task may have saved again since, however long ago that is.
     pub fn read_at(&self) -> SystemTime {
         self.scan.began.unwrap_or_else(SystemTime::now)
-    }
-
-    /// Whether a path, however it is spelled, is one of the files that hold its work.
-    pub fn has_file(&self, path: &Path) -> bool {
-        let Ok(real) = fs::canonicalize(path) else { return false };
-        let own = self.path.join(real.file_name().unwrap_or_default());
-        self.files.get(own.as_path()).is_some_and(|file| file.problem.is_some())
-            && same_file::is_same_file(self.locate(&own), real).unwrap_or(false)
     }
 
     /// When any of its files was last written.

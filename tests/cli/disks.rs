@@ -90,3 +90,12 @@ fn a_rename_is_tried_again_for_a_while() {
             .json(code);
     }
 }
+
+#[test]
+#[ignore = "needs strace"]
+fn a_quota_that_shows_only_when_the_hits_are_synced_is_a_failure() {
+    let inject = "-P $PWD/hits.csv -e trace=fsync -e inject=fsync:error=EDQUOT";
+    let job = "estimate --trials 9 --trials-out hits.csv";
+    let ran = Shell::new().script(&format!("{STRACE} {inject} $M {job}"));
+    assert!(ran.code == Some(1) && ran.stderr.contains("quota"), "{}", ran.stderr);
+}

@@ -27,15 +27,17 @@ fn the_hits_of_another_sampler_are_kept() {
             for name in ["a.csv", "renamed.csv"] {
                 shell
                     .run(&format!("estimate {second} --run run --trials-out {name}"))
-                    .assert_refused("another sampler");
+                    .assert_refused("would be lost");
             }
             shell.json(&format!("estimate {second} --run run"));
         }
         assert!(
             rows(&shell, "a.csv").len() > 1 && rows(&shell, "a.csv") == rows(&shell, "renamed.csv")
         );
-        // Any other file may be overwritten.
-        shell.json(&format!("estimate {second} --seed 1 --run other --trials-out a.csv"));
+        shell
+            .run(&format!("estimate {second} --seed 1 --run other --trials-out a.csv"))
+            .assert_refused("would be lost");
+        assert!(!shell.path("other").exists());
     }
 }
 
@@ -50,13 +52,62 @@ fn no_input_of_the_command_is_overwritten() {
         "--seed-file - --trials-out seeds.csv < seeds.csv",
         "--figure figure.toml --trials-out figure.toml",
     ] {
-        shell
-            .script(&format!("$M estimate --trials 1 {flags}"))
-            .assert_refused("which this command reads");
+        shell.script(&format!("$M estimate --trials 1 {flags}")).assert_refused("would be lost");
     }
     shell.json("estimate --trials 1 --run run");
     let own = shell.files("run").remove(0);
-    shell.run(&format!("replay run --trials-out {}", own.display())).assert_refused("own files");
+    shell
+        .run(&format!("replay run --trials-out {}", own.display()))
+        .assert_refused("would be lost");
+}
+
+#[test]
+fn a_file_stays_as_it_was_when_the_directory_cannot_be_made() {
+    let shell = Shell::new();
+    shell.script("touch empty.csv; ln -s nowhere/run run");
+    for name in ["empty.csv", "new.csv"] {
+        shell
+            .run(&format!("estimate --trials 1 --run run --trials-out {name}"))
+            .assert_refused("run directory");
+    }
+    assert!(rows(&shell, "empty.csv").is_empty() && !shell.path("new.csv").exists());
+}
+
+#[test]
+fn a_file_has_one_writer_at_a_time() {
+    let shell = Shell::new();
+    let _first = shell.start("estimate --seed 1 --time 1h --trials-out hits.csv", "run");
+    shell
+        .run("estimate --seed 2 --trials 9 --run run --trials-out hits.csv")
+        .assert_refused("another process");
+}
+
+#[test]
+fn no_row_is_lost_to_an_editor_to_other_seeds_or_to_a_replay() {
+    let shell = Shell::new();
+    shell.json("estimate --seeds 1,2 --trials 50 --run run --trials-out hits.csv");
+    shell.script(
+        "cp -r run early; $M resume run --trials 90 --trials-out hits.csv; sed -i 9G hits.csv",
+    );
+    // The file is now ahead of this copy of the run, as it is after a kill.
+    shell.json("resume early --seed 3 --trials 20 --trials-out hits.csv");
+    shell.json("resume early --seeds 1..3 --trials 100 --trials-out hits.csv");
+    shell.json("estimate --seeds 1..3 --trials 100 --trials-out unbroken.csv");
+    assert_eq!(rows(&shell, "hits.csv")[1..], rows(&shell, "unbroken.csv"));
+
+    shell.run("replay early --seed 1 --trials-out hits.csv").assert_refused("would be lost");
+    shell.json("replay early --trials-out hits.csv");
+    assert_eq!(rows(&shell, "hits.csv"), rows(&shell, "unbroken.csv"));
+    shell.script("echo 'a note' >>hits.csv");
+    shell.run("resume early --trials-out hits.csv").assert_refused("would be lost");
+}
+
+#[test]
+fn standard_output_in_a_file_loses_nothing() {
+    let job = "$M estimate --seed 1 --trials 50 --json --trials-out /dev/stdout";
+    let shell = Shell::new();
+    shell.script(&format!("echo first >log; {job} >>log; {job} >file"));
+    assert_eq!([rows(&shell, "log").len(), rows(&shell, "file").len()], [1 + 52, 52]);
 }
 
 #[test]

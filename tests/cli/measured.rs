@@ -116,7 +116,7 @@ fn a_file_of_hits_is_the_same_from_a_resumed_run_and_from_a_replay() {
         assert_eq!(result["hits"], rows(&read("hits.csv")).len());
 
         fs::write(shell.path("other.csv"), "my data").unwrap();
-        shell.run("resume run --trials-out other.csv").assert_refused("does not hold");
+        shell.run("resume run --trials-out other.csv").assert_refused("would be lost");
         assert_eq!(read("other.csv"), "my data");
         assert!(shell.run("resume run --trials-out new.csv").stderr.contains("will lack"));
     }

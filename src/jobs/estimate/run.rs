@@ -6,7 +6,7 @@ use crate::Error;
 use crate::engine::{Pool, RuleSource, Stop, StoppingRule, Stops, Streams, WorkloadName};
 use crate::jobs::busy;
 use crate::jobs::driver::SetUp;
-use crate::jobs::hit_file::{HitFile, Opening};
+use crate::jobs::hit_file::HitFile;
 use crate::jobs::resolve::saved_seeds;
 use crate::jobs::session::{Ending, Session};
 use crate::jobs::trial_collector::{self, TrialCollector};
@@ -132,24 +132,17 @@ fn seeds_left_behind(session: &Session<'_>) -> Option<Message> {
 
 /// The file of hits, with the saved trials whose rows it lacks.
 fn open_hit_file(session: &mut Session<'_>) -> Result<Option<(HitFile, Streams)>, Error> {
-    let Session { job, options, .. } = &*session;
-    let earlier = job.earlier.as_ref().filter(|task| task.workload == job.spec.name());
-    let earlier_file = earlier.and_then(|task| task.request.hit_file());
-    let Some(path) = &options.trials_out else {
-        if let Some(name) = earlier_file.map(Path::display) {
-            let warning = message!(
-                "this task wrote its hits to {name}, which will lack the rest: name it with ",
-                Remedy::TrialsOut
-            );
-            session.driver.observer.warn(warning);
-        }
-        return Ok(None);
-    };
-    let (store, run, is_expected) = (session.store(), session.stored_run(), earlier_file.is_some());
-    let opening = Opening { path, store, run, spec: &job.spec, seeds: &job.seeds, is_expected };
-    let (file, missing, warning) = opening.open()?;
-    warning.into_iter().for_each(|warning| session.driver.observer.warn(warning));
-    Ok(Some((file, missing)))
+    let options = session.options;
+    if let (None, Some(name)) =
+        (&options.trials_out, session.job.request.hit_file().map(Path::display))
+    {
+        let warning = message!(
+            "this task wrote its hits to {name}, which will lack the rest until you name it with ",
+            Remedy::TrialsOut
+        );
+        session.driver.observer.warn(warning);
+    }
+    options.trials_out.as_ref().map(|path| HitFile::of_estimate(path, session)).transpose()
 }
 
 /// Computes the rows that a file of hits lacks.

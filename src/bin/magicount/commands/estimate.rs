@@ -1,12 +1,11 @@
 //! `estimate` and `resume`, which differ only in where the sampler comes from.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use magicount::{
     CellSchedule, Device, Error, Job, Method, Options, Outcome, Resumed, SavedTask, Stop, resume,
 };
-use same_file::{Handle, is_same_file};
 
 use super::count;
 use crate::flags::{
@@ -101,7 +100,7 @@ impl Estimate {
         if self.flags.machine.adapter.is_some() && self.flags.device != Some(Device::Gpu) {
             return Err(Error::input("--adapter chooses a GPU: add --device gpu"));
         }
-        self.flags.spare_input(self.problem.figure.as_deref())?;
+
         let options = self.save.add_to(Options { method, ..self.problem.options()? });
         let (options, seed_warnings) = self.flags.add_to(options)?;
 
@@ -143,29 +142,10 @@ impl Resume {
 impl RunFlags {
     /// The options with these flags, and the warnings about the seeds.
     fn add_to(&self, options: Options) -> Result<(Options, Vec<String>), Error> {
-        self.spare_input(self.seeds.seed_file.as_deref())?;
         let (seeds, warnings) = self.seeds.read()?;
         let (device, trials_out) = (self.device, self.trials_out.clone());
         let options = self.stops.add_to(self.machine.add_to(options));
         Ok((Options { seeds, device, trials_out, ..options }, warnings))
-    }
-
-    /// Refuses to write the hits over a file that the command reads. `-` is standard input.
-    fn spare_input(&self, input: Option<&Path>) -> Result<(), Error> {
-        let hits = self.trials_out.as_deref().filter(|path| path.is_file());
-        let Some((input, hits)) = input.zip(hits) else { return Ok(()) };
-        let is_same = if input == Path::new("-") {
-            Handle::stdin().and_then(|stdin| Ok(stdin == Handle::from_path(hits)?))
-        } else {
-            Ok(input.is_file() && is_same_file(input, hits).unwrap_or(false))
-        };
-        if is_same.unwrap_or(false) {
-            let hits = hits.display();
-            return Err(Error::input(format!(
-                "--trials-out would overwrite {hits}, which this command reads: name another file"
-            )));
-        }
-        Ok(())
     }
 
     /// Warns of the flags that belong to an estimate, if another job goes on.
