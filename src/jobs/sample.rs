@@ -17,16 +17,26 @@ use crate::jobs::resolve::solutions;
 use crate::methods::sampler::rng::{Draws, block_generator, fresh_seed};
 use crate::methods::sampler::{Device, SolutionSampler, TrialBound};
 use crate::methods::{Method, Prepared, Spec};
-use crate::stats::Wide;
+use crate::stats::{Wide, bound_of_tail};
+use crate::text::words::counted;
+use crate::text::{Remedy, message};
 use crate::{Cancel, Error};
 
 /// Where a bound on the trials is known, this many of them give their mean to a few percent.
 const TRIALS_FOR_MEAN: u64 = 64;
 
 /// Where no bound is known, the pilot ends at this many hits, or after this many blocks, which take
-/// some CPU seconds. It gives up if the first half of those blocks have no hit.
-const ENOUGH_HITS: u64 = 5000;
-const MAX_PILOT_BLOCKS: u64 = 400;
+/// some CPU seconds.
+const ENOUGH_HITS: usize = 5000;
+const PILOT_BLOCKS: u64 = 400;
+
+/// It goes on until it has this many hits to fit a tail to. It gives up after half of those blocks,
+/// and so many more for each hit.
+const MIN_HITS: usize = 100;
+const BLOCKS_PER_HIT: u64 = 40;
+
+/// A bound that would accept fewer than one hit in this many is refused.
+const MAX_HITS_PER_SOLUTION: f64 = 1e6;
 
 /// The distance from uniform that is worth a warning.
 const NOTABLE_DISTANCE: f64 = 1e-5;
@@ -79,18 +89,18 @@ pub struct Sampled {
 struct BlockResult {
     solutions: Vec<Vec<i64>>,
     trials: u64,
-    hits: u64,
+    /// Only a pilot keeps these.
+    hits: Vec<Wide>,
     sum: Wide,
-    largest: Wide,
     /// The sum of the amounts by which trials exceeded the bound.
     excess: Wide,
 }
 
 impl BlockResult {
     fn add(&mut self, other: &Self) {
-        (self.trials, self.hits) = (self.trials + other.trials, self.hits + other.hits);
+        self.trials += other.trials;
+        self.hits.extend(&other.hits);
         (self.sum, self.excess) = (self.sum + other.sum, self.excess + other.excess);
-        self.largest = self.largest.max(other.largest);
     }
 }
 
@@ -190,21 +200,10 @@ impl Sample {
             SetUp::Proven(proof) => return Err(proof.refusal(&self.problem)),
         };
         let runner = BlockRunner { sampler: sampler.as_ref(), pool, deadline, cancel };
-        let (bound, unseen) = match sampler.trial_bound() {
-            TrialBound::Constant => (Wide::new(1.0), 0.0),
-            TrialBound::Within(factor) => (pilot.sum / pilot.trials as f64 * factor, 0.0),
-            // The share of the total that lies beyond a sample's largest value is about that
-            // value's own share.
-            TrialBound::Unknown if pilot.hits > 0 => {
-                (pilot.largest * 2.0, pilot.largest.ratio(pilot.sum))
-            }
-            TrialBound::Unknown => {
-                return Err(Error::input(format!(
-                    "a test run of {} trials found no solution, so {} are too rare to draw, if there are \
-                     any: choose a smaller order or an easier class",
-                    pilot.trials, self.problem
-                )));
-            }
+        let bound = match sampler.trial_bound() {
+            TrialBound::Constant => Wide::new(1.0),
+            TrialBound::Within(factor) => pilot.sum / pilot.trials as f64 * factor,
+            TrialBound::Unknown => self.fitted_bound(&pilot)?,
         };
 
         let mut all = BlockResult::default();
@@ -221,9 +220,29 @@ impl Sample {
             }
         })?;
         let measured = all.excess.ratio(all.sum + pilot.sum);
-        sampled.distance_from_uniform =
-            Some(measured.max(unseen)).filter(|&d| d > NOTABLE_DISTANCE);
+        sampled.distance_from_uniform = Some(measured).filter(|&d| d > NOTABLE_DISTANCE);
         Ok(Sampled { stopped_by: stop.unwrap_or(sampled.stopped_by), ..sampled })
+    }
+
+    fn fitted_bound(
+        &self,
+        BlockResult { hits, sum, trials, .. }: &BlockResult,
+    ) -> Result<Wide, Error> {
+        let problem = &self.problem;
+        if hits.len() < MIN_HITS {
+            return Err(Error::input(format!(
+                "a test run of {trials} trials had {}, so {problem} are too rare to draw, if there are any: choose a smaller order or an easier class",
+                counted(hits.len(), "hit")
+            )));
+        }
+        let bound = bound_of_tail(hits);
+        if bound > *sum / hits.len() as f64 * MAX_HITS_PER_SOLUTION {
+            return Err(Error::input(message!(
+                "the trials scatter too widely to draw {problem} uniformly: take a mean over them with ",
+                Remedy::Mean
+            )));
+        }
+        Ok(bound)
     }
 }
 
@@ -255,17 +274,13 @@ impl BlockRunner<'_> {
                     if interrupt.is_cancelled() {
                         return;
                     }
-                    let excess = bound.map_or(Wide::ZERO, |bound| (value - bound).max(Wide::ZERO));
-                    let hits = u64::from(!value.is_zero());
-                    block.add(&BlockResult {
-                        solutions: Vec::new(),
-                        trials: 1,
-                        hits,
-                        sum: value,
-                        largest: value,
-                        excess,
-                    });
-                    if bound.is_some_and(|bound| bound * draws.fraction() < value) {
+                    (block.trials, block.sum) = (block.trials + 1, block.sum + value);
+                    let Some(bound) = bound else {
+                        block.hits.extend(Some(value).filter(|value| !value.is_zero()));
+                        continue;
+                    };
+                    block.excess = block.excess + (value - bound).max(Wide::ZERO);
+                    if bound * draws.fraction() < value {
                         block.solutions.push(worker.solution(&mut draws));
                     }
                 }
@@ -284,8 +299,9 @@ impl BlockRunner<'_> {
             let is_over = match self.sampler.trial_bound() {
                 TrialBound::Constant | TrialBound::Within(_) => all.trials >= TRIALS_FOR_MEAN,
                 TrialBound::Unknown => {
-                    let limit = if all.hits == 0 { MAX_PILOT_BLOCKS / 2 } else { MAX_PILOT_BLOCKS };
-                    all.hits >= ENOUGH_HITS || blocks >= limit
+                    let hits = all.hits.len();
+                    let is_hopeless = blocks >= PILOT_BLOCKS / 2 + BLOCKS_PER_HIT * hits as u64;
+                    hits >= ENOUGH_HITS || blocks >= PILOT_BLOCKS && hits >= MIN_HITS || is_hopeless
                 }
             };
             if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

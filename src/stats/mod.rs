@@ -7,6 +7,7 @@ mod moments;
 mod pool;
 mod reliability;
 mod summary;
+mod tail;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -20,5 +21,6 @@ pub(crate) use pool::pool;
 pub(crate) use reliability::{Approximation, Calibration, Doubt};
 pub use summary::Summary;
 pub(crate) use summary::student_95;
+pub(crate) use tail::bound_of_tail;
 pub(crate) use tally::{Accumulator, Hit, Tally, Work};
 pub use wide::Wide;

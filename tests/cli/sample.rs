@@ -112,13 +112,16 @@ fn verify_reads_every_form_and_a_closed_pipe_ends_it_quietly() {
 }
 
 #[test]
-fn what_cannot_be_drawn_is_refused_and_what_is_not_uniform_says_so() {
+fn what_cannot_be_drawn_is_refused_and_the_rest_is_uniform() {
     let shell = Shell::new();
     shell.run("sample --class pandiagonal --order 6").assert_refused("exactly 0");
     shell.run("sample --order 31").assert_refused("1 to 30");
     let late = shell.run("sample --count 1e15 --time 0.2 --json");
     assert!(late.json(1)["squares"].is_array() && late.stderr.contains("time ran out"));
-    assert!(shell.run("sample --class associative --order 7").stderr.contains("nearly uniform"));
+    assert!(
+        shell.json("sample --class associative --order 7 --seed 1")["distance_from_uniform"]
+            .is_null()
+    );
 }
 
 #[test]
