@@ -193,6 +193,6 @@ except KeyboardInterrupt:
 def test_the_hits_never_overwrite_the_seed_file(tmp_path):
     seeds = tmp_path / "seeds.txt"
     seeds.write_text("1\n2\n")
-    with pytest.raises(ValueError, match="would overwrite seed_file"):
+    with pytest.raises(ValueError, match="would be lost"):
         magicount.estimate(seed_file=seeds, trials=1, trials_out=seeds)
     assert seeds.read_text() == "1\n2\n"

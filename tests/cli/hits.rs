@@ -91,6 +91,7 @@ fn no_row_is_lost_to_an_editor_to_other_seeds_or_to_a_replay() {
     );
     // The file is now ahead of this copy of the run, as it is after a kill.
     shell.json("resume early --seed 3 --trials 20 --trials-out hits.csv");
+    assert_eq!(rows(&shell, "hits.csv").len(), 1 + 1 + 2 * 90 + 20);
     shell.json("resume early --seeds 1..3 --trials 100 --trials-out hits.csv");
     shell.json("estimate --seeds 1..3 --trials 100 --trials-out unbroken.csv");
     assert_eq!(rows(&shell, "hits.csv")[1..], rows(&shell, "unbroken.csv"));

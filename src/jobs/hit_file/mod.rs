@@ -80,7 +80,10 @@ impl HitFile {
         }
         let mut file = Self::open(path, &[&job.spec], &session.driver)?;
         if let Some(contents) = file.out.earlier_contents() {
-            let rows = SavedRows::read(contents, path, run, &name)
+            let to_be_run = |seed, trial| {
+                job.stops.trials > Some(trial) && job.seeds.binary_search(&seed).is_ok()
+            };
+            let rows = SavedRows::read(contents, path, run, &name, to_be_run)
                 .filter(|rows| rows.header == file.header());
             let rows = rows.ok_or_else(|| file.refusal())?;
             file.next_trials = rows.next_trials();
@@ -116,8 +119,9 @@ impl HitFile {
         let Some(contents) = file.out.earlier_contents() else { return file.with_header() };
         let is_replayed = |seed: &u64| seeds.is_empty() || seeds.binary_search(seed).is_ok();
         let replayed = samplers.iter().filter(|(_, spec)| !spec.is_retired());
-        let rows =
-            replayed.filter_map(|(run, spec)| SavedRows::read(contents, path, run, &spec.name()));
+        let rows = replayed.filter_map(|(run, spec)| {
+            SavedRows::read(contents, path, run, &spec.name(), |_, _| false)
+        });
         let rows = Vec::from_iter(rows.filter(|rows| rows.next_trials().keys().all(is_replayed)));
         if rows
             .first()

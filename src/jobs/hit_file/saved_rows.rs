@@ -19,7 +19,7 @@ const TOLERANCE: f64 = 1e-7;
 #[derive(Default)]
 pub(super) struct SavedRows {
     pub header: String,
-    /// The bytes before any last row that a crash has cut short, and the seed of that row.
+    /// The bytes to keep, and the seed of any last row that a crash has cut short.
     pub length: u64,
     cut_seed: Option<u64>,
     /// The rows of this sampler, and of all.
@@ -82,19 +82,23 @@ fn parse(row: &str) -> Option<(u64, u64, f64)> {
 }
 
 impl SavedRows {
-    /// It is `None` unless the file is one of this sampler's hits in this run.
+    /// It is `None` unless the file is one of this sampler's hits in this run. Rows past the last save
+    /// cannot be checked, so those at its end are left out if their seed and trial are `to_be_run`.
     pub fn read(
         mut file: &File,
         path: &Path,
         run: &StoredRun,
         sampler: &WorkloadName,
+        to_be_run: impl Fn(u64, u64) -> bool,
     ) -> Option<Self> {
         let streams = BTreeMap::from_iter(run.ledger.streams(sampler));
         let (mut saved, mut line) = (Self::default(), String::new());
+        let (mut length, mut rows_ahead) = (0, Vec::new());
         file.rewind().ok()?;
         let mut file = BufReader::new(file);
         while file.read_line(&mut line).ok()? > 0 && line.ends_with('\n') {
             let row = line.trim_matches(is_space);
+            length += line.len() as u64;
             if saved.header.is_empty() {
                 saved.header = row.into();
             } else if !row.trim_matches(',').is_empty() {
@@ -105,10 +109,21 @@ impl SavedRows {
                     || row.rsplit(',').next()? == sampler.as_str()
                 {
                     saved.own += 1;
-                    saved.seeds.entry(seed).or_default().add(trial, log10, streams.get(&seed)?)?;
+                    rows_ahead.push((seed, trial, log10));
+                    if trial < streams.get(&seed)?.last()?.trials() || !to_be_run(seed, trial) {
+                        for (seed, trial, log10) in rows_ahead.drain(..) {
+                            saved.seeds.entry(seed).or_default().add(
+                                trial,
+                                log10,
+                                streams[&seed],
+                            )?;
+                        }
+                    }
                 }
             }
-            saved.length += line.len() as u64;
+            if rows_ahead.is_empty() {
+                saved.length = length;
+            }
             line.clear();
         }
         // A crash or a full disk may have left half a row, or a run of zero bytes.
