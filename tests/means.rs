@@ -487,3 +487,32 @@ fn a_precision_ends_a_histogram_with_empty_tails_and_warns_of_a_mean_of_0() {
         .run_with(&cancel, observe, 1, |square, values| values[0] = (square[0] - square[5]) as f64);
     assert_eq!(means.unwrap().stopped_by(), Stop::Cancelled);
 }
+
+/// Whether the second of two rare properties is refused after the first. Each has about this share.
+fn tells_apart(share: f64, seed: u64, trials: u64) -> bool {
+    let property = |salt: u64| {
+        move |square: &[i64]| {
+            let mix = |hash: u64, &value: &i64| {
+                (hash ^ value as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+            };
+            let hash =
+                square.iter().fold(seed << 1 | salt, mix).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            (hash as f64) < share * u64::MAX as f64
+        }
+    };
+    let directory = tempfile::tempdir().unwrap();
+    let saved = mean(6, Class::Magic, trials).seeds([seed]).directory(directory.path());
+    saved.run(property(0)).unwrap();
+    matches!(saved.run(property(1)), Err(Error::Input(_)))
+}
+
+#[test]
+fn a_rare_property_is_told_from_another_and_goes_on_itself_with_any_seeds() {
+    assert!(tells_apart(3e-5, 1, 3000));
+    let directory = tempfile::tempdir().unwrap();
+    let rare = |square: &[i64]| square[..2] == [1, 2];
+    for (seeds, trials) in [(1..=3, 100), (2..=4, 700), (1..=1, 1500), (1..=4, 1500)] {
+        let saved = mean(6, Class::Magic, trials).seeds(seeds).directory(directory.path());
+        saved.run(rare).unwrap();
+    }
+}

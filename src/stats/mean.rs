@@ -29,6 +29,8 @@ pub struct MeanEstimate {
     pub total_error: Option<Wide>,
     trials: u64,
     is_exact: bool,
+    /// The trials that carry its variance.
+    pub(crate) dominant_trials: f64,
     pub(crate) doubt: Option<Doubt>,
 }
 
@@ -42,6 +44,7 @@ impl MeanEstimate {
             total_error: count.standard_error.map(|error| error * mean.abs()),
             trials: count.trials,
             is_exact: true,
+            dominant_trials: 0.0,
             doubt: None,
         }
     }
@@ -82,6 +85,7 @@ impl MeanSums {
             total_error: None,
             trials: count.trials,
             is_exact: false,
+            dominant_trials: 0.0,
             doubt: count.doubt,
         };
         let (Some(mean), Some(all)) = (estimate.mean, count.estimate) else {
@@ -114,6 +118,7 @@ impl MeanSums {
         }
         estimate.standard_error = Some((unit * error_of(Wide::new(squares))).to_f64());
         let (dominant_trials, needed) = (squares * squares / fourths, MIN_DOMINANT_TRIALS);
+        estimate.dominant_trials = dominant_trials;
         let is_common = dominant_trials >= needed;
         estimate.doubt =
             count.doubt.or((!is_common).then_some(Doubt::RareProperty { dominant_trials, needed }));

@@ -132,6 +132,37 @@ impl MeanSums {
     }
 }
 
+/// A few numbers that tell whether the first trials of a seed give the means that they once gave.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Fingerprint {
+    pub trials: u64,
+    solutions: u64,
+    sum: f64,
+}
+
+impl Fingerprint {
+    /// Each function adds its mean in units of its own size, and the logarithm of that size, with a
+    /// factor of its own, so that none hides or cancels another.
+    pub fn of(trials: u64, means: Option<&MeanSums>) -> Self {
+        let Some(means) = means else { return Self { trials, solutions: 0, sum: 0.0 } };
+        let term = |(number, &FunctionSums(origin, unit, sums)): (u32, _)| {
+            let (mean, size) = (origin + unit * (sums[0] / means.weights[0]), origin.abs() + unit);
+            let factor = 1.0 + (f64::from(number) * std::f64::consts::SQRT_2).fract();
+            if size > 0.0 { factor * (1.0 + mean / size + libm::log(size) / 64.0) } else { 0.0 }
+        };
+        Self {
+            trials,
+            solutions: means.solutions,
+            sum: (0..).zip(&means.functions).map(term).sum(),
+        }
+    }
+
+    /// Another machine's library may round a function otherwise.
+    pub fn agrees_with(self, other: Self) -> bool {
+        self.solutions == other.solutions && (self.sum - other.sum).abs() < 1e-11
+    }
+}
+
 impl Hash for MeanSums {
     fn hash<H: Hasher>(&self, state: &mut H) {
         for FunctionSums(origin, unit, sums) in &self.functions {

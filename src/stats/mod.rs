@@ -14,7 +14,7 @@ mod tests;
 mod wide;
 
 pub use mean::MeanEstimate;
-pub(crate) use mean_sums::{MeanSums, TrialMeans};
+pub(crate) use mean_sums::{Fingerprint, MeanSums, TrialMeans};
 pub(crate) use moments::Moments;
 pub use pool::Spread;
 pub(crate) use pool::pool;

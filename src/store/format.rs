@@ -13,7 +13,7 @@ use super::earlier::{Format1Header, Job};
 use super::{Detail, JsonText, Record, Task};
 use crate::engine::WorkloadName;
 use crate::figure::{Figure, Problem};
-use crate::stats::{Tally, Work};
+use crate::stats::{Fingerprint, Tally, Work};
 use crate::text::words::{counted, grouped};
 
 pub(super) const FORMAT: u64 = 2;
@@ -61,6 +61,8 @@ struct RecordLine<'a> {
     abandoned_seconds: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     subject: Option<JsonText>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    fingerprints: Vec<Fingerprint>,
 }
 
 /// The parts of a file whose checksums are right.
@@ -103,7 +105,7 @@ pub(super) fn write(
         tasks: tasks.to_vec(),
     };
     write_line(out, &header)?;
-    for Record { workload, seed, version, work, subject, .. } in records {
+    for Record { workload, seed, version, work, subject, fingerprints, .. } in records {
         let line = RecordLine {
             workload: workload.clone(),
             seed: seed.to_string(),
@@ -113,6 +115,7 @@ pub(super) fn write(
             wall_seconds: work.wall_seconds,
             abandoned_seconds: work.abandoned_seconds,
             subject: subject.clone(),
+            fingerprints: fingerprints.clone(),
         };
         write_line(out, &line)?;
     }
@@ -184,6 +187,7 @@ impl Contents {
             Ok(seed) => self.records.push(Record {
                 version,
                 subject: line.subject,
+                fingerprints: line.fingerprints,
                 ..Record::new(&workload, seed, work)
             }),
             Err(_) => self.is_newer = true,

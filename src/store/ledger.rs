@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::request::JsonText;
 use crate::engine::WorkloadName;
-use crate::stats::Work;
+use crate::stats::{Fingerprint, Work};
 use crate::text::{Message, Remedy, message};
 
 /// The first trials of one stream, which is one workload with one seed.
@@ -21,6 +21,8 @@ pub(crate) struct Record {
     pub work: Work,
     /// For a mean, what it measures.
     pub subject: Option<JsonText>,
+    /// For a mean, those of the earlier milestones, whose large sums are not kept.
+    pub(super) fingerprints: Vec<Fingerprint>,
     /// The file that it was read from.
     pub(super) source: Option<Arc<Path>>,
     /// If its stream is abridged, a hash of each milestone that it stands for, by the logarithm of
@@ -39,6 +41,7 @@ impl Record {
             version: crate::VERSION.into(),
             work,
             subject: None,
+            fingerprints: Vec::new(),
             source: None,
             milestones: Box::default(),
         }
@@ -46,6 +49,12 @@ impl Record {
 
     pub fn trials(&self) -> u64 {
         self.work.tally.trials
+    }
+
+    /// For a mean, those of its milestones and its own, by ascending length.
+    pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
+        let own = Fingerprint::of(self.trials(), self.work.tally.means.as_deref());
+        self.fingerprints.iter().copied().chain([own])
     }
 
     pub fn key(&self) -> Key {

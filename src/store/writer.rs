@@ -199,10 +199,20 @@ impl Store {
 
     /// Adds the work of some seeds to the ledger, for the next save.
     pub fn add_work(&mut self, updates: impl IntoIterator<Item = (u64, Work)>) {
-        let Writer { workload, subject, .. } = self.writer.as_ref().expect("`begin` comes first");
-        let record =
-            |(seed, work)| Record { subject: subject.clone(), ..Record::new(workload, seed, work) };
-        self.add(Vec::from_iter(updates.into_iter().map(record)));
+        for (seed, work) in updates {
+            let Writer { workload, subject, .. } =
+                self.writer.as_ref().expect("`begin` comes first");
+            let mut record =
+                Record { subject: subject.clone(), ..Record::new(workload, seed, work) };
+            if let Some(head) =
+                self.own_run().ledger.head(workload, seed).filter(|_| subject.is_some())
+            {
+                let is_kept = |trials: u64| trials.is_power_of_two() && trials < record.trials();
+                record.fingerprints =
+                    head.fingerprints().filter(|each| is_kept(each.trials)).collect();
+            }
+            self.add([record]);
+        }
     }
 
     pub(super) fn add(&mut self, updates: impl IntoIterator<Item = Record>) {

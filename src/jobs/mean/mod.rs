@@ -2,6 +2,7 @@
 
 mod batch;
 mod block;
+mod check;
 mod collector;
 mod job;
 mod run;

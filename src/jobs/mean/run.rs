@@ -1,6 +1,10 @@
 //! One run of a mean, from its settings and its directory to its result.
 
+use std::collections::BTreeMap;
+use std::time::Instant;
+
 use super::block::{Condition, WeightedTrials};
+use super::check::trials_to_check;
 use super::collector::{Elsewhere, Evaluation, MeanCollector};
 use crate::Error;
 use crate::engine::{Pool, Stop, Stops, Stream, Streams, allowed_threads};
@@ -11,7 +15,7 @@ use crate::methods::sampler::SolutionSampler;
 use crate::methods::{Machine, Spec};
 use crate::results::mean::{Kind, Source, Subject, functions_of_shares};
 use crate::results::{Means, SavedMean};
-use crate::stats::Work;
+use crate::stats::{Fingerprint, Work};
 use crate::store::Record;
 use crate::text::short_hash;
 use crate::text::words::quoted;
@@ -19,7 +23,7 @@ use crate::text::words::quoted;
 /// The most seeds times functions that have sums of their own. A save of them takes 150 MB.
 const MAX_SUMS: usize = 400_000;
 
-/// A saved function is checked on the trials of one seed, until it has seen this many solutions or
+/// A function is known by its values on the trials of one seed, until it has seen this many solutions or
 /// this many blocks have run.
 const CHECKED_SOLUTIONS: u64 = 1000;
 const MAX_CHECKED_BLOCKS: u64 = 64;
@@ -57,9 +61,16 @@ pub(super) fn answer(
     let mut run = MeanRun::new(&spec, &*sampler, session.threads, question)?;
     let may_be_saved = session.store().is_on_disk() || session.driver.folder_if_long.is_some();
     let is_checked = may_be_saved && subject.kind != Kind::Shares;
-    if is_checked && let Some(stop) = run.identify(session)? {
-        session.driver.observer.warn("it was stopped while it was still checking the function");
-        return unstarted(session, stop);
+    if is_checked {
+        // A check takes none of the job's time, so that the same function always gets to go on.
+        let began = Instant::now();
+        session.driver.activity = Some("checking the function".into());
+        if !(run.identify(session)? && run.check_saved_trials(session)?) {
+            session.driver.observer.warn("it was stopped while it was still checking the function");
+            return unstarted(session, Stop::Cancelled);
+        }
+        session.driver.activity = None;
+        session.driver.postpone(began.elapsed());
     }
     run.run(session)
 }
@@ -100,30 +111,31 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
         Ok(Self { trials, collector, pool: Pool::new(threads)? })
     }
 
-    /// Adds blocks to streams that are not saved.
-    fn drive(
-        &mut self,
-        streams: &mut Streams,
-        driver: &mut Driver<'_>,
-        stops: Stops,
-    ) -> Result<Stop, Error> {
-        driver.run(&self.pool, &self.trials, streams, &mut self.collector, stops, None)
+    /// Brings streams that are not saved to their goals, and says whether it was left to do so.
+    fn drive(&mut self, streams: &mut Streams, driver: &mut Driver<'_>) -> Result<bool, Error> {
+        let stop = driver.run(
+            &self.pool,
+            &self.trials,
+            streams,
+            &mut self.collector,
+            Stops::default(),
+            None,
+        )?;
+        Ok(stop == Stop::Trials)
     }
 
-    /// Runs the trials that tell the caller's functions from others, and gives the stop if one comes
-    /// first.
-    fn identify(&mut self, session: &mut Session<'_>) -> Result<Option<Stop>, Error> {
-        let stops = Stops { precision: None, ..session.job.stops_left() };
+    /// Runs the trials that tell the caller's functions from most others, unless it is cancelled.
+    fn identify(&mut self, session: &mut Session<'_>) -> Result<bool, Error> {
         let is_listed = self.collector.subject.source == Source::Listed;
         let most = if is_listed { 1 } else { MAX_CHECKED_BLOCKS * self.collector.block_size };
         let mut checked = Work::default();
         while checked.tally.trials < most && checked.tally.solutions() < CHECKED_SOLUTIONS {
             let goals = vec![(8 * checked.tally.trials).max(8).min(most)];
             let mut streams = Streams::new([Stream { seed: u64::MAX, work: checked, goals }]);
-            match self.drive(&mut streams, &mut session.driver, stops)? {
-                Stop::Trials => checked = streams.total,
-                stop => return Ok(Some(stop)),
+            if !self.drive(&mut streams, &mut session.driver)? {
+                return Ok(false);
             }
+            checked = streams.total;
         }
 
         let subject = &mut self.collector.subject;
@@ -138,7 +150,25 @@ impl<'a, 'e: 'a> MeanRun<'a, 'e> {
         if let Some(condition) = &mut subject.condition {
             *condition = digest(serde_json::json!(checked.tally.sums));
         }
-        Ok(None)
+        Ok(true)
+    }
+
+    /// Refuses functions that do not give some saved trials again, unless it is cancelled.
+    fn check_saved_trials(&mut self, session: &mut Session<'_>) -> Result<bool, Error> {
+        let own = SavedMean::new(self.collector.spec, self.collector.subject.clone());
+        let expected = BTreeMap::from_iter(trials_to_check(&own, session.stored_run()));
+        let streams = expected.iter().map(|(&seed, first)| Stream::new(seed, vec![first.trials]));
+        let mut streams = Streams::new(streams);
+        if !self.drive(&mut streams, &mut session.driver)? {
+            return Ok(false);
+        }
+        for (seed, Work { tally, .. }) in streams.take_updates() {
+            let found = Fingerprint::of(tally.trials, tally.means.as_deref());
+            if found.trials == expected[&seed].trials && !found.agrees_with(expected[&seed]) {
+                return Err(own.refusal(&own, session.store()));
+            }
+        }
+        Ok(true)
     }
 
     /// Adds trials to those that the directory has.
@@ -217,5 +247,5 @@ pub(in crate::jobs) fn shares_again(
     let question =
         Question { subject: subject.clone(), condition: None, evaluation, values: Some(functions) };
     let mut run = MeanRun::new(spec, &*sampler, allowed_threads(machine.threads)?, question)?;
-    run.drive(streams, driver, Stops::default()).map(drop)
+    run.drive(streams, driver).map(drop)
 }

@@ -190,6 +190,9 @@ impl Subject {
             _ if saved.condition.is_none() && self.condition.is_some() => "with no condition",
             _ if self.condition.is_none() && saved.condition.is_some() => "with a condition",
             _ if self.condition != saved.condition => "with another condition",
+            _ if self.condition.is_some() => {
+                "from a function or a condition that gave other values"
+            }
             _ => "from a function that gave other values",
         }
     }
