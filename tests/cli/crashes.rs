@@ -22,9 +22,9 @@ fn each_signal_saves_prints_and_exits_75() {
 }
 
 #[test]
-fn nohup_is_respected() {
+fn ignored_signals_stay_ignored() {
     let script = "nohup $M estimate --time 1 --run run --json &
-        until ls run/*.jsonl &>/dev/null; do sleep 0.01; done; kill -HUP $!; wait $!";
+        until ls run/*.jsonl &>/dev/null; do sleep 0.01; done; kill -HUP $!; kill -INT $!; wait $!";
     assert_eq!(Shell::new().script(script).json(0)["stopped_by"], "time");
 }
 

@@ -36,7 +36,7 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
@@ -89,12 +89,15 @@ struct Running(Option<Child>);
 
 impl Running {
     fn start(command: &mut Command) -> Self {
-        // Under `nohup` HUP is ignored, and children would inherit that. A handler is not
-        // inherited.
-        static HUP: std::sync::Once = std::sync::Once::new();
-        HUP.call_once(|| {
-            signal_hook::flag::register(signal_hook::consts::SIGHUP, std::sync::Arc::default())
-                .unwrap();
+        // Children would inherit a signal that is ignored, as under `nohup`. A handler is not inherited.
+        static HANDLERS: std::sync::Once = std::sync::Once::new();
+        HANDLERS.call_once(|| {
+            signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::default()).unwrap();
+            signal_hook::flag::register_conditional_default(
+                signal_hook::consts::SIGINT,
+                Arc::new(true.into()),
+            )
+            .unwrap();
         });
         Self(Some(command.process_group(0).spawn().unwrap()))
     }

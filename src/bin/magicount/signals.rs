@@ -12,8 +12,8 @@ pub(super) fn cancel_on_signal() -> Cancel {
     let signals = [signal::SIGINT, signal::SIGTERM].into_iter();
     #[cfg(unix)]
     let signals = signals
-        .chain([signal::SIGUSR1, signal::SIGUSR2, signal::SIGXCPU])
-        .chain((!is_under_nohup()).then_some(signal::SIGHUP));
+        .chain([signal::SIGHUP, signal::SIGUSR1, signal::SIGUSR2, signal::SIGXCPU])
+        .filter(|&signal| !is_ignored(signal));
     for signal in signals {
         signal_hook::flag::register(signal, Arc::clone(&flag))
             .expect("these signals can be caught");
@@ -21,14 +21,15 @@ pub(super) fn cancel_on_signal() -> Cancel {
     flag.into()
 }
 
-/// `nohup` ignores HUP so that a run outlives its terminal, and a handler would undo that.
+/// `nohup` ignores HUP so that a run outlives its terminal, and a script ignores INT for its background
+/// jobs. A handler would undo that.
 #[cfg(unix)]
 #[allow(unsafe_code)]
-fn is_under_nohup() -> bool {
+fn is_ignored(signal: libc::c_int) -> bool {
     // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it in.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal::SIGHUP, std::ptr::null(), &mut action) == 0
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
             && action.sa_sigaction == libc::SIG_IGN
     }
 }
