@@ -17,7 +17,7 @@ fn name(problem: &Problem) -> String {
 }
 
 fn sampler(problem: &Problem) -> GpuSampler {
-    GpuSampler::new(name(problem), Target::of(problem).unwrap(), None)
+    GpuSampler::new(name(problem), Target::of(problem).unwrap(), None, &crate::Cancel::new())
         .expect("an adapter, such as Debian's mesa-vulkan-drivers")
 }
 

@@ -84,7 +84,12 @@ fn run_on_gpu(machine: &Machine, observe: &mut dyn FnMut(Check)) -> Result<(), E
     for problem in (3..=MAX_BYTE_ORDER).flat_map(classes) {
         let target = Target::of(&problem)?;
         let spec = Spec::new(problem, Method::Lines, Device::Gpu);
-        let sampler = GpuSampler::new(spec.name().to_string(), target, machine.adapter.as_deref())?;
+        let sampler = GpuSampler::new(
+            spec.name().to_string(),
+            target,
+            machine.adapter.as_deref(),
+            &Cancel::new(),
+        )?;
         let adapter = sampler.adapter().unwrap_or_default();
         let threads = sampler.threads(1);
         // These straddle the carry into the high word of the trial's number.

@@ -16,8 +16,8 @@ pub(crate) const ENTRY: Entry = Entry {
     // A trial averages hundreds of particles and is nearly normal.
     min_hits: 200,
     sampler: |spec, machine, _| Ok(Prepared::Ready(Box::new(sampler(spec, machine)?))),
-    gpu_sampler: Some(|spec, machine, _| {
-        gpu_sampler(spec.name().to_string(), &spec.problem, machine).map(Prepared::Ready)
+    gpu_sampler: Some(|spec, machine, cancel| {
+        gpu_sampler(spec.name().to_string(), &spec.problem, machine, cancel).map(Prepared::Ready)
     }),
     solution_sampler: Some(|spec, machine, _| {
         Ok(Prepared::Ready(Box::new(sampler(spec, machine)?)))

@@ -29,6 +29,7 @@ pub(crate) fn gpu_sampler(
     name: String,
     problem: &Problem,
     machine: &Machine,
+    #[cfg_attr(not(feature = "gpu"), allow(unused_variables))] cancel: &Cancel,
 ) -> Result<Box<dyn Sampler>, Error> {
     let target = Target::of(problem)?;
     if target.order > MAX_BYTE_ORDER {
@@ -43,7 +44,7 @@ pub(crate) fn gpu_sampler(
     return Ok(if machine.emulate_gpu {
         Box::new(gpu::Emulator::new(name, target))
     } else {
-        Box::new(gpu::GpuSampler::new(name, target, machine.adapter.as_deref())?)
+        Box::new(gpu::GpuSampler::new(name, target, machine.adapter.as_deref(), cancel)?)
     });
     #[cfg(not(feature = "gpu"))]
     Err(Error::input(message!(

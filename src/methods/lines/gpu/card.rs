@@ -62,9 +62,17 @@ fn failure(name: &str, cause: impl std::fmt::Display) -> Error {
 }
 
 impl Card {
-    pub fn new(adapter: &wgpu::Adapter, plan: &LinePlan) -> Result<Self, Error> {
+    pub fn new(adapter: &wgpu::Adapter, plan: &LinePlan, cancel: &Cancel) -> Result<Self, Error> {
         let info = adapter.get_info();
         let name = adapter::describe(&info);
+        let (needed, available) =
+            (program::workgroup_bytes(plan), adapter.limits().max_compute_workgroup_storage_size);
+        if needed > available as usize {
+            return Err(Error::input(message!(
+                "the GPU {name} has {available} bytes of workgroup memory, and this order needs {needed}: use ",
+                Remedy::Cpu
+            )));
+        }
         let descriptor =
             wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
@@ -113,7 +121,7 @@ impl Card {
             injected_fault: OnceLock::new(),
         };
         // Drivers compile at the first dispatch, which should not be charged to any trial.
-        card.buffers().run([1; 32], 0..1, &Cancel::new())?;
+        card.buffers().run([1; 32], 0..1, cancel)?;
         Ok(card)
     }
 
@@ -156,7 +164,7 @@ pub(super) struct DispatchBuffers<'a> {
 }
 
 impl DispatchBuffers<'_> {
-    /// The matches of every step of these trials. Once cancelled it returns none, and the port is
+    /// The matches of every step of these trials. Once cancelled it returns none, and the buffers are
     /// not to be used again.
     pub fn run(
         &self,
@@ -164,14 +172,18 @@ impl DispatchBuffers<'_> {
         trials: Range<u64>,
         cancel: &Cancel,
     ) -> Result<Vec<u32>, Error> {
-        catch_unwind(AssertUnwindSafe(|| self.dispatch(key, trials, cancel))).unwrap_or_else(|_| {
-            // Dropping a lost device waits for it, and could panic again.
-            std::mem::forget((self.card.device.clone(), self.card.queue.clone()));
+        let found = catch_unwind(AssertUnwindSafe(|| self.dispatch(key, trials, cancel)));
+        let found = found.unwrap_or_else(|_| {
             Err(failure(
                 &self.card.name,
                 self.card.fault.get_or_init(|| "the device was lost".into()),
             ))
-        })
+        });
+        if !found.as_ref().is_ok_and(|found| !found.is_empty()) {
+            // Dropping a device waits for its work, which may never end, and panics if it is lost.
+            std::mem::forget((self.card.device.clone(), self.card.queue.clone()));
+        }
+        found
     }
 
     /// wgpu panics, and returns no error, when a device is lost under it.

@@ -45,9 +45,14 @@ pub(crate) struct GpuSampler {
 }
 
 impl GpuSampler {
-    pub fn new(name: String, target: Target, adapter: Option<&str>) -> Result<Self, Error> {
+    pub fn new(
+        name: String,
+        target: Target,
+        adapter: Option<&str>,
+        cancel: &Cancel,
+    ) -> Result<Self, Error> {
         let plan = program::plan(target);
-        let card = Card::new(&adapter::choose(adapter)?, &plan)?;
+        let card = Card::new(&adapter::choose(adapter)?, &plan, cancel)?;
         Ok(Self { name, plan, card, block_size: AtomicU64::new(4) })
     }
 

@@ -60,6 +60,12 @@ pub(super) fn steps(plan: &LinePlan) -> usize {
     plan.steps.len() + usize::from(plan.diagonal_pairs)
 }
 
+/// The size of the shader's `workgroup` variables.
+pub(super) fn workgroup_bytes(plan: &LinePlan) -> usize {
+    let (particles, area) = (plan.largest(|step| step.particles), plan.area());
+    4 * (2 * (area.div_ceil(4) + 1) * particles + steps(plan) * (area + 2) + LANES + LANES / 16)
+}
+
 pub(super) fn source(plan: &LinePlan) -> String {
     let numbers = [
         ("ORDER", plan.order),
