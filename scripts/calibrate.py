@@ -172,8 +172,7 @@ def skewed(binary: str) -> None:
             print(f"values = {sorted(values)}\n{lines}", file=figure, flush=True)
             flags = "estimate --precision 2% --json"
             runs = [
-                json.loads(run(binary, f"{flags} --seed {s} --figure", figure.name))
-                for s in seeds
+                json.loads(run(binary, f"{flags} --seed {s} --figure", figure.name)) for s in seeds
             ]
             scores = [
                 (float(r["estimate"]) - truth) / float(r["standard_error"])

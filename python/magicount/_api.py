@@ -276,9 +276,9 @@ def mean(
     >>> round(share.mean, 1), share.reliable
     (0.5, True)
     """
-    keywords = with_functions(locals(), may_have_columns=True)
+    keywords = with_functions(locals())
     values = keywords["function"]
-    return call(_native.mean, keywords, lambda printed: Mean(*printed, values.has_columns))
+    return call(_native.mean, keywords, lambda printed: Mean(*printed, bool(values.columns)))
 
 
 def histogram(
@@ -305,15 +305,15 @@ def histogram(
 ) -> Histogram:
     """Estimates the share of the squares for which a function lies in each bin, in one pass.
 
-    ``bins`` are the edges, as in ``numpy.histogram``. ``precision`` is the largest standard error
-    over the largest share. The rest is as for `mean`.
+    ``bins`` are the edges, as in ``numpy.histogram``, and the outer two may be infinite.
+    ``precision`` is the largest standard error over the largest share.
+    The rest is as for `mean`.
 
     >>> corner = histogram(lambda squares: squares[:, 0, 0], [1, 19, 36], seed=1, trials=500)
     >>> corner.shares.round(1), corner.outside
     (array([0.5, 0.5]), 0.0)
     """
-    keywords = with_functions(locals(), may_have_columns=False)
-    return call(_native.mean, keywords | {"edges": edges(bins)}, Histogram._of)
+    return call(_native.mean, with_functions(locals(), edges(bins)), Histogram._of)
 
 
 def shares(

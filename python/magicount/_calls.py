@@ -103,9 +103,8 @@ def _progress(fields: dict[str, Any]) -> Progress:
 def _bar() -> Any:
     try:
         # Without ipywidgets it warns in a notebook, and then draws the bar as text.
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            from tqdm.auto import tqdm
+        warnings.filterwarnings("ignore", "IProgress not found")
+        from tqdm.auto import tqdm
     except ImportError:
         raise ImportError("progress=True needs tqdm: run `pip install tqdm`") from None
     return tqdm(total=1, miniters=0, leave=False, bar_format="{percentage:3.0f}%|{bar}| {desc}")

@@ -1,6 +1,7 @@
 """Results. Each holds the command line's JSON and its text, so it prints and pickles as it is."""
 
 import json
+import math
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -228,7 +229,12 @@ class Histogram(_OfFunction):
 
     @property
     def edges(self) -> NDArray[numpy.float64]:
-        return numpy.array(self._keys["edges"], dtype=numpy.float64)
+        edges = numpy.array(self._keys["edges"], dtype=numpy.float64)
+        # JSON has no number for an infinite edge.
+        edges[[0, -1]] = numpy.where(
+            numpy.isnan(edges[[0, -1]]), [-math.inf, math.inf], edges[[0, -1]]
+        )
+        return edges
 
     @property
     def shares(self) -> NDArray[numpy.float64]:

@@ -126,3 +126,32 @@ def test_a_histogram_of_release_0_4_0_goes_on(root):
     same = {"bins": [10, 50, 55, 100], "where": lambda squares: squares[:, 2, 2] > 9, "trials": 300}
     unbroken = magicount.histogram(corners, order=5, seeds=[1, 2], **same)
     assert list(magicount.histogram(corners, run="run", **same).shares) == list(unbroken.shares)
+
+
+def test_the_outer_edges_may_be_infinite_also_in_a_saved_histogram():
+    def corner(squares):
+        return squares[:, 0, 0]
+
+    edges = [-numpy.inf, 3, 7, numpy.inf]
+    made = magicount.histogram(corner, edges, order=3, run="run")
+    for result in (made, magicount.report("run").means["corner"]):
+        assert (result.edges.tolist(), result.shares.tolist()) == (edges, [0.25, 0.5, 0.25])
+
+
+@pytest.mark.parametrize("edge", [2**60 + 5, 2**60 + 256])
+def test_integers_that_rounding_would_move_to_another_bin_are_refused(edge):
+    with pytest.raises(ValueError, match="round"):
+        magicount.histogram(lambda s: s[:, 0, 0] + (edge - 5), [0, edge, 2**61], order=3)
+    assert magicount.histogram(lambda s: s[:, 0, 0] + 2**60, [0, 2**61], order=3).shares == [1]
+
+
+@pytest.mark.parametrize("bad", [numpy.nan, 1e305])
+def test_a_late_bad_value_leaves_the_result_so_far(bad):
+    calls = iter(range(10**9))
+
+    def function(squares):
+        return squares[:, 0, 0] * (bad if next(calls) > 5 else 1)
+
+    with pytest.raises(ValueError, match="the function gave") as refusal:
+        magicount.mean(function, time=500)
+    assert refusal.value.result.trials > 0

@@ -1,11 +1,14 @@
 """What users of NumPy, pandas and multiprocessing expect."""
 
 import _thread
+import decimal
 import io
 import math
 import os
 import subprocess
 import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy
@@ -194,3 +197,41 @@ def test_a_long_call_saves_itself_unless_told_not_to(run, caplog):
         assert result.run in caplog.text
         more = magicount.mean(corner, run=result.run, trials=result.trials + 500)
         assert more.trials == result.trials + 500
+
+
+@pytest.mark.parametrize("keywords", [{"order": 5}, {"mc_cells": "tuned"}])
+def test_a_last_row_that_is_cut_short_is_left_out_and_a_whole_one_is_read(keywords):
+    magicount.estimate(**keywords, seed=1, trials=500, trials_out="hits.csv")
+    text, whole = Path("hits.csv").read_text(), magicount.hits("hits.csv")
+    Path("unended.csv").write_text(text[:-1])
+    assert len(magicount.hits("unended.csv")["value"]) == len(whole["value"])
+    Path("cut.csv").write_text(text[:-13])
+    with pytest.warns(magicount.MagicountWarning, match="cut short"):
+        assert magicount.hits("cut.csv")["value"].tolist() == whole["value"][:-1].tolist()
+
+    table = pandas.read_csv("hits.csv", dtype=str).assign(note="mine").rename(columns=str.upper)
+    table[table.columns[::-1]].to_csv("edited.csv", index=False)
+    edited = magicount.hits("edited.csv")
+    assert list(edited) == list(whole) and edited["value"].tolist() == whole["value"].tolist()
+
+
+def test_two_bars_at_once_leave_the_warnings_on():
+    def estimate(seed):
+        return magicount.estimate(order=5, seed=seed, trials=2000, threads=1, progress=True)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(estimate, [1, 2]))
+    assert ("ignore", None, Warning, None, 0) not in warnings.filters
+
+
+def test_the_callers_limits_and_decimal_context_are_left_alone():
+    result = magicount.estimate(order=5, seed=1, trials=500, run="run")
+    with decimal.localcontext(decimal.Context(prec=3)):
+        assert result.seeds[0]["log10_estimate"] == pytest.approx(math.log10(result.estimate))
+    script = """
+import magicount, resource
+resource.setrlimit(resource.RLIMIT_NOFILE, (100, 200))
+magicount.estimate(trials=5000, run="live", progress=lambda _: magicount.status("live"))
+assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] == 100
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,6 +1,6 @@
 //! What a run of means measures. Each of its records has this, so a report needs no function.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Error;
 use crate::methods::sampler::{SolutionSampler, TrialBound};
@@ -30,8 +30,15 @@ pub(crate) struct Subject {
 pub(crate) enum Kind {
     Mean,
     /// With its edges. Each bin is a function that is 0 or 1, and so, last, is the rest.
-    Histogram(Vec<f64>),
+    Histogram(#[serde(deserialize_with = "edges")] Vec<f64>),
     Shares,
+}
+
+/// JSON has `null` for an infinite edge, which can only be the first or the last.
+fn edges<'a, D: Deserializer<'a>>(input: D) -> Result<Vec<f64>, D::Error> {
+    let edges = Vec::<Option<f64>>::deserialize(input)?.into_iter().enumerate();
+    let infinite = |place| if place == 0 { f64::NEG_INFINITY } else { f64::INFINITY };
+    Ok(edges.map(|(place, edge)| edge.unwrap_or(infinite(place))).collect())
 }
 
 /// How the solutions of a trial come about.
@@ -130,10 +137,9 @@ impl Subject {
             }
             Kind::Shares => ("shares", values),
             Kind::Histogram(edges) => {
-                let are_finite = edges.iter().all(|edge| edge.is_finite());
-                if edges.len() < 2 || !are_finite || !edges.is_sorted_by(f64::lt) {
+                if edges.len() < 2 || !edges.is_sorted_by(f64::lt) {
                     return Err(Error::input(
-                        "the bins are given by their edges: give two or more finite numbers, each above the last",
+                        "the bins are given by their edges: give two or more numbers, each above the last",
                     ));
                 }
                 ("histogram", check_functions(edges.len() - 1)? + 1)
