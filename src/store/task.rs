@@ -110,15 +110,15 @@ pub(crate) struct Task {
     pub saved: u64,
     /// The time that it has used, in all its attempts.
     pub seconds: f64,
+    /// Those of its seeds, with the ones that they had before.
+    pub trials: u64,
+    pub trials_per_second: f64,
     /// The time that its seeds had had from other tasks when it began, which counts toward its stop.
     #[serde(default)]
     pub credit: f64,
     /// Those that it was asked to use.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threads: Option<usize>,
-    /// Those of its seeds, with the ones that they had before.
-    pub trials: u64,
-    pub trials_per_second: f64,
     /// Whether its records have every block that had begun when their save fell due.
     #[serde(default)]
     pub whole: bool,
@@ -196,9 +196,9 @@ impl Task {
         words::runs(&self.seeds)
     }
 
-    /// Who was asked to compute what. Of the tasks that agree in this, the last says all that the others do.
+    /// Who computed what. Of the finished tasks that agree in this, the last says all that the others do.
     pub(super) fn assignment(&self) -> impl Hash + Eq {
-        (JsonText::of(&(&self.request, self.stops)), &self.computer, &self.workload, &self.seeds)
+        (JsonText::of(&self.request), &self.computer, &self.workload, &self.seeds)
     }
 }
 

@@ -60,9 +60,13 @@ impl Writer {
     fn tasks_with(&self, own: Option<&Task>) -> Vec<Task> {
         let mut all = Vec::from_iter(self.tasks.values().map(Box::as_ref).chain(own));
         all.sort_by_key(|task| Reverse((task.started, task.saves)));
+        let (mut assignments, mut goals) = (HashSet::new(), HashSet::new());
+        let are_last = Vec::from_iter(all.iter().map(|task| {
+            let is_last_with_stops = goals.insert((task.assignment(), JsonText::of(&task.stops)));
+            assignments.insert(task.assignment())
+                || is_last_with_stops && task.finished != Some(true)
+        }));
         // The time of each task after an interrupted one may count toward what that was asked.
-        let mut seen = HashSet::new();
-        let are_last = Vec::from_iter(all.iter().map(|task| seen.insert(task.assignment())));
         let is_interrupted =
             |task: &Task| task.stops.seconds.is_some() && task.finished != Some(true);
         let interrupted =

@@ -10,7 +10,7 @@ pub fn rough_duration(seconds: f64) -> String {
     const YEAR: f64 = 365.25 * 86_400.0;
     let units = [
         (2.0 * YEAR, YEAR, "years"),
-        (172_800.0, 86_400.0, "days"),
+        (47.5 * 3600.0, 86_400.0, "days"),
         (7200.0, 3600.0, "h"),
         (120.0, 60.0, "min"),
         (1.0, 1.0, "s"),
