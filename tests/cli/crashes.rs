@@ -71,9 +71,13 @@ fn processes_share_a_directory_and_seeds_while_a_reader_never_sees_it_shrink() {
         let writers = ["1..4", "3..6", "1..6", "6"].map(|seeds| {
             scope.spawn(move || {
                 (1..=20).for_each(|round| {
-                    drop(
-                        shell.json(&format!("resume run --seeds {seeds} --trials {}", 100 * round)),
-                    )
+                    let ran =
+                        shell.run(&format!("resume run --seeds {seeds} --trials {}", 100 * round));
+                    assert!(
+                        ran.code == Some(0) || ran.stderr.contains("is being run by"),
+                        "{}",
+                        ran.stderr
+                    );
                 });
             })
         });
@@ -84,6 +88,7 @@ fn processes_share_a_directory_and_seeds_while_a_reader_never_sees_it_shrink() {
             seen = trials;
         }
     });
+    shell.json("resume run --seeds 1..6 --trials 2000");
     assert_eq!(
         digits(&shell.report("run")),
         digits(&shell.json("estimate --order 3 --seeds 1..6 --trials 2000"))

@@ -174,14 +174,6 @@ fn a_closed_pipe_ends_every_command_quietly() {
 }
 
 #[test]
-fn a_long_run_that_is_not_kept_warns() {
-    let result = Shell::new()
-        .script("timeout --preserve-status 2 $M estimate --time 2d --threads 1 --json")
-        .json(75);
-    assert!(result["warnings"][0].as_str().unwrap().contains("nothing is being saved"));
-}
-
-#[test]
 fn slurm_and_rayon_set_the_threads() {
     let threads = |setting: &str| {
         Shell::new().script(&format!("{setting} $M estimate --trials 1 --json")).json(0)["threads"]

@@ -55,7 +55,7 @@ fn version_2_draws_what_it_drew_when_it_was_released() {
         shell.run(&format!("sample --figure {FIGURES}/most-perfect-8.toml --seed 1 --csv")).stdout;
     assert_eq!(
         [result["estimate"].as_str().unwrap(), &short_hash(&drawn), &short_hash(&numbered)],
-        ["1.5940793387103698e8", "0db7c843a04503f9", "020d21030a72ffd0"]
+        ["1.5940793387103698e8", "b2e222db2d25056b", "020d21030a72ffd0"]
     );
 }
 

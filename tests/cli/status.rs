@@ -122,10 +122,10 @@ fn each_task_has_its_state_and_the_command_that_restarts_it() {
     assert!(text.contains(commands), "{text}");
     assert_eq!(shell.contents("run"), before);
 
-    // Two tasks share the seeds of the stopped one between them.
-    shell.json("resume run --seeds 3,4,6 --trials 9");
-    assert_eq!(states(&run_of(&shell, 0)), ["finished", "stopped", "finished"]);
-    shell.json("resume run --seeds 5,8");
+    // A shorter job on their seeds finishes neither, and what they were asked for does.
+    shell.json("resume run --seeds 3..6,8 --trials 9");
+    assert_eq!(states(&run_of(&shell, 1)), ["finished", "stopped", "finished", "silent"]);
+    shell.forge("run", |text| text.replace(":1000000000,", ":9,").replace(":3600.0,", ":0.0001,"));
     let finished = run_of(&shell, 0);
     assert!(finished["state"] == "finished" && finished["seconds_left"] == 0.0, "{finished}");
 }

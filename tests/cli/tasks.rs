@@ -180,6 +180,7 @@ fn a_task_keeps_its_filler_and_its_file_of_hits() {
     let job = "estimate --mc-cells 2..16 --seed 1 --trials 30000";
     std::fs::create_dir(shell.path("private")).unwrap();
     interrupt(&shell, &format!("{job} --filler plain --threads 1 --trials-out private/hits.csv"));
+    shell.forge("run", |text| text.replace(r#"{"trials":30000,"s"#, r#"{"trials":60000,"s"#));
     unfinish(&shell);
     assert!(!String::from_utf8(shell.contents("run").concat()).unwrap().contains("private"));
     assert!(shell.run("status run").stdout.contains("The folder of a file of hits"));
@@ -187,12 +188,12 @@ fn a_task_keeps_its_filler_and_its_file_of_hits() {
     assert!(command.ends_with(" --trials-out hits.csv"), "{command}");
     shell.run(&command).assert_refused("there is no file hits.csv");
     std::fs::write(shell.path("hits.csv"), "notes").unwrap();
-    shell.run(&command).assert_refused("does not hold");
+    shell.run(&command).assert_refused("would be lost");
 
     shell.json(&command.replace("hits.csv", "private/hits.csv"));
     let saved = String::from_utf8(shell.contents("run").concat()).unwrap();
     assert!(saved.contains(r#""filler":"plain""#) && !saved.contains(r#""filler":"fast""#));
-    shell.json(&format!("{job} --trials-out whole.csv"));
+    shell.json(&format!("{} --trials-out whole.csv", job.replace("30000", "60000")));
     let [own, whole] =
         ["private/hits.csv", "whole.csv"].map(|name| std::fs::read(shell.path(name)).unwrap());
     assert!(own == whole);
@@ -259,6 +260,12 @@ fn many_tasks_that_the_clock_cut_off_are_not_reliable_until_they_are_continued()
     let whole = shell.report("run");
     assert!(whole["reliable"] == true && number(&whole["relative_error"]) * 80.0 > 0.5, "{whole}");
     shell.forge("run", |text| text.replace(r#""stops":{"trials":30"#, r#""stops":{"trials":null"#));
+    assert_eq!(
+        shell.report("run")["reliable"],
+        true,
+        "they finished the trials that they had begun"
+    );
+    shell.forge("run", |text| text.replace(r#""whole":true"#, r#""whole":false"#));
     let cut = shell.run("report run");
     assert!(cut.stderr.contains("80 tasks were cut off"), "{}", cut.stderr);
     assert_eq!(shell.report("run")["reliable"], false);
@@ -306,6 +313,7 @@ fn tasks_that_differ_only_in_their_seeds_go_on_as_one_and_the_others_follow() {
     unfinish(&shell);
     assert_eq!(shell.json("resume run")["trials"], 3 * 1900 + 1700);
     assert_eq!(seeds_and_states(&shell), ["1..3 finished", "4 finished"]);
+    assert_eq!(shell.json("resume run")["trials"], 4 * 1900);
     assert!(shell.run("resume run").stderr.contains("Ask for more with --trials"));
 }
 

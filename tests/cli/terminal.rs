@@ -18,6 +18,7 @@ struct Terminal {
     /// All that the program has written.
     written: Vec<u8>,
     _child: Running,
+    _folder: tempfile::TempDir,
 }
 
 impl Terminal {
@@ -26,7 +27,8 @@ impl Terminal {
         let (pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(Size::new(ROWS, columns)).unwrap();
         let bash = Command::new("bash").args(["-c", script]).env("M", BINARY).env("TERM", "xterm");
-        let child = Running(Some(bash.spawn(pts).unwrap()));
+        let folder = tempfile::tempdir().unwrap();
+        let child = Running(Some(bash.current_dir(&folder).spawn(pts).unwrap()));
         let (pty, (sender, output)) = (Arc::new(pty), channel());
         let reader = Arc::clone(&pty);
         std::thread::spawn(move || {
@@ -36,7 +38,7 @@ impl Terminal {
             }
         });
         let emulator = avt::Terminal::with_scrollback(columns.into(), ROWS.into(), None).unwrap();
-        Self { pty, output, emulator, written: Vec::new(), _child: child }
+        Self { pty, output, emulator, written: Vec::new(), _child: child, _folder: folder }
     }
 
     /// The rows that have any text, those that have scrolled away included.
@@ -103,14 +105,11 @@ fn a_resize_leaves_no_stale_copy_of_the_bar() {
 }
 
 #[test]
-fn a_warning_stands_above_the_bar() {
+fn a_notice_stands_above_the_bar() {
     let mut terminal = Terminal::run(120, "exec $M estimate --trials 1e15 --threads 1");
     terminal.wait_until(|terminal| terminal.rows().len() == 2);
     let rows = terminal.rows();
-    assert!(
-        rows[0].starts_with("warning: nothing is being saved") && terminal.bars() == 1,
-        "{rows:?}"
-    );
+    assert!(rows[0].starts_with("This is a long job") && terminal.bars() == 1, "{rows:?}");
 }
 
 #[test]
