@@ -7,6 +7,7 @@
     python3 scripts/calibrate.py BINARY lifting     the same for `lifting`
     python3 scripts/calibrate.py BINARY skewed      the same for figures with skewed values
     python3 scripts/calibrate.py BINARY costs       coverage of the cost intervals of `compare`
+    python3 scripts/calibrate.py BINARY variances   the same for its intervals of the variance
     python3 scripts/calibrate.py BINARY predictions predicted against measured schedules
 
 Run it in the project's folder. Each study prints a Markdown table,
@@ -213,6 +214,30 @@ def costs(binary: str) -> None:
         print(f"| {name} | {hits:.0f} | {drift:.0%} | {own:.0%} | {mean:.0%} |")
 
 
+def variances(binary: str) -> None:
+    """The truth is the variance of one long run from another seed."""
+    repeats = 300
+    # About the trials that give one hit.
+    trials_for_hit = {"2..14": 130, "2..15": 770, "2..16": 4200, "3..15": 23, "tuned": 1}
+
+    def row(name: str, hits: int, seed: int) -> dict[str, str]:
+        command = f"compare {name} --json --trials {hits * trials_for_hit[name]} --seed {seed}"
+        result: dict[str, str] = json.loads(run(binary, command))["rows"][0]
+        return result
+
+    print("| Schedule | Hits | Measured | Reliable | Coverage |")
+    print("|---|--:|--:|--:|--:|")
+    for name, trials in trials_for_hit.items():
+        truth = float(row(name, 40_000 if trials == 1 else 400_000, FIRST_SEED - 1)["variance"])
+        for hits in (60, 600, 3000)[: 2 if trials == 1 else 3]:
+            rows = [row(name, hits, FIRST_SEED + hits * repeats + each) for each in range(repeats)]
+            rows = [each for each in rows if each["status"] == "measured"]
+            ends = [[float(end) for end in each["variance_interval95"]] for each in rows]
+            covered = statistics.mean(low <= truth <= high for low, high in ends)
+            reliable = sum(bool(each["reliable"]) for each in rows)
+            print(f"| {name} | {hits} | {len(rows)} | {reliable} | {covered:.1%} |", flush=True)
+
+
 def predictions(binary: str) -> None:
     """No schedule can finish 1e18 trials, so the first comparison predicts them all."""
     schedules = [
@@ -241,6 +266,7 @@ def main() -> None:
         "lifting": lambda binary: coverage(binary, LIFTING),
         "skewed": skewed,
         "costs": costs,
+        "variances": variances,
         "predictions": predictions,
     }
     if len(sys.argv) != 3 or sys.argv[2] not in studies:

@@ -45,6 +45,9 @@ def row(entry: dict[str, Any]) -> Row:
             cells[key] = int(value)
         elif key == "cost_interval95":
             cells["cost_low95"], cells["cost_high95"] = value or (math.nan, math.nan)
+        elif key == "variance_interval95":
+            ends = map(as_float, value or (None, None))
+            cells |= zip(("variance_low95", "variance_high95"), ends, strict=True)
         elif key == "cases":
             for case, figures in value.items():
                 cells |= {f"{case}_{name}": figure for name, figure in row(figures).items()}

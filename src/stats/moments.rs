@@ -3,6 +3,7 @@
 
 use super::Wide;
 use super::exact::Exact;
+use super::summary::student_95;
 use super::tally::Tally;
 
 /// The mean and the variance of one trial.
@@ -56,6 +57,20 @@ impl Moments {
 impl Tally {
     pub fn moments(&self) -> Option<Moments> {
         Moments::from_sums(self.trials, &self.sums[0], &self.sums[1])
+    }
+
+    /// The 95% interval of the variance of one trial.
+    ///
+    /// Its logarithm has the standard error √((κ − 1) / n). A run that has missed the tail has too low
+    /// a variance and too low a kurtosis κ, so the interval reaches further up: by Student's t for the
+    /// trials that carry the variance, and by a factor that was fitted to five schedules.
+    pub fn variance_interval95(&self) -> Option<[Wide; 2]> {
+        const UPWARD: f64 = 1.4;
+        let (moments, kurtosis) = (self.moments()?, self.higher_moments()?.kurtosis);
+        let error = ((kurtosis - 1.0).max(0.0) / moments.trials).sqrt();
+        let margins =
+            [-student_95(f64::INFINITY), UPWARD * student_95((moments.trials / kurtosis).max(1.0))];
+        moments.variance.map(|variance| margins.map(|margin| variance * libm::exp(margin * error)))
     }
 
     /// The moments of one case, if it has a hit.

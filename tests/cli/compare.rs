@@ -48,6 +48,14 @@ fn a_survey_covers_the_triangle_and_draws_a_tile_for_each_range() {
         1 + ran.stdout.matches(",measured,").count()
     );
     assert!(plot.matches("<rect").count() > 253 && plot.contains("first random cell"));
+    let listed = |flags: &str| {
+        shell
+            .run(&format!("compare --saved --run run --markdown {flags}"))
+            .stdout
+            .matches("..")
+            .count()
+    };
+    assert!((1..=9).contains(&listed("")) && listed("--all") == 253);
 }
 
 #[test]
@@ -126,4 +134,28 @@ fn a_comparison_by_trials_repeats_its_predictions_too() {
         .map(|flags| Shell::new().json(&format!("compare 9..16 --seed 1 --trials 1e4 {flags}")));
     let variance = &one["rows"][0]["variance"];
     assert!(variance.is_string() && *variance == other["rows"][0]["variance"]);
+}
+
+#[test]
+fn a_variance_has_its_interval_in_every_form_and_a_doubtful_one_is_marked() {
+    let shell = Shell::new();
+    let table = shell.json("compare 2..14 2..15 --seed 1 --trials 2e5 --run run");
+    let [sound, doubtful] = ["2..14", "2..15"].map(|range| row(&table, range));
+    assert!(sound["reliable"] == true && doubtful["reliable"] == false);
+    let widths = [sound, doubtful].map(|row| {
+        let [low, high] = [0, 1].map(|end| number(&row["variance_interval95"][end]));
+        assert!(low < number(&row["variance"]) && number(&row["variance"]) < high);
+        high / low
+    });
+    assert!(widths[0] < widths[1] && widths[0] < 2.0, "{widths:?}");
+
+    let saved = |flags: &str| shell.run(&format!("compare --saved --run run {flags}")).stdout;
+    let low = format!("{:.2e}", number(&sound["variance_interval95"][0]));
+    for (flags, mark) in [("", "†"), ("--markdown", "†"), ("--latex --plot p.svg", "\\dag")] {
+        let text = saved(flags);
+        assert!(text.contains(&low[..4]) && text.matches(mark).count() == 2, "{text}");
+    }
+    assert_eq!(fs::read_to_string(shell.path("p.svg")).unwrap().matches("not reliable").count(), 1);
+    let csv = saved("--csv --columns range,reliable,variance_low95,variance_high95");
+    assert!(csv.contains("2..14,true,") && csv.contains("2..15,false,"), "{csv}");
 }

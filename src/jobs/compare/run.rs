@@ -125,6 +125,7 @@ fn comparison(
         directory,
         rows,
         is_survey: plan.is_survey,
+        lists_all: false,
         threads: session.threads,
         stop,
         failures,

@@ -20,6 +20,8 @@ pub struct Comparison {
     pub(crate) rows: Vec<ComparisonRow>,
     /// Whether it covers all the ranges, most of them by predictions.
     pub is_survey: bool,
+    /// Whether the tables of a survey list the ranges that were not run too.
+    pub lists_all: bool,
     pub(crate) threads: usize,
     pub(crate) stop: Stop,
     pub(crate) failures: Vec<Error>,
@@ -29,6 +31,13 @@ impl Comparison {
     /// A row for each entrant: first the measured ones and then the predicted, each by their cost.
     pub fn rows(&self) -> &[ComparisonRow] {
         &self.rows
+    }
+
+    /// The rows of a table for people.
+    pub fn listed_rows(&self) -> Vec<&ComparisonRow> {
+        let is_listed =
+            |row: &&ComparisonRow| self.lists_all || !self.is_survey || row.summary().trials > 0;
+        self.rows.iter().filter(is_listed).collect()
     }
 
     /// The cheapest measured schedule, or the default one if the two cannot be told apart.

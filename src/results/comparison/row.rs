@@ -81,6 +81,7 @@ pub struct ComparisonRow {
     pub(crate) found: SamplerFindings,
     pub(crate) backend: Option<String>,
     pub(crate) variance: Option<Wide>,
+    variance_interval95: Option<[Wide; 2]>,
     pub(crate) seconds_per_trial: Option<f64>,
     pub(crate) cost: Option<Cost>,
     /// Its cost over that of the best measured row, or else of the best predicted one.
@@ -167,7 +168,8 @@ impl ComparisonRow {
             return predicted;
         }
         let seconds_per_trial = row.seconds_per_trial.or(predicted.seconds_per_trial);
-        Self { variance: predicted.variance, cost: predicted.cost, seconds_per_trial, ..row }
+        let Self { variance, variance_interval95, cost, .. } = predicted;
+        Self { variance, variance_interval95, cost, seconds_per_trial, ..row }
     }
 
     /// The variance is that of all the saved trials, and the time is that under the conditions.
@@ -215,6 +217,7 @@ impl ComparisonRow {
             method,
             status,
             variance: measured.and(summary.variance),
+            variance_interval95: measured.and(found.work.tally.variance_interval95()),
             seconds_per_trial,
             cost,
             found,
@@ -228,6 +231,10 @@ impl ComparisonRow {
         Self {
             status: if variance.is_some() { RowStatus::Predicted } else { RowStatus::OutOfReach },
             variance: variance.map(|predicted| Wide::new(predicted.absolute)),
+            variance_interval95: variance.map(|predicted| {
+                [-1.0, 1.0]
+                    .map(|sign| Wide::new(predicted.absolute * (sign * predicted.log_margin).exp()))
+            }),
             seconds_per_trial: Some(seconds_per_trial),
             cost: prediction.cost().zip(variance).map(|(value, predicted)| Cost {
                 value,
@@ -244,10 +251,14 @@ impl ComparisonRow {
     }
 
     /// The 95% interval of the variance.
-    pub fn variance_interval95(&self) -> Option<[f64; 2]> {
-        let variance = self.variance?.to_f64();
-        let margin = self.cost?.log_margin;
-        Some([variance / margin.exp(), variance * margin.exp()])
+    pub fn variance_interval95(&self) -> Option<[Wide; 2]> {
+        self.variance_interval95
+    }
+
+    /// Whether its variance was measured by trials whose error bar is not reliable.
+    pub fn is_doubtful(&self) -> bool {
+        matches!(self.status, RowStatus::Measured | RowStatus::NotTimed)
+            && !self.summary().is_reliable()
     }
 
     /// The CPU time for a relative error of 0.1%. A reliable run needs its hits too, which takes
@@ -257,9 +268,10 @@ impl ComparisonRow {
         Some((self.cost?.value * 1e6).max(min_trials * self.seconds_per_trial?))
     }
 
-    /// Whether a trial is so long that nobody would choose the schedule.
+    /// Whether the trials that a reliable error bar needs would take over a CPU hour.
     pub fn is_impractical(&self) -> bool {
-        self.seconds_per_trial.is_some_and(|seconds| seconds > 3600.0)
+        let min_trials = self.found.calibration().min_hits as f64;
+        self.seconds_per_trial.is_some_and(|seconds| min_trials * seconds > 3600.0)
     }
 
     pub(crate) fn best_first(&self, other: &Self) -> Ordering {

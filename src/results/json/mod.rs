@@ -103,6 +103,7 @@ fn comparison(comparison: &Comparison) -> Object {
             .key("warnings", row.found.warning.as_ref().filter(|_| was_run).as_slice())
             .key("status", row.status.name())
             .key("seconds_per_trial", row.seconds_per_trial)
+            .key("variance_interval95", row.variance_interval95())
             .key("cost_interval95", row.cost_interval95())
             .key("ratio_to_best", row.ratio_to_best)
             .key("seconds_for_0.1_percent", row.seconds_for_a_thousandth())

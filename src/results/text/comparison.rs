@@ -9,14 +9,12 @@ use crate::results::{Comparison, ComparisonRow};
 use crate::text::layout::{fitted, terminal_width, wide_table};
 use crate::text::words::{counted, grouped, printable, rough, rough_duration};
 
-/// A survey's table shows the finalists and this many of the practical predictions.
-const PREDICTIONS_SHOWN: usize = 6;
-
-const HEADER: [&str; 10] = [
+const HEADER: [&str; 11] = [
     "range",
     "status",
     "estimate",
     "variance",
+    "its 95% interval",
     "a trial",
     "hits",
     "cost",
@@ -26,14 +24,16 @@ const HEADER: [&str; 10] = [
 ];
 
 /// The columns that a narrow terminal gives up, in this order.
-const EXPENDABLE: [&str; 6] =
-    ["estimate", "hits", "CPU for 0.1%", "a trial", "95% interval", "÷ best"];
+const EXPENDABLE: [&str; 7] =
+    ["estimate", "hits", "CPU for 0.1%", "a trial", "95% interval", "÷ best", "its 95% interval"];
 
 fn cells(row: &ComparisonRow) -> Vec<String> {
     let (summary, cost) = (&row.found.summary, row.cost);
+    let mark = if row.is_doubtful() { "†" } else { "" };
     let figures = [
         summary.estimate.map(|estimate| format!("{estimate:.3}")),
-        row.variance.map(|variance| format!("{variance:.1}")),
+        row.variance.map(|variance| format!("{variance:.2}{mark}")),
+        row.variance_interval95().map(|[low, high]| format!("{low:.2} to {high:.2}")),
         row.seconds_per_trial.map(rough_duration),
         (summary.trials > 0).then(|| grouped(summary.hits)),
         cost.map(|cost| format!("{:.2e}", cost.value)),
@@ -48,11 +48,7 @@ fn cells(row: &ComparisonRow) -> Vec<String> {
 }
 
 pub(super) fn comparison(comparison: &Comparison) -> String {
-    let mut shown: Vec<&ComparisonRow> = comparison.rows().iter().collect();
-    if comparison.is_survey {
-        shown.retain(|row| !row.is_impractical());
-        shown.truncate(comparison.measured().count() + PREDICTIONS_SHOWN);
-    }
+    let shown = comparison.listed_rows();
     let mut rows = vec![HEADER.map(String::from).to_vec()];
     rows.extend(shown.iter().map(|row| cells(row)));
     let width = |rows: &[Vec<String>]| -> usize {
@@ -70,7 +66,10 @@ pub(super) fn comparison(comparison: &Comparison) -> String {
     let mut notes = Vec::new();
     if shown.len() < comparison.rows().len() {
         let more = counted(comparison.rows().len() - shown.len(), "more range");
-        notes.push(format!("{more} are in --csv, --json and --plot."));
+        notes.push(format!("The predictions for {more} are in --all, --csv, --json and --plot."));
+    }
+    if shown.iter().any(|row| row.is_doubtful()) {
+        notes.push("†: its error bars are not reliable. Allow more time.".into());
     }
     let meanings = [
         ("predicted", "not run, but predicted from random probes."),

@@ -32,6 +32,9 @@ pub(crate) struct Compare {
     /// Print the comparison that --run DIR holds, and add nothing to it
     #[arg(long, requires = "run", conflicts_with_all = ["optimize", "time", "trials", "seeding"])]
     saved: bool,
+    /// List the predicted ranges of a survey too; CSV and JSON always have them
+    #[arg(long)]
+    all: bool,
     /// Trials per seed for each entrant; with --seed the variances repeat to the digit
     #[arg(long, value_name = "T", value_parser = parse::trials, allow_hyphen_values = true)]
     trials: Option<u64>,
@@ -78,8 +81,10 @@ impl Compare {
             filler: self.filler,
             ..self.save.add_to(no_flags())
         });
-        let comparison = watched(self.quiet, |cancel, observe| compare.run_with(cancel, observe))?;
+        let mut comparison =
+            watched(self.quiet, |cancel, observe| compare.run_with(cancel, observe))?;
 
+        comparison.lists_all = self.all || self.format.csv;
         let mut failures = comparison.failures().to_vec();
         failures.extend(
             terminal::write_plot(self.plot.as_deref(), || {
@@ -91,7 +96,7 @@ impl Compare {
             terminal::print_json(&comparison)?;
         } else if self.format.csv || self.paper.are_given() {
             terminal::print(
-                self.paper.render(comparison::table(comparison.rows()), self.format.csv)?,
+                self.paper.render(comparison::table(&comparison.listed_rows()), self.format.csv)?,
             )?;
         } else {
             terminal::print(&comparison)?;

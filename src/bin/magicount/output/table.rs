@@ -28,9 +28,13 @@ impl Cell {
         Self::Number(text, String::new())
     }
 
-    /// A number that is marked if this error bar is not reliable.
+    /// A number that is marked if its error bar is not reliable.
+    pub fn marked(text: String, is_reliable: bool) -> Self {
+        Self::Number(text, String::from_iter((!is_reliable).then_some(DOUBT)))
+    }
+
     pub fn estimate(text: String, summary: &Summary) -> Self {
-        Self::Number(text, String::from_iter((!summary.is_reliable()).then_some(DOUBT)))
+        Self::marked(text, summary.is_reliable())
     }
 
     /// A CSV has every digit, and only an estimate needs more than three.

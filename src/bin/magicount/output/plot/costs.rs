@@ -1,18 +1,18 @@
 //! Costs or variances with their intervals, on a logarithmic axis.
 
-use magicount::{Comparison, RowStatus};
+use magicount::{ComparisonRow, RowStatus};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::key::{Mark, above_key};
 use super::{Area, Axis, COLOURS, Drawn, FONT, GREY, Measure, PALE, chart};
 
-pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Drawn {
-    let intervals = comparison.rows().iter().filter_map(|row| measure.logarithms(row));
+pub(super) fn draw(area: &Area, mut rows: Vec<&ComparisonRow>, measure: Measure) -> Drawn {
+    let intervals = rows.iter().filter_map(|row| measure.logarithms(row));
     let x = Axis::decades(intervals.flatten());
     let across = x.range();
     let height = |index: usize| -(index as f64);
-    let mut rows = Vec::from_iter(comparison.rows());
+
     let x_name = match measure {
         Measure::Cost => format!("{}, lower is better", measure.meaning()),
         Measure::Variance => {
@@ -34,7 +34,7 @@ pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Dr
         let y = height(index);
         let mut note = (across.start, HPos::Left);
         if let Some([low, value, high]) = measure.logarithms(row) {
-            let is_measured = row.status() == RowStatus::Measured;
+            let is_measured = row.status() == RowStatus::Measured && !row.is_doubtful();
             let line = COLOURS[usize::from(!is_measured)].stroke_width(2);
             let dot = if is_measured { line.filled() } else { line };
             chart.draw_series([PathElement::new([(low, y), (high, y)], line)])?;
@@ -48,10 +48,12 @@ pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Dr
                 (high, HPos::Left)
             };
         }
-        if row.status() != RowStatus::Measured {
+        if row.status() != RowStatus::Measured || row.is_doubtful() {
             let style = (FONT, 16).into_font().color(&GREY).pos(Pos::new(note.1, VPos::Bottom));
             let shift = if matches!(note.1, HPos::Left) { 10 } else { -10 };
-            let text = Text::new(row.status_in_words(), (shift, -1), style);
+            let words =
+                if row.is_doubtful() { "not reliable".into() } else { row.status_in_words() };
+            let text = Text::new(words, (shift, -1), style);
             chart.draw_series([EmptyElement::at((note.0, y)) + text])?;
         }
     }

@@ -12,9 +12,12 @@ const STEPS: i32 = 6;
 
 const OUTLINE: RGBColor = RGBColor(213, 40, 0);
 
-/// A dot that shows on this background.
-fn slow_mark(place: (f64, f64), background: RGBColor) -> Circle<(f64, f64), i32> {
-    Circle::new(place, 2, ink_on(background).mix(0.6).filled())
+/// Crosses a tile out, in a colour that shows on this background.
+fn cross((x, y): (f64, f64), background: RGBColor) -> [PathElement<(f64, f64)>; 2] {
+    let line = |rise: f64| {
+        PathElement::new([(x - 0.4, y - rise), (x + 0.4, y + rise)], ink_on(background).mix(0.6))
+    };
+    [line(0.4), line(-0.4)]
 }
 
 fn caption(chart: &mut Chart, place: (f64, f64), text: &str) -> Drawn {
@@ -44,7 +47,7 @@ pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Dr
             .map_or(PALE, |log| colour((log - lowest) / f64::from(STEPS * decades_in_step)));
         chart.draw_series([tile(place, fill.filled())])?;
         if row.is_impractical() {
-            chart.draw_series([slow_mark(place, fill)])?;
+            chart.draw_series(cross(place, fill))?;
         }
         if row.status() == RowStatus::Measured {
             chart.draw_series([tile(place, OUTLINE.stroke_width(2))])?;
@@ -74,8 +77,8 @@ pub(super) fn draw(area: &Area, comparison: &Comparison, measure: Measure) -> Dr
         tile((3.0, 19.0), OUTLINE.stroke_width(2)),
         tile((3.0, 17.7), PALE.filled()),
     ])?;
-    chart.draw_series([slow_mark((3.0, 16.4), WHITE)])?;
+    chart.draw_series(cross((3.0, 16.4), WHITE))?;
     caption(&mut chart, (3.8, 19.0), "measured; the others are predicted")?;
     caption(&mut chart, (3.8, 17.7), "variance out of reach")?;
-    caption(&mut chart, (3.8, 16.4), "one trial takes over an hour")
+    caption(&mut chart, (3.8, 16.4), "too slow: over a CPU hour for an error bar")
 }

@@ -14,7 +14,7 @@ mod tiles;
 use std::ops::Range;
 
 use clap::ValueEnum;
-use magicount::{Comparison, ComparisonRow, MeanResult, Report, Shares};
+use magicount::{Comparison, ComparisonRow, MeanResult, Report, Shares, Wide};
 use panel::Panel;
 use plotters::coord::Shift;
 use plotters::coord::combinators::WithKeyPoints;
@@ -114,20 +114,26 @@ impl Measure {
     fn logarithms(self, row: &ComparisonRow) -> Option<[f64; 3]> {
         let (value, [low, high]) = match self {
             Self::Cost => row.cost().zip(row.cost_interval95())?,
-            Self::Variance => (row.variance()?.to_f64(), row.variance_interval95()?),
+            Self::Variance => {
+                (row.variance()?.to_f64(), row.variance_interval95()?.map(Wide::to_f64))
+            }
         };
         Some([low, value, high].map(f64::log10))
     }
 }
 
 pub(crate) fn comparison(comparison: &Comparison, measure: Measure) -> String {
-    if comparison.is_survey {
-        svg((900, 760), |area| heat_map::draw(area, comparison, measure))
-    } else {
-        svg((900, 186 + 36 * comparison.rows().len() as u32), |area| {
-            costs::draw(area, comparison, measure)
-        })
-    }
+    let rows =
+        comparison.rows().iter().filter(|row| !comparison.is_survey || row.summary().trials > 0);
+    let rows = Vec::from_iter(rows);
+    let map_height = if comparison.is_survey { 760 } else { 0 };
+    svg((900, map_height + 186 + 36 * rows.len() as u32), |area| {
+        let (map, list) = area.split_vertically(map_height);
+        if comparison.is_survey {
+            heat_map::draw(&map, comparison, measure)?;
+        }
+        costs::draw(&list, rows, measure)
+    })
 }
 
 pub(crate) fn shares(shares: &Shares, value: usize) -> String {
