@@ -133,7 +133,8 @@ impl<'py> Keywords<'py> {
         }
     }
 
-    pub fn seeds(&self) -> PyResult<Vec<u64>> {
+    /// The seeds, and the samplers that their file names.
+pub fn seeds(&self) -> PyResult<(Vec<u64>, Vec<String>)> {
         self.at_most_one_of(&["seed", "seeds", "seed_file"])?;
         let seeds = match (self.path("seed_file")?, self.text("seed_column")?) {
             (Some(path), column) => {
@@ -143,10 +144,10 @@ impl<'py> Keywords<'py> {
             (None, None) => self.parsed("seeds", parse::seeds)?,
         };
         let Some(seeds) = seeds else {
-            return Ok(Vec::from_iter(self.parsed("seed", parse::seed)?));
+            return Ok((Vec::from_iter(self.parsed("seed", parse::seed)?), Vec::new()));
         };
         self.warn_of(seeds.warnings())?;
-        Ok(seeds.to_vec())
+        Ok((seeds.to_vec(), seeds.samplers()))
     }
 
     fn method(&self) -> PyResult<Option<Method>> {
@@ -174,21 +175,22 @@ impl<'py> Keywords<'py> {
 
     /// The options of any job. A keyword that a function does not take is never there.
     pub fn options(&self) -> PyResult<Options> {
-        Ok(Options {
-            problem: self.figure()?,
+        let (method, (seeds, samplers_of_seeds)) = (self.method()?, self.seeds()?);
+Ok(Options {
+ problem: self.figure()?,
             order: self.parsed("order", number)?,
             class: self.parsed("class_", choice)?,
             directory: self.path("run")?,
             folder_if_long: self.path("folder_if_long")?,
             task: self.text("task")?,
-            method: self.method()?,
+            method, lacks_schedule: matches!(method, Some(Method::Cells(_))) && self.get("mc_cells")?.is_none(),
             device: self.parsed("device", choice)?,
             entrants: self.each("entrants", parse::entrant)?,
             optimize: self.flag("optimize")?,
             saved: self.flag("saved")?,
             shard: self.parsed("shard", str::parse)?,
             name: self.text("name")?,
-            seeds: self.seeds()?,
+            seeds, samplers_of_seeds,
             trials: self.parsed("trials", parse::count)?,
             time: self.parsed("time", parse::time)?,
             precision: self.parsed("precision", parse::precision)?,

@@ -198,7 +198,7 @@ fn verify(squares: PyReadonlyArray2<i64>) -> PyResult<String> {
 
 #[pyfunction]
 fn seeds(keywords: Keywords) -> PyResult<Vec<u64>> {
-    keywords.seeds()
+    Ok(keywords.seeds()?.0)
 }
 
 /// A row for each solution.

@@ -41,6 +41,8 @@ pub struct Options {
     pub task: Option<String>,
     /// The method.
     pub method: Option<Method>,
+    /// Whether that is Trump's, with no schedule named.
+    pub lacks_schedule: bool,
     /// The saved sampler to go on with. It comes before `method`.
     pub saved_sampler: Option<String>,
     /// Where the trials run.
@@ -57,6 +59,9 @@ pub struct Options {
     pub name: Option<String>,
     /// The seeds, in any order.
     pub seeds: Vec<u64>,
+    /// The samplers that the file of seeds names. For an estimate they give the problem, the method and
+    /// the schedule, where neither these options nor the directory do.
+    pub samplers_of_seeds: Vec<String>,
     /// The stop by the trials of each seed.
     pub trials: Option<u64>,
     /// The stop by wall time.

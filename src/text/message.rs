@@ -80,6 +80,10 @@ pub enum Remedy {
     Mean,
     /// Continuing a saved histogram.
     Histogram,
+    /// Choosing a sampler, by its problem, method and schedule.
+    Sampler,
+    /// Giving a figure file.
+    Figure,
     /// Naming a saved mean.
     Name,
 }
@@ -92,7 +96,8 @@ impl fmt::Display for Remedy {
             Self::SeedColumn => return f.write_str("the seed column"),
             Self::Estimate => "Job",
             Self::EstimateProblem => "Job::new",
-            Self::EstimateWithMethod => "Job::method",
+            Self::Figure => "Problem::from_figure_file",
+            Self::EstimateWithMethod | Self::Sampler => "Job::method",
             Self::ResumeEstimate | Self::ResumeIn => "Job::resume",
             Self::Schedule => "Method::Cells",
             Self::ResumeCount => "Count::resume",

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod busy;
+mod colleagues;
 mod compare;
 mod count;
 mod crashes;

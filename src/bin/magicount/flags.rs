@@ -31,7 +31,7 @@ pub(super) struct ProblemFlags {
     class: Option<Class>,
     /// A TOML file that describes a figure of your own, in place of an order and a class
     #[arg(long, value_name = "FILE", conflicts_with_all = ["order", "class"])]
-    pub figure: Option<PathBuf>,
+    figure: Option<PathBuf>,
 }
 
 impl ProblemFlags {
@@ -103,27 +103,30 @@ pub(super) struct SeedFlags {
     /// Several seeds, such as 1,2,7..20, or random:N for N fresh ones
     #[arg(long, value_name = "LIST", group = "seeding", value_parser = parse::seeds, allow_hyphen_values = true)]
     seeds: Option<Seeds>,
-    /// A file of seeds, or a table with a `seed` column; - is standard input
+    /// A file of seeds, or a table with a `seed` column, whose `sampler` an estimate takes too; - is standard input
     #[arg(long, value_name = "FILE", group = "seeding")]
-    pub seed_file: Option<PathBuf>,
+    seed_file: Option<PathBuf>,
     /// Which column of that file holds the seeds: its number from 1, its header, or `all`
     #[arg(long, value_name = "COLUMN", requires = "seed_file", conflicts_with_all = ["seed", "seeds"])]
     seed_column: Option<String>,
 }
 
 impl SeedFlags {
-    /// The seeds in ascending order, and the warnings that were given about them.
-    pub fn read(&self) -> Result<(Vec<u64>, Vec<String>), Error> {
+    /// The options with the seeds, and the warnings that were given about them.
+    pub fn add_to(&self, options: Options) -> Result<(Options, Vec<String>), Error> {
         let from_file = self
             .seed_file
             .as_ref()
             .map(|path| parse::seed_file(path, self.seed_column.as_deref(), FLAGS));
         let Some(seeds) = from_file.transpose()?.or_else(|| self.seeds.clone()) else {
-            return Ok((Vec::from_iter(self.seed), Vec::new()));
+            return Ok((Options { seeds: Vec::from_iter(self.seed), ..options }, Vec::new()));
         };
         let warnings = seeds.warnings();
         warnings.iter().for_each(terminal::warn);
-        Ok((seeds.to_vec(), warnings))
+        Ok((
+            Options { seeds: seeds.to_vec(), samplers_of_seeds: seeds.samplers(), ..options },
+            warnings,
+        ))
     }
 }
 

@@ -12,6 +12,8 @@ fn flag_or_command(remedy: Remedy) -> String {
         Remedy::EstimateWithMethod => "`magicount estimate --method`",
         Remedy::ResumeEstimate | Remedy::ResumeCount => "`magicount resume`",
         Remedy::ResumeIn | Remedy::TaskIn => "magicount resume",
+        Remedy::Sampler => "--order, --class, --method or --mc-cells",
+        Remedy::Figure => "--figure",
         Remedy::Schedule => "--mc-cells",
         Remedy::Report => "`magicount report`",
         Remedy::ListSeeds => "`magicount report --csv`",

@@ -67,6 +67,8 @@ impl Seeds {
                     keys.iter().any(|wanted| key.trim().eq_ignore_ascii_case(wanted))
                 };
                 let has_key = entries.keys().any(is_key);
+                let sampler = entries.get("sampler").filter(|_| entries.contains_key("seed"));
+                self.samplers.extend(sampler.and_then(Value::as_str).map(String::from));
                 // pandas saves a column as an object of rows' numbers.
                 let is_column = is_wanted && entries.keys().all(|key| key.parse::<u64>().is_ok());
                 let mut chosen = entries.iter().filter(|entry| !has_key || is_key(entry.0));

@@ -56,12 +56,18 @@ pub struct Seeds {
     listed: usize,
     repeats: Vec<u64>,
     notices: Vec<String>,
+    samplers: BTreeSet<String>,
 }
 
 impl Seeds {
     /// The seeds.
     pub fn to_vec(&self) -> Vec<u64> {
         self.seeds.iter().copied().collect()
+    }
+
+    /// The samplers that a report's table or JSON names beside them.
+    pub fn samplers(&self) -> Vec<String> {
+        self.samplers.iter().cloned().collect()
     }
 
     /// What the user should know about them, such as that some were repeated.

@@ -162,6 +162,8 @@ impl Seeds {
                 table.header.0
             ));
         }
+        let header = if table.has_header { table.cells_of(table.header.1) } else { Vec::new() };
+        let sampler = header.iter().position(|name| name.eq_ignore_ascii_case("sampler"));
         // Files joined by `cat` repeat their header.
         let is_skipped = |row: &str| {
             is_comment(row) && !table.may_be_row(row) || table.has_header && row == table.header.1
@@ -210,6 +212,7 @@ impl Seeds {
                 self.add(cell).map_err(Message::from)
             };
             added.map_err(at(line))?;
+            self.samplers.extend(sampler.and_then(|place| cells.get(place).cloned()));
             (total, all_labelled) =
                 (total.wrapping_add(seed.unwrap_or(0)), all_labelled && is_labelled);
         }

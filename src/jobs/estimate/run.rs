@@ -13,7 +13,7 @@ use crate::jobs::trial_collector::{self, TrialCollector};
 use crate::methods::sampler::Sampler;
 use crate::methods::{Method, Spec, lifting};
 use crate::results::{Findings, JustRun, Outcome, Predecessors};
-use crate::text::words::{counted, grouped, shell_word};
+use crate::text::words::{counted, grouped, quoted, shell_word};
 use crate::text::{Message, Remedy, message};
 
 pub(super) fn estimate(session: &mut Session<'_>) -> Result<Outcome, Error> {
@@ -172,6 +172,13 @@ fn begin(session: &mut Session<'_>, sampler: Option<&dyn Sampler>) -> Result<(),
             "The series is an approximation. For an unbiased estimate use ",
             Method::Lifting.remedy(),
             "."
+        ));
+    }
+    let of_seeds = &session.options.samplers_of_seeds;
+    if let Some(other) = of_seeds.first().filter(|_| !of_seeds.contains(&name.to_string())) {
+        let other = quoted(other);
+        session.driver.observer.warn(format!(
+            "the seeds were run with {other}, and this job runs {name}, so their digits will differ"
         ));
     }
     if let Some(retired) = Predecessors::of(&name, session.stored_run()).names().last().cloned() {

@@ -3,6 +3,7 @@
 
 mod problem;
 mod sampler;
+mod seed_file;
 pub(super) mod solutions;
 mod task;
 #[cfg(test)]
@@ -74,6 +75,10 @@ pub(super) fn resolve(
     if let Some(id) = &options.task {
         return task::named_task(kind, id, options, store);
     }
+    let options = &match kind {
+        TaskKind::Estimate if !options.resumes => seed_file::with_sampler_of_seeds(options, store)?,
+        _ => options.clone(),
+    };
     let problem =
         if kind == TaskKind::Compare { Problem::MAGIC_6 } else { problem(options, store)? };
     store.check_problem(&problem)?;

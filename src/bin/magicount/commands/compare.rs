@@ -70,17 +70,18 @@ impl Compare {
         terminal::check_plot(self.plot.as_deref())?;
         // A wrong column is refused before the comparison has taken its time.
         comparison::table(&[]).select(&self.paper.columns)?;
-        let compare = magicount::Compare::from(Options {
+        let (options, _) = self.seeds.add_to(Options {
             entrants: self.entrants,
             optimize: self.optimize,
             saved: self.saved,
-            seeds: self.seeds.read()?.0,
+
             trials: self.trials,
             time: self.time,
             threads: self.threads.threads,
             filler: self.filler,
             ..self.save.add_to(no_flags())
-        });
+        })?;
+        let compare = magicount::Compare::from(options);
         let mut comparison =
             watched(self.quiet, |cancel, observe| compare.run_with(cancel, observe))?;
 

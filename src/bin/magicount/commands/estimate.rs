@@ -101,7 +101,9 @@ impl Estimate {
             return Err(Error::input("--adapter chooses a GPU: add --device gpu"));
         }
 
-        let options = self.save.add_to(Options { method, ..self.problem.options()? });
+        let lacks_schedule = self.mc_cells.is_none() && matches!(method, Some(Method::Cells(_)));
+        let options =
+            self.save.add_to(Options { method, lacks_schedule, ..self.problem.options()? });
         let (options, seed_warnings) = self.flags.add_to(options)?;
 
         let job = Job::from(options);
@@ -142,10 +144,9 @@ impl Resume {
 impl RunFlags {
     /// The options with these flags, and the warnings about the seeds.
     fn add_to(&self, options: Options) -> Result<(Options, Vec<String>), Error> {
-        let (seeds, warnings) = self.seeds.read()?;
         let (device, trials_out) = (self.device, self.trials_out.clone());
         let options = self.stops.add_to(self.machine.add_to(options));
-        Ok((Options { seeds, device, trials_out, ..options }, warnings))
+        self.seeds.add_to(Options { device, trials_out, ..options })
     }
 
     /// Warns of the flags that belong to an estimate, if another job goes on.

@@ -35,13 +35,14 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub fn run(self) -> Result<Exit, Error> {
-        let replay = magicount::Replay::from(self.machine.add_to(Options {
+        let (options, _) = self.seeds.add_to(self.machine.add_to(Options {
             directory: Some(self.directory),
-            seeds: self.seeds.read()?.0,
+
             device: self.device,
             trials_out: self.trials_out,
             ..no_flags()
-        }));
+        }))?;
+        let replay = magicount::Replay::from(options);
         let (cancel, mut progress) =
             (signals::cancel_on_signal(), Progress::new(self.output.quiet));
         let replayed = replay.run_with(&cancel, |event| progress.observe(event))?;

@@ -61,16 +61,15 @@ impl Shares {
     pub fn run(self) -> Result<Exit, Error> {
         let method = self.method.map(|name| name.method(None)).transpose()?;
         terminal::check_plot(self.plot.as_deref())?;
-        let (seeds, seed_warnings) = self.seeds.read()?;
-        let mean = Mean::from(self.stops.add_to(Options {
+        let (options, seed_warnings) = self.seeds.add_to(self.stops.add_to(Options {
             order: self.order,
             class: self.class,
             method,
-            seeds,
             threads: self.threads.threads,
             simd: self.simd,
             ..self.save.add_to(no_flags())
-        }));
+        }))?;
+        let mean = Mean::from(options);
         let value = self.value.map(|value| checked_value(value, &mean)).transpose()?;
         let shares = watched(self.quiet, |cancel, observe| mean.shares_with(cancel, observe))?;
         shares.means().warnings().for_each(terminal::warn);

@@ -1,0 +1,40 @@
+//! Work that is shared with a colleague.
+
+use crate::{Shell, digits};
+
+#[test]
+fn a_report_as_a_seed_file_gives_its_own_digits() {
+    for (sampler, partly) in
+        [("--mc-cells 2..14", "--method cells"), ("--order 7 --class associative", "--order 7")]
+    {
+        let shell = Shell::new();
+        let theirs = shell.json(&format!("estimate {sampler} --seeds 3,8 --trials 900 --run run"));
+        shell.script("$M report run --csv >seeds.csv; $M report run --json >seeds.json");
+        for flags in
+            ["seeds.csv", "seeds.json", &format!("seeds.csv {partly}"), "seeds.csv --run run"]
+        {
+            let own = shell.json(&format!("estimate --trials 900 --seed-file {flags}"));
+            assert_eq!(digits(&own), digits(&theirs), "{flags}");
+        }
+        let other = shell.run("estimate --order 5 --trials 9 --seed-file seeds.csv");
+        assert!(other.stdout.contains("order 5") && other.stderr.contains("digits will differ"));
+    }
+}
+
+#[test]
+fn of_several_samplers_one_must_be_chosen_and_a_figure_must_be_given() {
+    let shell = Shell::new();
+    shell.json("compare 2..15 lines --seed 1 --trials 300 --run run");
+    shell.script("$M report run --csv >seeds.csv");
+    shell.run("estimate --seed-file seeds.csv").assert_refused("several samplers");
+    assert_eq!(
+        shell.json("estimate --seed-file seeds.csv --trials 1 --method lines")["method"],
+        "lines"
+    );
+
+    std::fs::write(shell.path("f.toml"), "class = 'magic'\norder = 6").unwrap();
+    shell.script(
+        "$M estimate --figure f.toml --trials 9 --run figure; $M report figure --csv >f.csv",
+    );
+    shell.run("estimate --seed-file f.csv").assert_refused("--figure");
+}
