@@ -38,3 +38,19 @@ fn of_several_samplers_one_must_be_chosen_and_a_figure_must_be_given() {
     );
     shell.run("estimate --seed-file f.csv").assert_refused("--figure");
 }
+
+#[test]
+fn a_merge_says_what_it_wrote_and_many_seeds_fit_a_screen() {
+    let shell = Shell::new();
+    let mine = shell.run("estimate --mc-cells 2..14 --seeds 1..64 --trials 100 --run mine");
+    assert!(mine.stdout.contains("furthest from") && mine.stdout.lines().count() < 40);
+    shell.json("estimate --mc-cells 2..14 --seeds 64,65 --trials 100 --run theirs");
+    let said = shell.run("report mine theirs --into both").stderr;
+    assert!(
+        said.contains("saved in both:\n  6,500 trials from 65 seeds of cells, 2..14"),
+        "{said}"
+    );
+    assert!(shell.run("report both --per-seed").stdout.lines().count() > 3 * 65);
+    let replayed = shell.run("replay both").stdout;
+    assert!(replayed.contains("65 of 65") && replayed.lines().count() < 25);
+}

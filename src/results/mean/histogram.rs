@@ -1,5 +1,7 @@
 //! The distribution of a function over all solutions.
 
+use itertools::Itertools;
+
 use super::means::Means;
 use super::subject::Kind;
 use crate::stats::MeanEstimate;
@@ -27,6 +29,30 @@ impl Histogram {
     /// The run that the shares come from, with its seeds, trials and warnings.
     pub fn means(&self) -> &Means {
         &self.0
+    }
+
+    /// Whether every bin between finite edges holds exactly one whole number, at its lower edge or
+    /// in its middle.
+    pub fn has_whole_bins(&self) -> bool {
+        let finite = self.edges().iter().filter(|edge| edge.is_finite());
+        finite.clone().all(|edge| (2.0 * edge).fract() == 0.0)
+            && finite.tuple_windows().all(|(low, high)| high - low == 1.0)
+    }
+
+    /// What each bin is called: `3`, `2.5 to 5`, `below 3` or `7 and above`.
+    pub fn labels(&self) -> Vec<String> {
+        let (is_whole, end) = (self.has_whole_bins(), self.edges().last().copied());
+        let label = |(low, high, _): (f64, f64, _)| match (low.is_finite(), high.is_finite()) {
+            (false, false) => "any value".into(),
+            (false, true) => format!("below {high}"),
+            (true, false) => format!("{low} and above"),
+            // The last bin includes its upper edge, so it may hold two whole numbers.
+            _ if is_whole && (Some(high) != end || high.fract() != 0.0) => {
+                (low.ceil() + 0.0).to_string()
+            }
+            _ => format!("{low} to {high}"),
+        };
+        self.bins().map(label).collect()
     }
 
     /// Each bin's lower edge, upper edge and share.

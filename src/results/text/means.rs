@@ -1,9 +1,10 @@
 //! The means of a caller's functions, histograms, and the shares of each value in each cell.
 
 use comfy_table::CellAlignment;
+use itertools::Itertools;
 
 use super::notation::{plain_with_error, with_error};
-use super::page::{Page, seeds_in_brief, short_estimate, stopped_by};
+use super::page::{MAX_ROWS, Page, rest_of_list, seeds_in_brief, short_estimate, stopped_by};
 use crate::results::{Histogram, MeanResult, Means, Shares};
 use crate::stats::MeanEstimate;
 use crate::text::layout::{fitted, wide_table};
@@ -40,7 +41,7 @@ fn mean(estimate: &MeanEstimate, scale: f64) -> String {
 
 pub(super) fn means(means: &Means) -> String {
     let mut page = Page::default();
-    for (number, estimate) in (1..).zip(&means.estimates) {
+    for (number, estimate) in (1..=MAX_ROWS).zip(&means.estimates) {
         let number = if means.estimates.len() > 1 { format!(" {number}") } else { String::new() };
         page.add(&format!("mean{number}"), mean(estimate, 1.0));
         let total = estimate.total.filter(|total| !total.is_zero());
@@ -50,7 +51,7 @@ pub(super) fn means(means: &Means) -> String {
         });
         page.add(&format!("total{number}"), total);
     }
-    under_heading(page, means)
+    under_heading(page, means) + &rest_of_list(means.estimates.len(), MAX_ROWS, "more value")
 }
 
 /// The page with the count and the run.
@@ -65,14 +66,19 @@ fn under_heading(mut page: Page, means: &Means) -> String {
     page.under(&(name + &means.problem.title()))
 }
 
-/// A row for each bin that has been met.
+/// A row for each of the fullest bins.
 pub(super) fn histogram(histogram: &Histogram) -> String {
-    let met = histogram.bins().filter(|(_, _, share)| share.mean > Some(0.0));
-    let rows = met.map(|(low, high, share)| vec![format!("{low} to {high}"), mean(share, 100.0)]);
+    let shares = histogram.shares();
+    let met = Vec::from_iter(shares.iter().positions(|share| share.mean > Some(0.0)));
+    let size = |&bin: &usize| shares[bin].mean.unwrap_or(0.0);
+    let fullest = met.iter().k_largest_by(MAX_ROWS, |a, b| size(a).total_cmp(&size(b))).sorted();
+    let labels = histogram.labels();
+    let rows = fullest.map(|&bin| vec![labels[bin].clone(), mean(&shares[bin], 100.0)]);
     let header = vec!["bin".into(), "percentage".into()];
     let outside = vec!["no bin".into(), mean(&histogram.outside(), 100.0)];
     let table = wide_table([header].into_iter().chain(rows).chain([outside]), CellAlignment::Left);
-    format!("{}\n{table}\n", under_heading(Page::default(), histogram.means()))
+    let rest = rest_of_list(met.len(), MAX_ROWS, "smaller bin");
+    format!("{}\n{table}\n{rest}", under_heading(Page::default(), histogram.means()))
 }
 
 pub(super) fn any(result: &MeanResult) -> String {
@@ -96,6 +102,8 @@ fn with_run(shares: &Shares, what: &str, tables: &str) -> String {
 
 /// A row for each value and its complement, and a column for each set of alike cells.
 pub(super) fn shares(shares: &Shares) -> String {
+    /// Those of order 8.
+    const ROWS: usize = 32;
     let (area, header) =
         (shares.order * shares.order, [&["value".into()], &shares.orbits.names[..]].concat());
     let rows = (1..=area.div_ceil(2)).map(|value| {
@@ -104,8 +112,9 @@ pub(super) fn shares(shares: &Shares) -> String {
         let cells = shares.of_orbits.iter().map(|of_values| mean(&of_values[value - 1], 100.0));
         [label].into_iter().chain(cells).collect()
     });
-    let table = wide_table([header].into_iter().chain(rows), CellAlignment::Right);
-    with_run(shares, "a value in one given cell", &table)
+    let rest = rest_of_list(area.div_ceil(2), ROWS, "more row");
+    let table = wide_table([header].into_iter().chain(rows.take(ROWS)), CellAlignment::Right);
+    with_run(shares, "a value in one given cell", format!("{table}\n{rest}").trim_end())
 }
 
 impl Shares {

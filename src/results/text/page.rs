@@ -10,6 +10,17 @@ use crate::stats::Summary;
 use crate::text::layout::{fitted, table};
 use crate::text::words::{counted, printable};
 
+/// The rows of a list that fit on a screen beside the rest of a result.
+pub(super) const MAX_ROWS: usize = 20;
+
+/// The line below a list of which only the first rows are shown.
+pub(super) fn rest_of_list(all: usize, shown: usize, noun: &str) -> String {
+    match all.saturating_sub(shown) {
+        0 => String::new(),
+        rest => format!("The JSON has {}.\n", counted(rest, noun)),
+    }
+}
+
 /// The lines of a page of text, each a label and its value.
 #[derive(Default)]
 pub(super) struct Page(Vec<Vec<String>>);

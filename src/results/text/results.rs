@@ -17,15 +17,7 @@ use crate::store::Computer;
 use crate::text::layout::fitted;
 use crate::text::words::{counted, grouped, percent, printable, rough_duration};
 
-const MAX_SEEDS_OF_ESTIMATE: usize = 64;
-
 impl Page {
-    /// The page, and below it at most so many seeds of each sampler.
-    fn with_seeds(self, findings: &Findings, most: usize) -> String {
-        let tables = findings.samplers.iter().filter_map(|found| seeds(found, most));
-        self.under(&findings.problem.title()) + &String::from_iter(tables)
-    }
-
     fn add_published(&mut self, problem: &Problem, summary: &Summary) {
         let Some(published) = Published::of(problem) else { return };
         let meaning = match published.note_on_bracket() {
@@ -236,7 +228,8 @@ pub(super) fn estimate(outcome: &Outcome) -> String {
             }),
         );
     }
-    let page = page.with_seeds(&outcome.findings, MAX_SEEDS_OF_ESTIMATE);
+    let seeds = outcome.own().and_then(|own| seeds(own, false));
+    let page = page.under(&outcome.findings.problem.title()) + &seeds.unwrap_or_default();
     format!("{page}{}", legend(&page))
 }
 
@@ -298,11 +291,9 @@ pub(super) fn report(report: &Report) -> String {
             }),
         );
         page.add_computers(findings.computers());
-        if report.lists_seeds {
-            page.with_seeds(findings, usize::MAX)
-        } else {
-            page.under(&findings.problem.title())
-        }
+        let listed = findings.samplers.iter().filter(|_| report.lists_seeds);
+        page.under(&findings.problem.title())
+            + &String::from_iter(listed.filter_map(|found| seeds(found, true)))
     });
     let pages = Vec::from_iter(pages.chain(report.means().iter().map(means::any))).join("\n");
     format!("{pages}{}", legend(&pages))

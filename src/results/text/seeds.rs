@@ -4,6 +4,7 @@ use comfy_table::CellAlignment;
 
 use super::notation::decimals;
 use super::or_dash;
+use super::page::MAX_ROWS;
 use crate::results::{SamplerFindings, SeedFindings};
 use crate::stats::Wide;
 use crate::text::layout::{fitted, wide_table};
@@ -21,20 +22,22 @@ fn figures([mean, error, variance]: [Option<Wide>; 3]) -> [String; 3] {
     .map(or_dash)
 }
 
-/// The table under its heading, if the sampler has several seeds.
-pub(super) fn seeds(found: &SamplerFindings, most: usize) -> Option<String> {
+/// The table under its heading, if the sampler has several seeds. Unless it `is_whole`, it fits a screen.
+pub(super) fn seeds(found: &SamplerFindings, is_whole: bool) -> Option<String> {
     let mut seeds = Vec::from_iter(found.seed_findings());
+    let rows: usize = seeds.iter().map(|seed| 1 + seed.cases.len()).sum();
     let heading = match seeds.len() {
         ..=1 => return None,
-        all if all <= most => {
+        all if is_whole || rows <= MAX_ROWS || all <= FURTHEST => {
             format!("The seeds ({}), each with its z against the others", found.in_words())
         }
         _ => {
             let distance = |seed: &SeedFindings| seed.z.unwrap_or(0.0).abs();
             seeds.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
             seeds.truncate(FURTHEST);
+            seeds.iter_mut().for_each(|seed| seed.cases.clear());
             format!(
-                "The seeds ({}) that lie furthest from the others; --json has them all",
+                "The seeds ({}) that lie furthest from the others; the JSON has them all",
                 found.in_words()
             )
         }

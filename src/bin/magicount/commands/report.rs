@@ -1,10 +1,10 @@
 //! `report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use magicount::text::words::printable;
-use magicount::{Error, parse};
+use magicount::text::words::{counted, printable, shell_word};
+use magicount::{Error, Findings, MeanResult, parse};
 use serde_json::json;
 
 use crate::flags::{FormatFlags, PaperFlags};
@@ -71,9 +71,12 @@ impl Report {
             report = report.sampler(name)?;
         }
         let mut failures = report.faults().to_vec();
-        match self.into.map_or(Ok(()), |directory| report.write_into(directory)) {
-            Err(failure @ Error::Failure(_)) => failures.push(failure),
-            other => other?,
+        if let Some(directory) = &self.into {
+            match report.write_into(directory) {
+                Ok(()) => terminal::note(merged(&report, directory)),
+                Err(failure @ Error::Failure(_)) => failures.push(failure),
+                refusal => refusal?,
+            }
         }
         let (results, precision) = (report.results(), self.precision);
         match self.format {
@@ -118,7 +121,7 @@ impl Report {
                 .warnings()
                 .for_each(|warning| terminal::warn(format_args!("{problem}: {warning}")));
         }
-        for means in report.means().iter().map(magicount::MeanResult::means) {
+        for means in report.means().iter().map(MeanResult::means) {
             let name = printable(means.name().unwrap_or_default());
             means.warnings().for_each(|warning| terminal::warn(format_args!("{name}: {warning}")));
         }
@@ -128,4 +131,19 @@ impl Report {
         );
         Ok(Exit::after(&failures, None))
     }
+}
+
+/// Says what `--into` has written, and where.
+fn merged(report: &magicount::Report, directory: &Path) -> String {
+    let samplers = report.results().iter().flat_map(Findings::samplers).map(|found| {
+        let trials = counted(found.summary().trials as usize, "trial");
+        format!("{trials} from {} of {}", counted(found.seeds().len(), "seed"), found.in_words())
+    });
+    let counts = report.results().iter().filter_map(|findings| findings.count);
+    let counts =
+        counts.map(|count| counted(count.parts_done as usize, "part") + " of an exact count");
+    let means = report.means().len();
+    let means = (means > 0).then(|| counted(means, "mean"));
+    let lines = samplers.chain(counts).chain(means).map(|line| format!("\n  {line}"));
+    format!("The merged run is saved in {}:{}", shell_word(directory), String::from_iter(lines))
 }
