@@ -1,7 +1,7 @@
 //! Estimates with their errors, as people write them.
 
 use crate::results::Published;
-use crate::stats::{Summary, Wide};
+use crate::stats::{MeanEstimate, Summary, Wide};
 use crate::text::words::percent;
 
 fn power(text: &str) -> i64 {
@@ -27,19 +27,24 @@ pub(super) fn with_error(mean: Wide, error: Option<Wide>) -> String {
     }
 }
 
-/// `0.27413 ± 0.00021`, or with a power of ten where plain digits would be too many.
+fn is_plain(number: f64) -> bool {
+    number == 0.0 || (1e-6..1e9).contains(&number.abs())
+}
+
+/// The decimals down to the second digit of the error, unless plain digits would be too many.
+fn plain_decimals(mean: f64, error: f64) -> Option<usize> {
+    (is_plain(mean) && error >= 1e-9).then(|| (1 - power(&format!("{error:.1e}"))).max(0) as usize)
+}
+
+/// `0.27413 ± 0.00021`, or else with a power of ten.
 pub(super) fn plain_with_error(mean: f64, error: Option<f64>) -> String {
-    let is_plain = |number: f64| number == 0.0 || (1e-6..1e9).contains(&number.abs());
-    match error {
+    match error.map(|error| (error, plain_decimals(mean, error))) {
         None if is_plain(mean) => {
             format!("{mean:.9}").trim_end_matches('0').trim_end_matches('.').into()
         }
         None => format!("{mean:.9e}"),
-        Some(error) if is_plain(mean) && error >= 1e-9 => {
-            let decimals = (1 - power(&format!("{error:.1e}"))).max(0) as usize;
-            format!("{mean:.decimals$} ± {error:.decimals$}")
-        }
-        Some(error) => with_error(Wide::new(mean), Some(Wide::new(error))),
+        Some((error, Some(decimals))) => format!("{mean:.decimals$} ± {error:.decimals$}"),
+        Some((error, None)) => with_error(Wide::new(mean), Some(Wide::new(error))),
     }
 }
 
@@ -58,6 +63,20 @@ impl Summary {
     /// in units of the last digit.
     pub fn concise(&self) -> Option<String> {
         Some(concise(self.estimate?, self.standard_error))
+    }
+}
+
+impl MeanEstimate {
+    /// The mean as a paper writes it, such as `0.27413(21)`, with a bracket if it has an error.
+    pub fn concise(&self) -> Option<String> {
+        let (mean, error) = (self.mean?, self.standard_error.filter(|&error| error > 0.0));
+        let Some(error) = error else { return Some(plain_with_error(mean, None)) };
+        Some(match plain_decimals(mean, error) {
+            Some(decimals) => {
+                format!("{mean:.decimals$}({:.0})", error * 10f64.powi(decimals as i32))
+            }
+            None => concise(Wide::new(mean), Some(Wide::new(error))),
+        })
     }
 }
 

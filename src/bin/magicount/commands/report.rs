@@ -91,26 +91,18 @@ impl Report {
             FormatFlags { csv, .. } if self.grid => {
                 terminal::print(self.paper.render(grid::grid(results), csv)?)
             }
-            FormatFlags { csv: true, .. } if !self.table => {
+            FormatFlags { csv, .. } if csv || self.table || self.paper.are_given() => {
                 if !results.is_empty() && !report.means().is_empty() {
                     terminal::note(
-                        "This CSV has the counts. For that of a mean, give its name to --sampler.",
+                        "This table has the counts. For that of a mean, give its name to --sampler.",
                     );
                 }
-                let all = if results.is_empty() {
-                    means::of_results(report.means())
-                } else {
-                    counts::of_seeds(results)
+                let table = match results {
+                    [] => means::of_results(report.means(), csv),
+                    _ if csv && !self.table => counts::of_seeds(results),
+                    _ => counts::of_problems(results, precision),
                 };
-                terminal::print(self.paper.render(all, true)?)
-            }
-            FormatFlags { csv, .. } if self.table || self.paper.are_given() => {
-                if results.is_empty() && !report.means().is_empty() {
-                    return Err(Error::input(
-                        "a table is of counts, and there are only means: use --csv alone",
-                    ));
-                }
-                terminal::print(self.paper.render(counts::of_problems(results, precision), csv)?)
+                terminal::print(self.paper.render(table, csv)?)
             }
             _ => terminal::print(&report),
         }?;

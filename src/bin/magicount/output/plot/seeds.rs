@@ -8,9 +8,6 @@ use super::{Area, Axis, COLOURS, Drawn, Panel};
 /// More seeds than this are evenly thinned out, since their lines would merge.
 const MAX_SEEDS: usize = 400;
 
-/// The characters that fit along the axis.
-const WIDTH_OF_LABELS: usize = 80;
-
 pub(super) fn draw(area: &Area, panel: &Panel) -> Drawn {
     let sampler = panel.samplers.first();
     let all = sampler.map_or(0, |found| found.seeds().len());
@@ -19,9 +16,8 @@ pub(super) fn draw(area: &Area, panel: &Panel) -> Drawn {
     let in_units = |ends: [_; 2]| ends.map(|end| panel.height(end));
     let intervals = seeds.iter().filter_map(|(_, summary)| summary.interval95().map(in_units));
 
-    let widest = seeds.last().map_or(1, |(seed, _)| seed.to_string().len()) + 2;
     let labels = seeds.iter().enumerate().map(|(x, (seed, _))| (x as f64, seed.to_string()));
-    let labels = labels.step_by((seeds.len() * widest).div_ceil(WIDTH_OF_LABELS).max(1));
+
     let across = -0.6..seeds.len() as f64 - 0.4;
     let name = if stride == 1 { "seed".into() } else { format!("seed, showing one in {stride}") };
     let key = [(Mark::Dot, COLOURS[1], "one seed".into())].into_iter().chain(panel.key());
