@@ -6,8 +6,8 @@
 //! R).
 
 use super::mean_sums::{FunctionSums, MeanSums};
+use super::moments::student_95;
 use super::reliability::{Doubt, ROUNDING};
-use super::summary::student_95;
 use super::{Summary, Wide};
 
 /// The fewest trials that must carry the variance, (Σd²)² / Σd⁴. For a rare property that is about

@@ -1,10 +1,22 @@
 //! Central moments from exact power sums. Every subtraction is made in integers, so a huge mean
 //! with a tiny spread loses nothing.
 
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
 use super::Wide;
 use super::exact::Exact;
-use super::summary::student_95;
+
 use super::tally::Tally;
+
+/// The 97.5% point of Student's t.
+pub(crate) fn student_95(freedom: f64) -> f64 {
+    const NORMAL: f64 = 1.959_963_984_540_054;
+    match StudentsT::new(0.0, 1.0, freedom) {
+        Ok(student) if freedom < 1000.0 => student.inverse_cdf(0.975),
+        // The first term of Fisher's expansion, good to 3e-6 from here on.
+        _ => NORMAL + (NORMAL * NORMAL + 1.0) * NORMAL / (4.0 * freedom),
+    }
+}
 
 /// The mean and the variance of one trial.
 #[derive(Clone, Copy, Debug)]

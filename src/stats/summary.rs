@@ -1,6 +1,6 @@
 //! The finished result of some work.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use super::moments::student_95;
 
 use super::reliability::MAX_BIAS_OF_CUTS;
 use super::{Calibration, Doubt, Wide, Work};
@@ -48,16 +48,6 @@ pub(crate) enum EstimateKind {
     Unbiased,
     Approximate,
     Exact,
-}
-
-/// The 97.5% point of Student's t.
-pub(crate) fn student_95(freedom: f64) -> f64 {
-    const NORMAL: f64 = 1.959_963_984_540_054;
-    match StudentsT::new(0.0, 1.0, freedom) {
-        Ok(student) if freedom < 1000.0 => student.inverse_cdf(0.975),
-        // The first term of Fisher's expansion, good to 3e-6 from here on.
-        _ => NORMAL + (NORMAL * NORMAL + 1.0) * NORMAL / (4.0 * freedom),
-    }
 }
 
 impl Summary {
