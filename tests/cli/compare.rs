@@ -110,7 +110,7 @@ fn a_comparison_by_trials_repeats_to_the_digit_and_is_read_back_unchanged() {
     assert_eq!(variances(&shell.json("compare --saved --run run")), variances(&first));
     let latex =
         shell.run("compare --saved --run run --latex --plot v.svg --plot-of variance").stdout;
-    assert!(latex.contains("\n2..14 & $6.44 "), "{latex}");
+    assert!(latex.contains("\n2..14 & ") && latex.contains("$6.44"), "{latex}");
     assert!(fs::read_to_string(shell.path("v.svg")).unwrap().contains("variance of one trial"));
     assert!(
         shell.run("compare --saved --run run --markdown").stdout.contains("| 2..14 | measured |")
@@ -153,7 +153,11 @@ fn a_variance_has_its_interval_in_every_form_and_a_doubtful_one_is_marked() {
     let low = format!("{:.2e}", number(&sound["variance_interval95"][0]));
     for (flags, mark) in [("", "†"), ("--markdown", "†"), ("--latex --plot p.svg", "\\dag")] {
         let text = saved(flags);
-        assert!(text.contains(&low[..4]) && text.matches(mark).count() == 2, "{text}");
+        let marked = Vec::from_iter(text.lines().filter(|line| line.contains(mark)));
+        assert!(
+            text.contains(&low[..4]) && marked.len() == 2 && marked[0].contains("2..15"),
+            "{text}"
+        );
     }
     assert_eq!(fs::read_to_string(shell.path("p.svg")).unwrap().matches("not reliable").count(), 1);
     let csv = saved("--csv --columns range,reliable,variance_low95,variance_high95");

@@ -27,6 +27,7 @@ impl<'a, Row> Columns<'a, Row> {
         self.columns.push(Column {
             key,
             values: self.rows.iter().map(text).collect(),
+            place: self.columns.len(),
             ..Column::default()
         });
         self
@@ -63,6 +64,13 @@ impl<'a, Row> Columns<'a, Row> {
     pub fn shown(mut self, heading: &str, cell: impl Fn(&'a Row) -> Option<Cell>) -> Self {
         self.last().heading = Some(heading.into());
         self.last().cells = self.rows.iter().map(cell).collect();
+        self
+    }
+
+    /// People see the last column after this one. A CSV has it last, so that its others keep their places.
+    pub fn beside(mut self, key: &str) -> Self {
+        self.last().place =
+            self.columns.iter().position(|column| column.key == key).expect("it was added");
         self
     }
 

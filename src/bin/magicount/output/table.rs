@@ -67,6 +67,7 @@ pub(super) struct Column {
     /// What people see of it. One that only a CSV has unasked has neither.
     pub heading: Option<String>,
     pub cells: Vec<Option<Cell>>,
+    pub place: usize,
     /// Whether a page has no room for it, unless it is asked for.
     pub is_spare: bool,
 }
@@ -107,6 +108,7 @@ impl Table {
     pub fn for_people(mut self, names: &[String], is_for_page: bool) -> Result<Self, Error> {
         self = self.select(names)?;
         if names.is_empty() {
+            self.columns.sort_by_key(|column| column.place);
             self.columns.retain(|column| {
                 let is_empty = self.rows > 0 && column.cells.iter().all(Option::is_none);
                 column.heading.is_some() && !is_empty && !(is_for_page && column.is_spare)
