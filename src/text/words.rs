@@ -78,9 +78,9 @@ pub fn shell_word(path: &Path) -> String {
     shlex::try_quote(&path).expect("a path has no NUL").into_owned()
 }
 
-/// Text from a file, without the characters that would control a terminal.
+/// Text from a file, without the characters that would control a terminal, or that XML forbids.
 pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }
 
 /// The first few [`runs`], for a message that must stay short.

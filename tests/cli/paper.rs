@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use magicount::{Class, Mean, Problem};
+
 use crate::{FIGURES, Shell};
 
 const RESULTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/results");
@@ -84,4 +86,47 @@ fn an_estimate_mentions_a_count_that_is_quick() {
     };
     assert!(mentions("--order 4") && mentions(&format!("--figure {FIGURES}/star.toml")));
     assert!(!mentions("--order 6"));
+}
+
+/// Saves a histogram of the first cell of order 4 in `run`.
+fn save_histogram(shell: &Shell, name: &str, edges: &[f64]) {
+    let mean = Mean::new(Problem::squares(4, Class::Magic))
+        .seeds([1])
+        .trials(2000)
+        .name(name)
+        .directory(shell.path("run"));
+    mean.histogram(edges.to_vec(), |square| square[0] as f64).unwrap();
+}
+
+#[test]
+fn a_histogram_goes_into_a_paper_with_whole_and_open_bins() {
+    let shell = Shell::new();
+    save_histogram(
+        &shell,
+        "first\u{7}\u{ffff}",
+        &[f64::NEG_INFINITY, 3.0, 4.0, 5.0, f64::INFINITY],
+    );
+    let table = shell.run("report run --markdown").stdout;
+    let labels = Vec::from_iter(table.lines().filter_map(|line| line.split('|').nth(1)));
+    assert_eq!(labels[2..], [" below 3 ", " 3 ", " 4 ", " 5 and above "], "{table}");
+    let (plot, csv) = (plot(&shell, "report run"), shell.run("report run --csv").stdout);
+    assert!(plot.contains("\n−∞\n") && plot.contains("\n4\n") && !plot.contains("3.5"));
+    assert!(!(plot + &csv).contains(['\u{7}', '\u{ffff}']));
+}
+
+#[test]
+#[ignore = "needs pdflatex"]
+fn any_name_compiles() {
+    let shell = Shell::new();
+    let characters = Vec::from_iter(('\u{1}'..'\u{3d0}').chain("≥∞★√中😀".chars()));
+    let tables = characters.chunks(40).map(|name| {
+        save_histogram(&shell, &String::from_iter(name), &[1.0, 9.0]);
+        shell.script("$M report run --latex; rm -r run").stdout
+    });
+    let tables = String::from_iter(tables);
+    assert!(tables.contains(r"$\Sigma$") && tables.contains("U+4E2D"));
+    let paper = format!(r"\documentclass{{article}}\begin{{document}}{tables}\end{{document}}");
+    fs::write(shell.path("paper.tex"), paper).unwrap();
+    let ran = shell.script("pdflatex -halt-on-error paper | cat -v");
+    assert!(ran.stdout.contains("Output written"), "{}", ran.stdout);
 }

@@ -1,5 +1,7 @@
 //! Tables as CSV. A user's text goes through [`as_text`], so no cell can act as a formula.
 
+use magicount::text::words::printable;
+
 use super::table::Table;
 
 fn lines<'a>(rows: impl IntoIterator<Item = Vec<&'a str>>) -> String {
@@ -18,7 +20,7 @@ impl Table {
 
 /// A spreadsheet evaluates text that begins like a formula, unless an apostrophe comes first.
 pub(super) fn as_text(text: &str) -> String {
-    format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
+    format!("{}{}", if text.starts_with(['=', '+', '-', '@']) { "'" } else { "" }, printable(text))
 }
 
 pub(crate) fn header(names: &[String]) -> String {

@@ -121,6 +121,18 @@ impl Table {
     }
 }
 
+/// Each character, and how a formula writes it.
+const SYMBOLS: &str = r"
+    α\alpha β\beta γ\gamma δ\delta ε\varepsilon ζ\zeta η\eta θ\theta ι\iota κ\kappa λ\lambda μ\mu µ\mu
+    ν\nu ξ\xi οo π\pi ρ\rho σ\sigma ς\varsigma τ\tau υ\upsilon φ\varphi χ\chi ψ\psi ω\omega Γ\Gamma
+    Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Υ\Upsilon Φ\Phi Ψ\Psi Ω\Omega ≤\le ≥\ge ≠\ne ≈\approx
+    ≡\equiv ±\pm −- ×\times ÷\div ·\cdot ∞\infty ∑\sum ∏\prod √\surd ∈\in →\to ★\star °^\circ ²^2 ³^3";
+
+/// Whether LaTeX's default fonts have this letter or mark.
+fn is_set_as_text(c: char) -> bool {
+    ('À'..='ž').contains(&c) && !"×÷ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų".contains(c) || "–—‘’“”…".contains(c)
+}
+
 fn escaped(text: &str) -> String {
     let escaped = text.chars().map(|c| match c {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
@@ -131,13 +143,14 @@ fn escaped(text: &str) -> String {
         '>' => "\\textgreater{}".into(),
         '|' => "\\textbar{}".into(),
         '†' => "\\dag{}".into(),
-        '÷' => "$\\div$".into(),
-        '×' => "$\\times$".into(),
-        '²' => "$^2$".into(),
-        'µ' => "$\\mu$".into(),
+
         // After the end of a row, these would be read as its options.
         '[' | '*' => format!("{{{c}}}"),
-        _ => c.to_string(),
+        _ if c.is_ascii() || is_set_as_text(c) => c.to_string(),
+        _ => match SYMBOLS.split_whitespace().find_map(|entry| entry.strip_prefix(c)) {
+            Some(formula) => format!("${formula}$"),
+            None => format!("U+{:04X}", u32::from(c)),
+        },
     });
     escaped.collect()
 }

@@ -3,7 +3,7 @@
 use comfy_table::CellAlignment;
 use itertools::Itertools;
 use magicount::text::layout::{fitted, wide_table};
-use magicount::text::words::{capitalised, quoted};
+use magicount::text::words::{capitalised, printable, quoted};
 use magicount::{Error, Summary};
 
 pub(super) const BRACKET: &str = "A bracket is one standard error, in units of the last digit.";
@@ -21,7 +21,7 @@ pub(super) enum Cell {
 
 impl Cell {
     pub fn words(text: impl Into<String>) -> Self {
-        Self::Words(text.into())
+        Self::Words(printable(&text.into()))
     }
 
     pub fn number(text: String) -> Self {
