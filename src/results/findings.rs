@@ -114,6 +114,9 @@ impl Findings {
 
     fn set_proof(&mut self, proof: Proof) {
         self.summary = Summary::exact(Wide::from_integer(&proof.count, 0));
+        // Doubts about an estimate are of no use once the count is known.
+        self.warnings.clear();
+        self.samplers.retain(|found| found.summary.trials > 0);
         self.samplers.iter_mut().for_each(|found| found.included = false);
         self.proof = Some(proof);
     }
