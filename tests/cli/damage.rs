@@ -60,7 +60,7 @@ fn with_no_sound_file_the_problem_is_not_guessed() {
     let whole = shell.json(&format!("{JOB} --run run"));
     let (path, bytes) = (shell.files("run").remove(0), shell.contents("run").remove(0));
     fs::write(&path, "").unwrap();
-    for command in ["estimate --run run", "estimate --order 7 --run run", "resume run"] {
+    for command in ["estimate --run run", "resume run"] {
         let ran = shell.run(command);
         assert!(
             ran.code == Some(1) && ran.stderr.contains("--order N --class C"),
@@ -69,7 +69,7 @@ fn with_no_sound_file_the_problem_is_not_guessed() {
         );
         assert_eq!(shell.files("run").len(), 1);
     }
-    shell.run("estimate --order 7 --class magic --seed 1 --trials 9 --run run --json").json(1);
+    shell.run("estimate --order 7 --seed 1 --trials 9 --run run --json").json(1);
     fs::write(&path, bytes).unwrap();
     assert_eq!(digits(&shell.report("run")), digits(&whole));
 }
@@ -128,4 +128,16 @@ fn the_files_of_two_problems_joined_with_cat_are_called_damaged() {
         "{}",
         ran.stderr
     );
+}
+
+#[test]
+fn a_command_starts_afresh_where_its_only_file_was_emptied() {
+    let shell = Shell::new();
+    let command = "estimate --order 6 --seed 1 --trials 50 --run run --json";
+    let first = shell.run(command).json(0);
+    let file = shell.files("run").remove(0);
+    std::fs::write(&file, "").unwrap();
+    let again = shell.run(command);
+    assert!(again.stderr.contains(file.file_name().unwrap().to_str().unwrap()));
+    assert_eq!(again.json(1)["estimate"], first["estimate"]);
 }

@@ -6,7 +6,7 @@ use crate::jobs::options::Options;
 use crate::store::Store;
 use crate::text::{Remedy, message};
 
-/// It is never guessed: if the directory has files, they must settle whatever was not given.
+/// If the directory has sound files, they must settle whatever was not given.
 pub(in crate::jobs) fn problem(options: &Options, store: &Store) -> Result<Problem, Error> {
     if options.name_whole_problem() || store.is_empty() {
         return Ok(options.named_problem());
@@ -26,6 +26,10 @@ pub(in crate::jobs) fn problem(options: &Options, store: &Store) -> Result<Probl
     }
     if let Some((_, warning)) = store.newer_files().next() {
         return Err(Error::input(warning.clone()));
+    }
+    // The damaged files are left alone, and named, so starting afresh loses nothing.
+    if options.order.is_some() || options.class.is_some() {
+        return Ok(options.named_problem());
     }
     Err(Error::failure(message!(
         "no sound file says what {path} counts, so restore one, or ",
