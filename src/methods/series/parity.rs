@@ -38,8 +38,8 @@ pub(in crate::methods) fn approximation(order: usize, class: Class) -> Approxima
         }
         Class::Pandiagonal | Class::Ultramagic => {
             "below order 15 the series misses effects of odd and even sums that may be large in \
-             this class, and its systematic error rests only on the gaps to unbiased counts at \
-             orders 7 to 11, where it is up to 36% too low"
+             this class. Its systematic error rests only on the gaps to unbiased counts at \
+             orders 7 to 11. At those orders the series falls short of the count by up to 36%"
         }
     };
     Approximation { unseen_error, caveat: (order < supported_from).then_some(caveat) }
