@@ -151,7 +151,11 @@ impl Findings {
             if included {
                 doubts.for_each(&mut warn);
             } else if let Some(doubt) = doubts.next() {
-                warn(message!("{sampler} is left out of the estimate, because ", doubt));
+                let words = found.in_words();
+                warn(message!(
+                    "one sampler ({words}) is left out of the estimate, because ",
+                    doubt
+                ));
             }
             // With few hits a seed's mean is far from normal, and the test would raise false
             // alarms.

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use itertools::Itertools;
 use magicount::{Class, Mean, Problem};
 
 use crate::{FIGURES, Shell};
@@ -129,4 +130,14 @@ fn any_name_compiles() {
     fs::write(shell.path("paper.tex"), paper).unwrap();
     let ran = shell.script("pdflatex -halt-on-error paper | cat -v");
     assert!(ran.stdout.contains("Output written"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_grid_gives_each_warning_once_and_needs_squares() {
+    let shell = Shell::new();
+    let warnings = shell.script(&format!("$M report '{RESULTS}/runs' --grid")).stderr;
+    let causes = Vec::from_iter(warnings.lines().map(|line| line.splitn(3, ": ").last()));
+    assert!(!causes.is_empty() && causes.iter().all_unique() && causes.len() < 8, "{warnings}");
+    shell.json(&format!("count --figure {FIGURES}/star.toml --run star"));
+    shell.run("report star --grid").assert_refused("--table");
 }

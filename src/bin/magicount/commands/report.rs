@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use itertools::Itertools;
 use magicount::text::words::{counted, printable, shell_word};
 use magicount::{Error, Findings, MeanResult, parse};
 use serde_json::json;
@@ -88,6 +89,13 @@ impl Report {
                 object["faults"] = failures.iter().map(Error::to_string).collect();
                 terminal::print_json(&object)
             }
+            _ if self.grid
+                && results.iter().all(|findings| findings.problem().order().is_none()) =>
+            {
+                Err(Error::input(
+                    "a grid has counts of squares, and there are none here: use --table for figures and means",
+                ))
+            }
             FormatFlags { csv, .. } if self.grid => {
                 terminal::print(self.paper.render(grid::grid(results), csv)?)
             }
@@ -107,12 +115,7 @@ impl Report {
             _ => terminal::print(&report),
         }?;
         report.warnings().for_each(terminal::warn);
-        for findings in results {
-            let problem = findings.problem();
-            findings
-                .warnings()
-                .for_each(|warning| terminal::warn(format_args!("{problem}: {warning}")));
-        }
+        warn_once_each(results);
         for means in report.means().iter().map(MeanResult::means) {
             let name = printable(means.name().unwrap_or_default());
             means.warnings().for_each(|warning| terminal::warn(format_args!("{name}: {warning}")));
@@ -122,6 +125,23 @@ impl Report {
                 .err(),
         );
         Ok(Exit::after(&failures, None))
+    }
+}
+
+/// Gives each warning once, after the problems that it is about.
+fn warn_once_each(results: &[Findings]) {
+    for warning in results.iter().flat_map(Findings::warnings).unique() {
+        let all = results.iter().filter(|findings| findings.warnings().contains(warning));
+        let problems = all.map(Findings::problem).sorted_by_key(|problem| problem.class());
+        let by_class = problems.chunk_by(|problem| problem.class().ok_or(*problem));
+        let named = by_class.into_iter().map(|(_, mut alike)| {
+            let first = alike.next().map(ToString::to_string);
+            first
+                .into_iter()
+                .chain(alike.filter_map(|problem| Some(problem.order()?.to_string())))
+                .join(", ")
+        });
+        terminal::warn(format_args!("{}: {warning}", Vec::from_iter(named).join("; ")));
     }
 }
 
