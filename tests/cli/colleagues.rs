@@ -54,3 +54,19 @@ fn a_merge_says_what_it_wrote_and_many_seeds_fit_a_screen() {
     let replayed = shell.run("replay both").stdout;
     assert!(replayed.contains("65 of 65") && replayed.lines().count() < 25);
 }
+
+#[test]
+fn a_natural_mistake_leads_to_the_right_spelling() {
+    for (command, hint) in [
+        ("merge a b", "--into"),
+        ("resume --run d", "`magicount resume DIR`"),
+        ("status --run=d", "`magicount status DIR`"),
+        ("estimate --seeds seeds.txt", "--seed-file"),
+        ("estimate --seed 1,2", "--seeds"),
+        ("estimate --class Panmagic", "`pandiagonal`"),
+    ] {
+        let ran = Shell::new().run(command);
+        ran.assert_refused(hint);
+        assert_eq!(ran.stderr.matches("tip:").count(), 1, "{}", ran.stderr);
+    }
+}

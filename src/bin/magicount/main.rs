@@ -3,6 +3,7 @@
 mod bar;
 mod commands;
 mod flags;
+mod hints;
 mod output;
 mod progress;
 mod signals;
@@ -99,7 +100,8 @@ fn main() -> ExitCode {
     }
     signals::survive_file_size_limit();
     std::sync::LazyLock::force(&terminal::PRINTS_TO_TERMINAL);
-    let result = match Cli::parse().command {
+    let cli = Cli::try_parse().unwrap_or_else(|error| hints::with_hint(error).exit());
+    let result = match cli.command {
         Command::Estimate(command) => command.run(),
         Command::Count(command) => command.run(),
         Command::Sample(command) => command.run(),
