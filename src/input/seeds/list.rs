@@ -1,7 +1,8 @@
 //! Seed files with no header: titles, and then seeds, which may have labels or numbers before them.
 
 use super::value::{count_up, has_word, items, range, refuse_thousands};
-use super::{NumberedLine, SeedColumn, Seeds, at, is_comment, is_title};
+use super::{MAX_PIECES, NumberedLine, SeedColumn, Seeds, at, is_comment, is_title, too_many};
+use crate::engine::MAX_SEEDS;
 use crate::text::file::without_comment;
 use crate::text::printout::regex;
 use crate::text::words::quoted;
@@ -92,6 +93,11 @@ impl Seeds {
         }
         let has_header =
             titles > 0 && items(rows[titles - 1].1).map(str::to_lowercase).eq(["seed"]);
+        if rows.len() - titles > MAX_SEEDS
+            || rows.iter().flat_map(|row| items(row.1)).count() > MAX_PIECES
+        {
+            return Err(too_many().into());
+        }
         let lines = without_marks(&rows[titles..])?;
 
         let widths = || lines.iter().map(|line| line.1.len());

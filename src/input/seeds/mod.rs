@@ -27,6 +27,10 @@ use value::{items, looks_numeric, range, refuse_thousands};
 
 const FILE_LIMIT_MIB: u64 = 64;
 
+/// A seed comes with at most three other words or lines, such as a label, an index or a header. A
+/// text with more than this is refused before it is taken apart.
+const MAX_PIECES: usize = 4 * MAX_SEEDS;
+
 /// Where a file's seeds are, as the user says.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum SeedColumn {
@@ -86,10 +90,7 @@ impl Seeds {
 
     fn make_room(&mut self, more: u64) -> Result<(), String> {
         if more > (MAX_SEEDS - self.listed) as u64 {
-            return Err(format!(
-                "that is more than the limit of {} seeds: use fewer, with more trials each",
-                grouped(MAX_SEEDS as u64)
-            ));
+            return Err(too_many());
         }
         self.listed += more as usize;
         Ok(())
@@ -141,15 +142,25 @@ impl Seeds {
     }
 
     fn from_text(text: &str, column: Option<&SeedColumn>) -> Result<Self, Message> {
+        let is_too_long =
+            |part: &str| part.len() > MAX_PIECES && items(part).nth(MAX_PIECES).is_some();
+        if text.split(['\n', '\r', '{']).any(is_too_long)
+            || text.matches("\"seed\":").count() > MAX_SEEDS
+        {
+            return Err(too_many().into());
+        }
         let plain = text::lines(text)
             .map(|(_, line)| without_calls(after_prompt(line).0, 2).replace("<-", "=") + "\n");
         let text = &plain.collect::<String>();
         let is_filled =
             |row: &NumberedLine| row.1.contains(char::is_alphanumeric) || row.1.contains("...");
-        let rows: Vec<NumberedLine> = text::lines(text).filter(is_filled).collect();
+        let rows: Vec<NumberedLine> =
+            text::lines(text).filter(is_filled).take(MAX_PIECES).collect();
         let mut seeds = Self::default();
         if let Some(documents) = json::find(text, &rows)? {
             seeds.add_json(&documents, column)?;
+        } else if rows.len() == MAX_PIECES {
+            return Err(too_many().into());
         } else if let Some(table) = SeedTable::find(&rows, column)? {
             seeds.add_table(&table)?;
         } else {
@@ -163,6 +174,13 @@ impl Seeds {
         }
         Ok(seeds)
     }
+}
+
+fn too_many() -> String {
+    format!(
+        "that is more than the limit of {} seeds: use fewer, with more trials each",
+        grouped(MAX_SEEDS as u64)
+    )
 }
 
 /// A line's number and text.
