@@ -85,6 +85,11 @@ impl Square {
         let rows = lines::read(text)
             .and_then(Rows::unwrapped)
             .and_then(Rows::without_headers)
+            .map(
+                |rows| {
+                    if layout.order == Some(2) { rows } else { rows.with_numbered_cells_joined() }
+                },
+            )
             .map(Rows::without_sums);
         rows.and_then(|rows| groups::squares(&rows, layout)).map_err(Error::input)
     }

@@ -107,7 +107,10 @@ fn after_group(text: &str, [opener, closer]: [char; 2]) -> &str {
 
 /// A line of LaTeX as plain rows, each on a line of its own. A caption becomes a comment.
 pub(super) fn without_latex(line: &str) -> Cow<'_, str> {
-    let has_command = line.split('\\').skip(1).any(|after| after.starts_with(char::is_alphabetic));
+    let has_command = line
+        .split('\\')
+        .skip(1)
+        .any(|after| after.starts_with(|c: char| c.is_alphabetic() || "[]()".contains(c)));
     if !has_command && !line.contains('&') && !line.contains("\\\\") {
         return line.into();
     }

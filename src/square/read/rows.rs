@@ -97,6 +97,32 @@ impl Rows {
         }
     }
 
+    /// Makes one row of a square that is listed a cell to a line, each after its number.
+    pub fn with_numbered_cells_joined(mut self) -> Self {
+        let number = |row: &Row| Some(self.of(row)[0]).filter(|_| row.span.len() == 2);
+        let follows = |a: &Row, b: &Row| {
+            b.gap == Gap::None
+                && number(a).zip(number(b)).is_some_and(|(a, b)| a.checked_add(1) == Some(b))
+        };
+        let (mut lists, mut first) = (Vec::new(), 0);
+        for rows in self.rows.chunk_by(follows) {
+            let order = rows.len().isqrt();
+            if order > 2 && order * order == rows.len() && matches!(number(&rows[0]), Some(0 | 1)) {
+                lists.push(first..first + rows.len());
+            }
+            first += rows.len();
+        }
+        for list in lists {
+            let start = self.values.len();
+            for row in &mut self.rows[list.clone()] {
+                self.values.push(self.values[std::mem::take(&mut row.span).start + 1]);
+            }
+            self.rows[list.start].span = start..self.values.len();
+        }
+        self.rows.retain(|row| !row.span.is_empty());
+        self
+    }
+
     /// Joins the parts of matrices that were printed some columns at a time.
     pub fn unwrapped(mut self) -> Result<Self, String> {
         let parts = std::mem::take(&mut self.parts);
