@@ -1,6 +1,8 @@
 //! From rows to squares. A *row group* is a run of rows of one width, and a *reading* is one way to
 //! cut it into squares.
 
+use std::ops::Range;
+
 use super::Layout;
 use super::notation::word_error;
 use super::rows::{Gap, Row, Rows, counts_up};
@@ -37,8 +39,19 @@ struct RowGroup<'a> {
     width: usize,
 }
 
-pub(super) fn squares(all: &Rows, layout: Layout) -> Result<Vec<Square>, String> {
-    let (mut squares, mut done, mut numbered) = (Vec::new(), 0, 0);
+/// Every row is read before the first square is cut out, so that an error comes before any result.
+pub(super) fn squares(all: Rows, layout: Layout) -> Result<impl Iterator<Item = Square>, String> {
+    let each = groups(&all, layout)?.into_iter().flat_map(|(rows, reading, count)| {
+        (0..count).map(move |number| (rows.clone(), reading, number))
+    });
+    Ok(each.map(move |(rows, reading, number)| {
+        RowGroup::new(&all, &all.rows[rows]).square(reading, number)
+    }))
+}
+
+/// The rows of each group, its reading, and how many squares that gives.
+fn groups(all: &Rows, layout: Layout) -> Result<Vec<(Range<usize>, Reading, usize)>, String> {
+    let (mut groups, mut done, mut numbered) = (Vec::new(), 0, 0);
     let mut previous = None;
     let alike = |a: &Row, b: &Row| {
         a.span.len() == b.span.len()
@@ -50,7 +63,7 @@ pub(super) fn squares(all: &Rows, layout: Layout) -> Result<Vec<Square>, String>
     let may_be_numbered = all.rows.iter().any(|row| is_lone(row, 2));
     for rows in all.rows.chunk_by(alike) {
         done += rows.len();
-        let (group, next) = (RowGroup { all, rows, width: rows[0].span.len() }, all.rows.get(done));
+        let (group, next) = (RowGroup::new(all, rows), all.rows.get(done));
         if let ([row], 1, None) = (rows, group.width, &rows[0].label) {
             let next_width = next.map_or(0, |next| next.span.len() as i64);
             if may_be_numbered && next_width > 1 && is_lone(row, numbered + 1) {
@@ -58,7 +71,8 @@ pub(super) fn squares(all: &Rows, layout: Layout) -> Result<Vec<Square>, String>
                 continue;
             }
             if all.rows.len() == 1 || row.gap == Gap::Bracket || is_lone(row, 1) {
-                squares.push(Square { order: 1, cells: all.of(row).to_vec() });
+                let reading = Reading { arrangement: Arrangement::OnePerRow, order: 1, labels: 0 };
+                groups.push((done - 1..done, reading, 1));
                 continue;
             }
             // It gives the order of the square below, or a 0 or a −1 marks the end.
@@ -68,15 +82,15 @@ pub(super) fn squares(all: &Rows, layout: Layout) -> Result<Vec<Square>, String>
         }
         let reading = group.reading(layout)?.ok_or_else(|| group.why_no_fit(next, layout))?;
         group.check_labels(reading, previous.replace(reading))?;
-        squares.extend(group.cut(reading));
+        groups.push((done - rows.len()..done, reading, group.count(reading).unwrap_or(0)));
     }
-    if squares.is_empty() {
+    if groups.is_empty() {
         return Err(format!(
             "no square up to its end at line {}: give n rows of n whole numbers",
             all.last_line.max(1)
         ));
     }
-    Ok(squares)
+    Ok(groups)
 }
 
 fn sorted(cells: &[i64]) -> Vec<i64> {
@@ -104,7 +118,11 @@ impl Reading {
     }
 }
 
-impl RowGroup<'_> {
+impl<'a> RowGroup<'a> {
+    fn new(all: &'a Rows, rows: &'a [Row]) -> Self {
+        Self { all, rows, width: rows[0].span.len() }
+    }
+
     fn cells(&self, row: usize, reading: Reading) -> &[i64] {
         &self.all.of(&self.rows[row])[reading.labels..]
     }
@@ -131,29 +149,28 @@ impl RowGroup<'_> {
         (fits && height % rows_each == 0).then_some(height / rows_each * abreast)
     }
 
-    fn cut(&self, reading: Reading) -> impl Iterator<Item = Square> {
+    fn square(&self, reading: Reading, number: usize) -> Square {
         let Reading { arrangement, order, labels } = reading;
-        (0..self.count(reading).unwrap_or(0)).map(move |number| {
-            let abreast = (self.width - labels) / order;
-            let (first_row, first_column) = match arrangement {
-                Arrangement::OnePerRow => {
-                    return Square { order, cells: self.cells(number, reading).to_vec() };
-                }
-                Arrangement::Headed => (number * (order + 1) + 1, 0),
-                Arrangement::Stacked | Arrangement::SideBySide => {
-                    (number / abreast * order, number % abreast * order)
-                }
-            };
-            let rows = (first_row..first_row + order)
-                .flat_map(|row| &self.cells(row, reading)[first_column..][..order]);
-            Square { order, cells: rows.copied().collect() }
-        })
+        let abreast = (self.width - labels) / order;
+        let (first_row, first_column) = match arrangement {
+            Arrangement::OnePerRow => {
+                return Square { order, cells: self.cells(number, reading).to_vec() };
+            }
+            Arrangement::Headed => (number * (order + 1) + 1, 0),
+            Arrangement::Stacked | Arrangement::SideBySide => {
+                (number / abreast * order, number % abreast * order)
+            }
+        };
+        let rows = (first_row..first_row + order)
+            .flat_map(|row| &self.cells(row, reading)[first_column..][..order]);
+        Square { order, cells: rows.copied().collect() }
     }
 
     /// The share of a reading's first squares that pass a test.
     fn share(&self, reading: Reading, test: impl Fn(&Square) -> bool) -> f64 {
-        let passed = self.cut(reading).take(SAMPLE).filter(test).count();
-        passed as f64 / self.count(reading).unwrap_or(1).min(SAMPLE) as f64
+        let sample = self.count(reading).unwrap_or(0).min(SAMPLE);
+        let passed = (0..sample).filter(|&number| test(&self.square(reading, number))).count();
+        passed as f64 / sample.max(1) as f64
     }
 
     /// Whether most of a reading's squares look intended: they have distinct values, and either
@@ -230,9 +247,9 @@ impl RowGroup<'_> {
             return Ok(Some(headed));
         }
         // Rows of 16 may be those of one square of order 16, which would have no value twice.
-        if let Some(stacked) = stacked.filter(|&stacked| {
-            layout.order.is_some() || !self.cut(stacked).take(1).any(|square| has_repeats(&square))
-        }) {
+        if let Some(stacked) = stacked
+            .filter(|&stacked| layout.order.is_some() || !has_repeats(&self.square(stacked, 0)))
+        {
             return Ok(Some(stacked));
         }
         if let Some(flat) = flat {
@@ -270,7 +287,7 @@ impl RowGroup<'_> {
             ([], _) => Ok(None),
             _ => Err(format!(
                 "line {}: the rows from here on can be read as {}: say which",
-                self.rows[0].line,
+                self.rows[0].line(),
                 self.alternatives(&likely, layout)
             )),
         }
@@ -282,11 +299,12 @@ impl RowGroup<'_> {
             return Ok(());
         }
         let cells = 1..reading.order * reading.order;
-        let has_hole = |row: &&Row| row.after_hole.is_some_and(|after| cells.contains(&after));
+        let has_hole =
+            |row: &&Row| row.after_hole.is_some_and(|after| cells.contains(&after.into()));
         if let Some(row) = self.rows.iter().find(has_hole) {
             return Err(format!(
                 "line {}: a cell among the numbers is empty: fill it in",
-                row.line
+                row.line()
             ));
         }
         let differs = |other: Reading| {
@@ -295,7 +313,7 @@ impl RowGroup<'_> {
         if self.rows[0].gap == Gap::None && previous.is_some_and(differs) {
             return Err(format!(
                 "line {}: this row has more or fewer numbers than the one above: make the rows alike",
-                self.rows[0].line
+                self.rows[0].line()
             ));
         }
         Ok(())
@@ -318,16 +336,16 @@ impl RowGroup<'_> {
         let are_all_labelled =
             beside.is_some_and(|next| next.label.is_some() && self.rows[0].label.is_some());
         let labelled = beside.into_iter().chain(own).find(|row| row.label.is_some());
-        if let Some(Row { line, label: Some(word), .. }) = labelled.filter(|_| !are_all_labelled) {
-            return word_error(*line, word);
+        if let Some(row @ Row { label: Some(word), .. }) = labelled.filter(|_| !are_all_labelled) {
+            return word_error(row.line(), word);
         }
         let Some((first, last)) = rows
             .first()
             .zip(rows.last())
-            .map(|(a, b)| (a.line, b.line))
+            .map(|(a, b)| (a.line(), b.line()))
             .filter(|_| layout.order.is_none_or(|order| order == width))
         else {
-            let line = self.rows[0].line;
+            let line = self.rows[0].line();
             return match layout.order {
                 Some(order) if width > 1 => format!(
                     "line {line}: {} of {width} numbers make no squares of order {order}: check the order and the labels",
@@ -341,7 +359,7 @@ impl RowGroup<'_> {
         match (beside, gap) {
             (Some(next), _) => format!(
                 "line {}: this row has {}, but the square that starts on line {first} has {width} in a row: make the rows alike",
-                next.line,
+                next.line(),
                 counted(next.span.len(), "number")
             ),
             (_, Gap::Title(line)) if next.is_some() => format!(

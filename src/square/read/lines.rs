@@ -81,14 +81,14 @@ fn after_label(text: &str) -> Option<&str> {
 }
 
 /// How many numbers follow the empty cell of a row, if it has just one between others.
-fn after_hole(text: &str, line: usize) -> Option<usize> {
+fn after_hole(text: &str, line: usize) -> Option<u16> {
     let marks = [',', ';', '\t', '|'];
     let cells = text.trim_matches(|c| c == ' ' || marks.contains(&c)).split(marks);
     let mut rest = cells.skip_while(|cell| !cell.trim().is_empty());
     rest.next()?;
     let is_only = rest.clone().all(|cell| !cell.trim().is_empty());
     let is_number = |token: &&str| matches!(number(token, line), Ok(Some(_)));
-    is_only.then(|| rest.flat_map(tokens).take_while(is_number).count())
+    rest.flat_map(tokens).take_while(is_number).count().try_into().ok().filter(|_| is_only)
 }
 
 impl Reader {
@@ -115,7 +115,7 @@ impl Reader {
                     }
                     self.brackets.read(line, &text[start..], &mut self.rows)?;
                 }
-                None if is_command || is_caption(text) => self.rows.widen_gap(Gap::Title(line)),
+                None if is_command || is_caption(text) => self.rows.add_title(line),
                 None => self.read_plain(line, text)?,
             }
         }
@@ -136,7 +136,7 @@ impl Reader {
         let continues = if of_pandas.is_some() { self.expects_columns } else { columns.first > 1 };
         self.expects_columns = before_more.is_some();
         self.rows.parts.push(Part { line, first_row: self.rows.rows.len(), columns, continues });
-        self.rows.widen_gap(Gap::Title(line));
+        self.rows.add_title(line);
         true
     }
 
@@ -160,7 +160,7 @@ impl Reader {
         let is_wordy = 2 * words + usize::from(tokens.first().is_some_and(is_word)) > tokens.len();
         if tokens.is_empty() || is_wordy && longest < MIN_SQUARE_CELLS {
             check_title(line, text)?;
-            self.rows.widen_gap(Gap::Title(line));
+            self.rows.add_title(line);
             return Ok(());
         }
         let label = tokens.iter().rfind(|token| is_word(token)).map(|token| token.0);

@@ -82,6 +82,17 @@ impl Square {
     /// # Ok::<(), magicount::Error>(())
     /// ```
     pub fn parse_as(text: &str, layout: Layout) -> Result<Vec<Self>, Error> {
+        Ok(Self::parse_each(text, layout)?.collect())
+    }
+
+    /// The same, but each square takes memory only when its turn comes. A text may have up to 2 GiB.
+    pub fn parse_each(
+        text: &str,
+        layout: Layout,
+    ) -> Result<impl Iterator<Item = Self> + use<>, Error> {
+        if text.len() > 1 << 31 {
+            return Err(Error::input("the text is over the limit of 2 GiB: split it"));
+        }
         let rows = lines::read(text)
             .and_then(Rows::unwrapped)
             .and_then(Rows::without_headers)
@@ -91,6 +102,6 @@ impl Square {
                 },
             )
             .map(Rows::without_sums);
-        rows.and_then(|rows| groups::squares(&rows, layout)).map_err(Error::input)
+        rows.and_then(|rows| groups::squares(rows, layout)).map_err(Error::input)
     }
 }

@@ -1,21 +1,32 @@
 //! Rows of numbers, and what belongs to whole columns: headers, indices, sums and wrapping.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::notation::Columns;
 
-/// A line's numbers, or those of an innermost pair of brackets.
+/// A line's numbers, or those of an innermost pair of brackets. There may be millions, so it is small.
 #[derive(Clone)]
 pub(super) struct Row {
-    pub line: usize,
+    line: u32,
     /// Where its numbers are in `Rows::values`.
-    pub span: Range<usize>,
+    pub span: Range<u32>,
     /// What stands between it and the row before.
     pub gap: Gap,
     /// A word that stands beside its numbers, if any does.
-    pub label: Option<Box<str>>,
+    pub label: Option<Rc<String>>,
     /// How many of its numbers follow an empty cell, if it has just one such among them.
-    pub after_hole: Option<usize>,
+    pub after_hole: Option<u16>,
+}
+
+impl Row {
+    pub fn line(&self) -> usize {
+        self.line as usize
+    }
+
+    fn range(&self) -> Range<usize> {
+        self.span.start as usize..self.span.end as usize
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +38,7 @@ pub(super) enum Gap {
     /// The end of a bracketed list of rows.
     Bracket,
     /// A title, on this line.
-    Title(usize),
+    Title(u32),
 }
 
 /// A header that numbers the columns of the rows from `first_row` on.
@@ -57,7 +68,7 @@ pub(super) fn counts_up(numbers: impl IntoIterator<Item = i64>) -> bool {
 
 impl Rows {
     pub fn of(&self, row: &Row) -> &[i64] {
-        &self.values[row.span.clone()]
+        &self.values[row.range()]
     }
 
     pub fn widen_gap(&mut self, gap: Gap) {
@@ -66,8 +77,18 @@ impl Rows {
 
     /// Ends a row with the values from `first_value` on.
     pub fn end_row(&mut self, line: usize, first_value: usize, label: Option<&str>) {
-        let (span, gap) = (first_value..self.values.len(), std::mem::take(&mut self.gap));
-        self.rows.push(Row { line, span, gap, label: label.map(Box::from), after_hole: None });
+        let (span, gap) = (self.span_from(first_value), std::mem::take(&mut self.gap));
+        let label = label.map(|word| Rc::new(word.into()));
+        self.rows.push(Row { line: line as u32, span, gap, label, after_hole: None });
+    }
+
+    fn span_from(&self, first_value: usize) -> Range<u32> {
+        first_value as u32..self.values.len().try_into().expect("the text's length is limited")
+    }
+
+    /// Notes a title on this line.
+    pub fn add_title(&mut self, line: usize) {
+        self.widen_gap(Gap::Title(line as u32));
     }
 
     /// Drops the first number of each row under a header that has one fewer, while those count up.
@@ -115,9 +136,10 @@ impl Rows {
         for list in lists {
             let start = self.values.len();
             for row in &mut self.rows[list.clone()] {
-                self.values.push(self.values[std::mem::take(&mut row.span).start + 1]);
+                self.values.push(self.values[row.range().start + 1]);
+                row.span = 0..0;
             }
-            self.rows[list.start].span = start..self.values.len();
+            self.rows[list.start].span = self.span_from(start);
         }
         self.rows.retain(|row| !row.span.is_empty());
         self
@@ -158,9 +180,9 @@ impl Rows {
             for row in first..first + height {
                 let start = self.values.len();
                 for part in 0..parts.len() {
-                    self.values.extend_from_within(self.rows[row + part * height].span.clone());
+                    self.values.extend_from_within(self.rows[row + part * height].range());
                 }
-                joined.push(Row { span: start..self.values.len(), ..self.rows[row].clone() });
+                joined.push(Row { span: self.span_from(start), ..self.rows[row].clone() });
             }
             done = first + parts.len() * height;
         }

@@ -142,11 +142,12 @@ impl Verify {
         if self.file.as_os_str() == "-" && io::stdin().is_terminal() {
             terminal::note("Type or paste the squares, then press Ctrl-D.");
         }
-        let squares = Square::parse_as(&text::read(&self.file, LIMIT_MIB)?, self.layout())
+        let squares = Square::parse_each(&text::read(&self.file, LIMIT_MIB)?, self.layout())
             .map_err(|error| Error::input(format!("{}: {error}", text::name(&self.file))))?;
         // Verdicts are written as they come, since there may be millions.
-        let mut passed = 0;
-        let mut verdicts = squares.iter().map(|square| {
+        let (mut passed, mut all) = (0, 0);
+        let mut verdicts = squares.map(|square| {
+            all += 1;
             let verdict = square.verify();
             passed += usize::from(self.require.iter().all(|property| property.holds(&verdict)));
             (square.order(), verdict)
@@ -155,16 +156,16 @@ impl Verify {
         terminal::print_with(|out| write(out, &mut verdicts))?;
         // The exit code covers them all even if the reader has left.
         verdicts.for_each(drop);
-        if !self.json && squares.len() > 1 {
+        if !self.json && all > 1 {
             let required =
                 Vec::from_iter(self.require.iter().map(|property| property.name())).join(", ");
             terminal::print(format_args!(
                 "{}: {} of {}.\n",
                 capitalised(&required),
                 grouped(passed as u64),
-                counted(squares.len(), "square")
+                counted(all, "square")
             ))?;
         }
-        Ok(Exit::passed(passed == squares.len()))
+        Ok(Exit::passed(passed == all))
     }
 }
