@@ -46,8 +46,8 @@ impl Style {
     /// A cell's LaTeX, and its width.
     fn set(self, cell: &Cell) -> (String, f64) {
         let (text, marks) = match cell {
-            Cell::Words(text) if text.contains(' ') && width_of(text) > MAX_WORDS_WIDTH => {
-                let text = escaped(text);
+            Cell::Words(text) if text.contains([' ', ',']) && width_of(text) > MAX_WORDS_WIDTH => {
+                let text = escaped(text).replace(',', ",\\allowbreak{}");
                 let wrapped =
                     format!("\\parbox[t]{{{MAX_WORDS_WIDTH}em}}{{\\raggedright {text}\\strut}}");
                 return (wrapped, MAX_WORDS_WIDTH);
