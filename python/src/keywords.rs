@@ -134,7 +134,7 @@ impl<'py> Keywords<'py> {
     }
 
     /// The seeds, and the samplers that their file names.
-pub fn seeds(&self) -> PyResult<(Vec<u64>, Vec<String>)> {
+    pub fn seeds(&self) -> PyResult<(Vec<u64>, Vec<String>)> {
         self.at_most_one_of(&["seed", "seeds", "seed_file"])?;
         let seeds = match (self.path("seed_file")?, self.text("seed_column")?) {
             (Some(path), column) => {
@@ -176,21 +176,24 @@ pub fn seeds(&self) -> PyResult<(Vec<u64>, Vec<String>)> {
     /// The options of any job. A keyword that a function does not take is never there.
     pub fn options(&self) -> PyResult<Options> {
         let (method, (seeds, samplers_of_seeds)) = (self.method()?, self.seeds()?);
-Ok(Options {
- problem: self.figure()?,
+        Ok(Options {
+            problem: self.figure()?,
             order: self.parsed("order", number)?,
             class: self.parsed("class_", choice)?,
             directory: self.path("run")?,
             folder_if_long: self.path("folder_if_long")?,
             task: self.text("task")?,
-            method, lacks_schedule: matches!(method, Some(Method::Cells(_))) && self.get("mc_cells")?.is_none(),
+            method,
+            lacks_schedule: matches!(method, Some(Method::Cells(_)))
+                && self.get("mc_cells")?.is_none(),
             device: self.parsed("device", choice)?,
             entrants: self.each("entrants", parse::entrant)?,
             optimize: self.flag("optimize")?,
             saved: self.flag("saved")?,
             shard: self.parsed("shard", str::parse)?,
             name: self.text("name")?,
-            seeds, samplers_of_seeds,
+            seeds,
+            samplers_of_seeds,
             trials: self.parsed("trials", parse::count)?,
             time: self.parsed("time", parse::time)?,
             precision: self.parsed("precision", parse::precision)?,
