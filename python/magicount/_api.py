@@ -116,7 +116,7 @@ def report(
 def status(*paths: Path) -> Status:
     """How saved runs are going, and which of their tasks have died.
 
-    >>> _ = estimate(order=5, trials=300, run="watched")
+    >>> _ = estimate(order=5, seed=1, trials=500, run="watched")
     >>> [task["state"] for task in status("watched").tasks]
     ['finished']
     """

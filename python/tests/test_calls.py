@@ -107,7 +107,7 @@ def test_the_function_gets_magic_squares_on_the_calling_thread_and_may_keep_them
         batches.append(squares)
         return [int(square[0, 0]) ** 20 for square in squares]
 
-    result = magicount.mean(keep, order=8, seed=1, trials=300)
+    result = magicount.mean(keep, order=8, seed=1, trials=300, run=False)
     squares = numpy.concatenate(batches)
     assert squares.shape == (result.to_dict()["solutions"], 8, 8) and squares.dtype == numpy.int64
     sums = [squares.sum(1), squares.sum(2), squares.trace(0, 1, 2), squares[:, ::-1].trace(0, 1, 2)]

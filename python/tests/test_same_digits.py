@@ -49,7 +49,7 @@ def test_either_continues_the_others_run_and_they_print_alike(command):
     command("resume run --trials 700")
     resumed = magicount.resume("run", trials=900, time=timedelta(hours=1))
     assert resumed.estimate == magicount.estimate(order=5, seeds=[1, 2], trials=900).estimate
-    assert f"{magicount.resume('run')}\n" == command("resume run")
+    assert f"{magicount.resume('run')}\n" == command("resume", Path("run").absolute())
 
     report = magicount.report("run", precision=1e-4, into="copy")
     assert f"{report!r}\n" == command("report run --precision 1e-4")
@@ -169,8 +169,8 @@ def test_resume_goes_on_with_counts_shares_and_tasks():
     magicount.count(shard="1/2", run="count")
     assert magicount.resume("count") == 880
 
-    magicount.shares(order=5, seed=1, trials=300, run="shares")
-    assert magicount.resume("shares", trials=500).trials == 500
+    magicount.shares(order=5, seed=1, trials=1000, run="shares")
+    assert magicount.resume("shares", trials=1500).trials == 1500
 
     compared = magicount.compare("lines", seed=1, trials=300, run="compared")
     (task,) = magicount.status("compared").tasks
