@@ -149,8 +149,10 @@ impl Page {
 
     /// A line for each kind of machine, with its hosts.
     fn add_computers(&mut self, computers: &[Computer]) {
-        let kind =
-            |c: &Computer| format!("magicount {} on {}, {}", c.release, c.processor, c.backend);
+        let kind = |Computer { release, processor, backend, .. }: &Computer| {
+            let comma = if backend.is_empty() { "" } else { ", " };
+            format!("magicount {release} on {processor}{comma}{backend}")
+        };
         for alike in computers.chunk_by(|a, b| kind(a) == kind(b)) {
             let hosts = match alike.len() {
                 ..=3 => Vec::from_iter(alike.iter().map(|computer| &*computer.host)).join(", "),
