@@ -1,6 +1,6 @@
 //! Measures how often a saved mean notices that its function has changed, and what the check costs.
 //!
-//! `cargo run --release --example mean_check`, which takes about ten CPU minutes.
+//! `cargo run --release --example mean_check`, which takes a few CPU minutes.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
