@@ -7,7 +7,7 @@ use super::Wide;
 /// The share of the total that the fitted tail may have beyond the bound.
 const MAX_EXCESS: f64 = 1e-6;
 
-/// A bound c with E[(Z − c)⁺] / E[Z] under `MAX_EXCESS`, for hits Z like these two or more.
+/// A bound c with `E[(Z − c)⁺] / E[Z]` under `MAX_EXCESS`, for hits Z like these two or more.
 ///
 /// A lognormal is fitted to the quantiles of their upper half. Real tails can be heavier, so the bound
 /// is twice what the fit needs, and at least twice the largest hit. It is a whole multiple of that hit,
