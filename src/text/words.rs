@@ -34,6 +34,12 @@ pub fn rough(value: f64) -> String {
     }
 }
 
+/// A user's number as they would type it: 3, 1e200, or 0.3 for what adding 0.1 has made of that.
+pub fn as_typed(number: f64) -> String {
+    let rounded = format!("{number:.14e}").parse().ok().filter(|_| number.fract() != 0.0);
+    format!("{:?}", rounded.unwrap_or(number) + 0.0).trim_end_matches(".0").into()
+}
+
 /// A share as a percentage, to two or three digits.
 pub fn percent(share: f64) -> String {
     format!("{}%", rough(share * 100.0))

@@ -141,3 +141,13 @@ fn a_grid_gives_each_warning_once_and_needs_squares() {
     shell.json(&format!("count --figure {FIGURES}/star.toml --run star"));
     shell.run("report star --grid").assert_refused("--table");
 }
+
+#[test]
+fn an_edge_is_written_as_it_was_typed() {
+    let shell = Shell::new();
+    save_histogram(&shell, "one edge", &[f64::NEG_INFINITY, 1e200, f64::INFINITY]);
+    save_histogram(&shell, "sums", &[0.1 + 0.2, 2.5]);
+    let table = shell.run("report run --markdown").stdout;
+    assert!(table.contains("| below 1e200 |") && table.contains("| 0.3 to 2.5 |"), "{table}");
+    assert!(plot(&shell, "report run").contains("\n1e200\n"));
+}

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::means::Means;
 use super::subject::Kind;
 use crate::stats::MeanEstimate;
+use crate::text::words::as_typed;
 
 /// The result of [`Mean::histogram`](crate::Mean::histogram).
 #[derive(Clone, Debug)]
@@ -44,13 +45,11 @@ impl Histogram {
         let (is_whole, end) = (self.has_whole_bins(), self.edges().last().copied());
         let label = |(low, high, _): (f64, f64, _)| match (low.is_finite(), high.is_finite()) {
             (false, false) => "any value".into(),
-            (false, true) => format!("below {high}"),
-            (true, false) => format!("{low} and above"),
+            (false, true) => format!("below {}", as_typed(high)),
+            (true, false) => format!("{} and above", as_typed(low)),
             // The last bin includes its upper edge, so it may hold two whole numbers.
-            _ if is_whole && (Some(high) != end || high.fract() != 0.0) => {
-                (low.ceil() + 0.0).to_string()
-            }
-            _ => format!("{low} to {high}"),
+            _ if is_whole && (Some(high) != end || high.fract() != 0.0) => as_typed(low.ceil()),
+            _ => format!("{} to {}", as_typed(low), as_typed(high)),
         };
         self.bins().map(label).collect()
     }

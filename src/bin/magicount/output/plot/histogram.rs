@@ -1,6 +1,7 @@
 //! The share of each bin, with its error bar.
 
 use magicount::Histogram;
+use magicount::text::words::as_typed;
 use plotters::prelude::*;
 
 use super::key::{Mark, above_key};
@@ -13,11 +14,15 @@ const MAX_LINEAR_RATIO: f64 = 100.0;
 fn across(histogram: &Histogram) -> Axis {
     let edges = histogram.edges();
     let finite = span(edges.iter().copied());
-    let strip = if finite.is_empty() { 1.0 } else { (finite.end - finite.start) / 8.0 };
+    let strip = if finite.is_empty() {
+        finite.start.abs().max(1.0)
+    } else {
+        (finite.end - finite.start) / 8.0
+    };
     let are_whole = edges.iter().all(|edge| edge.is_infinite() || edge.fract() == 0.0)
         || histogram.has_whole_bins();
     let mut axis = match finite.is_empty() {
-        true => Axis::new(finite.clone(), [(finite.start, finite.start.to_string())]),
+        true => Axis::new(finite.clone(), [(finite.start, as_typed(finite.start))]),
         false => Axis::linear(finite.clone(), if are_whole { 1.0 } else { 0.0 }),
     };
     if edges.contains(&f64::NEG_INFINITY) {
