@@ -298,9 +298,9 @@ impl<'a> RowGroup<'a> {
         if reading.arrangement != Arrangement::OnePerRow {
             return Ok(());
         }
-        let cells = 1..reading.order * reading.order;
+        let cells = reading.order * reading.order;
         let has_hole =
-            |row: &&Row| row.after_hole.is_some_and(|after| cells.contains(&after.into()));
+            |row: &&Row| row.after_hole.is_some_and(|after| (after.get() as usize) < cells);
         if let Some(row) = self.rows.iter().find(has_hole) {
             return Err(format!(
                 "line {}: a cell among the numbers is empty: fill it in",

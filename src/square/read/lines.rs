@@ -1,5 +1,7 @@
 //! From text to rows of numbers, a line at a time, with titles and labels set aside.
 
+use std::num::NonZeroU32;
+
 use super::brackets::{self, Brackets};
 use super::json;
 use super::notation::{Columns, is_caption, number, tokens, without_latex, word_error};
@@ -81,14 +83,14 @@ fn after_label(text: &str) -> Option<&str> {
 }
 
 /// How many numbers follow the empty cell of a row, if it has just one between others.
-fn after_hole(text: &str, line: usize) -> Option<u16> {
+fn after_hole(text: &str, line: usize) -> Option<NonZeroU32> {
     let marks = [',', ';', '\t', '|'];
     let cells = text.trim_matches(|c| c == ' ' || marks.contains(&c)).split(marks);
     let mut rest = cells.skip_while(|cell| !cell.trim().is_empty());
     rest.next()?;
     let is_only = rest.clone().all(|cell| !cell.trim().is_empty());
     let is_number = |token: &&str| matches!(number(token, line), Ok(Some(_)));
-    rest.flat_map(tokens).take_while(is_number).count().try_into().ok().filter(|_| is_only)
+    NonZeroU32::new(is_only.then(|| rest.flat_map(tokens).take_while(is_number).count())? as u32)
 }
 
 impl Reader {

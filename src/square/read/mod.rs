@@ -93,15 +93,11 @@ impl Square {
         if text.len() > 1 << 31 {
             return Err(Error::input("the text is over the limit of 2 GiB: split it"));
         }
-        let rows = lines::read(text)
-            .and_then(Rows::unwrapped)
-            .and_then(Rows::without_headers)
-            .map(
-                |rows| {
-                    if layout.order == Some(2) { rows } else { rows.with_numbered_cells_joined() }
-                },
-            )
-            .map(Rows::without_sums);
-        rows.and_then(|rows| groups::squares(rows, layout)).map_err(Error::input)
+        let rows = lines::read(text).and_then(Rows::unwrapped).and_then(Rows::without_headers);
+        let mut rows = rows.map_err(Error::input)?;
+        if layout.order != Some(2) {
+            rows = rows.with_numbered_cells_joined();
+        }
+        groups::squares(rows.without_sums(), layout).map_err(Error::input)
     }
 }

@@ -1,5 +1,6 @@
 //! Rows of numbers, and what belongs to whole columns: headers, indices, sums and wrapping.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -13,10 +14,10 @@ pub(super) struct Row {
     pub span: Range<u32>,
     /// What stands between it and the row before.
     pub gap: Gap,
-    /// A word that stands beside its numbers, if any does.
+    /// A word that stands beside its numbers, if any does. This pointer is half the size of a `Box<str>`.
     pub label: Option<Rc<String>>,
     /// How many of its numbers follow an empty cell, if it has just one such among them.
-    pub after_hole: Option<u16>,
+    pub after_hole: Option<NonZeroU32>,
 }
 
 impl Row {
