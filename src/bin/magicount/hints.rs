@@ -5,17 +5,27 @@ use std::path::Path;
 use clap::error::{ContextKind, ContextValue};
 
 /// The words that people try, and the way to write them.
-const SPELLINGS: [(&str, &str); 9] = [
+type Spellings = &'static [(&'static str, &'static str)];
+
+const COMMANDS: Spellings = &[
     ("merge combine pool", "magicount report A B --into DIR"),
     ("run start", "magicount estimate"),
     ("continue restart", "magicount resume DIR"),
     ("plot", "magicount report DIR --plot FILE.svg"),
     ("check", "magicount verify FILE"),
+];
+
+const CLASSES: Spellings = &[
     ("panmagic pan-magic diabolic nasik", "pandiagonal"),
     ("associated symmetric symmetrical regular", "associative"),
     ("semimagic semi_magic", "semi-magic"),
     ("ultra-magic", "ultramagic"),
 ];
+
+fn spelling(all: Spellings, word: &str) -> Option<String> {
+    let is_tried = |words: &str| words.split(' ').any(|tried| tried.eq_ignore_ascii_case(word));
+    all.iter().find(|(words, _)| is_tried(words)).map(|(_, right)| right.to_string())
+}
 
 fn hint(error: &clap::Error) -> Option<String> {
     let context = |kind| error.get(kind).map(ContextValue::to_string);
@@ -34,14 +44,8 @@ fn hint(error: &clap::Error) -> Option<String> {
             Some("--seed-file FILE".into())
         }
         "--seed" if magicount::parse::seeds(&word).is_ok() => Some("--seeds LIST".into()),
-        "" | "--class" | "--require" => {
-            let is_tried =
-                |words: &str| words.split(' ').any(|tried| tried.eq_ignore_ascii_case(&word));
-            let mut spellings = SPELLINGS
-                .iter()
-                .filter(|(_, right)| right.starts_with("magicount") == flag.is_empty());
-            spellings.find(|(words, _)| is_tried(words)).map(|(_, right)| right.to_string())
-        }
+        "" => spelling(COMMANDS, &word),
+        "--class" | "--require" => spelling(CLASSES, &word),
         _ => None,
     }
 }
