@@ -60,8 +60,7 @@ pub(super) fn draw(area: &Area, shares: &Shares, value: usize) -> Drawn {
     for step in 0..STEPS {
         scale.draw(&Rectangle::new([(x(step), 4), (x(step + 1), 28)], fill(at(step)).filled()))?;
     }
-    let decimals = (1.0 - (25.0 * (range.end - range.start)).log10()).max(3.0) as usize;
     (0..=STEPS).step_by(25).try_for_each(|step| {
-        scale.draw_text(&format!("{:.decimals$}%", 100.0 * at(step)), &centred(17), (x(step), 44))
+        scale.draw_text(&format!("{:.3}%", 100.0 * at(step)), &centred(17), (x(step), 44))
     })
 }
