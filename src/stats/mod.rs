@@ -15,8 +15,7 @@ mod wide;
 
 pub use mean::MeanEstimate;
 pub(crate) use mean_sums::{Fingerprint, MeanSums, TrialMeans};
-pub(crate) use moments::Moments;
-pub(crate) use moments::student_95;
+pub(crate) use moments::{Moments, student_95};
 pub use pool::Spread;
 pub(crate) use pool::pool;
 pub(crate) use reliability::{Approximation, Calibration, Doubt};

@@ -5,7 +5,6 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::Wide;
 use super::exact::Exact;
-
 use super::tally::Tally;
 
 /// The 97.5% point of Student's t.

@@ -1,7 +1,6 @@
 //! The finished result of some work.
 
 use super::moments::student_95;
-
 use super::reliability::MAX_BIAS_OF_CUTS;
 use super::{Calibration, Doubt, Wide, Work};
 

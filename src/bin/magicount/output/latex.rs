@@ -143,7 +143,6 @@ fn escaped(text: &str) -> String {
         '>' => "\\textgreater{}".into(),
         '|' => "\\textbar{}".into(),
         '†' => "\\dag{}".into(),
-
         // After the end of a row, these would be read as its options.
         '[' | '*' => format!("{{{c}}}"),
         _ if c.is_ascii() || is_set_as_text(c) => c.to_string(),

@@ -11,7 +11,6 @@ use super::csv::as_text;
 use super::table::{BRACKET, Cell, Note, Table};
 
 /// One value of a mean, one bin of a histogram or one share.
-#[derive(Clone)]
 struct Row<'a> {
     /// The mean that it is of, where a table may have several.
     means: Option<&'a Means>,
@@ -85,8 +84,7 @@ pub(crate) fn of_results(results: &[MeanResult], is_csv: bool) -> Table {
 
 fn table(rows: &[Row], notes: Vec<Note>) -> Table {
     let number = |number: usize| Cell::number(number.to_string());
-    let names = rows.iter().map(|row| row.means.and_then(Means::name));
-    let has_one_name = names.dedup().count() == 1;
+    let has_one_name = rows.iter().map(|row| row.means.and_then(Means::name)).all_equal();
     let has_one_problem = rows.iter().map(|row| row.means.map(|means| &means.problem)).all_equal();
     let is_named = |row: &Row| row.means.is_some();
     let is_of_cell = |row: &Row| row.cell.is_some();

@@ -18,7 +18,6 @@ use magicount::text::words::printable;
 use magicount::{Comparison, ComparisonRow, MeanResult, Report, Shares, Wide};
 use panel::Panel;
 use plotters::coord::Shift;
-
 use plotters::prelude::*;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -149,6 +148,8 @@ fn chart<'a, 'b>(
     grid: RGBColor,
 ) -> Drawn<Chart<'a, 'b>> {
     const MARGIN: u32 = 18;
+    /// What the margins, the title and the labels below take of the height.
+    const FRAME: u32 = 115;
     let (width, height) = area.dim_in_pixel();
     let (left, room) = ((42 + 9 * y.widest()).min(width * 2 / 3), DIGIT_WIDTH * (x.widest() + 1));
     let right = (room / 2).max(28);
@@ -160,7 +161,7 @@ fn chart<'a, 'b>(
         .y_label_area_size(left)
         .build_cartesian_2d(
             x.thinned(width - MARGIN - left - right, room),
-            y.thinned(height - 115, 16),
+            y.thinned(height - FRAME, 16),
         )?;
     let mut mesh = chart.configure_mesh();
     mesh.bold_line_style(grid).label_style((FONT, 17)).axis_desc_style((FONT, 18));

@@ -17,7 +17,6 @@ pub(super) fn draw(area: &Area, panel: &Panel) -> Drawn {
     let intervals = seeds.iter().filter_map(|(_, summary)| summary.interval95().map(in_units));
 
     let labels = seeds.iter().enumerate().map(|(x, (seed, _))| (x as f64, seed.to_string()));
-
     let across = -0.6..seeds.len() as f64 - 0.4;
     let name = if stride == 1 { "seed".into() } else { format!("seed, showing one in {stride}") };
     let key = [(Mark::Dot, COLOURS[1], "one seed".into())].into_iter().chain(panel.key());
