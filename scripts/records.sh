@@ -5,7 +5,7 @@
 #   scripts/records.sh [FACTOR [PART...]]
 #
 # The seeds and the trials are fixed here, before any result is seen. FACTOR (default 1) multiplies
-# the trials: 1 is about six CPU hours. The parts are exact, series, search, lifting, lines
+# the trials: 1 is about three CPU hours. The parts are exact, series, search, lifting, lines
 # and cells, and by default all are run. Work that is already saved is not done again.
 # MAGICOUNT names the binary; without it the release build is made and used.
 set -euo pipefail
@@ -62,22 +62,22 @@ search() {
 lifting() {
     budget pandiagonal "7:25000 8:40000 9:40000" --method lifting --seeds 1..4
     budget ultramagic "8:65000 9:20000 11:12500" --method lifting --seeds 1..4
-    budget associative 8:20000 --method lifting --seeds 1..4
+    budget associative "7:40000 8:20000 9:10000 11:20000" --method lifting --seeds 1..4
 }
 
 lines() {
-    budget magic "3:800000 4:500000 5:400000 6:5250000 7:18200000 8:3300000 9:475000 10:375000
-        11:175000 12:105000 13:85000 14:66000 15:58000 16:62000 17:46000 18:41000 19:28000
-        20:25000 21:22000 22:20000 23:18000 24:16000 25:6000 26:5600 27:5300 28:5000 29:4700
-        30:21000" --method lines --seeds 1..4
-    budget semi-magic "3:800000 4:500000 5:400000 6:4100000 7:5050000 8:2000000 9:250000 10:225000
-        11:150000 12:105000 13:85000 14:66000 15:58000 16:52000 17:46000 18:41000 19:28000
-        20:25000 21:22000 22:20000 23:18000 24:16000 25:6000 26:5600 27:5300 28:5000 29:4700
-        30:8000" --method lines --seeds 1..4
+    budget magic "3:800000 4:500000 5:400000 6:2500000 7:12500000 8:1000000 9:300000 10:270000
+        11:170000 12:150000 13:130000 14:70000 15:60000 16:65000 17:45000 18:40000 19:25000
+        20:23000 21:20000 22:18000 23:16000 24:14000 25:7500 26:7500 27:7000 28:6500 29:6500
+        30:25000" --method lines --seeds 1..4
+    budget semi-magic "3:800000 4:500000 5:400000 6:1600000 7:1800000 8:600000 9:170000 10:160000
+        11:150000 12:150000 13:130000 14:70000 15:60000 16:50000 17:45000 18:40000 19:25000
+        20:23000 21:20000 22:18000 23:16000 24:14000 25:7500 26:7500 27:7000 28:6500 29:6500
+        30:10000" --method lines --seeds 1..4
 }
 
 cells() {
-    budget magic 6:400000 --mc-cells tuned --seeds 1..4
+    budget magic 6:3000000 --mc-cells tuned --seeds 1..4
 }
 
 for part in "${parts[@]}"; do
