@@ -2,7 +2,7 @@
 
 import doctest
 import re
-from importlib import resources
+from importlib import metadata, resources
 from pathlib import Path
 
 import pytest
@@ -31,3 +31,8 @@ def test_the_docstrings_examples_hold(module):
 def test_the_installed_package_is_tested_and_is_typed(root):
     assert not Path(magicount.__file__).is_relative_to(root / "python")
     assert resources.files(magicount).joinpath("py.typed").is_file()
+
+
+def test_the_wheel_carries_the_licence():
+    licence = (Path(__file__).parents[2] / "LICENSE").read_text()
+    assert metadata.distribution("magicount").read_text("licenses/LICENSE") == licence
