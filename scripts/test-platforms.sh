@@ -64,7 +64,10 @@ print([result[key] for key in sorted(keys)])'
 jobs=(
     "estimate --order 8 --seed 1 --trials 200"
     "estimate --mc-cells tuned --seed 1 --trials 50"
-    "estimate --order 7 --class associative --seed 1 --trials 50"
+    "estimate --mc-cells 2..15 --seed 1 --trials 1e6"
+    "estimate --mc-cells 2..18 --seed 1 --trials 1e7"
+    "estimate --mc-cells 2..8,12..16 --seed 1 --trials 200"
+    "estimate --order 7 --class associative --method search --seed 1 --trials 50"
     "estimate --order 8 --class pandiagonal --seed 1 --trials 50"
     "estimate --order 11 --class ultramagic --seed 1 --trials 20"
     "estimate --order 40 --seed 1 --trials 100"
