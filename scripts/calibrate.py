@@ -29,6 +29,7 @@ from pathlib import Path
 
 RECORDS = Path(__file__).resolve().parent.parent / "results" / "runs"
 EXACT_6 = Decimal(17753889197660635632)
+ASSOCIATIVE_7 = "--order 7 --class associative"
 EXACT_ASSOCIATIVE_7 = Decimal(1125154039419854784)
 
 # These seeds are not those of the records, which stand in for the unknown counts.
@@ -59,6 +60,8 @@ LIFTING = [
     Case("--order 8 --class ultramagic", 300, [20, 450], [], "ultramagic-08"),
     Case("--order 7 --class pandiagonal", 300, [20, 450], [], "pandiagonal-07"),
     Case("--order 8 --class pandiagonal", 100, [100, 1500], [], "pandiagonal-08"),
+    Case(ASSOCIATIVE_7, 400, [20, 450], [], EXACT_ASSOCIATIVE_7),
+    Case("--order 11 --class associative", 200, [20, 450], [], "associative-11"),
 ]
 TUNED = Case("--mc-cells tuned", 400, [5, 450], ["50%"])
 
@@ -123,7 +126,7 @@ def others(binary: str) -> None:
     count = Decimal(json.loads(run(binary, f"count {few_hits} --json"))["count"])
     cases = [
         Case("--order 6 --method search", 1000, [5, 450], []),
-        Case("--order 7 --class associative", 400, [5, 450], ["50%"], EXACT_ASSOCIATIVE_7),
+        Case(f"{ASSOCIATIVE_7} --method search", 400, [5, 450], ["50%"], EXACT_ASSOCIATIVE_7),
         Case(few_hits, 400, [100, 2500], [], count),
         Case(order_30, 400, [200, 2000], [], Decimal(limit)),
     ]

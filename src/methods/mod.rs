@@ -94,7 +94,9 @@ impl Method {
         };
         match (class, order) {
             (Class::Magic | Class::SemiMagic, _) if order <= *lines::ORDERS.end() => Self::Lines,
-            (Class::Pandiagonal, 7 | 8) | (Class::Ultramagic, 7..=9 | 11) => Self::Lifting,
+            (Class::Pandiagonal, 7 | 8) | (Class::Associative | Class::Ultramagic, 7..=9 | 11) => {
+                Self::Lifting
+            }
             (Class::Associative, ..=16) | (Class::Pandiagonal | Class::Ultramagic, ..=6) => {
                 Self::Search
             }

@@ -224,8 +224,8 @@ fn an_empty_class_is_exactly_zero_with_the_reason() {
 fn search_agrees_with_the_exact_counts() {
     for (what, most_error) in [
         ("--order 6 --method search --trials 15000", 0.005),
-        ("--order 7 --class associative --trials 30000", 0.003),
-        ("--order 7 --class ultramagic --trials 2000", 0.025),
+        ("--order 7 --class associative --method search --trials 30000", 0.003),
+        ("--order 7 --class ultramagic --method search --trials 2000", 0.025),
     ] {
         let result = Shell::new().json(&format!("estimate {what} --seed 1"));
         assert!(

@@ -147,7 +147,7 @@ fn wrong_flags_get_one_message() {
         ("--order 1", "nothing to estimate"),
         ("--order 2", "nothing to estimate"),
         ("--order 31 --method lines", "3 to 30"),
-        ("--class associative --order 7 --method lines", "--method search"),
+        ("--class associative --order 7 --method lines", "--method lifting"),
         ("--method trump", "--method cells"),
         ("--order 7 --method cells", "--method lines"),
         ("--class semi-magic --mc-cells 2..16", "--method lines"),

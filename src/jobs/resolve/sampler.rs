@@ -5,7 +5,7 @@ use std::ops::Add;
 use itertools::Itertools;
 
 use crate::Error;
-use crate::figure::Problem;
+use crate::figure::{Class, Problem};
 use crate::jobs::options::Options;
 use crate::methods::{Method, Spec};
 use crate::results::{Predecessors, SavedMean};
@@ -33,8 +33,11 @@ pub(super) fn for_estimate(
 /// Lifting has replaced other defaults, and the command that began a run with one of those must still
 /// go on with it.
 fn default_method(run: &StoredRun) -> Method {
+    // For associative squares it has replaced the search alone.
+    let is_associative = matches!(run.problem.as_squares(), Some((_, Class::Associative)));
+    let saved = past_samplers(run).find(|spec| !is_associative || spec.method != Method::Series);
     match Method::default_for(&run.problem) {
-        Method::Lifting => past_samplers(run).next().map_or(Method::Lifting, |spec| spec.method),
+        Method::Lifting => saved.map_or(Method::Lifting, |spec| spec.method),
         method => method,
     }
 }

@@ -5,17 +5,22 @@ use crate::figure::{Class, Problem};
 use crate::methods::Method;
 
 /// That of an estimate, unless that is the series.
-pub(in crate::jobs) fn default_for_samples(problem: &Problem) -> Method {
+pub(in crate::jobs) fn default_for_means(problem: &Problem) -> Method {
     match (Method::default_for(problem), problem.as_squares()) {
         (Method::Series, Some((9, Class::Pandiagonal))) => Method::Lifting,
-        (Method::Series, _) | (_, Some((..=2, _))) => Method::Search,
+        // The search lists the few squares of order 3, which makes their means exact.
+        (Method::Series, _) | (_, Some((..=3, _))) => Method::Search,
         (method, _) => method,
     }
 }
 
-pub(in crate::jobs) fn default_for_means(problem: &Problem) -> Method {
-    // The search lists the few squares of order 3, which makes their means exact.
-    if problem.order() == Some(3) { Method::Search } else { default_for_samples(problem) }
+/// A sample keeps at most one square of a trial, so a trial's low variance is worth less to it.
+pub(in crate::jobs) fn default_for_samples(problem: &Problem) -> Method {
+    match problem.as_squares() {
+        Some((3, _)) => Method::default_for(problem),
+        Some((_, Class::Associative)) => Method::Search,
+        _ => default_for_means(problem),
+    }
 }
 
 /// Refuses an order that no method takes. A method that was `chosen` gives its own limits.

@@ -90,3 +90,27 @@ fn a_task_goes_on_with_its_own_work_and_refuses_any_other() {
             .is_err()
     );
 }
+
+#[test]
+fn associative_squares_are_lifted_unless_their_run_was_begun_with_the_search() {
+    for order in [7, 8, 9, 11] {
+        let options = Options::of(Problem::squares(order, Class::Associative));
+        let method = |kind, store: &Store| {
+            resolve(kind, &options, store, |_| false, FRESH).unwrap().spec.method
+        };
+        let mut store = Store::in_memory();
+        assert_eq!(method(TaskKind::Mean, &store), Method::Lifting);
+        for (saved, expected) in [
+            (Method::Series, Method::Lifting),
+            (Method::Search, Method::Search),
+            (Method::Series, Method::Search),
+        ] {
+            record(
+                TaskKind::Estimate,
+                &Options { method: Some(saved), ..options.clone() },
+                &mut store,
+            );
+            assert_eq!(method(TaskKind::Estimate, &store), expected);
+        }
+    }
+}

@@ -23,7 +23,11 @@ pub(crate) const ENTRY: Entry = Entry {
         vec![OracleCheck::of_every_level("lifting-v1", trials.into())]
     },
     exact_checks: || vec![(spec(7, Associative), 250), (spec(7, Ultramagic), 500)],
-    benchmarks: &[(Pandiagonal, &[7, 8, 9]), (Ultramagic, &[7, 8, 9, 11]), (Associative, &[7, 9])],
+    benchmarks: &[
+        (Pandiagonal, &[7, 8, 9]),
+        (Ultramagic, &[7, 8, 9, 11]),
+        (Associative, &[7, 8, 9, 11]),
+    ],
 };
 
 fn spec(order: usize, class: Class) -> Spec {

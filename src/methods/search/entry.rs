@@ -28,7 +28,7 @@ pub(crate) const ENTRY: Entry = Entry {
     exact_checks: || vec![(spec(7, Class::Associative), 5000)],
     benchmarks: &[
         (Class::Magic, &[6]),
-        (Class::Associative, &[7, 8, 9]),
+        (Class::Associative, &[7, 8, 9, 11]),
         (Class::Ultramagic, &[7, 8]),
     ],
 };
