@@ -38,7 +38,6 @@ mod figure;
 mod input;
 mod jobs;
 mod methods;
-
 mod results;
 mod square;
 mod stats;

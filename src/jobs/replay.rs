@@ -10,7 +10,7 @@ use super::Event;
 use super::count::parts::Parts;
 use super::driver::{Driver, SetUp};
 use super::hit_file::HitFile;
-use super::mean::{self};
+use super::mean;
 use super::trial_collector::TrialCollector;
 use crate::engine::{Pool, Stops, Stream, Streams, WorkloadName, allowed_threads};
 use crate::figure::Problem;

@@ -30,7 +30,6 @@ impl<'a> TrialCollector<'a> {
             calibration: spec.calibration(),
             sampler,
             hit_file,
-
             other_seeds: Work::default(),
             other_samplers: Vec::new(),
             cuts: 0,

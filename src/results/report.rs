@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::findings::{Findings, saved_proof};
 use super::sampler_findings::SamplerFindings;
 use crate::Error;
-
 use crate::results::{MeanResult, SavedMean};
 use crate::stats::Summary;
 use crate::store::{Detail, Merge, Overlap, Store};

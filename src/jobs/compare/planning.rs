@@ -74,7 +74,6 @@ pub(super) fn plan(session: &mut Session<'_>) -> Result<ComparisonPlan, Error> {
     }
 
     // Entrants that have no seeds yet share theirs.
-
     let fresh = fresh_seed();
     for planned in plan.rows.iter_mut().filter(|planned| measured.contains(&planned.method())) {
         let spec = Spec::new(Problem::MAGIC_6, planned.method(), Device::Cpu);

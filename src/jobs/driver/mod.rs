@@ -109,9 +109,17 @@ impl<'a> Driver<'a> {
         let Some(folder) = self.folder_if_long.take_if(|_| seconds >= LONG_JOB) else { return };
         match store.keep_in(&folder) {
 Ok(()) => self.observer.notice(message!(
-"This is a long job, so it saves itself in ", shell_word(store.path()), ". After a stop, give that to ", Remedy::ResumeEstimate, ".")),
-Err(error) => self.observer.warn(message!(
-"this is a long job, and nothing is being saved, since no directory can be written in the current folder ({error}): name one with ", Remedy::Directory)),
-}
+                "This is a long job, so it saves itself in ",
+                shell_word(store.path()),
+                ". After a stop, give that to ",
+                Remedy::ResumeEstimate,
+                "."
+            )),
+            Err(error) => self.observer.warn(message!(
+                "this is a long job, and nothing is being saved, since no directory can be written \
+                 in the current folder ({error}): name one with ",
+                Remedy::Directory
+            )),
+        }
     }
 }

@@ -52,7 +52,6 @@ pub(super) struct MeanCollector<'a, 'e> {
 /// The work in the directory that this run does not add to. It counts towards the precision.
 pub(super) struct Elsewhere {
     pub workload: WorkloadName,
-
     pub work: Work,
     pub cuts: u64,
 }

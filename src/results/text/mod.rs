@@ -1,7 +1,6 @@
 //! Results for people to read. On a terminal they fit its width.
 
 mod comparison;
-
 mod means;
 mod notation;
 mod page;

@@ -74,7 +74,6 @@ impl Compare {
             entrants: self.entrants,
             optimize: self.optimize,
             saved: self.saved,
-
             trials: self.trials,
             time: self.time,
             threads: self.threads.threads,

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use clap::Args;
-
 use magicount::{Class, CountProgress, Counted, Error, Options, Problem, Shard, Simd, Stop, parse};
 
 use crate::flags::{MACHINE, OutputFlags, ProblemFlags, SaveFlags, ThreadFlag};
@@ -103,7 +102,6 @@ pub(super) fn is_quick(problem: &Problem) -> bool {
     match problem.order().zip(problem.class()) {
         Some((order, Class::Magic | Class::SemiMagic)) => order <= 4,
         Some((order, _)) => order <= 5,
-
         None => magicount::Count::new(problem.clone()).threads(1).time(TRY_FOR).run().is_ok_and(
             |tried| {
                 let predicted = tried.progress.and_then(CountProgress::predicted_cpu_seconds);

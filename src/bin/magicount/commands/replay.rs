@@ -37,7 +37,6 @@ impl Replay {
     pub fn run(self) -> Result<Exit, Error> {
         let (options, _) = self.seeds.add_to(self.machine.add_to(Options {
             directory: Some(self.directory),
-
             device: self.device,
             trials_out: self.trials_out,
             ..no_flags()

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-
 use magicount::{Class, Error, Mean, Options, Simd, parse};
 
 use crate::flags::{
