@@ -119,10 +119,8 @@ impl Store {
         if any_vanished && (began.elapsed() < TIME_FOR_OTHERS / 2 || self.stored_runs.is_empty()) {
             self.read_all_of(&[])?;
         }
-        let finished = self.scan.listing.values().filter(|kind| !is_draft(kind));
-        let unread = finished.filter_map(writer_of).filter(|&writer| {
-            !self.scan.read_at.contains_key(&writer) && Some(writer) != self.own_writer()
-        });
+        let unread = self.new_files(|_| true).into_iter().filter_map(|(_, kind)| writer_of(&kind));
+        let unread = unread.filter(|writer| !self.scan.read_at.contains_key(writer));
         self.scan.unread = unread.collect::<HashSet<_>>().len();
         if self.detail != Detail::All {
             // Only a writer needs the listing again.

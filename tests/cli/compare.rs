@@ -163,3 +163,10 @@ fn a_variance_has_its_interval_in_every_form_and_a_doubtful_one_is_marked() {
     let csv = saved("--csv --columns range,reliable,variance_low95,variance_high95");
     assert!(csv.contains("2..14,true,") && csv.contains("2..15,false,"), "{csv}");
 }
+
+/// Each entrant's turns are saved in files of their own.
+#[test]
+fn a_saved_comparison_takes_none_of_its_files_for_another_tasks() {
+    let ran = Shell::new().run("compare 2..14 2..15 --seed 1 --trials 1000 --run run --quiet");
+    assert_eq!((ran.code, ran.stderr.as_str()), (Some(0), ""));
+}
