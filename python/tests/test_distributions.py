@@ -118,11 +118,12 @@ def test_the_time_of_the_function_counts():
     assert magicount.mean(slow, seed=1, trials=256).cpu_seconds >= 0.8
 
 
-def test_a_histogram_of_release_0_4_0_goes_on(root):
+@pytest.mark.parametrize("release", ["0.4.0", "0.5.0"])
+def test_a_histogram_of_each_release_goes_on(root, release):
     def corners(squares):
         return squares[:, ::4, ::4].sum((1, 2))
 
-    shutil.copytree(root / "tests/fixtures/release-0.4.0/histogram", "run")
+    shutil.copytree(root / f"tests/fixtures/release-{release}/histogram", "run")
     same = {"bins": [10, 50, 55, 100], "where": lambda squares: squares[:, 2, 2] > 9, "trials": 300}
     unbroken = magicount.histogram(corners, order=5, seeds=[1, 2], **same)
     assert list(magicount.histogram(corners, run="run", **same).shares) == list(unbroken.shares)

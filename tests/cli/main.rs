@@ -20,6 +20,7 @@ mod newer;
 mod paper;
 mod release_0_3;
 mod release_0_4;
+mod release_0_5;
 mod retired;
 mod runs;
 mod sample;
