@@ -124,7 +124,7 @@ impl Sample {
 
     setters!(
         /// It is `Lines`, `Search` or `Lifting`. The default is that of an estimate, wherever that
-        /// is one of these.
+        /// is one of these, but associative squares get `Search`.
         method,
         time,
         threads,

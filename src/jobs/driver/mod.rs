@@ -108,7 +108,7 @@ impl<'a> Driver<'a> {
     pub fn save_if_long(&mut self, seconds: f64, store: &mut Store) {
         let Some(folder) = self.folder_if_long.take_if(|_| seconds >= LONG_JOB) else { return };
         match store.keep_in(&folder) {
-Ok(()) => self.observer.notice(message!(
+            Ok(()) => self.observer.notice(message!(
                 "This is a long job, so it saves itself in ",
                 shell_word(store.path()),
                 ". After a stop, give that to ",
