@@ -147,9 +147,26 @@ impl<'p, 'd, C: Collector> Pass<'p, 'd, C> {
                 Next::End => return Ok(true),
             }
         }
-        self.waited += PATIENCE;
+        // All the wait is noted as lost, since the trial that was cut may have taken nearly all of it.
+        let waited = self.waited + PATIENCE;
+        self.count_first_trials(results)?;
+        self.waited = waited;
         self.note_lost_work();
         Ok(false)
+    }
+
+    /// Cuts the next block short. Trump's plain filler can need minutes for a whole one.
+    fn count_first_trials(&mut self, results: &mut Results<C::Detail>) -> Result<(), Error> {
+        results.interrupt();
+        loop {
+            match results.next(TICK)? {
+                Next::Item(Ok(first)) if first.tally.trials > 0 => {
+                    return self.count(first).map(drop);
+                }
+                Next::Item(_) | Next::End => return Ok(()),
+                Next::Nothing => {}
+            }
+        }
     }
 
     fn count(&mut self, finished: Finished<C::Detail>) -> Result<ControlFlow<()>, Error> {

@@ -126,7 +126,7 @@ fn blocks_go_to_the_shortest_stream_first_and_end_at_block_bounds() {
 fn only_the_gap_free_prefix_counts_and_the_look_ahead_is_bounded() {
     let sampler = Counting { stuck: Some(10), ..Counting::default() };
     let started = || sampler.started.lock().unwrap().len();
-    // Two blocks count and the third is stuck.
+    // Two blocks count, and the third is stuck after two trials.
     let full = 3 + 3 * Trials { sampler: &sampler, lists_hits: false }.blocks_ahead();
     let (mut ticks_when_full, mut started_at_stop) = (0, 0);
     let (ended, total) = ENDLESS.run(&sampler, |cancel| {
@@ -137,7 +137,7 @@ fn only_the_gap_free_prefix_counts_and_the_look_ahead_is_bounded() {
         }
     });
     assert_eq!(started_at_stop, full);
-    assert_eq!((ended, total.tally), (Ok(Stop::Cancelled), first_trials(0..8)));
+    assert_eq!((ended, total.tally), (Ok(Stop::Cancelled), first_trials(0..10)));
     assert!(total.abandoned_seconds > 0.0);
 }
 
