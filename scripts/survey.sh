@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the survey of cell ranges in results/.
+# Makes the survey of cell ranges in results/, and the README's plot of variances, whose table it prints.
 #
 #   scripts/survey.sh [TIME]
 #
@@ -9,5 +9,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 [[ -n ${MAGICOUNT:-} ]] || cargo build --release --locked
-table=$("${MAGICOUNT:-target/release/magicount}" compare --time "${1:-90s}" --seed 1 --csv --plot results/survey.svg)
+magicount=${MAGICOUNT:-target/release/magicount}
+table=$("$magicount" compare --time "${1:-90s}" --seed 1 --csv --plot results/survey.svg)
 echo "$table" >results/survey.csv
+"$magicount" compare 2..14 2..15 2..16 tuned --seed 1 --plot results/variances.svg --plot-of variance \
+    --markdown --columns range,variance,variance_low95,variance_high95,seconds_per_trial,cost
