@@ -4,7 +4,7 @@
 #
 #   scripts/records-order-6.sh
 #
-# The seeds and the budgets are fixed here, before any result is seen. It takes about 40 CPU minutes,
+# The seeds and the budgets are fixed here, before any result is seen. It takes about 25 CPU minutes,
 # and reads the runs that `scripts/records.sh 1 cells` and scripts/corner_sums.py saved. The
 # comparison measures speed, so keep the machine idle for the first three minutes.
 set -euo pipefail
@@ -73,7 +73,7 @@ The magic sums make the corners and the eight inner cells off the diagonals add 
 sum of the corners. So that sum is at least 26, and by complements at most 122.
 
 END
-    as_text "$magicount" report results/corner-sums --plot results/corner-sums.svg
+    "$magicount" report results/corner-sums --markdown --plot results/corner-sums.svg
     cat <<'END'
 
 ## Magic tori
