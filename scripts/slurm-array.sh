@@ -14,7 +14,11 @@
 #   sbatch --array=0-7 scripts/slurm-array.sh DIR count 8 --order 5
 #
 # Slurm's default limit on an array is 1,000 tasks. With FIRST_SHARD=f, task t counts shard f + t, so
-# that several arrays can share a count.
+# that several arrays can share a count. This loop runs 100,000 shards, one array after another:
+#
+#   for first in $(seq 0 1000 99000); do
+#       FIRST_SHARD=$first sbatch --wait --array=0-999 scripts/slurm-array.sh DIR count 100000 --order 6
+#   done
 #
 # A task that is requeued, or submitted again, goes on from its saved work. Shortly before its time
 # limit a task saves and requeues itself, so a job may need many times that limit. A `--time` after
