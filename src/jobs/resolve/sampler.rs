@@ -34,7 +34,7 @@ pub(super) fn for_estimate(
 /// go on with it.
 fn default_method(run: &StoredRun) -> Method {
     // For associative squares it has replaced the search alone.
-    let is_associative = matches!(run.problem.as_squares(), Some((_, Class::Associative)));
+    let is_associative = run.problem.class() == Some(Class::Associative);
     let saved = past_samplers(run).find(|spec| !is_associative || spec.method != Method::Series);
     match Method::default_for(&run.problem) {
         Method::Lifting => saved.map_or(Method::Lifting, |spec| spec.method),

@@ -5,22 +5,23 @@ use crate::figure::{Class, Problem};
 use crate::methods::Method;
 
 /// That of an estimate, unless that is the series.
-pub(in crate::jobs) fn default_for_means(problem: &Problem) -> Method {
+fn default_for_solutions(problem: &Problem) -> Method {
     match (Method::default_for(problem), problem.as_squares()) {
         (Method::Series, Some((9, Class::Pandiagonal))) => Method::Lifting,
-        // The search lists the few squares of order 3, which makes their means exact.
-        (Method::Series, _) | (_, Some((..=3, _))) => Method::Search,
+        (Method::Series, _) | (_, Some((..=2, _))) => Method::Search,
         (method, _) => method,
     }
 }
 
-/// A sample keeps at most one square of a trial, so a trial's low variance is worth less to it.
+pub(in crate::jobs) fn default_for_means(problem: &Problem) -> Method {
+    // The search lists the few squares of order 3, which makes their means exact.
+    if problem.order() == Some(3) { Method::Search } else { default_for_solutions(problem) }
+}
+
+/// A sample keeps at most one square of a trial, so lifting's lower variance is worth less to it.
 pub(in crate::jobs) fn default_for_samples(problem: &Problem) -> Method {
-    match problem.as_squares() {
-        Some((3, _)) => Method::default_for(problem),
-        Some((_, Class::Associative)) => Method::Search,
-        _ => default_for_means(problem),
-    }
+    let is_associative = problem.class() == Some(Class::Associative);
+    if is_associative { Method::Search } else { default_for_solutions(problem) }
 }
 
 /// Refuses an order that no method takes. A method that was `chosen` gives its own limits.
