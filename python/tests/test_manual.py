@@ -33,6 +33,6 @@ def test_the_installed_package_is_tested_and_is_typed(root):
     assert resources.files(magicount).joinpath("py.typed").is_file()
 
 
-def test_the_wheel_carries_the_licence():
-    licence = (Path(__file__).parents[2] / "LICENSE").read_text()
+def test_the_wheel_carries_the_licence(root):
+    licence = (root / "LICENSE").read_text()
     assert metadata.distribution("magicount").read_text("licenses/LICENSE") == licence

@@ -39,7 +39,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use serde_json::Value;
@@ -194,6 +194,15 @@ impl Shell {
         }
     }
 
+    /// Checks that the comparison in `run` has the rows that an earlier release printed as CSV.
+    /// Columns may have been added since.
+    #[track_caller]
+    fn assert_saved_comparison(&self, then: &str) {
+        let now = self.run("compare --saved --run run --csv").stdout;
+        assert_eq!(now.lines().count(), then.lines().count());
+        assert!(now.lines().zip(then.lines()).all(|(now, then)| now.starts_with(then)), "{now}");
+    }
+
     /// Starts a kept run, and waits for its first save, by which time it is catching signals.
     fn start(&self, arguments: &str, directory: &str) -> Running {
         let before = self.files(directory);
@@ -210,6 +219,12 @@ impl Shell {
         let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
         files.sort();
         files
+    }
+
+    fn date_files(&self, directory: &str, time: SystemTime) {
+        for path in self.files(directory) {
+            std::fs::File::open(path).unwrap().set_modified(time).unwrap();
+        }
     }
 
     fn contents(&self, directory: &str) -> Vec<Vec<u8>> {

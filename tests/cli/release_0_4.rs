@@ -45,12 +45,17 @@ fn a_finished_shard_is_shown_and_added_to() {
     assert_eq!([&counted["parts"], &counted["parts_done"]], [3504, 2]);
 }
 
-#[test]
-fn shares_go_on() {
-    let shell = opened("shares");
+/// The shares of each release are of the same trials.
+#[track_caller]
+pub fn assert_shares_go_on(shell: &Shell) {
     assert_eq!(shell.json("report run")["means"][0]["shares"][0][0][0], 0.03200825722397319);
     let unbroken = shell.json("shares --order 5 --seeds 1,2 --trials 150");
     assert_eq!(shell.json("resume run --trials 150")["shares"], unbroken["shares"]);
+}
+
+#[test]
+fn shares_go_on() {
+    assert_shares_go_on(&opened("shares"));
 }
 
 #[test]

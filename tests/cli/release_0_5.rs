@@ -6,15 +6,14 @@ use std::time::UNIX_EPOCH;
 
 use serde_json::json;
 
+use crate::release_0_4::assert_shares_go_on;
 use crate::{FIXTURES, Shell, digits, number};
 
 /// A copy of a fixture in `run`. Its files are old, since a fresh one may be that of a live task.
 fn opened(fixture: &str) -> Shell {
     let shell = Shell::new();
     shell.copy_in(&Path::new(FIXTURES).join("release-0.5.0").join(fixture), "run");
-    for path in shell.files("run") {
-        fs::File::open(path).unwrap().set_modified(UNIX_EPOCH).unwrap();
-    }
+    shell.date_files("run", UNIX_EPOCH);
     shell
 }
 
@@ -55,10 +54,7 @@ fn a_task_that_was_stopped_twice_gets_the_rest_of_its_time() {
 
 #[test]
 fn a_comparison_prints_as_it_did() {
-    let now = opened("comparison").run("compare --saved --run run --csv").stdout;
-    let then = printed("comparison.csv");
-    assert_eq!(now.lines().count(), then.lines().count());
-    assert!(now.lines().zip(then.lines()).all(|(now, then)| now.starts_with(then)), "{now}");
+    opened("comparison").assert_saved_comparison(&printed("comparison.csv"));
 }
 
 #[test]
@@ -70,10 +66,7 @@ fn a_finished_shard_is_shown_and_added_to() {
 
 #[test]
 fn shares_go_on() {
-    let shell = opened("shares");
-    assert_eq!(shell.json("report run")["means"][0]["shares"][0][0][0], 0.03200825722397319);
-    let unbroken = shell.json("shares --order 5 --seeds 1,2 --trials 150");
-    assert_eq!(shell.json("resume run --trials 150")["shares"], unbroken["shares"]);
+    assert_shares_go_on(&opened("shares"));
 }
 
 #[test]

@@ -80,9 +80,7 @@ fn a_plain_resume_takes_over_from_the_stopped_task() {
 fn a_saved_comparison_prints_as_it_did_and_a_new_one_adds_nothing_to_it() {
     let shell = opened("ranges");
     let printed = std::fs::read_to_string(format!("{FIXTURES}/release-0.4.0/ranges.csv")).unwrap();
-    let now = shell.run("compare --saved --run run --csv").stdout;
-    assert_eq!(now.lines().count(), printed.lines().count());
-    assert!(now.lines().zip(printed.lines()).all(|(now, then)| now.starts_with(then)), "{now}");
+    shell.assert_saved_comparison(&printed);
     let rows = shell.json("compare --saved --run run")["rows"].take();
     assert!(rows[0]["variance_interval95"][0].is_string());
 

@@ -1,6 +1,5 @@
 //! How runs are going, and which of their tasks have died.
 
-use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -27,10 +26,7 @@ fn shift_saves(shell: &Shell, own: i64, files: i64) {
     shell.forge("run", |text| saved.replace_all(text, shifted).into());
     let time =
         SystemTime::now() - Duration::from_secs(9000) + Duration::from_secs((9000 + files) as u64);
-    shell
-        .files("run")
-        .iter()
-        .for_each(|path| File::open(path).unwrap().set_modified(time).unwrap());
+    shell.date_files("run", time);
 }
 
 /// Has the tasks look as if they ran in another container of the same host.
